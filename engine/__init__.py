@@ -1,0 +1,1 @@
+"""Thematic's engine. Start from `engine.project.Project`."""

@@ -1,0 +1,26 @@
+"""Errors whose message is one line, written for the person who caused them."""
+
+
+class ThematicError(Exception):
+    """Anything that the person can put right. Interfaces show the message and no traceback."""
+
+
+class InputError(ThematicError):
+    """A file that cannot be read."""
+
+    def __init__(self, file: str, cause: str, place: str = "") -> None:
+        super().__init__(", ".join(filter(None, (file, place))) + f": {cause}")
+        self.file, self.cause, self.place = file, cause, place
+
+
+class NotFoundError(ThematicError):
+    """An id or a name that the project does not have."""
+
+
+class ProjectError(ThematicError):
+    """A project that cannot be opened or changed."""
+
+
+class CancelledError(ThematicError):
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")

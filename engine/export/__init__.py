@@ -1,0 +1,1 @@
+"""Records, tables and reports for other programs."""

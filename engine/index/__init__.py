@@ -1,0 +1,1 @@
+"""Terms, and which documents hold them."""

@@ -1,0 +1,1 @@
+"""Eikvil's multi-focus labels."""

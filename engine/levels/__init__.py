@@ -1,0 +1,1 @@
+"""Groupings of themes and documents, from fine to broad."""

@@ -1,0 +1,1 @@
+"""What a person can do with a project: algorithms joined to storage."""

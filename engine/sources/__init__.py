@@ -1,0 +1,1 @@
+"""Files and PubMed, read as records."""

@@ -1,0 +1,1 @@
+"""Wilbur's theme algorithm, and what is built on it."""

@@ -1,0 +1,53 @@
+"""A theme as it is stored and shown: term text and record numbers, with no tie to any index."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, Numbers
+
+# "cluster": themes joined by Dice. "group": an Overview or k-means cluster, which owns its records.
+# "rest": the records in no theme. "selection": any other set of records, such as a search result.
+Kind = Literal["theme", "grown", "cluster", "group", "rest", "selection"]
+
+
+class Term(NamedTuple):
+    term: str  # in the paper's notation: "pneumocystis!!t", "pentamidine!adverse effects"
+    alpha: float
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """What a list shows of a theme or cluster."""
+
+    id: str
+    kind: Kind
+    name: str
+    size: int
+    core: int
+    trend: tuple[int, ...] = ()  # members in each of up to eight equal spans of the collection's years
+    growth: float = 0.0  # log of its share of the newer half of the records over its share of the older
+    children: tuple[str, ...] = ()  # the ids of a cluster's themes
+    starred: bool = False
+    hidden: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    """Any described set of records. Clusters and selections have no cutoff, and all members are core."""
+
+    id: str
+    kind: Kind
+    name: str
+    terms: tuple[Term, ...]  # by alpha
+    members: Numbers  # best first; the first `core` are V, the rest are near
+    scores: Array  # equation 3.13 for each member, without the prior
+    core: int
+    cutoff: float | None = None
+    children: tuple[str, ...] = ()
+    locked: Numbers = field(default_factory=lambda: np.zeros(0, np.int32))
+    probabilities: Array | None = None  # of each member, under the soft EM
+    recipe: dict[str, Any] = field(default_factory=dict)  # a grown theme's seeds, steering and settings

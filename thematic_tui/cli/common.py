@@ -1,0 +1,130 @@
+"""Options and output that every command shares."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from engine.errors import ProjectError
+from engine.jobs import Job, Progress
+from engine.project import Project
+from engine.store.folder import SUFFIX, is_project
+from thematic_tui.text import one_line
+
+ProjectOption = Annotated[
+    Path | None,
+    typer.Option("--project", "-p", help="The project folder. Optional where there is only one."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+def projects_here() -> list[Path]:
+    return sorted(path for path in Path().iterdir() if path.suffix == SUFFIX and is_project(path))
+
+
+def project_path(path: Path | None, new_name: str | None = None) -> Path:
+    """The folder that `-p` means: itself, NAME.themes, the only project here, or else `new_name`'s."""
+    if path is not None:
+        suffixed = Path(f"{path}{SUFFIX}")
+        return suffixed if not is_project(path) and is_project(suffixed) else path
+    found = [Path()] if is_project(Path()) else projects_here()
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise ProjectError(f"Several projects are here ({', '.join(map(str, found))}): choose one with -p.")
+    if new_name is None:
+        raise ProjectError("No project is here. Name one with -p, or make one with `thematic import FILE`.")
+    return Path(f"{new_name}{SUFFIX}")
+
+
+def open_project(path: Path | None) -> Project:
+    return Project.open(project_path(path))
+
+
+def say(message: str) -> None:
+    """A message for the person, kept out of the results."""
+    print(one_line(message), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns, numbers to the right. On a terminal, lines are cut to its width.
+
+    Rich's Table measures every cell through its renderer, which takes seconds on a long list.
+    """
+    from shutil import get_terminal_size
+
+    from rich.cells import cell_len, set_cell_size
+
+    listed = list(rows)
+    numeric = [any(isinstance(row[i], int | float) for row in listed) for i in range(len(headers))]
+    cells = [list(headers), *([_cell(value) for value in row] for row in listed)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    limit = get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    lines = []
+    for row in cells:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        parts = zip(row, gaps, numeric, strict=True)
+        line = "  ".join(gap + cell if right else cell + gap for cell, gap, right in parts).rstrip()
+        lines.append(line if cell_len(line) <= limit else set_cell_size(line, limit - 1) + "…")
+    print("\n".join(lines))
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    return "" if value is None else one_line(str(value))
+
+
+@contextmanager
+def progress_job() -> Iterator[Job]:
+    """A job that draws a bar with the time left on standard error, and that Ctrl+C cancels."""
+    if not sys.stderr.isatty():
+        with _cancelled_by_signals(Job()) as job:
+            yield job
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.fields[detail]}", markup=False),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+
+        def show(now: Progress) -> None:
+            stage = one_line(now.stage)
+            if [task.description for task in bars.tasks] != [stage]:
+                for task_id in bars.task_ids:
+                    bars.remove_task(task_id)
+                bars.add_task(stage, total=now.total, detail="")
+            bars.update(bars.task_ids[0], completed=now.done, total=now.total, detail=one_line(now.detail))
+
+        with _cancelled_by_signals(Job(show)) as job:
+            yield job
+
+
+@contextmanager
+def _cancelled_by_signals(job: Job) -> Iterator[Job]:
+    def cancel(number: int, _frame: object) -> None:
+        job.cancel()
+        signal.signal(number, signal.SIG_DFL)  # a second signal ends the process at once
+
+    previous = {number: signal.signal(number, cancel) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield job
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

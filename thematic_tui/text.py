@@ -1,0 +1,23 @@
+"""Other people's text, made safe to put on a terminal."""
+
+import re
+
+from rich.text import Text
+
+# Control characters start escape sequences, bidi marks reorder the line, and surrogates cannot be encoded.
+_UNSAFE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BREAKS = re.compile("[\t\x0b\x0c\r\x85\u2028\u2029]")
+
+
+def clean(text: str) -> str:
+    """The text with its newlines, and with one harmless character in place of each harmful one."""
+    return _UNSAFE.sub("\ufffd", _BREAKS.sub(" ", text))
+
+
+def one_line(text: str) -> str:
+    return clean(text).replace("\n", " ")
+
+
+def plain(text: str, style: str = "") -> Text:
+    """One line that Rich and Textual show as written. A bare `str` would be read as markup."""
+    return Text(one_line(text), style=style)
