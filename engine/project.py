@@ -13,11 +13,13 @@ from engine.store.work import WorkLog
 if TYPE_CHECKING:
     from engine.services.building import Building
     from engine.services.catalog import Catalog
+    from engine.services.curating import Curating
     from engine.services.growing import Growing
     from engine.services.importing import Importing
     from engine.services.indexing import Indexing
     from engine.services.labelling import Labelling
     from engine.services.reviewing import Reviewing
+    from engine.services.searching import Searching
     from engine.store.records import RecordStore
 
 
@@ -85,3 +87,15 @@ class Project:
         from engine.services.reviewing import Reviewing
 
         return Reviewing(self)
+
+    @cached_property
+    def curating(self) -> Curating:
+        from engine.services.curating import Curating
+
+        return Curating(self)
+
+    @cached_property
+    def searching(self) -> Searching:
+        from engine.services.searching import Searching
+
+        return Searching(self)
