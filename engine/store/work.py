@@ -2,21 +2,31 @@
 
 import json
 import os
+import sqlite3
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from engine.errors import ProjectError
 from engine.store.folder import Folder
 
+FILE = "work.sqlite"
+UNDO, REDO = "undo", "redo"
+
+# `undone` is derived from the undo and redo events, so that neither has to read the whole log.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS events (
     uid TEXT PRIMARY KEY, time REAL NOT NULL, author TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS events_by_kind ON events (kind);
+CREATE INDEX IF NOT EXISTS events_by_kind ON events (kind, author, time);
+CREATE INDEX IF NOT EXISTS events_by_time ON events (time);
+CREATE TABLE IF NOT EXISTS undone (event TEXT PRIMARY KEY, since REAL NOT NULL);
+CREATE INDEX IF NOT EXISTS undone_by_time ON undone (since);
 CREATE TABLE IF NOT EXISTS places (name TEXT PRIMARY KEY, value TEXT NOT NULL)
 """
-_UNDO, _REDO = "undo", "redo"
+_IN_FORCE = "uid NOT IN (SELECT event FROM undone)"
 
 
 class Event(NamedTuple):
@@ -30,51 +40,104 @@ class Event(NamedTuple):
 class WorkLog:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._db = folder.connect("work.sqlite", _SCHEMA)
-        self._db.execute("PRAGMA synchronous = FULL")
         self._lock = threading.RLock()
+        with self._explained():
+            self._db = folder.connect(FILE, _SCHEMA)
+        self._query("PRAGMA synchronous = FULL")
+        if not folder.read_only:
+            # Truncating the journal is synced and deleting it is not, so only this survives a power cut.
+            self._query("PRAGMA journal_mode = TRUNCATE")
 
     @property
     def revision(self) -> int:
         """Changes whenever any process adds an event."""
         return self._query("SELECT coalesce(max(rowid), 0) FROM events")[0][0]
 
-    def append(self, kind: str, body: dict[str, Any], author: str = "") -> Event:
-        """Add an event. It is on disk when this returns."""
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Make all that is logged or remembered inside one step on disk. It may be nested."""
         self._folder.require_writable()
         with self._lock:
+            if self._db.in_transaction:
+                yield
+                return
+            self._query("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._query("COMMIT")
+            finally:
+                self._db.rollback()
+
+    def append(self, kind: str, body: dict[str, Any], author: str = "") -> Event:
+        """Add an event. It is on disk when this returns."""
+        with self.transaction():
             # A clock that steps back must not put an event before the one that it overrides.
-            latest = self._query("SELECT time FROM events ORDER BY rowid DESC LIMIT 1")
-            now = max(time.time(), latest[0][0] + 1e-6 if latest else 0)
-            event = Event(os.urandom(12).hex(), now, author, kind, body)
-            self._query("INSERT INTO events VALUES (?, ?, ?, ?, ?)", *event[:4], json.dumps(body))
+            latest = self._query("SELECT coalesce(max(time), 0) FROM events")[0][0]
+            event = Event(os.urandom(12).hex(), max(time.time(), latest + 1e-6), author, kind, body)
+            self._insert(event)
         return event
 
     def events(self, kinds: Collection[str], *, undone: bool = False) -> list[Event]:
         """Events of these kinds that are in force, oldest first; with `undone`, those taken back too."""
-        marks = ", ".join("?" * len(kinds))
-        rows = self._query(f"SELECT * FROM events WHERE kind IN ({marks}) ORDER BY time, uid", *kinds)
-        skipped = {} if undone else self._undone()
-        return [Event._make((*row[:4], json.loads(row[4]))) for row in rows if row[0] not in skipped]
+        condition = _of_kinds(kinds) if undone else f"{_of_kinds(kinds)} AND {_IN_FORCE}"
+        return self._events(f"WHERE {condition} ORDER BY time, uid", *kinds)
+
+    def changes(self, kinds: Collection[str], since: int, until: int) -> list[tuple[Event, bool]]:
+        """Events that were added, undone or redone between two revisions, each with whether it stands."""
+        with self._lock:
+            # The plus sign keeps SQLite on the range of rows, and off the index of kinds.
+            span = "rowid > ? AND rowid <= ? AND +"
+            added = self._events(f"WHERE {span}{_of_kinds(kinds)}", since, until, *kinds)
+            steps = self._events(f"WHERE {span}{_of_kinds((UNDO, REDO))}", since, until, UNDO, REDO)
+            stepped = {step.body["event"] for step in steps}
+            changed = [(event, True) for event in added if event.uid not in stepped]
+            for uid in stepped:
+                stands = not self._query("SELECT 1 FROM undone WHERE event = ?", uid)
+                found = self._events("WHERE uid = ?", uid)
+                changed += [(event, stands) for event in found if event.kind in kinds]
+        return changed
 
     def undo(self, kinds: Collection[str], author: str = "") -> Event | None:
         """Take back the author's latest event of these kinds, and return it."""
-        own = [event for event in self.events(kinds) if event.author == author]
-        if not own:
-            return None
-        self.append(_UNDO, {"event": own[-1].uid}, author)
-        return own[-1]
+        with self.transaction():
+            event = self._latest(kinds, author, _IN_FORCE)
+            if event:
+                self.append(UNDO, {"event": event.uid}, author)
+        return event
 
     def redo(self, kinds: Collection[str], author: str = "") -> Event | None:
         """Put back what the author last took back, unless they have done something new since."""
-        own = [event for event in self.events(kinds, undone=True) if event.author == author]
-        undone = self._undone()
-        waiting = [event for event in own if undone.get(event.uid, 0) > own[-1].time]
-        if not waiting:
-            return None
-        event = max(waiting, key=lambda event: undone[event.uid])
-        self.append(_REDO, {"event": event.uid}, author)
-        return event
+        with self.transaction():
+            latest = self._latest(kinds, author)
+            waiting = latest and self._events(
+                f"JOIN undone ON event = uid WHERE since > ? AND author = ? AND +{_of_kinds(kinds)} "
+                "ORDER BY since DESC LIMIT 1",
+                *(latest.time, author, *kinds),
+            )
+            if not waiting:
+                return None
+            self.append(REDO, {"event": waiting[0].uid}, author)
+        return waiting[0]
+
+    def missing_from(self, other: "WorkLog", kinds: Collection[str]) -> list[Event]:
+        """Events of these kinds, with their undoing and redoing, that this log has and the other lacks."""
+        events = self.events([*kinds, UNDO, REDO], undone=True)
+        wanted = {event.uid for event in events if event.kind in kinds}
+        known = {uid for (uid,) in other._query("SELECT uid FROM events")}
+        return [
+            event
+            for event in events
+            if event.uid not in known and (event.uid in wanted or event.body["event"] in wanted)
+        ]
+
+    def adopt(self, events: Sequence[Event]) -> None:
+        """Add events of another copy, all or none, under their own ids and times."""
+        with self.transaction():
+            for event in events:
+                self._insert(event)
+            self._query("DELETE FROM undone")
+            for step in self.events((UNDO, REDO), undone=True):
+                self._track(step)
 
     def remember(self, name: str, value: Any) -> None:
         """Keep a place, such as the cursor's. It is not work: it is overwritten, and never merged."""
@@ -86,18 +149,40 @@ class WorkLog:
         return json.loads(rows[0][0]) if rows else None
 
     def close(self) -> None:
-        self._db.close()
+        with self._lock:
+            self._db.close()
 
-    def _undone(self) -> dict[str, float]:
-        """When each event that stands undone was taken back."""
-        undone: dict[str, float] = {}
-        for step in self.events((_UNDO, _REDO), undone=True):
-            if step.kind == _UNDO:
-                undone[step.body["event"]] = step.time
-            else:
-                undone.pop(step.body["event"], None)
-        return undone
+    def _insert(self, event: Event) -> None:
+        self._query("INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?)", *event[:4], json.dumps(event.body))
+        self._track(event)
+
+    def _track(self, event: Event) -> None:
+        if event.kind == UNDO:
+            self._query("INSERT OR REPLACE INTO undone VALUES (?, ?)", event.body["event"], event.time)
+        elif event.kind == REDO:
+            self._query("DELETE FROM undone WHERE event = ?", event.body["event"])
+
+    def _latest(self, kinds: Collection[str], author: str, condition: str = "1") -> Event | None:
+        clause = f"WHERE kind = ? AND author = ? AND {condition} ORDER BY time DESC LIMIT 1"
+        found = [event for kind in kinds for event in self._events(clause, kind, author)]
+        return max(found, key=lambda event: event.time, default=None)
+
+    def _events(self, clause: str, *values: Any) -> list[Event]:
+        rows = self._query(f"SELECT uid, time, author, kind, body FROM events {clause}", *values)
+        bodies = json.loads(f"[{','.join(row[4] for row in rows)}]")  # one call is four times as quick
+        return [Event(row[0], row[1], row[2], row[3], body) for row, body in zip(rows, bodies, strict=True)]
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
-        with self._lock:
+        with self._lock, self._explained():
             return self._db.execute(sql, values).fetchall()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise ProjectError(f"{self._folder.path / FILE}: {error}. Nothing was changed.") from error
+
+
+def _of_kinds(kinds: Collection[str]) -> str:
+    return f"kind IN ({', '.join('?' * len(kinds))})"
