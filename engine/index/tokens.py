@@ -1,0 +1,136 @@
+"""Text to words, each as a hash with its place, for indexing and for matching vocabularies."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from engine.arrays import Array, offsets
+from engine.index.characters import (
+    CAPITALISED,
+    CLOSE,
+    COMMA,
+    HYPHEN,
+    LOWER,
+    MIXED,
+    NUMBER,
+    OPEN,
+    SLASH,
+    SPACE,
+    STOP,
+    SYMBOL,
+    UPPER,
+)
+
+# Character classes: the gaps, and then these.
+_APOSTROPHE, _DIGIT, _SMALL, _CAPITAL = range(STOP + 1, STOP + 5)
+_GAPS = {
+    HYPHEN: "-‐‑‒–\u00ad′",
+    SLASH: "/",
+    CLOSE: ")]}",
+    OPEN: "([{",
+    COMMA: ",",
+    STOP: ".;:!?—…。",
+    _APOSTROPHE: "'’",
+}
+_LAST = 0xFFFF  # characters past the basic plane are symbols
+
+
+class Tokens(NamedTuple):
+    """The words of several texts, end to end. A possessive is its plain word: "Kaposi's" is "kaposi"."""
+
+    starts: Array  # text i has the tokens starts[i]:starts[i + 1]
+    hashes: Array  # uint64, of the word in lower case
+    begins: Array  # where the word lies in its text
+    ends: Array
+    gaps: Array  # what lies before it
+    shapes: Array
+
+
+def tokenize(texts: Sequence[str]) -> Tokens:
+    characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+    bounds = offsets(np.fromiter(map(len, texts), np.int64, len(texts)))
+    room = (len(characters) + len(texts)) // 2 + 1
+    tokens = Tokens(
+        np.zeros(len(texts) + 1, np.int64),
+        *(np.empty(room, kind) for kind in (np.uint64, np.int32, np.int32, np.uint8, np.uint8)),
+    )
+    _scan(characters, bounds, *_character_tables(), tokens)
+    return Tokens(tokens.starts, *(column[: tokens.starts[-1]] for column in tokens[1:]))
+
+
+def spelling(text: str, begin: int, end: int) -> str:
+    """A token as the index spells it."""
+    return text[begin:end].translate(_character_folding())
+
+
+@cache
+def _character_folding() -> dict[int, int]:
+    letters = filter(str.isupper, map(chr, range(0x2D00)))
+    return {ord(letter): ord(letter.lower()[0]) for letter in letters} | {ord("’"): ord("'")}
+
+
+@cache
+def _character_tables() -> tuple[Array, Array]:
+    """The class of each character, and its lower-case form."""
+    lower = np.arange(_LAST + 1, dtype=np.uint32)
+    as_text = lower.view("U1")
+    classes = np.full(_LAST + 1, SYMBOL, np.uint8)
+    classes[np.strings.isalnum(as_text)] = _SMALL
+    classes[[code for code in range(0x300, 0x1100) if unicodedata.category(chr(code))[0] == "M"]] = _SMALL
+    classes[np.strings.isupper(as_text)] = _CAPITAL
+    classes[np.strings.isdigit(as_text)] = _DIGIT
+    classes[np.strings.isspace(as_text)] = SPACE
+    for gap, characters in _GAPS.items():
+        classes[list(map(ord, characters))] = gap
+    lower[list(_character_folding())] = list(_character_folding().values())
+    return classes, lower
+
+
+@njit(nogil=True, cache=True)
+def _scan(characters: Array, bounds: Array, classes: Array, lower: Array, tokens: Tokens) -> None:
+    starts, hashes, begins, ends, gaps, shapes = tokens
+    count = 0
+    for text in range(len(bounds) - 1):
+        first, last = bounds[text], bounds[text + 1]
+        at, gap = first, STOP
+        while at < last:
+            kind = classes[characters[at] & _LAST] if characters[at] <= _LAST else SYMBOL
+            if kind < _DIGIT:
+                if gap < kind <= STOP:
+                    gap = kind
+                at += 1
+                continue
+
+            begin, starts_capital, capitals, smalls, possessive = at, kind == _CAPITAL, 0, 0, 0
+            word = np.uint64(0xCBF29CE484222325)  # FNV-1a
+            while at < last and characters[at] <= _LAST:
+                kind = classes[characters[at]]
+                if kind < _DIGIT:
+                    # An apostrophe before a letter is part of the word ("don't"), unless it is a final 's.
+                    if kind != _APOSTROPHE or at + 1 == last or classes[characters[at + 1] & _LAST] < _SMALL:
+                        break
+                    is_final = at + 2 == last or classes[characters[at + 2] & _LAST] < _DIGIT
+                    if is_final and lower[characters[at + 1] & _LAST] == 0x73:
+                        possessive = 2
+                        break
+                capitals += kind == _CAPITAL
+                smalls += kind == _SMALL
+                word = (word ^ np.uint64(lower[characters[at]])) * np.uint64(0x100000001B3)
+                at += 1
+
+            if capitals == 0:
+                shape = LOWER if smalls else NUMBER
+            elif smalls == 0:
+                shape = UPPER
+            else:
+                shape = CAPITALISED if capitals == 1 and starts_capital else MIXED
+            hashes[count], gaps[count], shapes[count] = word, gap, shape
+            begins[count], ends[count] = begin - first, at - first
+            count += 1
+            at += possessive
+            gap = HYPHEN
+        starts[text + 1] = count
