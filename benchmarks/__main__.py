@@ -1,0 +1,75 @@
+"""Time Thematic beside its peers, and print Markdown tables of ratios and targets."""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks import report
+from benchmarks.harness import Bench, Row, Skipped
+
+# A name is a module, whose `run` yields rows, or MODULE.FUNCTION.
+DEFAULT = ("seeds", "build")
+ON_REQUEST = ("build.lda", "build.bertopic")
+
+
+def load(name: str) -> tuple[str, Callable[[Bench], Iterator[Row]]]:
+    module_name, _, function = name.partition(".")
+    module = import_module(f"benchmarks.{module_name}")
+    benchmark = getattr(module, function or "run")
+    return ((benchmark.__doc__ if function else module.__doc__) or name).splitlines()[0].rstrip(
+        "."
+    ), benchmark
+
+
+def print_benchmark(name: str, bench: Bench) -> bool:
+    """Whether it ran without an error and met its targets."""
+    started, good = time.perf_counter(), True
+    try:
+        title, benchmark = load(name)
+        print(f"\n### {title} (`{name}`)\n\n{report.HEADER}", flush=True)
+        for row in benchmark(bench):
+            print(report.markdown(row), flush=True)
+            good &= row.met
+    except Skipped as reason:
+        print(f"\nSkipped: {reason}")
+    except Exception:
+        traceback.print_exc()
+        good = False
+    print(f"({name} took {time.perf_counter() - started:.0f} s)", file=sys.stderr)
+    return good
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        description=__doc__,
+        epilog=f"By default: {' '.join(DEFAULT)}. Only when named: {' '.join(ON_REQUEST)}.",
+    )
+    parser.add_argument("names", nargs="*", default=DEFAULT, help="the benchmarks to run")
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds corpora/")
+    parser.add_argument("--keep", type=Path, help="keep built projects here, and use those that are there")
+    parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the slow peers")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - {*DEFAULT, *ON_REQUEST}:
+        parser.error(f"no benchmark is called {min(unknown)}. {parser.epilog}")
+
+    with tempfile.TemporaryDirectory(prefix="thematic-benchmarks-") as scratch:
+        # Neither the user's keys nor their list of recent projects takes part.
+        for folder in ("CONFIG", "STATE", "DATA"):
+            os.environ[f"XDG_{folder}_HOME"] = f"{scratch}/{folder.lower()}"
+        kept = (arguments.keep or Path(scratch)).resolve()
+        kept.mkdir(parents=True, exist_ok=True)
+        bench = Bench(arguments.data.resolve(), Path(scratch), kept, arguments.peer_python)
+        print(report.machine())
+        results = [print_benchmark(name, bench) for name in arguments.names]
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()

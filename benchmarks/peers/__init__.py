@@ -1,0 +1,1 @@
+"""What the product is timed beside. Each module is a program of its own."""

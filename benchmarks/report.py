@@ -1,0 +1,43 @@
+"""Rows as Markdown, ready for docs/performance.md."""
+
+import os
+import platform
+from pathlib import Path
+
+from benchmarks.harness import Row, Target
+from engine.jobs import usable_cores
+
+HEADER = "| Work | Thematic | Beside | Ratio | Target |\n|---|---|---|---|---|"
+
+
+def machine() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return (
+        f"{models[0] if models else platform.machine()}, {usable_cores()} cores, {platform.system()}, "
+        f"Python {platform.python_version()}, load {os.getloadavg()[0]:.1f} at the start"
+    )
+
+
+def markdown(row: Row) -> str:
+    beside = ": ".join(filter(None, (row.beside, "" if row.peer is None else amount(row.peer, row.unit))))
+    wording = row.target.ratio if row.target else ""
+    ratio = "" if row.ratio is None else f"{_number(row.ratio)}× {wording}".strip()
+    target = _target(row.target, row.unit) + ("" if row.met else ", **missed**") if row.target else ""
+    return f"| {row.work} | {amount(row.ours, row.unit)} | {beside} | {ratio} | {target} |"
+
+
+def amount(value: float, unit: str) -> str:
+    if unit == "s" and 0 < value < 1:
+        value, unit = value * 1e3, "ms"
+    return f"{_number(value)} {unit}".strip()
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _target(target: Target, unit: str) -> str:
+    bound = f"{_number(target.bound)}×" if target.ratio else amount(target.bound, unit)
+    return f"{'≥' if target.is_floor else '≤'} {bound}"

@@ -1,0 +1,24 @@
+"""The seed stage of the paper's preset, on pubmed-30k."""
+
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from benchmarks.harness import REPOSITORY, Bench, Row, process, thematic, times_faster
+from sample_data import SAMPLE
+
+
+@cache
+def yardstick_seconds(corpus: Path) -> float:
+    """CPU seconds for one seed in plain SciPy."""
+    timed = process([sys.executable, "-m", "benchmarks.peers.yardstick", corpus], cwd=REPOSITORY)
+    return timed.json["cpu_ms_per_seed"] / 1e3
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    corpus = bench.corpus("pubmed-30k")
+    thematic("build", SAMPLE, "--preset", "paper", "-p", bench.new_path())  # compiles the kernels
+    report = thematic("build", corpus, "--preset", "paper", "--json", "-p", bench.new_path()).json
+    ours = report["stages"]["seeds"]["cpu_seconds"] / report["seeds"]
+    yield Row("CPU per seed", ours, yardstick_seconds(corpus), "plain SciPy", target=times_faster(300))
