@@ -1,0 +1,155 @@
+"""From a finished analysis to a stored build: lasting ids, and what changed."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.levels.model import KMEANS, REST, Analysis, Level
+from engine.store.build_files import StoredBuild, write_build
+from engine.store.builds import BuildStore
+from engine.themes.following import UNCHANGED, best_pairs, fingerprint, follow, likeness, term_dice
+from engine.themes.model import Term, Theme
+
+_PREFIXES = {"theme": "T", "cluster": "C", "group": "G"}
+
+
+class Identity(NamedTuple):
+    id: str
+    key: str
+
+
+class Trace(NamedTuple):
+    """What an edit remembers of its theme, so that it can find it again."""
+
+    key: str
+    id: str
+    name: str
+    kind: str
+    terms: tuple[Term, ...]
+
+
+class Publication:
+    """One analysis on its way into the store. The caller holds the builder's lock."""
+
+    def __init__(self, store: BuildStore, analysis: Analysis, scope: str) -> None:
+        self._store, self._analysis, self._scope = store, analysis, scope
+        self._kept = store.kept()
+        self._issued = store.issued()
+        for build in self._kept:
+            for prefix, highest in build.facts["issued"].items():
+                self._issued[prefix] = max(highest, self._issued.get(prefix, 0))
+        self._identities = {REST: Identity(scope + REST, scope + REST)}
+        k_means = {entry for level in analysis.levels if level.name == KMEANS for entry in level.entries}
+        listed = dict.fromkeys([*(e for level in analysis.levels for e in level.entries), *analysis.themes])
+        self._families: dict[str, list[str]] = {prefix: [] for prefix in "TCGK"}
+        for entry in listed:
+            if analysis.themes[entry].kind == "rest":
+                self._identities[entry] = self._identities[REST]
+            else:
+                self._families["K" if entry in k_means else _PREFIXES[analysis.themes[entry].kind]].append(
+                    entry
+                )
+
+    def store(self, years: Array, facts: dict[str, Any], edited: Sequence[Trace], *, keep_ids: bool) -> None:
+        """With `keep_ids` the analysis amends the current build, and takes its place in the history."""
+        amended = self._kept[0] if keep_ids and self._kept else None
+        earlier = [build for build in self._kept if build is not amended and not build.facts["partial"]]
+        if amended:
+            for theme_id in self._analysis.themes.keys() & amended.rows.keys():
+                self._identities[theme_id] = Identity(theme_id, amended.keys[amended.rows[theme_id]])
+        for build in self._kept:
+            self._follow(build)
+        self._name_the_new(edited)
+        analysis, keys = self._renamed()
+        if amended:
+            facts = {**facts, "time": amended.facts["time"], "changes": amended.facts["changes"]}
+        else:
+            facts = {**facts, "time": time.time(), "changes": earlier and _changes(earlier[0], analysis)}
+        facts |= {"keys": keys, "issued": self._issued}
+        numbers = [build.number for build in earlier]
+        self._store.add(lambda path: write_build(path, analysis, years, facts), self._issued, numbers)
+
+    def _waiting(self, prefix: str) -> list[str]:
+        return [entry for entry in self._families[prefix] if entry not in self._identities]
+
+    def _follow(self, build: StoredBuild) -> None:
+        taken = {part for identity in self._identities.values() for part in identity}
+        common = np.intersect1d(build.records, self._analysis.records, assume_unique=True)
+        for prefix in self._families:
+            if waiting := self._waiting(prefix):
+                free = [
+                    row
+                    for row, theme_id in enumerate(build.ids)
+                    if theme_id.startswith(self._scope + prefix) and not {theme_id, build.keys[row]} & taken
+                ]
+                new = [self._analysis.themes[entry] for entry in waiting]
+                for position, old in follow([build.theme(row) for row in free], new, common).items():
+                    self._identities[waiting[position]] = Identity(
+                        build.ids[free[old]], build.keys[free[old]]
+                    )
+
+    def _name_the_new(self, edited: Sequence[Trace]) -> None:
+        taken = {identity.key for identity in self._identities.values()}
+        reserved = taken | {key for build in self._kept for key in build.keys} | {t.key for t in edited}
+        for prefix in self._families:
+            waiting = self._waiting(prefix)
+            themes = [self._analysis.themes[entry] for entry in waiting]
+            lost = [t for t in edited if t.key not in taken and t.id.startswith(self._scope + prefix)]
+            found = _find_again(lost, themes)
+            for position, entry in enumerate(waiting):
+                self._issued[prefix] = self._issued.get(prefix, 0) + 1
+                key = self._scope + prefix + fingerprint(themes[position])
+                while key in reserved:
+                    key += "+"
+                key = lost[found[position]].key if position in found else key
+                reserved.add(key)
+                self._identities[entry] = Identity(f"{self._scope}{prefix}{self._issued[prefix]}", key)
+
+    def _renamed(self) -> tuple[Analysis, list[str]]:
+        ids = {entry: identity.id for entry, identity in self._identities.items()}
+        order = sorted(self._analysis.themes.items(), key=lambda item: item[1].kind != "theme")
+        themes = {
+            ids[entry]: replace(
+                theme, id=ids[entry], children=tuple(ids[c] for c in theme.children if c in ids)
+            )
+            for entry, theme in order
+        }
+        levels = [
+            Level(level.name, level.threshold, tuple(ids[e] for e in level.entries if ids[e] != ids[REST]))
+            for level in self._analysis.levels
+        ]
+        keys = [self._identities[entry].key for entry, _ in order]
+        return replace(self._analysis, themes=themes, levels=levels), keys
+
+
+def _find_again(lost: Sequence[Trace], themes: Sequence[Theme]) -> dict[int, int]:
+    """Pair new themes with edited ones that no kept build has, by their terms alone."""
+    wanted: dict[str, list[int]] = {}
+    for position, trace in enumerate(lost):
+        for term in trace.terms[:5]:
+            wanted.setdefault(term.term, []).append(position)
+    return best_pairs(
+        (term_dice(lost[other].terms, theme.terms[: len(lost[other].terms)]), position, other)
+        for position, theme in enumerate(themes if lost else ())
+        for other in {other for term in theme.terms for other in wanted.get(term.term, ())}
+    )
+
+
+def _changes(earlier: StoredBuild, analysis: Analysis) -> dict[str, Any]:
+    themes = {theme.id: theme for theme in analysis.themes.values() if theme.kind == "theme"}
+    before = {earlier.ids[row]: row for row, kind in enumerate(earlier.kinds) if kind == "theme"}
+    sizes = np.diff(earlier.member_starts).tolist()
+    rows = []
+    for theme_id, theme in themes.items():
+        if theme_id not in before:
+            rows.append(("new", theme_id, theme.name, 0, len(theme.members)))
+        elif likeness(earlier.theme(before[theme_id]), theme) < UNCHANGED:
+            rows.append(("changed", theme_id, theme.name, sizes[before[theme_id]], len(theme.members)))
+    rows += [
+        ("gone", old, earlier.names[row], sizes[row], 0) for old, row in before.items() if old not in themes
+    ]
+    return {"since": earlier.number, "themes": rows}

@@ -1,0 +1,132 @@
+"""The files of one build: a JSON description, and flat arrays that are mapped, not read."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Array, Numbers, offsets
+from engine.errors import ProjectError
+from engine.levels.model import Analysis, Level
+from engine.themes.model import Term, Theme
+from engine.themes.trends import Timeline
+
+_DESCRIPTION = "build.json"
+_ARRAYS = ("records", "starts", "members", "scores", "values", "text", "trends", "growth")
+_COLUMNS = ("id", "kind", "name", "core", "cutoff", "children")
+
+
+def write_build(path: Path, analysis: Analysis, years: Array, facts: dict[str, Any]) -> None:
+    """Write the themes in the order that the analysis has them. `facts` must hold their `keys`."""
+    themes = list(analysis.themes.values())
+    texts = [term_lines(theme.terms) for theme in themes]
+    lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
+    starts = np.array([offsets(column) for column in np.array(lengths, np.int64).reshape(-1, 3).T])
+    members = _joined((theme.members for theme in themes), np.int32)
+    values = chain.from_iterable(term[1:] for theme in themes for term in theme.terms)
+    timeline = Timeline.of(years[analysis.records])
+    arrays = (
+        np.asarray(analysis.records, np.int32),
+        starts,
+        members,
+        _joined((theme.scores for theme in themes), np.float32),
+        np.fromiter(values, np.float64).reshape(-1, 2),
+        np.frombuffer(b"".join(texts), np.uint8),
+        *timeline.measure(years, starts[0], members),
+    )
+    description = {
+        **facts,
+        "settings": analysis.settings,
+        "report": analysis.report,
+        "partial": analysis.partial,
+        "timeline": timeline,
+        "levels": [(level.name, level.threshold, level.entries) for level in analysis.levels],
+        "themes": {column: [getattr(theme, column) for theme in themes] for column in _COLUMNS},
+    }
+    path.mkdir(parents=True)
+    for name, array in zip(_ARRAYS, arrays, strict=True):
+        np.save(path / f"{name}.npy", array, allow_pickle=False)
+    (path / _DESCRIPTION).write_text(json.dumps(description, default=plain_value), encoding="utf-8")
+    for written in path.iterdir():
+        with written.open("rb+") as file:
+            os.fsync(file.fileno())
+
+
+def term_lines(terms: Sequence[Term]) -> bytes:
+    return "".join([term.term.replace("\n", " ") + "\n" for term in terms]).encode()
+
+
+def plain_value(value: np.generic | Array) -> Any:
+    """What JSON stores for a NumPy value."""
+    return value.tolist()
+
+
+def _joined(parts: Iterable[Array], dtype: type) -> Array:
+    return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype, casting="unsafe")
+
+
+class StoredBuild:
+    """A build, open for reading. All files are mapped at once, so it stays whole when it is pruned."""
+
+    def __init__(self, path: Path) -> None:
+        self.number = int(path.name)
+        try:
+            self.facts: dict[str, Any] = json.loads((path / _DESCRIPTION).read_bytes())
+            columns = [self.facts["themes"][column] for column in _COLUMNS]
+            arrays = [np.asarray(np.load(path / f"{name}.npy", mmap_mode="r")) for name in _ARRAYS]
+        except (FileNotFoundError, ValueError, EOFError, KeyError, TypeError) as error:
+            raise ProjectError(
+                f"{path}: this build is damaged. Run `thematic build`; records and work are not affected."
+            ) from error
+        self.ids, self.kinds, self.names, self.cores, self.cutoffs, self.children = columns
+        self.records, starts, self.members, self.scores, self.values, self.text, *measures = arrays
+        self.member_starts, self.term_starts, self.text_starts = starts
+        self.trends, self.growth = measures
+        self.keys: list[str] = self.facts["keys"]  # what edits name a theme by, in any copy of the project
+        self.timeline = Timeline(*self.facts["timeline"])
+        self.levels = [Level(name, dice, tuple(entries)) for name, dice, entries in self.facts["levels"]]
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {theme_id: row for row, theme_id in enumerate(self.ids)}
+
+    @cached_property
+    def id_of_key(self) -> dict[str, str]:
+        return dict(zip(self.keys, self.ids, strict=True))
+
+    def terms(self, row: int) -> tuple[Term, ...]:
+        lines = self.text[self.text_starts[row] : self.text_starts[row + 1]].tobytes().decode().split("\n")
+        alphas, weights = self.values[self.term_starts[row] : self.term_starts[row + 1]].T.tolist()
+        return tuple(map(Term, lines, alphas, weights))
+
+    def theme(self, row: int) -> Theme:
+        span = slice(self.member_starts[row], self.member_starts[row + 1])
+        return Theme(
+            self.ids[row],
+            self.kinds[row],
+            self.names[row],
+            self.terms(row),
+            np.array(self.members[span]),
+            np.array(self.scores[span]),
+            self.cores[row],
+            self.cutoffs[row],
+            tuple(self.children[row]),
+        )
+
+    def holders(self, number: int) -> tuple[Numbers, Array]:
+        """The rows of the themes proper that hold a record, and its place in each. They are stored first."""
+        places = np.flatnonzero(self.members[: self.member_starts[self.kinds.count("theme")]] == number)
+        rows = np.searchsorted(self.member_starts, places, side="right") - 1
+        return rows, places - self.member_starts[rows]
+
+    def analysis(self) -> Analysis:
+        themes = {theme_id: self.theme(row) for row, theme_id in enumerate(self.ids)}
+        settings, report, partial = (self.facts[name] for name in ("settings", "report", "partial"))
+        return Analysis(
+            np.array(self.records), themes, list(self.levels), dict(settings), dict(report), partial
+        )

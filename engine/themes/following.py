@@ -1,0 +1,84 @@
+"""Which themes of a new build carry on those of an earlier one."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from engine.arrays import Numbers, best_first, offsets
+from engine.themes.model import Term, Theme
+
+# Likeness is the mean of two Dice coefficients, over members and over terms.
+CARRIES_ON, UNCHANGED = 0.45, 0.9
+_CANDIDATES = 3
+
+
+def fingerprint(theme: Theme) -> str:
+    """The same for the same terms, in any copy of a project."""
+    text = "\n".join([theme.kind, *(term.term for term in theme.terms)])
+    return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def term_dice(first: Sequence[Term], second: Sequence[Term]) -> float:
+    """Equation 5.1, with each side's alphas as shares, since they grow with the collection."""
+    shared = {term.term for term in first} & {term.term for term in second}
+    return sum(
+        sum(term.alpha for term in side if term.term in shared) / (sum(term.alpha for term in side) or 1) / 2
+        for side in (first, second)
+    )
+
+
+def likeness(old: Theme, new: Theme) -> float:
+    shared = len(np.intersect1d(old.members, new.members, assume_unique=True))
+    return shared / max(len(old.members) + len(new.members), 1) + term_dice(old.terms, new.terms) / 2
+
+
+def follow(old: Sequence[Theme], new: Sequence[Theme], common: Numbers) -> dict[int, int]:
+    """For each new theme that carries one on, the old one's position. Both builds had `common`."""
+    if not (old and new):
+        return {}
+    twins = {fingerprint(theme): position for position, theme in enumerate(old)}
+    pairs = []
+    for position, (candidates, member_dice) in enumerate(_overlaps(old, new, common)):
+        theme = new[position]
+        dice = dict(zip(candidates.tolist(), member_dice.tolist(), strict=True))
+        close = candidates[best_first(member_dice, _CANDIDATES)].tolist()
+        for other in {*close, twins.get(fingerprint(theme), -1)} - {-1}:
+            score = (dice.get(other, 0) + term_dice(old[other].terms, theme.terms)) / 2
+            pairs.append((score, position, other))
+    return best_pairs(pairs)
+
+
+def best_pairs(pairs: Iterable[tuple[float, int, int]]) -> dict[int, int]:
+    """One partner at most for either side, the most alike first."""
+    chosen: dict[int, int] = {}
+    taken = set()
+    for score, left, right in sorted(pairs, key=lambda pair: (-pair[0], *pair[1:])):
+        if score >= CARRIES_ON and left not in chosen and right not in taken:
+            chosen[left] = right
+            taken.add(right)
+    return chosen
+
+
+def _overlaps(
+    old: Sequence[Theme], new: Sequence[Theme], common: Numbers
+) -> Iterable[tuple[Numbers, Numbers]]:
+    """Per new theme, the old ones that share a record and their Dice. No other pair is ever looked at."""
+    from scipy.sparse import csr_array
+
+    width = 1 + max(int(numbers.max(initial=0)) for numbers in (common, *(t.members for t in (*old, *new))))
+    counted = np.zeros(width, np.float32)
+    counted[common] = 1
+
+    def incidence(themes: Sequence[Theme]) -> csr_array:
+        members = np.concatenate([theme.members for theme in themes])
+        starts = offsets(np.array([len(theme.members) for theme in themes]))
+        return csr_array((counted[members], members, starts), shape=(len(themes), width))
+
+    before, after = incidence(old), incidence(new)
+    shared = after @ before.T
+    old_sizes = before.sum(axis=1)
+    for row, size in enumerate(after.sum(axis=1)):
+        span = slice(shared.indptr[row], shared.indptr[row + 1])
+        others = shared.indices[span]
+        yield others, 2 * shared.data[span] / (size + old_sizes[others])
