@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-Array: TypeAlias = "np.ndarray[Any, Any]"
+Array: TypeAlias = np.ndarray[Any, Any]
 # Record numbers: a project's own, stable integers. They are how any set of records is passed around.
 Numbers: TypeAlias = Array
 

@@ -89,6 +89,15 @@ class Index:
         terms = np.flatnonzero(counts)
         return terms, counts[terms]
 
+    def row_sums(self, values: Array) -> Array:
+        """For each document, the sum of these per-term values over its terms."""
+        sums = np.zeros(len(self))
+        for first in range(0, len(self), 20_000):
+            starts = self.doc_starts[first : first + 20_001]
+            each = np.append(values[self.doc_terms[starts[0] : starts[-1]]], 0)
+            sums[first : first + 20_000] = np.add.reduceat(each, starts[:-1] - starts[0]) * (np.diff(starts) > 0)
+        return sums
+
     def texts(self, terms: Iterable[int] | Array) -> list[str]:
         texts = []
         for key in self.keys[np.asarray(terms, np.int64)].tolist():

@@ -22,24 +22,24 @@ why will with within without won't would wouldn't yet you you'd you'll you're yo
 OTHER_LANGUAGES = (
     """aber als am an auch auf aus bei beim bis da das dass dem den der des die diese diesem diesen dieser
     dieses durch ein eine einem einen einer eines er es für gegen haben hat ihre im in ist jedoch kann keine
-    können mehr mit nach nicht noch nur ob oder ohne sehr sich sie sind so sowie um und unter über vom von vor
-    war waren was wenn werden wie wir wird wurde wurden zu zum zur zwischen""",
-    """à a ainsi après au aussi aux avec avoir ce ces cet cette chez comme d'un d'une dans de depuis des deux
-    donc dont du elle elles en entre est et été étaient était être il ils la le les leur leurs lors mais même
-    ne nos notre nous on ont ou où par pas peut peuvent plus pour que qui sa sans se selon ses si son sont sous
-    sur tous tout très un une""",
-    """a al ante como con cuando de del desde donde durante e el en entre era es esta estas este estos está fue
-    fueron ha han hasta la las le lo los más mediante muy ni no o para pero por puede que se según ser si sido
-    sin sobre son su sus también tanto tiene tras un una uno y ya""",
-    """a ao aos as à com como da das de do dos e em entre essa esse esta este é foi foram há já mais mas muito
-    na nas no nos não o os ou para pela pelo por quando que se sem sendo ser seu sobre sua são também tem um
-    uma""",
-    """a ad ai al alla alle anche che come con da dal dalla degli dei del dell della delle di dopo e ed essere
-    è fra gli ha hanno i il in la le lo loro ma nei nel nella nelle non o per più può quale questa questi
-    questo se si sono stata stati stato su sul sulla tra un una uno""",
+    können mehr mit nach nicht noch nur ob oder ohne sehr sich sie sind so sowie um und unter über vom von
+    vor war waren was wenn werden wie wir wird wurde wurden zu zum zur zwischen""",
+    """à a ainsi après au aussi aux avec avoir ce ces cet cette chez comme d'un d'une dans de depuis des
+    deux donc dont du elle elles en entre est et été étaient était être il ils la le les leur leurs lors
+    mais même ne nos notre nous on ont ou où par pas peut peuvent plus pour que qui sa sans se selon ses si
+    son sont sous sur tous tout très un une""",
+    """a al ante como con cuando de del desde donde durante e el en entre era es esta estas este estos está
+    fue fueron ha han hasta la las le lo los más mediante muy ni no o para pero por puede que se según ser
+    si sido sin sobre son su sus también tanto tiene tras un una uno y ya""",
+    """a ao aos as à com como da das de do dos e em entre essa esse esta este é foi foram há já mais mas
+    muito na nas no nos não o os ou para pela pelo por quando que se sem sendo ser seu sobre sua são também
+    tem um uma""",
+    """a ad ai al alla alle anche che come con da dal dalla degli dei del dell della delle di dopo e ed
+    essere è fra gli ha hanno i il in la le lo loro ma nei nel nella nelle non o per più può quale questa
+    questi questo se si sono stata stati stato su sul sulla tra un una uno""",
     """aan al als bij dan dat de deze die dit door een en er haar hebben heeft het hij hun in is kan kunnen
-    maar meer met na naar niet nog of om onder ook op over te tot tussen uit van voor waren was wat we wel werd
-    werden worden wordt ze zich zijn""",
+    maar meer met na naar niet nog of om onder ook op over te tot tussen uit van voor waren was wat we wel
+    werd werden worden wordt ze zich zijn""",
     """а без был была были было в во все для до его если же за и из или их к как на не но о об от по после при
     с со так также то только у что это""",
 )

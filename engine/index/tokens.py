@@ -51,11 +51,19 @@ class Tokens(NamedTuple):
 
 
 def tokenize(texts: Sequence[str]) -> Tokens:
+    return scan(*code_points(texts))
+
+
+def code_points(texts: Sequence[str]) -> tuple[Array, Array]:
+    """The characters of the texts, end to end, and where each text starts."""
     characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    bounds = offsets(np.fromiter(map(len, texts), np.int64, len(texts)))
-    room = (len(characters) + len(texts)) // 2 + 1
+    return characters, offsets(np.fromiter(map(len, texts), np.int64, len(texts)))
+
+
+def scan(characters: Array, bounds: Array) -> Tokens:
+    room = (len(characters) + len(bounds)) // 2 + 1
     tokens = Tokens(
-        np.zeros(len(texts) + 1, np.int64),
+        np.zeros(len(bounds), np.int64),
         *(np.empty(room, kind) for kind in (np.uint64, np.int32, np.int32, np.uint8, np.uint8)),
     )
     _scan(characters, bounds, *_character_tables(), tokens)

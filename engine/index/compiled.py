@@ -1,0 +1,48 @@
+"""How kernels are compiled, and how they are run on several cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from numba import njit, types
+from numba.extending import intrinsic
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they can do without reference counts, which cost run time and compile time.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    return njit(cache=True, **_OPTIONS)(function)
+
+
+def kernel_part(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+@intrinsic
+def lowest_bit(_context: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
+
+    return types.uint64(types.int64), generate
+
+
+def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
+    """Results in the order of the tasks. Few are started ahead, so that leaving the loop stops the work."""
+    with ThreadPoolExecutor(threads) as pool:
+        started: deque[Future[Result]] = deque()
+        for task in tasks:
+            started.append(pool.submit(work, task))
+            if len(started) > 2 * threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
