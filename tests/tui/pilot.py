@@ -1,0 +1,43 @@
+"""Helpers for driving a screen in process."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key, key_to_character
+
+from thematic_tui.app import ThematicApp
+
+
+@asynccontextmanager
+async def showing(screen, size=(120, 40)):
+    """Textual's Pilot, on an app that shows this screen."""
+    async with ThematicApp(screen).run_test(size=size) as pilot:
+        await settle(pilot)
+        yield pilot
+
+
+async def settle(pilot, timeout=120):
+    """Wait until the background jobs are done and the screen is drawn."""
+    deadline = time.monotonic() + timeout
+    calm = 0
+    while calm < 2 and pilot.app.is_running and not pilot.app._exit:
+        assert time.monotonic() < deadline, f"still running: {pilot.app.jobs.status()}"
+        await pilot.pause(0)
+        busy = not pilot.app.jobs.idle or pilot.app.pacing.held_for(time.monotonic())
+        calm = 0 if busy else calm + 1
+        await asyncio.sleep(0.01 if busy else 0)
+
+
+async def press(pilot, *keys):
+    """Send keys all at once, as a slow link does, and settle. Far quicker than `pilot.press`."""
+    for key in keys:
+        name = _character_to_key(key) if len(key) == 1 else key
+        pilot.app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
+    await settle(pilot)
+
+
+def screen_text(app):
+    """All that the top screen shows, as plain lines."""
+    return "\n".join(strip.text.rstrip() for strip in app.screen._compositor.render_strips())

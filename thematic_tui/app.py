@@ -1,0 +1,126 @@
+"""The application: wiring between the terminal, the screens and background jobs."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from textual import events
+from textual.app import App
+from textual.screen import Screen
+from textual.timer import Timer
+
+from thematic_tui import colours
+from thematic_tui.config import load_config
+from thematic_tui.faults import explain
+from thematic_tui.jobs import Jobs
+from thematic_tui.keys import bindings
+from thematic_tui.pacing import Pacing
+from thematic_tui.screens.base import BaseScreen
+from thematic_tui.widgets.table import Table
+
+_PROGRESS_SECONDS = 0.2
+_MOUNT_SECONDS = 2
+
+
+class ThematicApp(App[Any], inherit_bindings=False):
+    """Shows `first`, and exits with whatever that screen is dismissed with."""
+
+    BINDINGS = bindings("app")
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    TITLE = "Thematic"
+
+    def __init__(self, first: Screen[Any]) -> None:
+        config = load_config()
+        colours.use(config.colours)
+        super().__init__(ansi_color=True)
+        self.set_reactive(App.theme, "ansi-dark")
+        self.stylesheet.set_variables(self.get_css_variables())
+        self.animation_level = "none"
+        self.jobs = Jobs(self._post, self._jobs_changed)
+        self.pacing = Pacing()
+        self.message = ("", False)  # for the status line, and whether it is an error
+        self.fault: Exception | None = None
+        self._first = first
+        self._own_keys = config.keys
+        self._progress_timer: Timer | None = None
+
+    def on_mount(self) -> None:
+        if self._own_keys:
+            self.set_keymap(self._own_keys)
+        self.push_screen(self._first, self.exit)
+
+    def on_unmount(self) -> None:
+        self.jobs.stop()
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if self._exit:
+                return
+            self.pacing.key_pressed(event.key, time.monotonic())
+            if self.message[0]:
+                self.say("")
+            await self._screen_ready()
+            with self.reporting():
+                if not (isinstance(self.focused, Table) and self.focused.take_key(event)):
+                    await super().on_event(event)
+        else:
+            await super().on_event(event)
+
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        with self.reporting():
+            return await super().run_action(*arguments, **options)
+        return True
+
+    def say(self, message: str, *, error: bool = False) -> None:
+        """Put a message on the status line, until the next key."""
+        self.message = (message, error)
+        self._show_status()
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turn a failure that the person can put right into a message."""
+        try:
+            yield
+        except Exception as error:
+            if (message := explain(error)) is None:
+                raise
+            self.say(message, error=True)
+
+    def action_interrupt(self) -> None:
+        if not self.jobs.cancel():
+            self.exit()
+
+    async def _screen_ready(self) -> None:
+        """Over a slow link, keys for a new screen arrive together with the key that opens it."""
+        deadline = time.monotonic() + _MOUNT_SECONDS
+        while not self.screen.is_mounted and time.monotonic() < deadline:
+            await asyncio.sleep(0.002)
+        if self.focused is None:
+            self.screen.focus_next()
+
+    def _post(self, function: Callable[..., object], *arguments: object) -> None:
+        with suppress(RuntimeError):  # the event loop has closed
+            self.call_later(function, *arguments)
+
+    def _jobs_changed(self) -> None:
+        if self.jobs.shown and self._progress_timer is None:
+            self._progress_timer = self.set_interval(_PROGRESS_SECONDS, self._show_status)
+        elif not self.jobs.shown and self._progress_timer is not None:
+            self._progress_timer.stop()
+            self._progress_timer = None
+        self._show_status()
+
+    def _show_status(self) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, BaseScreen):
+                screen.key_line.redraw()
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.fault = self.fault or error
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """Textual's traceback shows local variables, document text among them. The caller raises `fault`."""

@@ -1,0 +1,149 @@
+"""What every screen has: the key line, help, the palette, dialogs and background jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from engine.errors import CancelledError
+from engine.jobs import Job
+from thematic_tui.jobs import Task
+from thematic_tui.keys import bindings
+from thematic_tui.widgets.bars import KeyLine
+from thematic_tui.widgets.table import Table
+
+if TYPE_CHECKING:
+    from thematic_tui.app import ThematicApp
+
+Result = TypeVar("Result")
+T = TypeVar("T")
+
+
+class BaseScreen(Screen[Result], inherit_bindings=False):
+    """Subclasses give `body()`, `BINDINGS = bindings(scope)` and `HELP`."""
+
+    BINDINGS = bindings("screen")
+    DEFAULT_CSS = "BaseScreen { overflow: hidden; }"
+    HELP = ""  # plain words; a line that starts with "# " is a heading
+    app: ThematicApp
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.key_line = KeyLine()
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield from self.body()
+        yield self.key_line
+
+    def refresh_bindings(self) -> None:
+        self.key_line.redraw()
+
+    def say(self, message: str, *, error: bool = False) -> None:
+        self.app.say(message, error=error)
+
+    def set_status(self, status: str | Text) -> None:
+        """What the status line says while there is no message and no job."""
+        self.key_line.status = status
+        self.key_line.redraw()
+
+    def open(self, screen: Screen[Any], then: Callable[[Any], object] | None = None) -> None:
+        """Show another screen. `then` gets its result, unless that is None."""
+
+        def returned(result: object) -> None:
+            if result is not None and then:
+                with self.app.reporting():
+                    then(result)
+
+        self.app.push_screen(screen, returned)
+
+    def ask(self, title: str, then: Callable[[str], object], *, value: str = "", hint: str = "") -> None:
+        """Ask for a line of text. `then` is not called if the person backs out."""
+        from thematic_tui.screens.prompt import Prompt
+
+        self.open(Prompt(title, value, hint), then)
+
+    def choose(
+        self,
+        title: str,
+        options: Sequence[tuple[str | Text, T]],
+        then: Callable[[T], object],
+        *,
+        hint: str = "",
+    ) -> None:
+        """Offer (label, value) pairs. `then` is not called if the person backs out."""
+        from thematic_tui.screens.dialogs import Choice
+        from thematic_tui.widgets.rows import Column, Rows
+
+        rows = Rows([Column("")], options, lambda option: [option[0]])
+        self.open(Choice(title, rows, hint=hint), lambda option: then(option[1]))
+
+    def tell(self, title: str, text: Text) -> None:
+        from thematic_tui.screens.dialogs import Notice
+
+        self.open(Notice(title, text))
+
+    def run_job(
+        self,
+        name: str,
+        work: Callable[[Job], T],
+        then: Callable[[T], object] | None = None,
+        *,
+        lane: str = "main",
+        quiet: bool = False,
+        replace: bool = False,
+    ) -> None:
+        """Run `work` in a thread, after the lane's earlier jobs or, with `replace`, in their place.
+
+        `then` gets the result on the screen's thread, if this screen is still open. A failure that the
+        person can put right becomes a message. A `quiet` job is not shown, and Ctrl+C leaves it alone.
+        """
+        app = self.app
+
+        def finish(result: T, error: Exception | None) -> None:
+            with app.reporting():
+                if isinstance(error, CancelledError):
+                    app.say(f"Cancelled: {name}")
+                elif error:
+                    raise error
+                elif then and self in app.screen_stack:
+                    then(result)
+
+        app.jobs.start(Task(name, work, finish, lane, quiet), replace=replace)
+
+    def go_back(self) -> None:
+        """What Esc does once there is no filter or mark to clear."""
+        self.dismiss(None)
+
+    def action_back(self) -> None:
+        if not (isinstance(self.focused, Table) and self.focused.step_back()):
+            self.go_back()
+
+    def action_leave(self) -> None:
+        self.dismiss(None)
+
+    def action_next_pane(self) -> None:
+        self.focus_next()
+
+    def action_previous_pane(self) -> None:
+        self.focus_previous()
+
+    def action_help(self) -> None:
+        from thematic_tui.screens.help import help_text
+
+        self.tell("Help", help_text(self))
+
+    def action_palette(self) -> None:
+        from thematic_tui.screens.help import open_palette
+
+        open_palette(self)
+
+    def commands(self) -> list[tuple[str, Callable[[], object]]]:
+        """What the palette offers besides the keys."""
+        return []

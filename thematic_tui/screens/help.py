@@ -1,0 +1,66 @@
+"""Help and the palette, both made from the keys that are live."""
+
+from collections.abc import Callable
+from functools import partial
+from inspect import cleandoc
+from typing import Any, NamedTuple
+
+from rich.text import Text
+
+from thematic_tui.colours import styled
+from thematic_tui.keys import TABLE
+from thematic_tui.screens.base import BaseScreen
+from thematic_tui.screens.dialogs import Choice
+from thematic_tui.widgets.bars import key_name
+from thematic_tui.widgets.rows import Column, Rows
+
+_KEYS_WIDTH = 12
+_SHARED_SCOPES = ("table", "text", "screen", "app")
+
+
+class Command(NamedTuple):
+    keys: str
+    help: str
+    id: str
+    group: str
+    run: Callable[[], object]
+
+
+def live_commands(screen: BaseScreen[Any]) -> list[Command]:
+    """Those of the screen first, in the order of the table of keys."""
+    app = screen.app
+    keys: dict[str, list[str]] = {}
+    runs = {}
+    for node, binding, enabled, _ in screen.active_bindings.values():
+        if enabled and binding.id in TABLE:
+            keys.setdefault(binding.id, []).append(key_name(binding.key))
+            runs[binding.id] = partial(app.call_next, app.run_action, binding.action, node)
+    rows = sorted((key for key in TABLE.values() if key.id in keys), key=lambda k: k.scope in _SHARED_SCOPES)
+    return [Command(" ".join(keys[key.id]), key.help, key.id, key.group, runs[key.id]) for key in rows]
+
+
+def help_text(screen: BaseScreen[Any]) -> Text:
+    groups: dict[str, list[Command]] = {}
+    for command in live_commands(screen):
+        groups.setdefault(command.group or "Keys", []).append(command)
+    lines = []
+    for paragraph in filter(None, cleandoc(screen.HELP).split("\n\n")):
+        if paragraph.startswith("# "):
+            heading, _, paragraph = paragraph.partition("\n")
+            lines.append(styled(heading[2:], "heading"))
+        lines += [Text(paragraph.replace("\n", " ")), Text()]
+    for group, commands in groups.items():
+        lines.append(styled(group, "heading"))
+        lines += [Text.assemble(styled(f"{c.keys:<{_KEYS_WIDTH}}", "key"), c.help) for c in commands]
+        lines.append(Text())
+    return Text("\n").join(lines[:-1])
+
+
+def open_palette(screen: BaseScreen[Any]) -> None:
+    commands = live_commands(screen) + [Command("", name, "", "", run) for name, run in screen.commands()]
+    rows = Rows(
+        [Column("", _KEYS_WIDTH - 2), Column(""), Column("", 22, needs=90)],
+        commands,
+        lambda command: [styled(command.keys, "key"), command.help, styled(command.id, "quiet")],
+    )
+    screen.open(Choice("Commands", rows, search=True), lambda command: command.run())

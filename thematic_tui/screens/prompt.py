@@ -1,0 +1,56 @@
+"""A box that asks for a line of text."""
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import VerticalGroup
+from textual.widgets import Input, Static
+
+from thematic_tui.colours import style
+from thematic_tui.screens.dialogs import Dialog
+from thematic_tui.text import clean, one_line, plain
+
+
+class Field(Input):
+    DEFAULT_CSS = """
+    Field, Field:focus { height: 1; border: none; padding: 0; background: ansi_default; color: ansi_default; }
+    Field > .input--cursor, Field:ansi > .input--cursor {
+        background: ansi_default; color: ansi_default; text-style: reverse;
+    }
+    Field > .input--selection { background: ansi_default; color: ansi_default; text-style: underline; }
+    """
+
+    def on_mount(self) -> None:
+        self.cursor_blink = False  # an idle screen sends nothing
+
+    def _on_paste(self, event: events.Paste) -> None:
+        """Take all of a pasted text. Textual's own keeps its first line only."""
+        event.prevent_default()
+        event.stop()
+        self.replace(one_line(" ".join(event.text.split())), *self.selection)
+
+
+class Prompt(Dialog[str]):
+    DEFAULT_CSS = """
+    Prompt > VerticalGroup {
+        border: heavy ansi_cyan; border-title-style: bold; padding: 0 1; background: ansi_default;
+    }
+    Prompt Static { margin-top: 1; }
+    """
+
+    def __init__(self, title: str, value: str = "", hint: str = "") -> None:
+        super().__init__()
+        self._texts = title, hint
+        self.field = Field(one_line(value), compact=True)
+
+    def compose(self) -> ComposeResult:
+        title, hint = self._texts
+        with VerticalGroup() as box:
+            box.border_title = plain(title)
+            box.border_subtitle = plain("Enter accepts · Esc closes")
+            yield self.field
+            if hint:
+                yield Static(Text(clean(hint), style("quiet")))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.close(event.value.strip())

@@ -1,0 +1,87 @@
+"""The lines above and below the panes."""
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual.binding import Binding
+
+from thematic_tui.colours import styled
+from thematic_tui.keys import TABLE
+from thematic_tui.widgets.canvas import Canvas, Line, segments
+
+_KEY_NAMES = {
+    "escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "up": "↑", "down": "↓", "left": "←", "right": "→",
+}  # fmt: skip
+_ORDER = {name: place for place, name in enumerate(TABLE)}
+
+
+def key_name(key: str) -> str:
+    """A key as a keyboard has it: "?" for question_mark, "Ctrl+P" for ctrl+p."""
+    from textual.keys import key_to_character
+
+    character = key_to_character(key)
+    if character and character.isprintable() and character != " ":
+        return character
+    return _KEY_NAMES.get(key) or key.title()
+
+
+class Bar(Canvas):
+    """One line, with a left and a right part. The left one is cut first."""
+
+    DEFAULT_CSS = "Bar { height: 1; }"
+
+    def __init__(self, left: str | Text = "", right: Text | None = None, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.left, self.right = left, right or Text()
+
+    def show(self, left: str | Text, right: Text | None = None) -> None:
+        self.left, self.right = left, right or Text()
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        right, console = min(self.right.cell_len, width), self.app.console
+        return [segments(self.left, width - right, console) + segments(self.right, right, console)]
+
+
+class KeyLine(Canvas):
+    """Two lines: a message, the running job or the screen's status; and the keys that matter here."""
+
+    DEFAULT_CSS = "KeyLine { dock: bottom; height: 2; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.status: str | Text = ""
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        console = self.app.console
+        message, error = self.app.message
+        job = self.app.jobs.status()
+        lines: list[str | Text] = [self.status, self._keys(width - 1)]
+        if job:
+            lines[0] = Text.assemble(styled(job, "accent"), styled("  Ctrl+C cancels", "quiet"))
+        if message:
+            text = styled(message, "error" if error else "heading")
+            first, *rest = text.wrap(console, width - 1)
+            lines[0] = first
+            if rest or job:
+                lines[1] = text[len(first) :] if rest else styled(job, "accent")
+        return [segments("", 1, console) + segments(line, width - 1, console) for line in lines]
+
+    def _keys(self, width: int) -> Text:
+        live: dict[str, Binding] = {}
+        for active in self.screen.active_bindings.values():
+            if active.binding.show and active.enabled and active.binding.id in TABLE:
+                live.setdefault(active.binding.id, active.binding)
+        # Neighbours with one label share a hint, as in "[ ] focus".
+        hints: dict[str, list[str]] = {}
+        for name in sorted(live, key=lambda name: (TABLE[name].scope in ("table", "screen"), _ORDER[name])):
+            hints.setdefault(live[name].description, []).append(key_name(live[name].key))
+        last = {"help": hints.pop("help")} if "help" in hints else {}
+        while (
+            hints
+            and sum(cell_len(" ".join([*k, label])) + 2 for label, k in (hints | last).items()) > width + 2
+        ):
+            hints.popitem()
+        parts = (
+            Text.assemble(styled(" ".join(k), "key"), f" {label}") for label, k in (hints | last).items()
+        )
+        return Text("  ").join(parts)

@@ -1,0 +1,75 @@
+"""Wrapped text that scrolls."""
+
+from rich.segment import Segment
+from rich.text import Text
+
+from thematic_tui.keys import bindings
+from thematic_tui.widgets.canvas import Line, Pane, segments
+
+_LONGEST_LINE = 110  # longer lines are hard to read
+
+
+class TextView(Pane):
+    BINDINGS = bindings("text")
+
+    def __init__(self, title: str = "", text: Text | None = None, *, id: str | None = None) -> None:
+        super().__init__(title, id=id)
+        self.text = text or Text()
+        self.note = ""
+        self._top = 0
+        self._wrapped: list[Text] = []
+        self._wrapped_width = 0
+        self._reveal: int | None = None
+
+    def show(self, text: Text, *, keep: bool = False, reveal: int | None = None) -> None:
+        """Show cleaned text from its top; with `keep`, from where it was; or with offset `reveal` in sight."""
+        self.text, self._wrapped_width, self._reveal = text, 0, reveal
+        self._top *= keep
+        self.redraw()
+
+    def scroll_by(self, lines: int) -> None:
+        self._top = max(min(self._top + lines, len(self._wrapped) - self._page), 0)
+        self.redraw()
+
+    def action_down(self) -> None:
+        self.scroll_by(1)
+
+    def action_up(self) -> None:
+        self.scroll_by(-1)
+
+    def action_page_down(self) -> None:
+        self.scroll_by(self._page - 1)
+
+    def action_page_up(self) -> None:
+        self.scroll_by(1 - self._page)
+
+    def action_first(self) -> None:
+        self.scroll_by(-self._top)
+
+    def action_last(self) -> None:
+        self.scroll_by(len(self._wrapped))
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_by(3)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_by(-3)
+
+    def notes(self) -> tuple[str, str]:
+        below = len(self._wrapped) - self._top - self._page
+        return self.note, f"↓ {below:,} more line{'s' * (below > 1)}" if below > 0 else ""
+
+    def body(self, width: int, height: int) -> list[Line]:
+        console, wrap_at = self.app.console, min(width - 2, _LONGEST_LINE)
+        if self._wrapped_width != wrap_at:
+            self._wrapped, self._wrapped_width = list(self.text.wrap(console, wrap_at)), wrap_at
+        if self._reveal is not None:
+            line = len(self.text[: self._reveal + 1].wrap(console, wrap_at))
+            self._top, self._reveal = (0 if line < height - 1 else line - height // 2), None
+        self._top = max(min(self._top, len(self._wrapped) - height), 0)
+        shown = self._wrapped[self._top : self._top + height]
+        return [[Segment(" "), *segments(line, width - 1, console)] for line in shown]
+
+    @property
+    def _page(self) -> int:
+        return max(self.size.height - 2, 2)
