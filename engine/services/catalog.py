@@ -193,6 +193,11 @@ class Catalog:
             )
         raise NotFoundError(f"There is no theme or cluster '{theme_id}'. `thematic themes` lists them.")
 
+    def owner(self, theme_id: str) -> Catalog:
+        """The catalog that an id such as S2.T5 belongs to."""
+        scope, dot, _ = theme_id.partition(".")
+        return self.selection(scope) if dot else self._project.catalog
+
     def themes_of(self, number: int) -> list[tuple[Summary, bool]]:
         """The themes that hold a record, each with whether it is core there. Core ones come first."""
         found = [(row, core) for row, core in self.view.holders(number) if not row.hidden]
@@ -218,14 +223,19 @@ class Catalog:
                 self.refresh()
             yield
 
-    def publish(self, analysis: Analysis, *, keep_ids: bool = False, name: str = "") -> None:
-        """Make an analysis the current build. With `keep_ids` it is the current one, amended."""
+    def publish(
+        self, analysis: Analysis, *, keep_ids: bool = False, current: bool = True, name: str = ""
+    ) -> None:
+        """Make an analysis the current build. With `keep_ids` it is the current one, amended.
+
+        Without `current` it is only kept, ready to be restored, unless there is no whole build to go before it.
+        """
         records = self._project.records
         with self.builder_lock():
             edited = [edit.trace for edit in self.view.edits.by_key.values() if edit.trace]
             facts = {"name": name or self._fact("name", "")}
             publication = Publication(self._store, analysis, self._scope)
-            publication.store(records.years(), facts, edited, keep_ids=keep_ids)
+            publication.store(records.years(), facts, edited, keep_ids=keep_ids, current=current)
             self.refresh()
 
     def analysis(self) -> Analysis:

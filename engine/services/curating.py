@@ -87,6 +87,18 @@ class Curating:
             says = f"{' and '.join(_VERBS[name][bool(value)] for name, value in changed.items())} {trace.id}"
             self._project.work.append(EDITED, {"trace": trace, "set": changed, "says": says})
 
+    def edited(self) -> list[tuple[str, str, Edit, bool]]:
+        """The id, name and edits of each edited theme, and whether it is gone."""
+        catalog = self._project.catalog
+        present = {
+            theme_id: (theme_id, view.summary(theme_id).name, edit, False)
+            for view in (each.view for each in (catalog, *catalog.selections()))
+            for key, edit in view.edits.by_key.items()
+            if (theme_id := view.id_of(key))
+        }
+        gone = [(trace.id, edit.name or trace.name, edit, True) for trace, edit in self.strays()]
+        return [*present.values(), *gone]
+
     def strays(self) -> list[tuple[Trace, Edit]]:
         """Edits whose themes are gone. They return when their theme does, or can be moved to another."""
         catalog = self._project.catalog

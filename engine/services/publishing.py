@@ -54,7 +54,9 @@ class Publication:
                     entry
                 )
 
-    def store(self, years: Array, facts: dict[str, Any], edited: Sequence[Trace], *, keep_ids: bool) -> None:
+    def store(
+        self, years: Array, facts: dict[str, Any], edited: Sequence[Trace], *, keep_ids: bool, current: bool
+    ) -> None:
         """With `keep_ids` the analysis amends the current build, and takes its place in the history."""
         amended = self._kept[0] if keep_ids and self._kept else None
         earlier = [build for build in self._kept if build is not amended and not build.facts["partial"]]
@@ -71,7 +73,8 @@ class Publication:
             facts = {**facts, "time": time.time(), "changes": earlier and _changes(earlier[0], analysis)}
         facts |= {"keys": keys, "issued": self._issued}
         numbers = [build.number for build in earlier]
-        self._store.add(lambda path: write_build(path, analysis, years, facts), self._issued, numbers)
+        place = 0 if current or amended else 1
+        self._store.add(lambda path: write_build(path, analysis, years, facts), self._issued, numbers, place)
 
     def _waiting(self, prefix: str) -> list[str]:
         return [entry for entry in self._families[prefix] if entry not in self._identities]

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Array, Numbers
+from engine.arrays import Array, Numbers, offsets
 from engine.levels.model import REST
 from engine.services.edits import KINDS, MERGED, Edit, Edits, keep_members
-from engine.store.build_files import StoredBuild
+from engine.store.build_files import StoredBuild, term_lines
 from engine.themes.model import Summary, Theme
 from engine.themes.trends import Timeline
 
 if TYPE_CHECKING:
     from engine.project import Project
+    from engine.themes.search import ThemeTexts
 
 ALL = "all"  # the id of all records
 MINE = "mine"  # the level of My themes
@@ -36,6 +37,7 @@ class View:
         self._revisions = self._revisions_now()
         self._rows = build.rows if build else {}
         self._levels: dict[str, list[Summary]] = {}
+        self._texts: dict[tuple[str, ...], ThemeTexts] = {}
         self.edits = Edits(project)
 
     def now(self) -> View:
@@ -117,6 +119,29 @@ class View:
         for theme in map(self.theme, self.edits.mine):
             for place in np.flatnonzero(theme.members == number):
                 yield self.summary(theme.id), bool(place < theme.core)
+
+    def texts(self, rows: Sequence[Summary]) -> ThemeTexts:
+        """These rows, ready to be searched."""
+        from engine.themes.search import ThemeTexts
+
+        ids = tuple(row.id for row in rows)
+        if ids not in self._texts:
+            searched = list(map(self._searched, rows))
+            alphas = np.concatenate([np.zeros(0), *(alphas for _, alphas in searched)])
+            starts = offsets(np.array([len(alphas) for _, alphas in searched], np.int64))
+            self._texts[ids] = ThemeTexts("".join(lines for lines, _ in searched), alphas, starts)
+        return self._texts[ids]
+
+    def _searched(self, row: Summary) -> tuple[str, Array]:
+        """A theme's terms, one to a line, and their alphas. Its name and note count as its weakest terms."""
+        if self.build and row.id in self._rows:
+            lines, values = self.build.term_table(self._rows[row.id])
+            alphas = values[:, 0]
+        else:
+            terms = self.theme(row.id).terms
+            lines, alphas = term_lines(terms), np.array([term.alpha for term in terms])
+        own_words = "".join(" ".join(text.lower().split()) + "\n" for text in (row.name, row.note))
+        return lines.decode() + own_words, np.append(alphas, [alphas[-1] if len(alphas) else 1] * 2)
 
     def _own(self, theme_id: str) -> Theme:
         """One of My themes. A merged one follows its parts, and keeps its old members if one is gone."""

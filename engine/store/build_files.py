@@ -99,10 +99,14 @@ class StoredBuild:
     def id_of_key(self) -> dict[str, str]:
         return dict(zip(self.keys, self.ids, strict=True))
 
+    def term_table(self, row: int) -> tuple[bytes, Array]:
+        """A theme's `term_lines`, and the alpha and weight of each."""
+        text = self.text[self.text_starts[row] : self.text_starts[row + 1]].tobytes()
+        return text, self.values[self.term_starts[row] : self.term_starts[row + 1]]
+
     def terms(self, row: int) -> tuple[Term, ...]:
-        lines = self.text[self.text_starts[row] : self.text_starts[row + 1]].tobytes().decode().split("\n")
-        alphas, weights = self.values[self.term_starts[row] : self.term_starts[row + 1]].T.tolist()
-        return tuple(map(Term, lines, alphas, weights))
+        text, values = self.term_table(row)
+        return tuple(map(Term, text.decode().split("\n"), *values.T.tolist()))
 
     def theme(self, row: int) -> Theme:
         span = slice(self.member_starts[row], self.member_starts[row + 1])

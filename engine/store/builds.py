@@ -71,13 +71,15 @@ class BuildStore:
         with held:
             yield
 
-    def add(self, write: Callable[[Path], None], issued: dict[str, int], earlier: list[int]) -> None:
-        """Have `write` fill a new folder, then make it current, ahead of the `earlier` builds."""
+    def add(
+        self, write: Callable[[Path], None], issued: dict[str, int], earlier: list[int], place: int
+    ) -> None:
+        """Have `write` fill a new folder, and put it at `place` among the `earlier` builds. 0 is current."""
         number = max(self.history(), default=0) + 1
         self._prune()  # what a killed build left
         try:
             write(self.path / str(number))
-            self._set_state([number, *earlier][:_KEPT_BUILDS], issued)
+            self._set_state([*earlier[:place], number, *earlier[place:]][:_KEPT_BUILDS], issued)
         finally:
             self._prune()
 

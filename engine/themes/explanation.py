@@ -1,11 +1,13 @@
-"""Why a record is in a theme, and how the themes of a cluster differ."""
+"""Why a record is in a theme, which sense of a term it has, and how the themes of a cluster differ."""
 
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from engine.themes.model import Summary, Term, Theme
+from engine.themes.search import either_number, words_of
 
 Status = Literal["locked", "core", "near", "locked out", "outside"]
+_USUAL_STRINGENCY = 10  # stands in for the cutoff of a merged theme, which has none
 
 
 class Explanation(NamedTuple):
@@ -32,6 +34,13 @@ class Explanation(NamedTuple):
         }[self.status]
 
 
+class Sense(NamedTuple):
+    theme: Summary
+    alpha: float  # of the term, in this theme
+    context: tuple[Term, ...]  # the theme's other terms; given a record, those that it has
+    fit: float | None  # the weight of that context in the record, as a share of the theme's cutoff
+
+
 class Differences(NamedTuple):
     shared: tuple[Term, ...]  # in more than half of the themes, with their mean alpha and weight there
     apart: dict[str, tuple[Term, ...]]  # for each theme's id, the terms that none of the others has
@@ -39,6 +48,12 @@ class Differences(NamedTuple):
 
 def score_of(terms: Sequence[Term], present: Collection[str]) -> float:
     return sum(term.weight for term in terms if term.term in present)
+
+
+def nearness(theme: Theme, terms: Sequence[Term], present: Collection[str]) -> float:
+    """The score of these terms as a share of the theme's cutoff, which makes themes comparable."""
+    mean_weight = sum(term.weight for term in theme.terms) / max(len(theme.terms), 1)
+    return score_of(terms, present) / (theme.cutoff or _USUAL_STRINGENCY * mean_weight or 1)
 
 
 def explain(
@@ -53,6 +68,20 @@ def explain(
     matching = sorted((term for term in theme.terms if term.term in present), key=lambda term: -term.weight)
     missing = tuple(term for term in theme.terms if term.term not in present)
     return Explanation(status, score_of(theme.terms, present), theme.cutoff, tuple(matching), missing, others)
+
+
+def sense(row: Summary, theme: Theme, term: str, alpha: float, present: Collection[str] | None) -> Sense:
+    """The term alone is no evidence, since every sense has it. A phrase around it is."""
+    stems = _stems(term)
+    context = tuple(other for other in theme.terms if not _stems(other.term) <= stems)
+    if present is None:
+        return Sense(row, alpha, context, None)
+    held = tuple(other for other in context if other.term in present)
+    return Sense(row, alpha, held, nearness(theme, held, present))
+
+
+def _stems(text: str) -> set[str]:
+    return {either_number(word)[0] for word in words_of(text)}
 
 
 def differences(themes: Sequence[Theme]) -> Differences:

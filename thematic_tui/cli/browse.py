@@ -1,0 +1,170 @@
+"""`levels`, `themes`, `show` and `documents`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from engine.errors import ThematicError
+from engine.levels.model import KMEANS, REST, THEMES
+from engine.project import Project
+from engine.services.catalog import Catalog, in_order, level_name
+from engine.services.searching import Selection
+from engine.services.view import MINE
+from engine.themes.model import Summary
+from thematic_tui.cli import printing
+from thematic_tui.cli.common import (
+    JsonOption,
+    ProjectOption,
+    open_project,
+    print_json,
+    print_table,
+    progress_job,
+    say,
+)
+from thematic_tui.cli.selection import with_selection
+
+app = typer.Typer()
+
+ThemeArgument = Annotated[str, typer.Argument(metavar="ID", help="A theme, a cluster, or `rest`.")]
+WithinOption = Annotated[
+    str | None, typer.Option("--in", metavar="S1", help="An analysed selection, in place of the collection.")
+]
+
+
+class Order(StrEnum):
+    IMPORTANCE = "importance"
+    SIZE = "size"
+    GROWTH = "growth"
+
+
+@app.command()
+def levels(within: WithinOption = None, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """List the levels: how many clusters each has, and the most themes in one."""
+    catalog = _catalog(open_project(path), within)
+    catalog.require_built()
+    rows = catalog.levels()
+    if as_json:
+        print_json([row._asdict() for row in rows])
+    else:
+        print_table(("level", "Dice", "clusters", "largest"), rows)
+
+
+@app.command()
+def themes(
+    top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first N.")] = None,
+    level: Annotated[
+        str | None, typer.Option(metavar="NAME", help="overview, 1 to 6, k-means or mine.")
+    ] = None,
+    match: Annotated[
+        str | None,
+        typer.Option(metavar="QUERY", help='Their terms: words, "phrases", prefix*, AND, OR, NOT.'),
+    ] = None,
+    sort: Annotated[Order, typer.Option(case_sensitive=False, help="Highest first.")] = Order.IMPORTANCE,
+    focus: Annotated[str | None, typer.Option(metavar="NAME", help="Add each row's labels.")] = None,
+    k: Annotated[int | None, typer.Option("--k", min=2, help="Clusters in the k-means level.")] = None,
+    starred: Annotated[bool, typer.Option("--starred", help="Only starred ones.")] = False,
+    hidden: Annotated[bool, typer.Option("--hidden", help="Hidden ones too.")] = False,
+    within: WithinOption = None,
+    path: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the themes, or a level's clusters, most important first."""
+    project = open_project(path)
+    catalog = _catalog(project, within)
+    level = level_name(level) if level is not None else KMEANS if k else None
+    if k and level != KMEANS:
+        raise ThematicError("--k goes with --level k-means.")
+    if level == KMEANS:
+        _find_kmeans(project, catalog, k)
+    if match is None:
+        if level != MINE:
+            catalog.require_built()
+        rows, scores = catalog.summaries(level or THEMES, hidden=hidden), {}
+    else:
+        found = project.searching.themes(match, level, catalog=catalog, hidden=hidden)
+        rows, scores = [row for row, _ in found], {row.id: score for row, score in found}
+    if sort == Order.GROWTH and not catalog.spans:
+        raise ThematicError("Growth cannot be measured: the records do not differ in year.")
+    rows = in_order([row for row in rows if row.starred or not starred], sort)[:top]
+    more: dict[str, list[object]] = {"score": [scores[row.id] for row in rows]} if scores else {}
+    if focus is not None:
+        labels = project.labelling.row_labels([row.id for row in rows], focus, catalog)
+        more["labels"] = [each if as_json else " · ".join(each) or "–" for each in labels]
+    if as_json:
+        listed = printing.themes_json(project, [(catalog.theme(row.id), row) for row in rows])
+        print_json([each | {name: more[name][at] for name in more} for at, each in enumerate(listed)])
+    else:
+        printing.print_summaries(rows, more)
+    if top != 0:
+        _explain_list(catalog, rows, level, filtered=match is not None or starred, quiet=as_json)
+
+
+@app.command()
+def show(
+    theme_id: ThemeArgument,
+    raw: Annotated[bool, typer.Option("--raw", help="Every term, in the paper's notation.")] = False,
+    path: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a theme or cluster: its terms with their alphas and weights, and its first records."""
+    project = open_project(path)
+    theme = project.catalog.theme(theme_id)
+    if as_json:
+        print_json(printing.theme_json(project, theme))
+    else:
+        printing.print_theme(project, theme, raw=raw)
+
+
+@app.command()
+@with_selection
+def documents(selection: Selection, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """List records, best first: a theme's, those that match a query, or all."""
+    project = open_project(path)
+    numbers, scores = project.searching.ranked(**selection)
+    chosen = selection.get("theme") or ()
+    theme = project.catalog.theme(chosen[0]) if len(chosen) == 1 else None
+    if as_json:
+        rows = [
+            {"id": record_id, "title": title, "year": year, "score": score}
+            for (record_id, title, year), score in zip(
+                project.records.headlines(numbers), scores.astype(float).round(4).tolist(), strict=True
+            )
+        ]
+        for row, member in zip(rows, printing.memberships(theme, numbers) if theme else (), strict=False):
+            row["member"] = member
+        print_json(rows)
+    else:
+        printing.print_documents(project, numbers, scores, theme)
+    if not len(numbers) and selection.get("top") != 0:
+        say("No record matches." if selection else "The project has no records. Run `thematic import FILE`.")
+
+
+def _catalog(project: Project, within: str | None) -> Catalog:
+    return project.catalog if within is None else project.catalog.selection(within)
+
+
+def _find_kmeans(project: Project, catalog: Catalog, k: int | None) -> None:
+    catalog.require_built()
+    stored = [level.clusters for level in catalog.levels() if level.name == KMEANS]
+    if not stored or k not in (None, stored[0]):
+        with progress_job() as job:
+            project.building.kmeans(k, job, catalog=catalog)
+
+
+def _explain_list(
+    catalog: Catalog, rows: list[Summary], level: str | None, filtered: bool, quiet: bool
+) -> None:
+    if catalog.partial and level != MINE:
+        say("These themes are partial: the build was stopped. `thematic build` carries on.")
+    if not rows and filtered:
+        say("No theme matches.")
+    elif not rows and level == MINE:
+        say("My themes is empty. `thematic grow` and `thematic merge` add to it.")
+    elif not rows and catalog.summaries(level or THEMES, hidden=True):
+        say("All of them are hidden. --hidden lists them.")
+    elif not rows:
+        say(f"The build found none in {len(catalog.records):,} records. `thematic documents` lists those.")
+    elif not (quiet or filtered or level) and catalog.view.has(rest := f"{catalog.id}.{REST}".lstrip(".")):
+        if size := catalog.summary(rest).size:
+            say(f"In no theme: {size:,} of {len(catalog.records):,} records (`thematic show {rest}`).")

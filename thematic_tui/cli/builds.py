@@ -1,0 +1,81 @@
+"""`builds`: the builds that are kept, what the latest changed, and the way back."""
+
+import time
+from typing import Annotated
+
+import typer
+
+from engine.services.catalog import Catalog, Changes
+from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, say
+from thematic_tui.cli.printing import print_columns
+
+app = typer.Typer()
+
+_STATES = ("new", "changed", "gone")
+
+
+@app.command()
+def builds(
+    restore: Annotated[int | None, typer.Option(metavar="N", help="Make build N the current one.")] = None,
+    path: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the builds kept and the themes that are new, changed or gone; or restore a build."""
+    catalog = open_project(path).catalog
+    if restore is not None:
+        catalog.restore(restore)
+        say(f"Build {restore} is the current one.")
+    kept, changes = catalog.builds(), catalog.changes()
+    if not kept:
+        catalog.require_built()
+    selections = [
+        {"id": each.id, "records": len(each.records), "themes": len(each.summaries()), "name": each.name}
+        for each in catalog.selections()
+    ]
+    if as_json:
+        listed = {state: [change._asdict() for change in getattr(changes, state)] for state in _STATES}
+        changed = {"since": changes.since, **listed}
+        print_json(
+            {"builds": [each._asdict() for each in kept], "changes": changed, "selections": selections}
+        )
+        return
+    _print_builds(catalog)
+    if selections:
+        print("\nAnalysed selections (`thematic themes --in ID`):")
+        print_columns({name: [each[name] for each in selections] for name in selections[0]})
+    if changes.since is not None and restore is None:
+        print(f"\n{changes_in_brief(changes)}")
+        _print_changes(changes)
+
+
+def changes_in_brief(changes: Changes) -> str:
+    counts = ", ".join(f"{len(getattr(changes, state)):,} {state}" for state in _STATES)
+    return f"Themes since build {changes.since}: {counts}."
+
+
+def _print_builds(catalog: Catalog) -> None:
+    kept = catalog.builds()
+    print_columns(
+        {
+            "build": [each.number for each in kept],
+            "made": [time.strftime("%Y-%m-%d %H:%M", time.localtime(each.time)) for each in kept],
+            "records": [each.documents for each in kept],
+            "themes": [each.themes for each in kept],
+            "preset": [each.settings.get("preset") for each in kept],
+            "state": [", ".join(["current"] * each.current + ["partial"] * each.partial) for each in kept],
+        }
+    )
+
+
+def _print_changes(changes: Changes) -> None:
+    rows = [(state, change) for state in _STATES for change in getattr(changes, state)]
+    print_columns(
+        {
+            "theme": [state for state, _ in rows],
+            "id": [change.id for _, change in rows],
+            "before": [change.before or None for _, change in rows],
+            "now": [change.after or None for _, change in rows],
+            "edited": ["yes" * change.edited for _, change in rows],
+            "name": [change.name for _, change in rows],
+        }
+    )
