@@ -1,6 +1,7 @@
 """The words of a review: stages, decisions, and what a reviewer has said of a record."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ ABSTRACT, FULL_TEXT = "abstract", "full-text"
 STAGES = {ABSTRACT: "Title and abstract", FULL_TEXT: "Full text"}
 NOTE, TAGS = "note", "tags"  # with the stages, the topics on which a reviewer can speak
 INCLUDE, MAYBE, EXCLUDE, DUPLICATE = DECISIONS = ("include", "maybe", "exclude", "duplicate")
+UNDECIDED = "undecided"
 TEAM = ""  # the reviewer in whose name conflicts are settled
 DEFAULT_REASONS = (
     "Wrong population",
@@ -22,6 +24,7 @@ DEFAULT_REASONS = (
     "Language",
     "Full text not available",
 )
+_LONGEST_NOTE, _LONGEST_LINE = 100_000, 500
 
 
 class Code(IntEnum):
@@ -95,3 +98,26 @@ def parse_stage(text: str) -> str:
 def parse_list(text: str) -> list[str]:
     """Tags or words, between commas or semicolons, each once."""
     return list(dict.fromkeys(filter(None, (" ".join(part.split()) for part in re.split("[,;]", text)))))
+
+
+def parse_reason(text: str, reasons: Sequence[str]) -> str:
+    """A reason in words, or its number in the list."""
+    if not text.strip().isdecimal():
+        return checked_text("reason", text)
+    if not 1 <= int(text) <= len(reasons):
+        raise ThematicError(f"There is no reason {int(text)}. They go from 1 to {len(reasons)}.")
+    return reasons[int(text) - 1]
+
+
+def checked_text(kind: str, text: str) -> str:
+    """A note, or one line of any other kind, if it is within the limit."""
+    longest = _LONGEST_NOTE if kind == NOTE else _LONGEST_LINE
+    if len(text) > longest:
+        raise ThematicError(f"A {kind} can have at most {longest:,} characters.")
+    return text.strip() if kind == NOTE else " ".join(text.split())
+
+
+def checked_name(name: str) -> str:
+    if not name.strip():
+        raise ThematicError("A reviewer needs a name.")
+    return checked_text("reviewer's name", name)

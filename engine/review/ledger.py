@@ -1,12 +1,14 @@
 """What stands, of all that every reviewer has said. The order in which entries arrive does not matter."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array
+from engine.review.agreement import was_read
 from engine.review.decisions import NOTE, STAGES, TAGS, TEAM, WORDS, Code, Remarks, Verdict
 
 
@@ -42,6 +44,17 @@ class Ledger:
         self._capacity = capacity
         self._filed: dict[tuple[str, str], dict[int, list[tuple[str, Entry]]]] = defaultdict(dict)
         self._codes: dict[tuple[str, str], Array] = {}
+
+    def take(self, changes: Sequence[tuple[Any, bool]], numbers_of: Callable[[list[str]], Array]) -> None:
+        """File the entries of logged events, each with whether it stands."""
+        entries = [
+            (Entry(**{"time": event.time, **stored}, event=event.uid), stands)
+            for event, stands in changes
+            for stored in event.body["entries"]
+        ]
+        numbers = iter(numbers_of([record for entry, _ in entries for record in entry.records]).tolist())
+        for entry, stands in entries:
+            self.file(entry, islice(numbers, len(entry.records)), stands=stands)
 
     def file(self, entry: Entry, numbers: Iterable[int], *, stands: bool = True) -> None:
         """Enter an entry, or take it out. `numbers` go with its ids, and are -1 for unknown ones."""
@@ -102,6 +115,13 @@ class Ledger:
             "\n".join(dict.fromkeys(notes)),
             tuple(dict.fromkeys(tags)),
         )
+
+    def in_order(self, reviewer: str, stage: str) -> Array:
+        """Numbers of the records that the reviewer has read, in the order in which they first decided."""
+        filed = self._filed.get((reviewer, stage), {})
+        read = np.flatnonzero(was_read(self.codes(reviewer, stage)))
+        times = [min(entry.time for _, entry in filed[number] if not entry.bulk) for number in read.tolist()]
+        return read[np.argsort(times, kind="stable")]
 
     def spoken_of(self, reviewer: str, topics: Iterable[str] = (*STAGES, NOTE, TAGS)) -> list[int]:
         """Numbers of the records on which the reviewer has an entry."""

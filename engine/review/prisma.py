@@ -36,7 +36,7 @@ def goes_to_full_text(abstract: Array, full_text: Array) -> Array:
 
 
 def count_flow(identified: int, abstract: Array, full_text: Array, reason: Callable[[int], str]) -> Flow:
-    """`abstract` and `full_text` hold the team's code for each record, and `reason` takes a position in them."""
+    """`abstract` and `full_text` hold the team's code for each record; `reason` takes a position."""
     sought = goes_to_full_text(abstract, full_text)
     first = np.bincount(abstract[~sought], minlength=len(Code)).tolist()
     dropped = np.flatnonzero(sought & np.isin(full_text, (Code.EXCLUDE, Code.DUPLICATE, Code.BULK)))

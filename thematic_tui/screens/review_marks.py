@@ -1,0 +1,64 @@
+"""How decisions look, wherever records and themes are listed."""
+
+from rich.text import Text
+
+from engine.arrays import Numbers
+from engine.project import Project
+from engine.review.decisions import ABSTRACT, STAGES, TEAM, Code, Remarks, Verdict
+from thematic_tui.colours import style, styled
+from thematic_tui.text import clean
+
+_LOOKS = {
+    Code.NONE: (" ", "quiet"),
+    Code.INCLUDE: ("✓", "good"),
+    Code.MAYBE: ("?", "warning"),
+    Code.EXCLUDE: ("✗", "bad"),
+    Code.DUPLICATE: ("=", "quiet"),
+    Code.BULK: ("×", "quiet"),
+    Code.CONFLICT: ("!", "error"),
+}
+
+
+def mark(code: int) -> Text:
+    return styled(*_LOOKS[Code(code)])
+
+
+def verdict_text(verdict: Verdict) -> Text:
+    glyph, colour = _LOOKS[verdict.code]
+    return styled(f"{glyph} {verdict}", colour)
+
+
+def percent(part: int, whole: int) -> str:
+    """Only none is 0% and only all is 100%."""
+    return f"{min(max(round(100 * part / max(whole, 1)), part > 0), 100 - (part < whole))}%"
+
+
+def progress_cell(project: Project, numbers: Numbers) -> Text:
+    """The share of the records that is decided, and the share of those that is included."""
+    decided, included = project.reviewing.progress(numbers)
+    if not decided:
+        return Text()
+    done = "all" if decided == len(numbers) else percent(decided, len(numbers))
+    return Text.assemble(
+        f"{done:>3} ", styled(f"✓{percent(included, decided)}", "good" if included else "quiet")
+    )
+
+
+def remarks_text(project: Project, number: int) -> Text:
+    """The decisions, tags and notes on a record that this reviewer may see."""
+    return said_text(project.reviewing.team.visible(number), project.reviewing.reviewer)
+
+
+def said_text(said: dict[str, Remarks], me: str | None = None) -> Text:
+    lines = []
+    for name, remarks in said.items():
+        parts = [
+            verdict_text(verdict) + styled(f" · {STAGES[stage].lower()}" * (stage != ABSTRACT), "quiet")
+            for stage, verdict in remarks.verdicts.items()
+        ]
+        parts += [styled(f"#{tag}", "accent") for tag in remarks.tags]
+        if remarks.note:
+            parts.append(Text.assemble(styled("Note: ", "quiet"), clean(remarks.note)))
+        who = "" if name == me else "Settled: " if name == TEAM else f"{name}: "
+        lines.append(Text.assemble(Text(clean(who), style("heading")), Text("  ").join(parts)))
+    return Text("\n").join(lines)
