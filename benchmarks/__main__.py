@@ -13,18 +13,22 @@ from pathlib import Path
 from benchmarks import report
 from benchmarks.harness import Bench, Row, Skipped
 
-# A name is a module, whose `run` yields rows, or MODULE.FUNCTION.
-DEFAULT = ("seeds", "build")
-ON_REQUEST = ("build.lda", "build.bertopic")
+# A name is a module, whose `run` yields rows, or MODULE.FUNCTION. These take minutes each.
+SLOW = ("build.lda", "build.bertopic", "quality.lda", "million", "install")
+
+
+def quick_names() -> list[str]:
+    sources = sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    found = [path.stem for path in sources if "\ndef run(" in path.read_text(encoding="utf-8")]
+    return [name for name in found if name not in SLOW]
 
 
 def load(name: str) -> tuple[str, Callable[[Bench], Iterator[Row]]]:
     module_name, _, function = name.partition(".")
     module = import_module(f"benchmarks.{module_name}")
     benchmark = getattr(module, function or "run")
-    return ((benchmark.__doc__ if function else module.__doc__) or name).splitlines()[0].rstrip(
-        "."
-    ), benchmark
+    about = (benchmark.__doc__ if function else module.__doc__) or name
+    return about.splitlines()[0].rstrip("."), benchmark
 
 
 def print_benchmark(name: str, bench: Bench) -> bool:
@@ -46,18 +50,20 @@ def print_benchmark(name: str, bench: Bench) -> bool:
 
 
 def main() -> None:
+    quick = quick_names()
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
         description=__doc__,
-        epilog=f"By default: {' '.join(DEFAULT)}. Only when named: {' '.join(ON_REQUEST)}.",
+        epilog=f"By default: {' '.join(quick)}. Only when named, or with `all`: {' '.join(SLOW)}.",
     )
-    parser.add_argument("names", nargs="*", default=DEFAULT, help="the benchmarks to run")
+    parser.add_argument("names", nargs="*", default=quick, help="the benchmarks to run")
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds corpora/")
     parser.add_argument("--keep", type=Path, help="keep built projects here, and use those that are there")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the slow peers")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - {*DEFAULT, *ON_REQUEST}:
-        parser.error(f"no benchmark is called {min(unknown)}. {parser.epilog}")
+    names = [*quick, *SLOW] if arguments.names == ["all"] else arguments.names
+    if unknown := [name for name in names if name.partition(".")[0] not in (*quick, *SLOW)]:
+        parser.error(f"no benchmark is called {unknown[0]}. {parser.epilog}")
 
     with tempfile.TemporaryDirectory(prefix="thematic-benchmarks-") as scratch:
         # Neither the user's keys nor their list of recent projects takes part.
@@ -67,7 +73,7 @@ def main() -> None:
         kept.mkdir(parents=True, exist_ok=True)
         bench = Bench(arguments.data.resolve(), Path(scratch), kept, arguments.peer_python)
         print(report.machine())
-        results = [print_benchmark(name, bench) for name in arguments.names]
+        results = [print_benchmark(name, bench) for name in names]
     sys.exit(not all(results))
 
 

@@ -5,8 +5,19 @@ from functools import cache
 from pathlib import Path
 from subprocess import run as run_process
 
-from benchmarks.harness import Bench, Row, Skipped, Usage, medians, process, thematic, times_faster
-from sample_data import SAMPLE
+from benchmarks.harness import (
+    Bench,
+    Row,
+    Skipped,
+    Usage,
+    compile_kernels,
+    medians,
+    process,
+    thematic,
+    times_as_high,
+    times_faster,
+)
+from benchmarks.score_themes import score
 
 TOPICS = 200
 _PEERS = {"kmeans": "sklearn", "lda": "tomotopy", "bertopic": "bertopic"}
@@ -24,18 +35,21 @@ def _run_peer(python: str, peer: str, corpus: Path, topics: int) -> Usage:
     return process([python, Path(__file__).parent / "peers" / "topics.py", peer, corpus, topics])
 
 
-def _beside(bench: Bench, peer: str, name: str, times: float) -> Iterator[Row]:
-    from benchmarks.score_themes import score
+def quality_beside(corpus: Path, themes: list[dict], topics: list[dict], peer: str) -> Iterator[Row]:
+    ours, theirs = score(corpus, themes), score(corpus, topics)
+    work = f"{corpus.name.partition('.')[0]}, {len(themes)} themes"
+    for key, label in (("f1", "F1"), ("npmi", "NPMI")):
+        yield Row(f"{work}: {label}", ours[key], theirs[key], peer, "", times_as_high(1))
 
+
+def _beside(bench: Bench, peer: str, name: str, times: float) -> Iterator[Row]:
     corpus = bench.corpus("abstracts-15k")
     theirs = run_peer(bench, peer, "abstracts-15k", TOPICS)
-    thematic("build", SAMPLE, "-p", bench.new_path())  # compiles the kernels
+    compile_kernels(bench)
     [ours] = medians(lambda: thematic("build", corpus, "-p", bench.new_path()).seconds, repeat=3)
     yield Row("Whole process", ours, theirs.seconds, f"{name}, {TOPICS} topics", target=times_faster(times))
-    themes = thematic("themes", "--top", TOPICS, "--json", "-p", bench.project("abstracts-15k")).json
-    figures, peer_figures = score(corpus, themes), score(corpus, theirs.json)
-    for key, label in (("f1", "F1"), ("npmi", "NPMI")):
-        yield Row(f"{label} of the first {TOPICS} themes", figures[key], peer_figures[key], name, unit="")
+    themes = bench.themes("abstracts-15k")[:TOPICS]
+    yield from quality_beside(corpus, themes, theirs.json, name)
 
 
 def run(bench: Bench) -> Iterator[Row]:

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sample_data import SAMPLE
+
 REPOSITORY = Path(__file__).parent.parent
 THEMATIC = str(Path(sys.executable).with_name("thematic"))
 # 64,000 records: the project on which the explorer and the commands are timed.
@@ -100,6 +102,11 @@ def thematic(*arguments: object, **options: Any) -> Usage:
     return process([THEMATIC, *arguments], **options)
 
 
+def compile_kernels(bench: "Bench", *options: str) -> None:
+    """Build the sample data, so that the build timed next finds its kernels compiled."""
+    thematic("build", SAMPLE, *options, "-p", bench.new_path())
+
+
 def seconds(work: Callable[[], object], repeat: int = 3) -> float:
     """The median wall time."""
     times = []
@@ -137,6 +144,9 @@ class Bench:
             thematic("build", *map(self.corpus, corpora), "-p", draft)
             shutil.move(draft, path)
         return path
+
+    def themes(self, corpus: str, level: str = "1") -> list[dict[str, Any]]:
+        return thematic("themes", "--level", level, "--json", "-p", self.project(corpus)).json
 
     def new_path(self, name: str = "project.themes") -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch)) / name

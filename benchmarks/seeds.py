@@ -1,12 +1,22 @@
-"""The seed stage of the paper's preset, on pubmed-30k."""
+"""The paper's preset on pubmed-30k."""
 
 import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmarks.harness import REPOSITORY, Bench, Row, process, thematic, times_faster
-from sample_data import SAMPLE
+from benchmarks.harness import (
+    REPOSITORY,
+    Bench,
+    Row,
+    compile_kernels,
+    process,
+    thematic,
+    times_faster,
+)
+
+# What an independent prototype counted. Its tokens differed a little.
+PROTOTYPE = {"seeds": 30_000, "formed": 21_820, "unique": 8_080, "focused": 5_623, "distinct": 4_197}
 
 
 @cache
@@ -17,8 +27,13 @@ def yardstick_seconds(corpus: Path) -> float:
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    corpus = bench.corpus("pubmed-30k")
-    thematic("build", SAMPLE, "--preset", "paper", "-p", bench.new_path())  # compiles the kernels
-    report = thematic("build", corpus, "--preset", "paper", "--json", "-p", bench.new_path()).json
+    corpus, project = bench.corpus("pubmed-30k"), bench.new_path()
+    compile_kernels(bench, "--preset", "paper")
+    report = thematic("build", corpus, "--preset", "paper", "--json", "-p", project).json
     ours = report["stages"]["seeds"]["cpu_seconds"] / report["seeds"]
     yield Row("CPU per seed", ours, yardstick_seconds(corpus), "plain SciPy", target=times_faster(300))
+
+    for stage, count in PROTOTYPE.items():
+        yield Row(f"Count: {stage}", report["counts"][stage], count, "prototype", "")
+    levels = {level["name"]: level for level in thematic("levels", "--json", "-p", project).json}
+    yield Row("Count: level 6", levels["6"]["clusters"], 591, "prototype", "")
