@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.arrays import Numbers
 from engine.errors import NotFoundError, ProjectError
-from engine.levels.model import KMEANS, OVERVIEW, THEMES, Analysis, Level
+from engine.levels.model import KMEANS, OVERVIEW, REST, THEMES, Analysis, Level
 from engine.services.publishing import Publication
 from engine.services.view import MINE, View, canonical
 from engine.store.build_files import StoredBuild
@@ -160,6 +160,10 @@ class Catalog:
         """A level's rows, most important first. A level that is not built has none."""
         return [row for row in self.view.level(level_name(level)) if hidden or not row.hidden]
 
+    def rest(self) -> Summary | None:
+        """The row of the records in no theme, once there is a build."""
+        return self.summary(REST) if self.view.has(self._scope + REST) else None
+
     def children(self, theme_id: str, *, hidden: bool = False) -> list[Summary]:
         rows = map(self.summary, self.summary(theme_id).children)
         return [row for row in rows if hidden or not row.hidden]
@@ -228,7 +232,7 @@ class Catalog:
     ) -> None:
         """Make an analysis the current build. With `keep_ids` it is the current one, amended.
 
-        Without `current` it is only kept, ready to be restored, unless there is no whole build to go before it.
+        Without `current` it is only kept, ready to be restored, unless no whole build can go before it.
         """
         records = self._project.records
         with self.builder_lock():

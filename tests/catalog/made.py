@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.levels.model import Analysis, Level
+from engine.records import Record
 from engine.themes.model import Term, Theme
 
 
@@ -43,3 +44,24 @@ LUNG = theme("a", "lung,pneumonia,drug,cell,lung cell!!p", range(0, 20), near=2)
 EYE = theme("b", "eye,retina,drug,retinitis!", range(15, 30))
 BLOOD = theme("d", "blood,cell,donor,il 2!!p", range(50, 40, -1))
 SKIN = theme("e", "skin,rash", range(30, 40))
+
+
+def _record(number):
+    subjects = (
+        (LUNG, "Lung cell. Pneumonia. Drug."),
+        (EYE, "Eye. Retina. Drug."),
+        (BLOOD, "Blood. Cell. Donor. IL-2."),
+        (SKIN, "Skin. Rash."),
+    )
+    return Record(
+        id=f"r{number}",
+        title=f"Report {number}",
+        abstract=" ".join(text for subject, text in subjects if number in subject.members),
+        year=1980 + number // 4 if number < 59 else None,
+        journal="Even" if number % 2 == 0 else "Odd",
+        mesh=("Retinitis",) if number in EYE.members else (),
+        publication_types=("Review",) if number % 10 == 0 else ("Journal Article",),
+    )
+
+
+RECORDS = [_record(number) for number in range(60)]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from engine.errors import ThematicError
-from engine.levels.model import KMEANS, REST, THEMES
+from engine.levels.model import KMEANS, THEMES
 from engine.project import Project
 from engine.services.catalog import Catalog, in_order, level_name
 from engine.services.searching import Selection
@@ -165,6 +165,5 @@ def _explain_list(
         say("All of them are hidden. --hidden lists them.")
     elif not rows:
         say(f"The build found none in {len(catalog.records):,} records. `thematic documents` lists those.")
-    elif not (quiet or filtered or level) and catalog.view.has(rest := f"{catalog.id}.{REST}".lstrip(".")):
-        if size := catalog.summary(rest).size:
-            say(f"In no theme: {size:,} of {len(catalog.records):,} records (`thematic show {rest}`).")
+    elif not (quiet or filtered or level) and (rest := catalog.rest()) and rest.size:
+        say(f"In no theme: {rest.size:,} of {len(catalog.records):,} records (`thematic show {rest.id}`).")

@@ -164,7 +164,7 @@ def query(theme_id: ThemeArgument, path: ProjectOption = None, as_json: JsonOpti
     print(one_line(made.query))
     say(
         f"Here it finds {made.found:,} records, with {made.right:,} of the theme's {made.members:,}: "
-        f"precision {made.precision:.2f}, recall {made.recall:.2f}. In all of PubMed, precision will be lower."
+        f"precision {made.precision:.2f}, recall {made.recall:.2f}. All of PubMed will be less precise."
     )
 
 

@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.errors import NotFoundError, ProjectError
+from engine.levels.model import Level
+from engine.project import Project
+from tests.catalog.made import BLOOD, EYE, LUNG, SKIN, analysis, theme
+
+
+def listed(catalog, level="1"):
+    return [(row.id, row.name) for row in catalog.summaries(level)]
+
+
+def test_a_build_reads_back_whole(made):
+    catalog = Project.open(made.folder.path).catalog
+    assert listed(catalog) == [("T1", "Lung"), ("T2", "Eye"), ("T3", "Blood")]
+    assert [tuple(level) for level in catalog.levels()] == [
+        ("overview", None, 1, 2),
+        ("1", 0.9, 3, 1),
+        ("2", 0.5, 2, 2),
+    ]
+    blood = catalog.theme(" t3 ")
+    assert (blood.terms, blood.cutoff, blood.core) == (BLOOD.terms, 4.0, 10)
+    assert blood.members.tolist() == BLOOD.members.tolist()
+    assert blood.scores == pytest.approx(BLOOD.scores)
+    assert [row.id for row in catalog.children("C1")] == ["T1", "T2"]
+    assert catalog.rest().size == 20
+    assert [(row.id, core) for row, core in catalog.themes_of(18)] == [("T2", True), ("T1", False)]
+
+
+def test_unknown_ids_and_levels_are_named(made):
+    for wrong in ("T9", "", "M1", ".", "T1.T1", "S1.T1"):
+        with pytest.raises(NotFoundError):
+            made.catalog.theme(wrong)
+    with pytest.raises(NotFoundError, match="overview"):
+        made.catalog.summaries("7")
+
+
+def test_without_a_build_the_way_to_one_is_given(unbuilt):
+    with pytest.raises(ProjectError, match="thematic build"):
+        unbuilt.catalog.theme("T1")
+    assert len(unbuilt.catalog.theme("all").members) == 60
+
+
+def test_ids_follow_their_themes_and_are_never_reused(made):
+    catalog = made.catalog
+    wider = replace(theme("x", "lung,pneumonia,drug,cough", range(0, 26)), name="Lungs")
+    catalog.publish(analysis([SKIN, BLOOD, wider]))
+    assert listed(catalog) == [("T4", "Skin"), ("T3", "Blood"), ("T1", "Lungs")]
+    since, new, changed, gone = catalog.changes()
+    assert (since, [c.id for c in new], [c.id for c in gone]) == (1, ["T4"], ["T2"])
+    assert [(c.id, c.before, c.after) for c in changed] == [("T1", 20, 26)]
+    with pytest.raises(NotFoundError, match="gone"):
+        catalog.theme("T2")
+    for word in "abcd":
+        catalog.publish(analysis([theme("x", word, [ord(word) - 45]), BLOOD]))
+    assert listed(catalog) == [("T8", "D"), ("T3", "Blood")]
+
+
+def test_an_earlier_build_can_be_restored(made):
+    catalog = made.catalog
+    catalog.publish(analysis([SKIN, BLOOD]))
+    catalog.restore(1)
+    assert listed(Project.open(made.folder.path).catalog)[0] == ("T1", "Lung")
+    assert [(build.number, build.current) for build in catalog.builds()] == [(2, False), (1, True)]
+    with pytest.raises(NotFoundError, match="1, 2"):
+        catalog.restore(7)
+
+
+def test_a_reader_keeps_the_build_that_it_opened(made):
+    reader = Project.open(made.folder.path).catalog
+    for _ in range(4):
+        made.catalog.publish(analysis([SKIN, BLOOD]))
+    assert reader.theme("T1").terms == LUNG.terms
+    reader.refresh()
+    assert listed(reader)[0] == ("T4", "Skin")
+
+
+def test_partial_builds_never_push_out_a_whole_one(made):
+    catalog = made.catalog
+    for _ in range(4):
+        catalog.publish(analysis([SKIN, BLOOD], partial=True), current=False)
+    assert [(build.current, build.partial) for build in catalog.builds()] == [(False, True), (True, False)]
+    assert not catalog.partial
+    catalog.restore(catalog.builds()[0].number)
+    assert catalog.partial and listed(catalog)[0] == ("T4", "Skin")
+
+
+def test_a_first_partial_build_is_current(unbuilt):
+    unbuilt.catalog.publish(analysis([SKIN, BLOOD], partial=True), current=False)
+    assert unbuilt.catalog.partial
+
+
+def test_an_added_level_amends_the_build(made):
+    catalog = made.catalog
+    for members in (range(30), range(45, 60)):
+        group = theme("k", "lung,eye", members, kind="group", children=("T1",))
+        catalog.add_level(Level("k-means", None, ("k",)), {"k": group})
+        [row] = catalog.summaries("K-Means")
+        assert (row.id[0], row.size, row.children) == ("K", len(members), ("T1",))
+    assert len(catalog.builds()) == 1 and listed(catalog)[0] == ("T1", "Lung")
+
+
+def test_a_selection_has_ids_of_its_own(made):
+    made.catalog.publish_selection(analysis([EYE, SKIN]), "Later years")
+    catalog = Project.open(made.folder.path).catalog
+    [selection] = catalog.selections()
+    assert (selection.name, listed(selection)) == ("Later years", [("S1.T1", "Eye"), ("S1.T2", "Skin")])
+    assert (catalog.theme("s1.t2").name, selection.theme("T2").name) == ("Skin", "Skin")
+    assert catalog.theme("T2").name == "Eye"
+
+
+def test_the_themes_come_as_sparse_arrays(made):
+    arrays = made.catalog.arrays()
+    assert arrays.members.sum(axis=1).tolist() == [20, 15, 10]
+    assert arrays.core.sum(axis=1).tolist() == [18, 15, 10]
+    assert arrays.documents[np.argmax(arrays.scores.toarray()[2])] == "r50"
+    assert arrays.alphas[1, arrays.terms.index("retina!!t")] == 90
