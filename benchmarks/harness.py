@@ -18,6 +18,7 @@ REPOSITORY = Path(__file__).parent.parent
 THEMATIC = str(Path(sys.executable).with_name("thematic"))
 # 64,000 records: the project on which the explorer and the commands are timed.
 LARGE = ("pubmed-30k", "ohsumed-34k")
+YES_OR_NO = "yes or no"
 
 
 class Skipped(Exception):
@@ -74,6 +75,10 @@ class Row:
         if figure is None:
             return False
         return figure >= self.target.bound if self.target.is_floor else figure <= self.target.bound
+
+
+def check(work: str, holds: bool) -> Row:
+    return Row(work, holds, unit=YES_OR_NO, target=at_least(True))
 
 
 class Usage(NamedTuple):

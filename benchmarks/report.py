@@ -4,7 +4,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks.harness import Row, Target
+from benchmarks.harness import YES_OR_NO, Row, Target
 from engine.jobs import usable_cores
 
 HEADER = "| Work | Thematic | Beside | Ratio | Target |\n|---|---|---|---|---|"
@@ -29,6 +29,8 @@ def markdown(row: Row) -> str:
 
 
 def amount(value: float, unit: str) -> str:
+    if unit == YES_OR_NO:
+        return "yes" if value else "no"
     if unit == "s" and 0 < value < 1:
         value, unit = value * 1e3, "ms"
     return f"{_number(value)} {unit}".strip()
@@ -39,5 +41,7 @@ def _number(value: float) -> str:
 
 
 def _target(target: Target, unit: str) -> str:
+    if unit == YES_OR_NO:
+        return "yes"
     bound = f"{_number(target.bound)}×" if target.ratio else amount(target.bound, unit)
     return f"{'≥' if target.is_floor else '≤'} {bound}"
