@@ -1,0 +1,48 @@
+"""What a reader yields, and what it has to say besides."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from engine.records import Record
+
+Placed: TypeAlias = Iterator[tuple[str, Record]]  # each record with its place in the file
+
+
+class Row(NamedTuple):
+    place: str
+    format: str
+    record: Record
+
+
+class Rejection(NamedTuple):
+    file: str
+    place: str
+    reason: str
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.file, self.place))) + f": {self.reason}"
+
+
+@dataclass
+class Findings:
+    file: str  # the file, or the member of an archive, that is being read
+    rejected: list[Rejection] = field(default_factory=list)
+    truncated: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)  # PMIDs that PubMed has withdrawn
+
+    def reject(self, place: str, reason: str) -> None:
+        self.rejected.append(Rejection(self.file, place, reason))
+
+    def cut_short(self, place: str, sign: str) -> None:
+        if all(known.file != self.file for known in self.truncated):
+            self.truncated.append(Rejection(self.file, place, f"the file is truncated: {sign}"))
+
+    def lose_last(self, place: str) -> None:
+        self.reject(place, "the file ends inside this record")
+        self.cut_short(place, "it ends inside a record")
+
+    def note(self, text: str) -> None:
+        if (line := f"{self.file}: {text}") not in self.notes:
+            self.notes.append(line)

@@ -1,0 +1,89 @@
+"""MeSH headings in each vendor's spelling, told from other keywords and respelt as MEDLINE has them."""
+
+import gzip
+import re
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from engine.records import Heading
+
+NAMES = Path(__file__).with_name("mesh-names.txt.gz")
+
+_QUALIFIERS = frozenset(
+    """abnormalities, administration & dosage, adverse effects, agonists, analogs & derivatives, analysis,
+    anatomy & histology, antagonists & inhibitors, biosynthesis, blood, blood supply, cerebrospinal fluid,
+    chemical synthesis, chemically induced, chemistry, classification, complications, congenital,
+    contraindications, cytology, deficiency, diagnosis, diagnostic imaging, diagnostic use, diet therapy,
+    drug effects, drug therapy, economics, education, embryology, enzymology, epidemiology, ethics, ethnology,
+    etiology, genetics, growth & development, history, immunology, injuries, innervation, instrumentation,
+    isolation & purification, legislation & jurisprudence, manpower, metabolism, methods, microbiology,
+    mortality, nursing, organization & administration, parasitology, pathogenicity, pathology,
+    pharmacokinetics, pharmacology, physiology, physiopathology, poisoning, prevention & control, psychology,
+    radiation effects, radiography, radionuclide imaging, radiotherapy, rehabilitation, secondary, secretion,
+    standards, statistics & numerical data, supply & distribution, surgery, therapeutic use, therapy,
+    toxicity, transmission, transplantation, trends, ultrasonography, ultrastructure, urine, utilization,
+    veterinary, virology""".replace("\n    ", " ").split(", ")
+)
+_OVID = re.compile(r"([^/]+)/ ?\*?[a-z]{2}(?:, ?\*?[a-z]{2})* \[([^\]]+)\]")  # Term/ae [Adverse Effects]
+_COCHRANE = re.compile(r"([^/\[]+) \[([^\]]+)\]")  # Term [*qualifier, qualifier]
+# Indexers put one of these on nearly every record. Emtree has "human" and "animal".
+_CHECK_TAGS = frozenset(("Humans", "Animals"))
+
+
+def medline_spelling(text: str) -> str:
+    """A heading that is known to be MeSH."""
+    if "[" in text and (heading := _qualified(text.strip())):
+        return heading
+    return text.strip().rstrip("/")
+
+
+def separate_headings(terms: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The MeSH headings among one record's keywords, and the rest.
+
+    A qualifier proves a heading. A bare name counts only where the record was evidently indexed with MeSH,
+    since authors and other thesauri use many of the same words, and stars too.
+    """
+    if not terms:
+        return [], []
+    qualified = [_qualified(term) if "/" in term or "[" in term else None for term in terms]
+    names = _descriptor_names()
+    named = [term.strip("*/") in names for term in terms]
+    indexed = any(qualified) or not _CHECK_TAGS.isdisjoint(terms) or (len(terms) > 3 and all(named))
+    headings, keywords = [], []
+    for term, heading, is_name in zip(terms, qualified, named, strict=True):
+        if heading or (indexed and is_name):
+            headings.append(heading or _star_first(term.rstrip("/")))
+        else:
+            keywords.append(term.lstrip("*"))
+    return headings, keywords
+
+
+def _qualified(term: str) -> str | None:
+    if found := _OVID.fullmatch(term) or _COCHRANE.fullmatch(term):
+        descriptor, qualifiers = found[1], found[2].split(",")
+    else:
+        descriptor, *qualifiers = term.split("/")
+    descriptor = _star_first(descriptor.strip())
+    qualifiers = [_star_first(part.strip().lower().replace(" and ", " & ")) for part in qualifiers]
+    name = descriptor.lstrip("*")
+    if not name or not qualifiers or any(part.lstrip("*") not in _QUALIFIERS for part in qualifiers):
+        return None
+    # Emtree shares some qualifiers, and writes its terms in lower case.
+    if name[0].islower() and name not in _descriptor_names():
+        return None
+    return "/".join((descriptor, *qualifiers))
+
+
+def _star_first(name: str) -> str:
+    return "*" + name.rstrip("*") if name.endswith("*") else name
+
+
+def descriptors(headings: Sequence[str]) -> set[str]:
+    return {Heading.parse(heading).descriptor.casefold() for heading in headings}
+
+
+@cache
+def _descriptor_names() -> frozenset[str]:
+    lines = gzip.decompress(NAMES.read_bytes()).decode().split("\n")
+    return frozenset(line for line in lines if line and not line.startswith("#"))

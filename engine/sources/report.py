@@ -1,0 +1,106 @@
+"""The account of an import. Every record that was read is added, a duplicate or rejected."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from engine.sources.findings import Findings, Rejection, Row
+
+_SHOWN = 10
+
+
+@dataclass
+class Report:
+    read: int = 0
+    with_abstract: int = 0
+    with_mesh: int = 0
+    with_pmid: int = 0
+    added: int = 0
+    duplicates: int = 0
+    updated: int = 0  # duplicates that changed a record which the project already had
+    deleted: int = 0  # PMIDs that the source says PubMed has withdrawn
+    rejected: list[Rejection] = field(default_factory=list)
+    truncated: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    formats: list[str] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)  # what a fetch adds
+
+    @property
+    def complete(self) -> bool:
+        return not self.rejected and not self.truncated
+
+    def count(self, rows: Sequence[Row]) -> None:
+        self.read += len(rows)
+        self.with_abstract += sum(1 for row in rows if row.record.abstract)
+        self.with_mesh += sum(1 for row in rows if row.record.mesh)
+        self.with_pmid += sum(1 for row in rows if row.record.pmid)
+        self.formats = sorted({*self.formats, *(row.format for row in rows)})
+
+    def close(self, findings: Findings, added: int, updated: int) -> None:
+        self.added, self.duplicates, self.updated = added, self.read - added, updated
+        self.rejected, self.truncated, self.notes = findings.rejected, findings.truncated, findings.notes
+        self.deleted = len(findings.deleted)
+        if self.read and not self.with_abstract and "query" not in self.facts:
+            findings.note(self._advice(findings.file))
+        self.read += len(self.rejected)
+
+    def _advice(self, file: str) -> str:
+        remedy = "Export again with abstracts, or name their column with --abstract."
+        if self.with_pmid and self.formats == ["csv"]:
+            remedy = (
+                f'Run `thematic fetch --ids {file}` to get them, or save from PubMed in the format "PubMed".'
+            )
+        elif self.with_pmid or self.formats != ["csv"]:
+            remedy = "If the database has them, export again with abstracts and import that file too."
+        return (
+            f"no record has an abstract, so themes will rest on titles and keywords, and be coarse. {remedy}"
+        )
+
+    @classmethod
+    def total(cls, reports: Sequence["Report"]) -> "Report":
+        whole = cls()
+        for report in reports:
+            for name in (known.name for known in fields(cls) if known.name != "facts"):
+                setattr(whole, name, getattr(whole, name) + getattr(report, name))
+            whole.facts |= report.facts
+        whole.formats = sorted(set(whole.formats))
+        return whole
+
+    def as_json(self) -> dict[str, Any]:
+        values = {known.name: getattr(self, known.name) for known in fields(self) if known.name != "facts"}
+        listed = {name: [entry._asdict() for entry in values[name]] for name in ("rejected", "truncated")}
+        return values | listed | self.facts
+
+    @property
+    def summary(self) -> str:
+        updated = f" ({self.updated:,} updated)" if self.updated else ""
+        return (
+            f"Read {_counted(self.read, 'record')}: {self.added:,} added, "
+            f"{_counted(self.duplicates, 'duplicate')}{updated}, {len(self.rejected):,} rejected."
+        )
+
+    def lines(self) -> list[str]:
+        """The report in words."""
+        good = self.read - len(self.rejected)
+        lines = [self.summary]
+        if good:
+            lines.append(
+                f"Without an abstract: {good - self.with_abstract:,}. Without MeSH: {good - self.with_mesh:,}."
+            )
+        if self.deleted:
+            lines.append(
+                f"PubMed has deleted {_counted(self.deleted, 'citation')}. Any that are here are flagged."
+            )
+        return lines + self.warnings()
+
+    def warnings(self) -> list[str]:
+        lines = [f"Rejected: {rejection}" for rejection in self.rejected[:_SHOWN]]
+        if len(self.rejected) > _SHOWN:
+            lines.append(
+                f"... and {len(self.rejected) - _SHOWN:,} more, which `thematic sources --json` lists."
+            )
+        return [*lines, *map(str, self.truncated), *self.notes]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
