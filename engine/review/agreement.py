@@ -14,6 +14,10 @@ class Agreement(NamedTuple):
     agreed: int
     kappa: float | None  # None where it is not defined: no records, or one and the same decision throughout
 
+    def __str__(self) -> str:
+        kappa = "undefined" if self.kappa is None else f"{self.kappa:.2f}"
+        return f"agreed on {self.agreed:,} of {self.records:,}, kappa {kappa}"
+
 
 def was_read(codes: Array) -> Array:
     return (codes != Code.NONE) & (codes != Code.BULK)

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+from engine.arrays import Array
+
 CONFIDENCE = 0.95
 TARGET_RECALL = 0.95
 
@@ -49,6 +51,14 @@ class Sample(NamedTuple):
         if self.drawn > 1:
             text += f" This is sample {self.drawn}: drawing until one looks good overstates the confidence."
         return text
+
+
+def pace(found: Array) -> str:
+    """The end of a recall curve in words. `found` has the includes after each record read."""
+    if not len(found) or not found[-1]:
+        return f"No include in {len(found):,} read."
+    since = len(found) - int(found.searchsorted(found[-1])) - 1
+    return f"{found[-1]:,} included of {len(found):,} read, with {since:,} read since the last include."
 
 
 def upper_bound(population: int, size: int, relevant: int) -> int:

@@ -59,6 +59,13 @@ class Team:
         return [name for name in self.reviewers if name != self._reviewing.reviewer]
 
     @property
+    def is_stranger(self) -> bool:
+        """Others have reviewed here, and this login has neither reviewed nor said who it is."""
+        return (
+            not self._reviewing.named and self._reviewing.reviewer not in self.reviewers and bool(self.others)
+        )
+
+    @property
     def blind(self) -> bool:
         return self._reviewing.setting("blind", True)
 

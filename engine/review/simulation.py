@@ -1,0 +1,44 @@
+"""Replay a finished review through the learning queue, to see how much reading it would have saved."""
+
+from collections.abc import Sequence
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.index.builder import build_index
+from engine.jobs import Job
+from engine.records import Record
+from engine.review.queue import Queue
+
+_LEAST_BATCH, _BATCH_SHARE = 5, 0.025  # records screened between two trainings
+_INDEX_BATCH = 2000
+
+
+class Simulation(NamedTuple):
+    order: list[str]  # every record's id, as screened
+    found: Array  # includes, after each
+
+    def read_until(self, recall: float) -> int:
+        return int(np.searchsorted(self.found, ceil(recall * self.found[-1] - 1e-9))) + 1
+
+    def work_saved(self, recall: float = 0.95) -> float:
+        """Cohen's WSS: the share left unread on reaching this recall, less what chance would leave."""
+        return 1 - self.read_until(recall) / len(self.order) - (1 - recall)
+
+
+def screen(records: Sequence[Record], included: Array, start: Sequence[int], job: Job) -> Array:
+    """The positions of the records in the order screened. A label is known only once its record has come up."""
+    numbers = np.arange(len(records), dtype=np.int32)
+    starts = range(0, len(records), _INDEX_BATCH)
+    index = build_index((numbers[at : at + _INDEX_BATCH], records[at : at + _INDEX_BATCH]) for at in starts)
+    # The index's own order breaks ties, since a file may be sorted by its labels.
+    queue = Queue(index, index.numbers, lambda rows: (records[row].authors for row in rows.tolist()))
+    seen = np.array(start, np.int32)
+    while len(seen) < len(records):
+        job.report("Screening", len(seen), len(records))
+        order = queue.order(seen, included[seen]) if included[seen].any() else index.numbers
+        batch = max(_LEAST_BATCH, int(_BATCH_SHARE * len(seen)))
+        seen = np.concatenate([seen, order[~np.isin(order, seen)][:batch]])
+    return seen

@@ -1,0 +1,48 @@
+"""The learning queue, over a project's index and one reviewer's decisions."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.arrays import Numbers
+from engine.review.decisions import ABSTRACT, Code
+
+if TYPE_CHECKING:
+    from engine.review.queue import Queue
+    from engine.services.reviewing import Reviewing
+
+
+class Learner:
+    def __init__(self, reviewing: Reviewing) -> None:
+        self._reviewing, self._project = reviewing, reviewing.project
+        self._lock = threading.Lock()
+        self._kept: tuple[str, Numbers, Queue] | None = None
+
+    def rank(self, pool: Numbers, stage: str = ABSTRACT) -> Numbers | None:
+        """The pool with likely includes first, or None until there is an include to learn from.
+
+        Only includes and excludes that were read teach it: no maybes, duplicates or bulk exclusions.
+        """
+        codes = self._reviewing.codes(stage) * self._project.records.live()
+        decided = np.flatnonzero((codes == Code.INCLUDE) | (codes == Code.EXCLUDE))
+        included = codes[decided] == Code.INCLUDE
+        if not included.any() or not len(pool):
+            return None
+        with self._lock:
+            return self._queue(pool).order(decided, included)
+
+    def _queue(self, pool: Numbers) -> Queue:
+        from engine.review.queue import Queue
+
+        records = self._project.records
+        if not (self._kept and self._kept[0] == records.revision and np.array_equal(self._kept[1], pool)):
+            queue = Queue(self._project.indexing.index(), pool[records.live()[pool]], self._authors)
+            self._kept = records.revision, pool, queue
+        return self._kept[2]
+
+    def _authors(self, numbers: Numbers) -> list[Sequence[str]]:
+        return [record.authors for _, batch in self._project.records.batches(numbers) for record in batch]

@@ -1,0 +1,138 @@
+"""What the review screen shows: the record with its marks, and the counts and reasons beside it."""
+
+import re
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from engine.index.notation import words_pattern
+from engine.jobs import Job
+from engine.project import Project
+from engine.records import Record
+from engine.review.decisions import ABSTRACT, Code
+from engine.services.reviewing_session import Screening
+from thematic_tui.colours import styled
+from thematic_tui.screens.review_marks import mark, percent
+from thematic_tui.widgets.canvas import Line, Pane, segments
+from thematic_tui.widgets.reader import Passages, Reader, term_passages
+
+_MARKED_TERMS = 40  # past these, a theme's terms would mark half of every abstract
+_COUNTED = {
+    Code.INCLUDE: "included",
+    Code.MAYBE: "maybe",
+    Code.EXCLUDE: "excluded",
+    Code.DUPLICATE: "duplicates",
+    Code.BULK: "in bulk",
+    Code.NONE: "waiting",
+}
+
+
+def tally(counts: Sequence[int]) -> Text:
+    """For the top line. `counts` are by `Code`."""
+    total = sum(counts)
+    found = mark(Code.INCLUDE) + styled(f"{counts[Code.INCLUDE]:,} ", "good")
+    return Text.assemble(f" {total - counts[Code.NONE]:,} of {total:,} decided  ", found)
+
+
+def own_passages(record: Record, words: Sequence[str]) -> Passages:
+    choices = [
+        words_pattern(word.strip("*")) + r"\w*" * word.endswith("*") for word in words if word.strip("* ")
+    ]
+    if not choices:
+        return {}
+    pattern = re.compile(
+        rf"(?<!\w)(?:{'|'.join(sorted(choices, key=len, reverse=True))})(?!\w)", re.IGNORECASE
+    )
+    return {
+        "title": [match.span() for match in pattern.finditer(record.title)],
+        "abstract": [match.span() for match in pattern.finditer(record.abstract)],
+        "mesh": list(filter(pattern.search, record.mesh)),
+    }
+
+
+class RecordPane(Reader):
+    def __init__(self, project: Project, focus: str) -> None:
+        super().__init__()
+        self._project = project
+        self.focus_name = focus
+        self.words: Sequence[str] = ()
+        self._foci: list[str] = []  # none until their labels can be had without waiting
+
+    def prepare(self, job: Job) -> None:
+        labelling = self._project.labelling
+        labelling.prepare(job)
+        labelling.warm()
+        self._foci = [focus.name for focus in labelling.foci()]
+
+    def switch_focus(self, step: int) -> None:
+        if self._foci:
+            here = self._foci.index(self.focus_name) if self.focus_name in self._foci else 0
+            self.focus_name = self._foci[(here + step) % len(self._foci)]
+
+    def show_number(self, screening: Screening, remarks: Text, *, keep: bool) -> None:
+        number = screening.require_current()
+        record = self._project.records.get(number)
+        marks = {"term": term_passages(record, [term.term for term in screening.theme.terms[:_MARKED_TERMS]])}
+        if self.focus_name in self._foci:
+            marks["label"] = self._project.labelling.passages(number, self.focus_name)
+        marks["own"] = own_passages(record, self.words)
+        self.title = _order(screening)
+        self.note = f"Focus: {self.focus_name}" if self.focus_name else ""
+        flags = styled(" ".join(f"[{flag}]" for flag in self._flags(number)), "warning")
+        self.show_record(record, marks, above=Text("  ").join(filter(None, (flags, remarks))), keep=keep)
+
+    def show_end(self, screening: Screening) -> None:
+        if screening.is_sample:
+            text = "The sample is screened. p shows the bound that it gives."
+        elif screening.stage == ABSTRACT:
+            text = "Every record here is decided.\n\nf goes on to the full text, v lists the decisions, e exports."
+        elif len(screening.pool):
+            text = "Every full text here is decided.\n\nv lists the decisions, e exports, f goes back to abstracts."
+        else:
+            text = "No record here is an include or a maybe yet.\n\nf goes back to titles and abstracts."
+        self.title = self.note = ""
+        self.show(Text(f"\n{text}"))
+
+    def _flags(self, number: int) -> list[str]:
+        return []
+
+
+def _order(screening: Screening) -> str:
+    if screening.is_sample:
+        return "Random order"
+    if screening.ranked:
+        return "Likely includes first"
+    given = "Theme order" if screening.theme.terms else "List order"
+    return (
+        f"{given}, until the queue has learnt from an include and an exclude" if screening.learning else given
+    )
+
+
+class SidePane(Pane, can_focus=False):
+    DEFAULT_CSS = "SidePane { width: 30; }"
+
+    def __init__(self) -> None:
+        super().__init__("Progress")
+        self.reasons: Sequence[str] = ()
+        self._counts: Sequence[int] = [0] * len(Code)
+
+    def show_counts(self, counts: Sequence[int]) -> None:
+        self._counts = counts
+        self.redraw()
+
+    def body(self, width: int, height: int) -> list[Line]:
+        counts, total = self._counts, sum(self._counts)
+        decided, room = total - counts[Code.NONE], width - 7
+        filled = room * decided // max(total, 1)
+        bar = (styled("█" * filled, "accent"), styled("░" * (room - filled), "quiet"))
+        lines = [Text.assemble(" ", *bar, f" {percent(decided, total):>4}"), Text()]
+        lines += [
+            Text.assemble(" ", mark(code), f" {word:<12}{counts[code]:>{width - 16},}")
+            for code, word in _COUNTED.items()
+        ]
+        lines += [Text(), styled(" Exclude with a reason", "heading")]
+        lines += [
+            Text.assemble(" ", styled(str(digit), "key"), " ", styled(reason, "quiet"))
+            for digit, reason in enumerate(self.reasons, 1)
+        ]
+        return [segments(line, width, self.app.console) for line in lines]
