@@ -46,6 +46,7 @@ class ThematicApp(App[Any], inherit_bindings=False):
         self._first = first
         self._own_keys = config.keys
         self._progress_timer: Timer | None = None
+        self._put_off: Callable[[], object] | None = None
 
     def on_mount(self) -> None:
         if self._own_keys:
@@ -59,6 +60,8 @@ class ThematicApp(App[Any], inherit_bindings=False):
         if isinstance(event, events.Key) and not event.is_forwarded:
             if self._exit:
                 return
+            if not self.pacing.is_held(event.key, time.monotonic()):
+                self._run_put_off()
             self.pacing.key_pressed(event.key, time.monotonic())
             if self.message[0]:
                 self.say("")
@@ -78,6 +81,12 @@ class ThematicApp(App[Any], inherit_bindings=False):
         """Put a message on the status line, until the next key."""
         self.message = (message, error)
         self._show_status()
+
+    def when_released(self, update: Callable[[], object]) -> None:
+        """Run an update now or, while a key is held, only the last one asked for, once it is let go."""
+        waiting, self._put_off = self._put_off is not None, update
+        if not waiting:
+            self._await_release()
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -100,6 +109,18 @@ class ThematicApp(App[Any], inherit_bindings=False):
             await asyncio.sleep(0.002)
         if self.focused is None:
             self.screen.focus_next()
+
+    def _await_release(self) -> None:
+        if wait := self.pacing.held_for(time.monotonic()):
+            self.set_timer(wait, self._await_release)
+        else:
+            self._run_put_off()
+
+    def _run_put_off(self) -> None:
+        update, self._put_off = self._put_off, None
+        if update:
+            with self.reporting():
+                update()
 
     def _post(self, function: Callable[..., object], *arguments: object) -> None:
         with suppress(RuntimeError):  # the event loop has closed

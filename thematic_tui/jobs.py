@@ -40,6 +40,9 @@ class Jobs:
         """Those that the person is waiting for. The first is running."""
         return [task for lane in reversed(self._lanes.values()) for task in lane if not task.quiet]
 
+    def is_free(self, lane: str) -> bool:
+        return lane not in self._lanes
+
     def start(self, task: Task, *, replace: bool = False) -> None:
         lane = self._lanes.setdefault(task.lane, [])
         if replace:
@@ -93,7 +96,7 @@ class Jobs:
                 failure = error
             self._post(self._finish, task, result, failure)
 
-        # A daemon, unlike Textual's workers, so that work that ignores its cancel token cannot delay quitting.
+        # A daemon, unlike Textual's workers, so that work that will not stop cannot delay quitting.
         threading.Thread(target=work, name=task.lane, daemon=True).start()
 
     def _finish(self, task: Task, result: Any, failure: Exception | None) -> None:

@@ -17,6 +17,9 @@ class Pacing:
         self._repeats = self._repeats + 1 if repeated else 0
         self._key, self._pressed = key, now
 
+    def is_held(self, key: str, now: float) -> bool:
+        return key == self._key and bool(self.held_for(now))
+
     def held_for(self, now: float) -> float:
         """How long until a held key counts as let go. Zero when no key is held."""
         return max(self._pressed + _REPEAT_SECONDS - now, 0) if self._repeats > 1 else 0

@@ -113,6 +113,7 @@ class Pane(Canvas, can_focus=True):
     def __init__(self, title: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self.title = title
+        self.aside = ""  # at the top right of the frame
 
     @property
     def active(self) -> bool:
@@ -140,7 +141,7 @@ class Pane(Canvas, can_focus=True):
         body += [[Segment(" " * (width - 2))]] * (height - 2 - len(body))
         left, right = self.notes()
         return [
-            _rule(top, width, frame, self.title, title, ""),
+            _rule(top, width, frame, self.title, title, self.aside),
             *([edge, *line, edge] for line in body),
             _rule(bottom, width, frame, left, style("accent" if active else "quiet"), right),
         ]

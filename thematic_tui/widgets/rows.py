@@ -10,6 +10,7 @@ from rich.text import Text
 from engine.arrays import Array
 
 T = TypeVar("T")
+NEVER = 1 << 16  # a column that `needs` this width is left out
 Cell = str | Text  # a str is cleaned and shown as written
 
 

@@ -22,7 +22,7 @@ class TextView(Pane):
         self._reveal: int | None = None
 
     def show(self, text: Text, *, keep: bool = False, reveal: int | None = None) -> None:
-        """Show cleaned text from its top; with `keep`, from where it was; or with offset `reveal` in sight."""
+        """Show cleaned text from its top, or from where it was (`keep`), or at the offset `reveal`."""
         self.text, self._wrapped_width, self._reveal = text, 0, reveal
         self._top *= keep
         self.redraw()

@@ -1,0 +1,57 @@
+"""The top line: what is open, and the focus selector."""
+
+from collections.abc import Callable
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual import events
+
+from thematic_tui.colours import style, styled
+from thematic_tui.text import plain
+from thematic_tui.widgets.bars import Bar
+from thematic_tui.widgets.canvas import Line
+
+_PROMPT = "Focus:"
+_LEAST = 34  # cells for the selector, however long the project's name
+
+
+class Header(Bar):
+    def __init__(self, on_focus_chosen: Callable[[str], object]) -> None:
+        super().__init__()
+        self.foci: list[str] = []
+        self.chosen = ""
+        self._choose = on_focus_chosen
+        self._targets: list[tuple[int, str]] = []  # where each part of the selector ends, and its focus
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        if self.chosen in self.foci:
+            self.right = self._selector(max(width - cell_len(str(self.left)) - 2, _LEAST))
+        return super().draw(width, height)
+
+    def on_click(self, event: events.Click) -> None:
+        x = event.x - (self.size.width - self.right.cell_len)
+        name = next((name for end, name in self._targets if x < end), "")
+        if name:
+            with self.app.reporting():
+                self._choose(name)
+
+    def _selector(self, room: int) -> Text:
+        """The foci a page at a time, so that the names stand still while the choice moves."""
+        pages: list[list[str]] = [[]]
+        for name in self.foci:
+            if pages[-1] and sum(cell_len(n) + 2 for n in [*pages[-1], name]) > room - len(_PROMPT) - 4:
+                pages.append([])
+            pages[-1].append(name)
+        at = next(index for index, page in enumerate(pages) if self.chosen in page)
+        parts = [(styled(_PROMPT, "quiet"), "")]
+        parts += [(styled(" ‹", "key"), pages[at - 1][-1])] if at else []
+        for name in pages[at]:
+            chosen = name == self.chosen
+            parts.append((plain(f"[{name}]" if chosen else f" {name} "), name))
+            if chosen:
+                parts[-1][0].stylize(style("active_title"))
+        parts += [(styled("› ", "key"), pages[at + 1][0])] if at + 1 < len(pages) else []
+        line, self._targets = Text(), []
+        for text, name in parts:
+            self._targets.append((line.append_text(text).cell_len, name))
+        return line

@@ -1,0 +1,104 @@
+"""Labels and terms for what is on show. Those that are not stored are worked out in the background."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from engine.jobs import Job
+from engine.labels.model import NO_SUPPORT, Label
+from engine.themes.model import Summary, Theme
+from thematic_tui.colours import styled
+from thematic_tui.explorer.shelf import FOUND
+from thematic_tui.widgets.rows import Cell
+
+if TYPE_CHECKING:
+    from thematic_tui.explorer.panes import Panes
+
+T = TypeVar("T")
+_LISTED, _IN_A_ROW = 100, 5
+
+
+class RowLabels:
+    def __init__(self, panes: Panes) -> None:
+        self._panes, self._project = panes, panes.project
+        self._known: dict[Hashable, Any] = {}  # None while it is being worked out
+
+    @property
+    def reviewed(self) -> bool:
+        return bool(self._project.reviewing.progress(self._project.records.numbers())[0])
+
+    def forget(self) -> None:
+        self._known = {}
+
+    def cells(self, rows: list[Summary]) -> list[Cell]:
+        panes = self._panes
+        if not self.ready():
+            return [styled("…", "quiet")] * len(rows)
+        stored = [row.id for row in rows if self._is_quick(row)]
+        names: dict[str, list[str] | None]
+        names = dict(
+            zip(
+                stored,
+                self._project.labelling.row_labels(stored, panes.focus_name, panes.catalog),
+                strict=True,
+            )
+        )
+        for row in rows:
+            if row.id not in names:
+                labels = self.of(panes.shelf.theme(row.id))
+                names[row.id] = None if labels is None else [label.label for label in labels[:_IN_A_ROW]]
+        return [self._cell(row, names[row.id]) for row in rows]
+
+    def of(self, theme: Theme) -> list[Label] | None:
+        labelling, focus, catalog = self._project.labelling, self._panes.focus_name, self._panes.catalog
+        if not self.ready():
+            return None
+        if self._is_quick(theme):
+            return labelling.theme_labels(theme.id, focus, _LISTED, catalog)
+        return self._later(
+            (theme.id, focus), lambda _: labelling.labels(theme.members, focus, _LISTED, catalog)
+        )
+
+    def described(self, theme: Theme) -> Theme | None:
+        """The theme with its terms."""
+        if theme.terms or theme.kind != "selection" or len(theme.members) in (0, len(self._project.records)):
+            return theme
+        describe = self._project.indexing.describe
+        return self._later(
+            theme.id, lambda _: replace(theme, terms=describe(theme.members, theme.name).terms)
+        )
+
+    def ready(self) -> bool:
+        """Whether the focus has been matched. If not, that is begun."""
+        labelling = self._project.labelling
+        if labelling.is_ready(self._panes.focus_name):
+            return True
+        self._later("matching", labelling.prepare, "Matching the foci")
+        return False
+
+    def _is_quick(self, theme: Theme | Summary) -> bool:
+        return theme.kind != "selection" and self._panes.shelf.is_stored(theme.id) and theme.id[0] != "M"
+
+    def _cell(self, row: Summary, names: list[str] | None) -> Cell:
+        panes = self._panes
+        if panes.level == FOUND and (matched := panes.shelf.found.get(row.id)):
+            return matched
+        if names is None:
+            return styled("…", "quiet")
+        return " · ".join(names) or styled(NO_SUPPORT, "quiet")
+
+    def _later(self, key: Hashable, work: Callable[[Job], T], name: str = "") -> T | None:
+        known, panes = self._known, self._panes
+
+        def arrived(result: T) -> None:
+            known[key] = result
+            panes.themes.reload()
+            if not len(panes.terms.rows.values):
+                panes.show_terms()
+
+        if key not in known:
+            known[key] = None
+            panes.run_job(name, work, arrived, lane="labels", quiet=not name)
+        return known[key]

@@ -1,0 +1,124 @@
+"""The Terms pane's rows: folded or raw terms, a focus's labels, or the differences within a cluster."""
+
+from collections.abc import Collection, Hashable, Sequence
+from typing import NamedTuple
+
+from engine.themes.spellings import fold
+from rich.text import Text
+
+from engine.labels.model import NO_SUPPORT, Label
+from engine.themes.explanation import differences
+from engine.themes.model import Term, Theme
+from thematic_tui.colours import styled
+from thematic_tui.text import plain
+from thematic_tui.widgets.charts import bar
+from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
+
+_BAR = 6
+_APART_SHOWN = 6
+_NO_TERMS = "No term sets these records apart from the rest."
+
+
+class Entry(NamedTuple):
+    text: str
+    terms: tuple[str, ...] = ()  # in the paper's notation; none for a label or a heading
+    alpha: float = 0
+    weight: float = 0
+    where: str = ""
+    label: Label | None = None
+
+
+class EntryRows(Rows[Entry]):
+    def identify(self, position: int) -> Hashable:
+        return self.values[position].text
+
+
+def folded(terms: Sequence[Term]) -> list[Entry]:
+    return [
+        Entry(
+            concept.label,
+            tuple(term.term for term in concept.terms),
+            concept.alpha,
+            concept.weight,
+            concept.where,
+        )
+        for concept in fold(terms)
+    ]
+
+
+def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRows:
+    """`came` holds the terms that the last steering step brought."""
+    entries = (
+        [Entry(t.term, (t.term,), t.alpha, t.weight) for t in theme.terms] if raw else folded(theme.terms)
+    )
+    highest = max([1e-9, *(entry.alpha for entry in entries)])
+    pinned = set(theme.recipe.get("pin", ()))
+
+    def cells(entry: Entry) -> list[Cell]:
+        text = Text.assemble(
+            styled("+ " * all(term in came for term in entry.terms), "good"),
+            plain(entry.text),
+            styled(" (pinned)" * (not pinned.isdisjoint(entry.terms)), "marked"),
+        )
+        share = styled(bar(entry.alpha / highest, _BAR), "accent")
+        return [f"{entry.alpha:.2f}", f"{entry.weight:.2f}", text, styled(entry.where, "quiet"), share]
+
+    columns = [
+        Column("alpha", max(len(f"{highest:.2f}"), 6), right=True),
+        Column("weight", 6, right=True, key=lambda entry: entry.weight),
+        Column("term", key=lambda entry: entry.text.casefold()),
+        Column("in", max([2, *(len(entry.where) for entry in entries)]), needs=NEVER if raw else 0),
+        Column("", _BAR, needs=70),
+    ]
+    return EntryRows(columns, entries, cells, empty=_NO_TERMS)
+
+
+def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
+    uses = 0 if any(label.therapy or label.adverse for label in labels) else NEVER
+
+    def cells(entry: Entry) -> list[Cell]:
+        label = entry.label
+        assert label
+        return [
+            label.label,
+            f"{label.score:.{1 if label.score >= 10 else 2}f}",
+            f"{label.documents:,}",
+            f"{label.share:.0%}",
+            f"×{label.lift:,.{0 if label.lift >= 10 else 1}f}",
+            styled(str(label.therapy or ""), "good"),
+            styled(str(label.adverse or ""), "bad"),
+        ]
+
+    columns = [
+        Column("label", key=lambda entry: entry.text.casefold()),
+        Column("score", 5, right=True),
+        Column("count", 5, right=True, key=lambda entry: entry.label.documents),
+        Column("share", 5, right=True),
+        Column("lift", 6, right=True, key=lambda entry: entry.label.lift),
+        Column("use", 4, right=True, needs=uses),
+        Column("harm", 4, right=True, needs=uses),
+    ]
+    entries = [Entry(label.label, label=label) for label in labels]
+    return EntryRows(columns, entries, cells, empty=f"{focus}: {NO_SUPPORT} in these records.")
+
+
+def difference_rows(themes: Sequence[Theme]) -> EntryRows:
+    entries = []
+    if len(themes) > 1:
+        found = differences(themes)
+        entries = [Entry("Shared by most", where="" if found.shared else "none"), *folded(found.shared)]
+        for theme in themes:
+            apart = folded(found.apart[theme.id])[:_APART_SHOWN]
+            entries += [Entry(f"Only in {theme.name}", where="" if apart else "none"), *apart]
+
+    def cells(entry: Entry) -> list[Cell]:
+        if not entry.terms:
+            return [styled(f"{entry.text}: {entry.where}", "heading"), "", ""]
+        return [f"  {entry.text}", f"{entry.alpha:.1f}", f"{entry.weight:.2f}"]
+
+    columns = [Column("term"), Column("alpha", 7, right=True), Column("weight", 6, right=True)]
+    return EntryRows(columns, entries, cells, empty="Go to a group or cluster of two or more themes.")
+
+
+def waiting_rows(message: str) -> EntryRows:
+    return EntryRows([Column("")], [], empty=message)

@@ -1,0 +1,96 @@
+"""Why is this here? A record's terms adding up against the cutoff, under each of its themes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from engine.themes.explanation import Explanation
+from engine.themes.model import Theme
+from thematic_tui.colours import styled
+from thematic_tui.screens.base import BaseScreen
+from thematic_tui.text import plain
+from thematic_tui.widgets.bars import Bar
+from thematic_tui.widgets.charts import bar
+from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.table import Table
+
+if TYPE_CHECKING:
+    from engine.project import Project
+
+_BAR = 20
+_THEMES_SHOWN = 5
+
+
+class Case(NamedTuple):
+    theme: Theme
+    why: Explanation
+
+
+class WhyScreen(BaseScreen[str]):
+    """Dismissed with the id of the theme to go to."""
+
+    HELP = """
+    # Why is this here?
+    A record's score under a theme is the sum of the weights of the theme's terms that the record has. Above
+    the cutoff it is a core member. Below it, it is a near member if no other theme explains it much better.
+
+    The upper list has the theme that you came from and the record's other themes. The lower one adds up the
+    terms, heaviest first, and then lists the theme's terms that the record lacks.
+    """
+
+    def __init__(self, project: Project, number: int, theme: Theme) -> None:
+        super().__init__()
+        why = project.searching.why
+        cases = [Case(theme, why(number, theme))]
+        others = [project.catalog.theme(row.id) for row, _ in cases[0].why.others]
+        cases += [Case(other, why(number, other)) for other in others]
+        columns = [Column("theme"), Column("is", 10), Column("score", 6, True), Column("cutoff", 6, True)]
+        self.cases = Table(
+            "Its themes", Rows(columns, cases, _case_cells), on_move=self._explain, on_choose=self._go
+        )
+        self.cases.note = "Enter goes to the theme · Esc goes back"
+        self.cases.styles.height = min(len(cases), _THEMES_SHOWN) + 3
+        self.sums = Table()
+        record = project.records.get(number)
+        self._title = Text.assemble(
+            styled(" Why is this here? ", "heading"), plain(record.title or record.id)
+        )
+
+    def body(self) -> ComposeResult:
+        self._explain(self.cases.current)
+        yield from (Bar(self._title), self.cases, self.sums)
+
+    def _go(self, case: Case) -> None:
+        self.dismiss(case.theme.id)
+
+    def _explain(self, case: Case | None) -> None:
+        if case:
+            self.sums.title = f"Its terms in {case.theme.name}"
+            self.sums.show(_sums(case.why))
+            self.set_status(case.why.verdict)
+
+
+def _case_cells(case: Case) -> list[Cell]:
+    cutoff = "" if case.why.cutoff is None else f"{case.why.cutoff:.1f}"
+    return [case.theme.name, case.why.status, f"{case.why.score:.1f}", cutoff]
+
+
+def _sums(why: Explanation) -> Rows[list[Cell]]:
+    scale, total = max(why.score, why.cutoff or 0, 1e-9), 0.0
+    lines: list[list[Cell]] = []
+    for term in why.matching:
+        total += term.weight
+        above = why.cutoff is None or total > why.cutoff
+        drawn = styled(bar(total / scale, _BAR), "good" if above else "accent")
+        lines.append([term.term, f"+{term.weight:.2f}", f"{total:.1f}", drawn])
+    if why.cutoff is not None:
+        below = sum(sum(t.weight for t in why.matching[: n + 1]) <= why.cutoff for n in range(len(lines)))
+        line = ("── the cutoff ──", "", f"{why.cutoff:.1f}", bar(why.cutoff / scale, _BAR))
+        lines.insert(below, [styled(cell, "warning") for cell in line])
+    for term in why.missing:
+        lines.append([styled(cell, "quiet") for cell in (f"lacks {term.term}", f"{term.weight:.2f}", "", "")])
+    columns = [Column("term"), Column("weight", 6, True), Column("sum", 6, True), Column("", _BAR)]
+    return Rows(columns, lines, lambda line: line)
