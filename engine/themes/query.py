@@ -1,4 +1,4 @@
-"""The query language of every search: words, "phrases", prefix*, AND, OR, NOT and brackets."""
+"""The query language of every search: words, "phrases", prefix*, field:word, AND, OR, NOT and brackets."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,15 @@ from typing import NamedTuple, TypeAlias
 from engine.errors import ThematicError
 
 LONGEST, DEEPEST = 20_000, 30
+FIELDS = ("title", "abstract", "keyword", "mesh", "author")
 _OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = '"“”„'
 # An unclosed quote runs to the end, so that a query can be searched while it is typed.
-_PIECE = re.compile(rf"[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)[{_QUOTES}]?(?P<star>\*?)|[^\s{_QUOTES}]+")
+_FIELD = rf"(?i:({'|'.join(FIELDS)})):"
+_PIECE = re.compile(
+    rf"(?:{_FIELD})?[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)[{_QUOTES}]?(?P<star>\*?)"
+    rf"|(?:(?!{_FIELD}[{_QUOTES}])[^\s{_QUOTES}])+"
+)
 _TIGHT_OPERATOR = re.compile(r"(?:^|(?<=[()]))(AND|OR|NOT)(?:$|(?=[()]))")
 
 
@@ -19,6 +24,7 @@ class Text(NamedTuple):
 
     text: str
     prefix: bool = False  # the last word may go on
+    field: str = ""  # one of FIELDS, from `title:word`
 
 
 class Operation(NamedTuple):
@@ -51,7 +57,7 @@ def parse(query: str) -> Query:
 def _tokens(query: str) -> Iterator[Text | str]:
     for piece in _PIECE.finditer(query):
         if piece["phrase"] is not None:
-            yield from _text(piece["phrase"] + piece["star"])
+            yield from _text(piece["phrase"] + piece["star"], piece[1] or "")
             continue
         for chunk in _TIGHT_OPERATOR.split(piece[0]):
             # Brackets that pair up within a word are part of it: benzo(a)pyrene.
@@ -61,10 +67,12 @@ def _tokens(query: str) -> Iterator[Text | str]:
             yield from ")" * -unpaired
 
 
-def _text(typed: str) -> Iterator[Text]:
-    if any(map(str.isalnum, typed)):
-        bare = typed.strip("() ")
-        yield Text(bare.rstrip("*"), bare.endswith("*"))
+def _text(typed: str, field: str | None = None) -> Iterator[Text]:
+    bare = typed.strip("() ")
+    if field is None and (named := re.match(_FIELD + "(.+)", bare)):
+        field, bare = named.groups()
+    if any(map(str.isalnum, bare)):
+        yield Text(bare.rstrip("*"), bare.endswith("*"), (field or "").lower())
 
 
 def _any(tokens: list[Text | str], depth: int) -> Query:

@@ -58,6 +58,8 @@ class ThemeTexts:
     def alphas(self, wanted: Text) -> Array:
         """For each theme, the highest alpha of a term that holds these words, or 0."""
         words = words_of(wanted.text)
+        if wanted.field:
+            raise QueryError(f"names the field {wanted.field}, which records have and themes do not")
         if not words:
             raise QueryError("has no letters or digits to search for")
         whole = self._highest(words, wanted.prefix)

@@ -7,7 +7,7 @@ from engine.themes.query import Operation, QueryError, Text, parse
 
 def written(query):
     if isinstance(query, Text):
-        return f"<{query.text}{'…' * query.prefix}>"
+        return f"{query.field}<{query.text}{'…' * query.prefix}>"
     return f"{query.operator}[{' '.join(map(written, query.operands))}]"
 
 
@@ -24,6 +24,7 @@ def written(query):
         ("(benzo(a)pyrene OR tar)", "OR[<benzo(a)pyrene> <tar>]"),
         ('one "quote left open', "AND[<one> <quote left open>]"),
         ('"NOT" or', "AND[<NOT> <or>]"),
+        ('(Title:"a b" OR mesh:c*) "title:d" e:f', "AND[OR[title<a b> mesh<c…>] <title:d> <e:f>]"),
         ("a - b", "AND[<a> <b>]"),
     ],
 )

@@ -33,7 +33,7 @@ def found(project, query, *level):
         ('"lung pneumonia"', ""),
         ("IL-2", "T3"),
         ("the eye and retina", "T2"),
-        ("[/b] OR .* OR \\d", ""),
+        ("[/b] OR x.* OR \\d", ""),
     ],
 )
 def test_themes_match_as_documents(made, query, ids):
