@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from engine.errors import ThematicError
 
-LONGEST, DEEPEST = 20_000, 30
+LONGEST, DEEPEST = 20_000, 15
 FIELDS = ("title", "abstract", "keyword", "mesh", "author")
 _OPERATORS = ("AND", "OR", "NOT")
 _QUOTES = '"“”„'
