@@ -1,0 +1,192 @@
+"""A vocabulary's terms as a hash table, and the search for the longest of them in a text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, offsets, row_of_each
+from engine.index.characters import CAPITALISED, CLOSE, LOWER, MIXED, OPEN, SPACE, STOP, UPPER
+from engine.index.compiled import kernel, kernel_part
+from engine.index.tokens import Tokens, scan
+from engine.labels.vocabulary import Rule, Vocabulary
+
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_ALL = 0xFF
+_UNCAPITALISED, _CAPITAL = _ALL & ~(1 << UPPER | 1 << MIXED), 1 << CAPITALISED | 1 << UPPER
+# For each rule, the case shapes that a term's first word may have, as written and when inflected.
+# Symbols also get the shape that the vocabulary gives them.
+_SHAPES = {
+    Rule.ANY: (_ALL, _ALL),
+    Rule.WORD: (_UNCAPITALISED, _UNCAPITALISED),
+    Rule.LOWER: (1 << LOWER, 1 << LOWER),
+    Rule.NAME: (_CAPITAL, 0),
+    Rule.SYMBOL: (0, 1 << MIXED),
+    Rule.CODE: (_ALL, 0),
+    Rule.CUED_NAME: (_ALL, 0),
+    Rule.CUED_SYMBOL: (0, 0),
+}
+
+
+class Table(NamedTuple):
+    """A node for each word form, and for each run of words that starts a term."""
+
+    buckets: Array  # the first node whose key has these top bits
+    shift: np.uint64
+    keys: Array  # ascending
+    bases: Array  # the node of a word form's base
+    widest: Array  # the strongest gap that may lie before the node's last word
+    continues: Array
+    term_starts: Array  # the terms that end at each node
+    terms: Array
+    written: Array  # per term: the hash of its first word
+    shapes: Array  # per term: the two masks of `_SHAPES`
+
+
+class Found(NamedTuple):
+    firsts: Array  # tokens
+    lasts: Array
+    terms: Array
+
+
+class Lexicon:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.rules = vocabulary["rules"]
+        self._term_starts = offsets(vocabulary["term_counts"])
+        self.concepts = row_of_each(self._term_starts)
+        self._tokens = tokens = _scan_lines(vocabulary["terms"])
+        families = _scan_lines(vocabulary["families"])
+        form_bases = families.hashes[families.starts[:-1]][row_of_each(families.starts)]
+        paths = _paths(tokens, _translated(tokens.hashes, families.hashes, form_bases))
+
+        keys, nodes = np.unique(np.concatenate((paths, families.hashes, form_bases)), return_inverse=True)
+        path_nodes, form_nodes, base_nodes = np.split(nodes, [len(paths), len(paths) + len(form_bases)])
+        bases = np.arange(len(keys), dtype=np.int32)
+        bases[form_nodes] = base_nodes
+        widest = np.full(len(keys), max(OPEN, CLOSE), np.uint8)
+        np.maximum.at(widest, path_nodes, tokens.gaps)
+        # The genus in "E. coli" ends in a full stop, whether the vocabulary writes it or not.
+        widest[path_nodes[1:][(tokens.ends == 1)[:-1] & (tokens.shapes[1:] == LOWER)]] = STOP
+
+        whole = np.flatnonzero(np.diff(tokens.starts))
+        firsts, lasts = tokens.starts[whole], tokens.starts[whole + 1] - 1
+        continues = np.zeros(len(keys), bool)
+        continues[np.delete(path_nodes, lasts)] = True
+        written, shapes = np.zeros(len(self.rules), np.uint64), np.array([*_SHAPES.values()], np.uint8)
+        written[whole], shapes = tokens.hashes[firsts], shapes[self.rules]
+        is_symbol = np.isin(self.rules[whole], (Rule.SYMBOL, Rule.CUED_SYMBOL))
+        shapes[whole[is_symbol], 0] = 1 << tokens.shapes[firsts[is_symbol]]
+
+        bits = len(keys).bit_length() + 1
+        shift = np.uint64(64 - bits)
+        buckets = offsets(np.bincount((keys * _MIX >> shift).view(np.int64), minlength=1 << bits))
+        order = np.argsort(keys * _MIX)
+        place = np.empty(len(keys), np.int32)
+        place[order] = np.arange(len(keys))
+        ends = place[path_nodes[lasts]]
+        terms_at = np.bincount(ends, minlength=len(keys))
+        self._most_terms = int(terms_at.max(initial=1))
+        self._table = Table(
+            buckets.astype(np.int32),
+            shift,
+            keys[order],
+            place[bases[order]],
+            widest[order],
+            continues[order],
+            offsets(terms_at).astype(np.int32),
+            whole[np.argsort(ends, kind="stable")].astype(np.int32),
+            written,
+            shapes,
+        )
+
+    def find(self, tokens: Tokens) -> Found:
+        """The longest terms, in the order of the text. A span that has several meanings comes once for each."""
+        found = Found(*np.empty((3, len(tokens.hashes) * self._most_terms), np.int32))
+        count = _find(self._table, tokens, np.empty(len(tokens.hashes), np.int32), found)
+        return Found(*(column[:count].copy() for column in found))
+
+    def words(self, concept: int) -> set[int]:
+        """The hash of each word that is in a term of the concept."""
+        first, last = self._tokens.starts[self._term_starts[concept : concept + 2]]
+        return set(self._tokens.hashes[first:last].tolist())
+
+
+def _scan_lines(lines: Array) -> Tokens:
+    characters = np.frombuffer(lines.tobytes().decode().encode("utf-32-le"), np.uint32)
+    return scan(characters, np.append(0, np.flatnonzero(characters == ord("\n")) + 1))
+
+
+def _translated(values: Array, old: Array, new: Array) -> Array:
+    if not len(old):
+        return values
+    order = np.argsort(old)
+    distinct, places = np.unique(values, return_inverse=True)
+    nearest = order[np.searchsorted(old[order], distinct).clip(max=len(old) - 1)]
+    return np.where(old[nearest] == distinct, new[nearest], distinct)[places]
+
+
+def _paths(tokens: Tokens, words: Array) -> Array:
+    """For each token, a key of its term's words up to and including it."""
+    paths = words.copy()
+    at, ends = tokens.starts[:-1] + 1, tokens.starts[1:]
+    while (within := at < ends).any():
+        at, ends = at[within], ends[within]
+        paths[at] += paths[at - 1] * _MIX
+        at += 1
+    return paths
+
+
+@kernel_part
+def _node(table: Table, key: np.uint64) -> int:
+    bucket = np.int64(key * _MIX >> table.shift)
+    for node in range(table.buckets[bucket], table.buckets[bucket + 1]):
+        if table.keys[node] == key:
+            return node
+    return -1
+
+
+@kernel_part
+def _fits(table: Table, tokens: Tokens, term: int, at: int, end: int) -> bool:
+    """Whether the case and number of the word at `at` are as the term's rule asks."""
+    shape = 1 << tokens.shapes[at]
+    if tokens.shapes[at] == UPPER and (
+        (tokens.gaps[at] == SPACE and tokens.shapes[at - 1] == UPPER)
+        or (at + 1 < end and tokens.gaps[at + 1] == SPACE and tokens.shapes[at + 1] == UPPER)
+    ):
+        shape |= 1 << CAPITALISED  # a title in capitals
+    return table.shapes[term, int(tokens.hashes[at] != table.written[term])] & shape != 0
+
+
+@kernel
+def _find(table: Table, tokens: Tokens, words: Array, found: Found) -> int:
+    """Where terms overlap the longer wins, and of two as long the earlier."""
+    count = 0
+    for at in range(len(words)):
+        node = _node(table, tokens.hashes[at])
+        words[at] = table.bases[node] if node >= 0 else -1
+    for text in range(len(tokens.starts) - 1):
+        end = tokens.starts[text + 1]
+        taken_first, taken_last, taken_count = -1, -1, count
+        for at in range(tokens.starts[text], end):
+            node, last, best, best_last = int(words[at]), at, -1, at
+            while node >= 0:
+                for place in range(table.term_starts[node], table.term_starts[node + 1]):
+                    if _fits(table, tokens, table.terms[place], at, end):
+                        best, best_last = node, last
+                last += 1
+                if last == end or not table.continues[node]:
+                    break
+                word = tokens.hashes[last] if words[last] < 0 else table.keys[words[last]]
+                node = _node(table, table.keys[node] * _MIX + word)
+                if node >= 0 and tokens.gaps[last] > table.widest[node]:
+                    break
+            if best < 0 or (at <= taken_last and best_last - at <= taken_last - taken_first):
+                continue
+            if at <= taken_last:
+                count = taken_count
+            taken_first, taken_last, taken_count = at, best_last, count
+            for place in range(table.term_starts[best], table.term_starts[best + 1]):
+                term = table.terms[place]
+                if _fits(table, tokens, term, at, end):
+                    found.firsts[count], found.lasts[count], found.terms[count] = at, best_last, term
+                    count += 1
+    return count
