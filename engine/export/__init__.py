@@ -1,1 +1,5 @@
-"""Records, tables and reports for other programs."""
+"""Records, tables and the report, as files that other programs read."""
+
+from engine.export.formats import export
+
+__all__ = ["export"]

@@ -78,6 +78,10 @@ _SPELLINGS = {
 _DECISION_OF = {spelling: decision for decision, spellings in _SPELLINGS.items() for spelling in spellings}
 
 
+def is_decision(text: str) -> bool:
+    return text.lower() in _DECISION_OF
+
+
 def parse_decision(text: str) -> str:
     """A decision as people and other tools spell it. No decision is the empty string."""
     try:

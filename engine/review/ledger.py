@@ -116,6 +116,9 @@ class Ledger:
             tuple(dict.fromkeys(tags)),
         )
 
+    def has_history(self, reviewer: str, topic: str, number: int) -> bool:
+        return bool(self._filed.get((reviewer, topic), {}).get(number))
+
     def in_order(self, reviewer: str, stage: str) -> Array:
         """Numbers of the records that the reviewer has read, in the order in which they first decided."""
         filed = self._filed.get((reviewer, stage), {})

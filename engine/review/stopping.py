@@ -33,6 +33,11 @@ class Sample(NamedTuple):
         found = self.found_before + self.included
         return found / (found + self.missed_at_most()) if found else None
 
+    def as_json(self) -> dict[str, object]:
+        bound = {"missed_at_most": self.missed_at_most(), "recall_at_least": self.recall_at_least()}
+        known = {**self._asdict(), "confidence": CONFIDENCE, "statement": self.statement()}
+        return known | (bound if self.complete else dict.fromkeys(bound))
+
     def statement(self) -> str:
         if not self.complete:
             return (

@@ -19,6 +19,7 @@ from engine.review.decisions import (
     DEFAULT_REASONS,
     FULL_TEXT,
     NOTE,
+    STAGES,
     TAGS,
     TEAM,
     UNDECIDED,
@@ -137,12 +138,41 @@ class Reviewing:
         return self.with_decision("include")
 
     def with_decision(self, decision: str, stage: str | None = None, *, team: bool = False) -> Numbers:
-        """The records with this decision, "undecided" or, for the team, "conflict"."""
-        codes_at = self.team_codes if team else self.codes
-        codes = codes_at(parse_stage(stage)) if stage else latest(codes_at(ABSTRACT), codes_at(FULL_TEXT))
-        word = WORDS[Code.CONFLICT] if decision.lower() == WORDS[Code.CONFLICT] else parse_decision(decision)
-        numbers = self.project.records.numbers()
-        return numbers[np.isin(codes[numbers], [code for code in Code if WORDS[code] == word])]
+        return self.having(self.project.records.numbers(), [decision], stage, team=team)
+
+    def having(
+        self,
+        numbers: Numbers,
+        decisions: Sequence[str] = (),
+        stage: str | None = None,
+        tag: str | None = None,
+        *,
+        team: bool = False,
+    ) -> Numbers:
+        """Those with the tag and any of the decisions, "undecided" and "conflict" among them."""
+        if decisions:
+            conflict = WORDS[Code.CONFLICT]
+            words = {conflict if text.lower() == conflict else parse_decision(text) for text in decisions}
+            codes_at = self.team_codes if team or conflict in words else self.codes
+            codes = codes_at(parse_stage(stage)) if stage else latest(*map(codes_at, STAGES))
+            numbers = numbers[np.isin(codes[numbers], [code for code in Code if WORDS[code] in words])]
+        if tag:
+            ledger = self.ledger
+            tagged = [
+                number
+                for name in (ledger.reviewers() if team else [self.reviewer])
+                for number in ledger.spoken_of(name, [TAGS])
+                if tag.lstrip("#").casefold() in map(str.casefold, ledger.remarks(name, number).tags)
+            ]
+            numbers = numbers[np.isin(numbers, tagged)]
+        return numbers
+
+    def spoken_of(self, *, team: bool = False) -> Numbers:
+        """The records that have a decision, a note or a tag."""
+        ledger, numbers = self.ledger, self.project.records.numbers()
+        names = [*ledger.reviewers(), TEAM] if team else [self.reviewer]
+        spoken = [n for name in names for n in ledger.spoken_of(name) if ledger.remarks(name, n)]
+        return numbers[np.isin(numbers, spoken)]
 
     def for_full_text(self, numbers: Numbers) -> Numbers:
         """Those that passed the first stage. Someone who joins at the second reads what the others passed."""

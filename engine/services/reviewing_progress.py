@@ -83,7 +83,9 @@ class Tracking:
         def reason(at: int) -> str:
             return reviewing.team.verdict(FULL_TEXT, int(numbers[at])).reason
 
-        return count_flow(self._records.identified(), abstract, full_text, reason)
+        reports = [source.report for source in reviewing.project.importing.sources()]
+        identified = sum(report["added"] + report["duplicates"] for report in reports)
+        return count_flow(identified, abstract, full_text, reason)
 
     def _standing(self) -> tuple[Numbers, int]:
         numbers = self._records.numbers()

@@ -9,11 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.arrays import Numbers
+from engine.errors import ThematicError
+from engine.jobs import Job
 from engine.review.decisions import ABSTRACT, Code
+from engine.themes.model import Theme
 
 if TYPE_CHECKING:
     from engine.review.queue import Queue
     from engine.services.reviewing import Reviewing
+
+MY_INCLUDES = "My includes"
 
 
 class Learner:
@@ -34,6 +39,23 @@ class Learner:
             return None
         with self._lock:
             return self._queue(pool).order(decided, included)
+
+    def described(self) -> Theme:
+        """The includes, with the terms that set them apart."""
+        includes = self._reviewing.includes()
+        if not len(includes):
+            raise ThematicError(f"{self._reviewing.reviewer} has included no record yet.")
+        return self._project.indexing.describe(includes, MY_INCLUDES)
+
+    def grown(self, job: Job | None = None) -> Theme:
+        """The best theme that grows from the includes, kept in My themes."""
+        from engine.services.growing import Recipe
+
+        ids = self._project.records.ids(self.described().members)
+        growth = self._project.growing.grow(Recipe(documents=tuple(ids)), job)
+        if not growth.formed:
+            raise ThematicError(f"No theme formed: {growth.reason}")
+        return self._project.curating.save(growth.themes[0])
 
     def _queue(self, pool: Numbers) -> Queue:
         from engine.review.queue import Queue

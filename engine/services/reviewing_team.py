@@ -24,6 +24,7 @@ from engine.review.decisions import (
     parse_reason,
     parse_stage,
 )
+from engine.review.ledger import Ledger
 from engine.services.edits import KINDS as THEME_KINDS
 from engine.services.reviewing import KINDS, SAID
 from engine.store.work import Event
@@ -84,12 +85,20 @@ class Team:
             said = {name: ledger.remarks(name, number) for name in (me, *others, TEAM)}
         return {name: remarks for name, remarks in said.items() if remarks}
 
-    def verdict(self, stage: str, number: int) -> Verdict:
+    def progress(self) -> dict[str, dict[str, int]]:
+        """How many records each reviewer has decided at each stage. It does not tell which way."""
+        ledger, live = self._reviewing.ledger, self._project.records.live()
+        return {
+            name: {stage: int(np.count_nonzero(ledger.codes(name, stage)[live])) for stage in STAGES}
+            for name in ledger.reviewers()
+        }
+
+    def verdict(self, stage: str, number: int, ledger: Ledger | None = None) -> Verdict:
         """The settlement, else what the reviewers agree on, with the first reason that one of them gave."""
-        ledger = self._reviewing.ledger
+        ledger = ledger or self._reviewing.ledger
         if (settled := ledger.verdict(TEAM, stage, number)).decision:
             return settled
-        given = sorted(self._verdicts(stage, number).values(), key=lambda v: (v.bulk, not v.reason))
+        given = sorted(_verdicts(ledger, stage, number).values(), key=lambda v: (v.bulk, not v.reason))
         if len({verdict.decision for verdict in given}) > 1:
             return Verdict(WORDS[Code.CONFLICT])
         return given[0] if given else Verdict()
@@ -102,7 +111,7 @@ class Team:
             sheets = [ledger.codes(name, stage) for name in ledger.reviewers()]
             team = outcome(sheets, ledger.codes(TEAM, stage) * (not settled))
             numbers = np.flatnonzero((team == Code.CONFLICT) & live).tolist()
-            found += [Conflict(number, stage, self._verdicts(stage, number)) for number in numbers]
+            found += [Conflict(number, stage, _verdicts(ledger, stage, number)) for number in numbers]
         return found
 
     def settle(
@@ -155,10 +164,10 @@ class Team:
                 f"are two people, name the other with --as NAME; if one, --as '{twice[0]}' keeps the later decisions."
             )
 
-    def _verdicts(self, stage: str, number: int) -> dict[str, Verdict]:
-        ledger = self._reviewing.ledger
-        verdicts = {name: ledger.verdict(name, stage, number) for name in ledger.reviewers()}
-        return {name: verdict for name, verdict in verdicts.items() if verdict.decision}
+
+def _verdicts(ledger: Ledger, stage: str, number: int) -> dict[str, Verdict]:
+    verdicts = {name: ledger.verdict(name, stage, number) for name in ledger.reviewers()}
+    return {name: verdict for name, verdict in verdicts.items() if verdict.decision}
 
 
 def _decisions(events: list[Event]) -> set[tuple[str, str, str]]:

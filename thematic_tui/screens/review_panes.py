@@ -78,7 +78,8 @@ class RecordPane(Reader):
         marks["own"] = own_passages(record, self.words)
         self.title = _order(screening)
         self.note = f"Focus: {self.focus_name}" if self.focus_name else ""
-        flags = styled(" ".join(f"[{flag}]" for flag in self._flags(number)), "warning")
+        raised = self._project.records.flags([number])[0]._asdict()
+        flags = styled(" ".join(f"[{name}]" for name in raised if raised[name]), "warning")
         self.show_record(record, marks, above=Text("  ").join(filter(None, (flags, remarks))), keep=keep)
 
     def show_end(self, screening: Screening) -> None:
@@ -92,9 +93,6 @@ class RecordPane(Reader):
             text = "No record here is an include or a maybe yet.\n\nf goes back to titles and abstracts."
         self.title = self.note = ""
         self.show(Text(f"\n{text}"))
-
-    def _flags(self, number: int) -> list[str]:
-        return []
 
 
 def _order(screening: Screening) -> str:

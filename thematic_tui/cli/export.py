@@ -1,0 +1,107 @@
+"""The `export` command."""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.errors import ThematicError
+from engine.export.files import new_file
+from engine.export.formats import FORMATS, Request, format_for, write
+from engine.levels.model import THEMES
+from engine.services.searching import Selection
+from thematic_tui.cli.common import ProjectOption, open_project, progress_job, say
+from thematic_tui.cli.selection import with_selection
+from thematic_tui.text import clean
+
+app = typer.Typer()
+
+FileArgument = Annotated[Path | None, typer.Argument(help="The file to write. Without one, standard output.")]
+OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="The file, as an option.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
+ReviewerOption = Annotated[
+    str | None, typer.Option("--reviewer", metavar="NAME", help="The reviewer, if it is not you.")
+]
+
+
+@app.command()
+@with_selection
+def export(
+    file: FileArgument = None,
+    output: OutputOption = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format", "-f", help=f"{', '.join(FORMATS)}. By default the file's ending tells, else ris."
+        ),
+    ] = None,
+    *,
+    selection: Selection,
+    decision: Annotated[
+        list[str] | None,
+        typer.Option(help="Only include, maybe, exclude, duplicate, undecided or conflict. Repeats."),
+    ] = None,
+    stage: Annotated[
+        str | None, typer.Option(help="With --decision: abstract or full-text. Else the later.")
+    ] = None,
+    tag: Annotated[str | None, typer.Option(help="Only records that you gave this tag.")] = None,
+    reviewer: ReviewerOption = None,
+    team: Annotated[bool, typer.Option("--team", help="The team's decisions in place of your own.")] = False,
+    level: Annotated[str, typer.Option(help="For tables and the report: the level to list.")] = THEMES,
+    focus: Annotated[str, typer.Option(help="For the format `labels`: the focus.")] = "",
+    within: Annotated[
+        str | None, typer.Option(metavar="ID", help="Use an analysed selection's themes.")
+    ] = None,
+    force: ForceOption = False,
+    path: ProjectOption = None,
+) -> None:
+    """Write records, a table of themes or the HTML report."""
+    target = chosen_file(file, output)
+    name = format_for(target, format or (None if target else "ris"))
+    project = open_project(path)
+    catalog = project.catalog.selection(within) if within else None
+    request = Request(project, catalog=catalog, level=level, focus=focus, reviewer=reviewer, team=team)
+    if selection or decision or tag:
+        numbers = project.searching.select(**{**selection, "top": None})
+        request.numbers = request.reviewing.having(numbers, decision or (), stage, tag, team=team)[
+            : selection.get("top")
+        ]
+        named = [project.searching.name_of(**selection)] * bool(selection)
+        request.name = ", ".join([*named, *(decision or ()), *([f"#{tag}"] if tag else ())])
+    elif catalog:
+        request.numbers, request.name = catalog.records, catalog.name
+    deliver(request, name, target, force)
+
+
+def chosen_file(file: Path | None, output: Path | None) -> Path | None:
+    if file and output:
+        raise ThematicError("Name the file once: as an argument, or with --output.")
+    return None if str(file or output) == "-" else file or output
+
+
+def deliver(request: Request, format: str, target: Path | None, force: bool) -> None:
+    unit = FORMATS[format].unit
+    if target:
+        with progress_job() as request.job, new_file(target, overwrite=force) as file:
+            count = write(request, format, file)
+        say(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {target}.")
+    else:
+        stream = _Cleaned if sys.stdout.isatty() else io.TextIOWrapper
+        out = stream(sys.stdout.buffer, encoding="utf-8", errors="replace", newline="")
+        try:
+            count = write(request, format, out)
+        finally:
+            out.detach()
+    if unit == "PMID" and count < len(request.records):
+        say(f"{len(request.records) - count:,} of the {len(request.records):,} records have no PMID.")
+    if not request.team and (others := request.reviewing.team.others) and unit != "theme":
+        say(
+            f"Decisions are {request.reviewing.reviewer}'s. Those of {', '.join(others)} need --team or --reviewer."
+        )
+
+
+class _Cleaned(io.TextIOWrapper):
+    def write(self, text: str) -> int:
+        return super().write(clean(text))
