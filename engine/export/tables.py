@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = tuple[list[str], list[list[object]]]
 _NAMED = ["id", "name", "records"]
-_TERMS_IN_A_CELL = 10
+_TERMS_IN_A_CELL, _LABEL_COLUMNS = 10, 100
 
 
 def chosen_themes(request: Request, level: str | None = None) -> list[tuple[Summary, Theme]]:
@@ -40,7 +40,8 @@ def chosen_themes(request: Request, level: str | None = None) -> list[tuple[Summ
 def decisions(request: Request) -> Table:
     """A row for each record, reviewer and stage. The tags are headed `labels`, as readers index `tags`."""
     reviewing, records = request.reviewing, request.project.records
-    ledger, rows = reviewing.ledger, []
+    ledger = reviewing.ledger
+    rows: list[list[object]] = []
     names = [*ledger.reviewers(), TEAM] if request.team else [reviewing.reviewer]
     spoken = reviewing.spoken_of(team=request.team)
     for numbers, batch in records.batches(request.records[np.isin(request.records, spoken)]):
@@ -99,8 +100,8 @@ def years(request: Request) -> Table:
 
 def labels(request: Request) -> Table:
     """How many of each theme's records have each of the focus's leading labels."""
-    ids = [row.id for row, _ in chosen_themes(request)]
-    heat_map = request.project.labelling.heat_map(ids, request.focus or GENERAL, catalog=request.themes)
+    rows, labelling = [row for row, _ in chosen_themes(request)], request.project.labelling
+    heat_map = labelling.heat_map(request.focus or GENERAL, rows, _LABEL_COLUMNS, request.themes)
     return heat_map.table("documents")
 
 

@@ -17,7 +17,8 @@ STAGE_PREFIXES = {ABSTRACT: "", FULL_TEXT: "full_text_"}
 
 _ASREVIEW_NOTE = re.compile(r"ASReview_(relevant|irrelevant|not_seen)")
 _RAYYAN_PART = re.compile(
-    r"(RAYYAN-INCLUSION|RAYYAN-LABELS|RAYYAN-EXCLUSION-REASONS|USER-NOTES): *(.*?)(?=[ |]*(?:RAYYAN-|USER-NOTES:|\Z))",
+    r"(RAYYAN-INCLUSION|RAYYAN-LABELS|RAYYAN-EXCLUSION-REASONS|USER-NOTES): *(.*?)"
+    r"(?=[ |]*(?:RAYYAN-|USER-NOTES:|\Z))",
     re.DOTALL,
 )
 _RAYYAN_VOTE = re.compile(r'"((?:[^"\\]|\\.)*)" *(?:=>|:) *"?(\w+)')

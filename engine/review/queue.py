@@ -31,7 +31,7 @@ class Queue:
         self._similarities: dict[int, Array] = {}  # of each example, to every row
 
     def order(self, decided: Numbers, included: Array) -> Numbers:
-        """The pool, likeliest first, given decided records and whether each was included. One must have been."""
+        """The pool, likeliest first, given decided records and whether each was included, as one was."""
         examples, labels = _examples(decided, included)
         outgrown = (
             len(self._rest) and abs(len(decided) - self._chosen_at) > _STALE_AFTER * self._chosen_at + 5

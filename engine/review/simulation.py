@@ -29,7 +29,7 @@ class Simulation(NamedTuple):
 
 
 def screen(records: Sequence[Record], included: Array, start: Sequence[int], job: Job) -> Array:
-    """The positions of the records in the order screened. A label is known only once its record has come up."""
+    """The positions of the records in the order screened. Only those screened show their labels."""
     numbers = np.arange(len(records), dtype=np.int32)
     starts = range(0, len(records), _INDEX_BATCH)
     index = build_index((numbers[at : at + _INDEX_BATCH], records[at : at + _INDEX_BATCH]) for at in starts)

@@ -306,7 +306,8 @@ class Bulk(NamedTuple):
     starred: int  # spared
 
     def __str__(self) -> str:
-        return f"{len(self.numbers):,} records (sparing {self.decided:,} decided and {self.starred:,} in starred themes)"
+        spared = f"{self.decided:,} decided and {self.starred:,} in starred themes"
+        return f"{len(self.numbers):,} records (sparing {spared})"
 
 
 def latest(abstract: Array, full_text: Array) -> Array:

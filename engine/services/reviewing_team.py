@@ -26,7 +26,7 @@ from engine.review.decisions import (
 )
 from engine.review.ledger import Ledger
 from engine.services.edits import KINDS as THEME_KINDS
-from engine.services.reviewing import KINDS, SAID
+from engine.services.reviewing import KINDS, SAID, SETTING
 from engine.store.work import Event
 
 if TYPE_CHECKING:
@@ -69,6 +69,10 @@ class Team:
     @property
     def blind(self) -> bool:
         return self._reviewing.setting("blind", True)
+
+    @property
+    def always_blind(self) -> bool:
+        return all(event.body.get("blind", True) for event in self._project.work.events([SETTING]))
 
     def set_blind(self, blind: bool) -> None:
         self._reviewing.change_setting("blind", blind)
@@ -160,8 +164,9 @@ class Team:
         twice = [key[0] for key in _decisions(incoming) if key in ours]
         if twice:
             raise ThematicError(
-                f"'{twice[0]}' decided {twice.count(twice[0]):,} of the same records in both copies. If these "
-                f"are two people, name the other with --as NAME; if one, --as '{twice[0]}' keeps the later decisions."
+                f"'{twice[0]}' decided {twice.count(twice[0]):,} of the same records in both copies. "
+                "If these are two people, name the other with --as NAME. "
+                f"If they are one, --as '{twice[0]}' keeps the later decisions."
             )
 
 

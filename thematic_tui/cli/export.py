@@ -64,7 +64,9 @@ def export(
     catalog = project.catalog.selection(within) if within else None
     request = Request(project, catalog=catalog, level=level, focus=focus, reviewer=reviewer, team=team)
     if selection or decision or tag:
-        numbers = project.searching.select(**{**selection, "top": None})
+        uncut = selection.copy()
+        top = uncut.pop("top", None)
+        numbers = project.searching.select(**uncut)
         request.numbers = request.reviewing.having(numbers, decision or (), stage, tag, team=team)[
             : selection.get("top")
         ]
@@ -97,9 +99,7 @@ def deliver(request: Request, format: str, target: Path | None, force: bool) -> 
     if unit == "PMID" and count < len(request.records):
         say(f"{len(request.records) - count:,} of the {len(request.records):,} records have no PMID.")
     if not request.team and (others := request.reviewing.team.others) and unit != "theme":
-        say(
-            f"Decisions are {request.reviewing.reviewer}'s. Those of {', '.join(others)} need --team or --reviewer."
-        )
+        say(f"Left out: the decisions of {', '.join(others)}. --team or --reviewer NAME exports them.")
 
 
 class _Cleaned(io.TextIOWrapper):

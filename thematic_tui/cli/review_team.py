@@ -146,6 +146,4 @@ def merge(
         by = f" by {', '.join(merged.reviewers)}" * bool(merged.reviewers)
         say(f"Took in {merged.steps:,} steps{by}. Conflicts to settle: {waiting:,}.")
     if merged.unknown:
-        say(
-            f"{merged.unknown:,} decided records are not in this copy. Their decisions show once they are imported."
-        )
+        say(f"{merged.unknown:,} decided records are not here. Their decisions wait until they are.")

@@ -14,7 +14,7 @@ from engine.services.reviewing_session import Screening
 from thematic_tui.colours import styled
 from thematic_tui.screens.review_marks import mark, percent
 from thematic_tui.widgets.canvas import Line, Pane, segments
-from thematic_tui.widgets.reader import Passages, Reader, term_passages
+from thematic_tui.widgets.reader import Passages, Reader, label_passages, term_passages
 
 _MARKED_TERMS = 40  # past these, a theme's terms would mark half of every abstract
 _COUNTED = {
@@ -74,7 +74,7 @@ class RecordPane(Reader):
         record = self._project.records.get(number)
         marks = {"term": term_passages(record, [term.term for term in screening.theme.terms[:_MARKED_TERMS]])}
         if self.focus_name in self._foci:
-            marks["label"] = self._project.labelling.passages(number, self.focus_name)
+            marks["label"] = label_passages(record, self._project.labelling.passages(number, self.focus_name))
         marks["own"] = own_passages(record, self.words)
         self.title = _order(screening)
         self.note = f"Focus: {self.focus_name}" if self.focus_name else ""
@@ -86,11 +86,11 @@ class RecordPane(Reader):
         if screening.is_sample:
             text = "The sample is screened. p shows the bound that it gives."
         elif screening.stage == ABSTRACT:
-            text = "Every record here is decided.\n\nf goes on to the full text, v lists the decisions, e exports."
+            text = "Every record here is decided. f goes on to the full text, v lists them, e exports."
         elif len(screening.pool):
-            text = "Every full text here is decided.\n\nv lists the decisions, e exports, f goes back to abstracts."
+            text = "Every full text here is decided. v lists them, e exports, f goes back to abstracts."
         else:
-            text = "No record here is an include or a maybe yet.\n\nf goes back to titles and abstracts."
+            text = "No record here is an include or a maybe yet. f goes back to titles and abstracts."
         self.title = self.note = ""
         self.show(Text(f"\n{text}"))
 

@@ -18,7 +18,7 @@ from thematic_tui.widgets.text_view import TextView
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NO_SAMPLE = (
-    "A flat curve suggests that few includes are left, but proves nothing, and neither does a theme's cutoff. "
+    "A flat curve suggests that few includes are left, but proves nothing. Nor does a theme's cutoff. "
     "A random sample of the unread records gives a bound. s draws one."
 )
 
