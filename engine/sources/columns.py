@@ -3,10 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 from engine.errors import ThematicError
 from engine.records import Record
 from engine.sources.fields import make_record, split_authors, split_list
+
+Cell: TypeAlias = str | list[str]
 
 # Names are compared without case, accents, spaces or punctuation. An earlier name beats a later one.
 _NAMES = {
@@ -92,17 +95,22 @@ class Columns:
     def has_text(self) -> bool:
         return not self.missing and not {"title", "abstract"}.isdisjoint(self.fields.values())
 
-    def record(self, cells: Sequence[str]) -> Record:
+    def record(self, cells: Sequence[Cell]) -> Record:
         values: dict[str, str] = {}
         lists: dict[str, list[str]] = {}
         extra: dict[str, str] = {}
         for position, cell in enumerate(cells):
+            field = self.fields.get(position)
+            if isinstance(cell, list):
+                if field in _SPLITTERS:
+                    lists.setdefault(field, []).extend(cell)
+                    continue
+                cell = (" " if field in ("title", "abstract") else "; ").join(cell)
             cell = cell.strip()
             if not cell:
                 continue
             if cell[0] == "'" and _GUARDED.match(cell):
                 cell = cell[1:]
-            field = self.fields.get(position)
             if field is None:
                 name = self.header[position] if position < len(self.header) else ""
                 extra[name if name and name not in extra else f"column {position + 1}"] = cell

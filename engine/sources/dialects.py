@@ -43,7 +43,7 @@ class Fields:
 
     def terms(self, *names: str) -> list[str]:
         """Items parted by semicolons or by new lines. An indented line carries on the one before."""
-        return re.split("[;\n]", re.sub("\n[ \t]+", " ", "\n".join(self.each(*names))))
+        return re.split("[;\n]", re.sub("\n[ \t]+", " ", "\n".join(map(str.strip, self.each(*names)))))
 
     def first(self, parse: Callable[[str], object], *names: str) -> str:
         return next((value.strip() for value in self.each(*names) if parse(value.strip())), "")
@@ -250,10 +250,11 @@ def _line(pattern: str) -> re.Pattern[str]:
 _LOOSE = "(?=(?:TY|ER|TI|T1|AB|N2|AU|A1|PY|KW|DO|JO|JF|T2|PMID|MH|DP|JT)[ \t]*-[ \t\n])"
 _DASHED = rf"(?:(?=[A-Z][A-Z0-9 ]{{3}}-)|{_LOOSE})([A-Z][A-Z0-9]{{1,3}})[ \t]*-(?:[ \t]|(?=\n|\Z))"
 
+RIS = Dialect(
+    "ris", _line(r"[ \t]*TY[ \t]*-[ \t]"), _line(rf"(?:[ \t]+(?=TY  -))?{_DASHED}"), _ris, ("TY",), "ER"
+)
 DIALECTS = (
-    Dialect(
-        "ris", _line(r"[ \t]*TY[ \t]*-[ \t]"), _line(rf"(?:[ \t]+(?=TY  -))?{_DASHED}"), _ris, ("TY",), "ER"
-    ),
+    RIS,
     Dialect(
         "ovid_tagged",
         _line(r"<\d+\. ?>\s*\n[A-Z]{2}  - "),

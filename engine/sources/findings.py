@@ -32,11 +32,15 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)  # PMIDs that PubMed has withdrawn
 
+    @property
+    def is_cut(self) -> bool:
+        return bool(self.truncated) and self.truncated[-1].file == self.file
+
     def reject(self, place: str, reason: str) -> None:
         self.rejected.append(Rejection(self.file, place, reason))
 
     def cut_short(self, place: str, sign: str) -> None:
-        if all(known.file != self.file for known in self.truncated):
+        if not self.is_cut:
             self.truncated.append(Rejection(self.file, place, f"the file is truncated: {sign}"))
 
     def lose_last(self, place: str) -> None:

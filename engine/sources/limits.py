@@ -5,6 +5,7 @@ NESTING = 256  # of XML elements, which libxml2 enforces, and of JSON and BibTeX
 ARCHIVE_DEPTH = 4
 EXPANSION = 500  # real exports unpack to less than 30 times their size
 EXPANSION_GRACE = 32_000_000  # bytes that any archive may unpack to
+JSON_OBJECT = 500_000_000  # characters of one object that wraps all the records; it cannot be streamed
 SHEET_CELLS = 100_000_000
 
 TOO_LONG = f"a record is longer than the limit of {RECORD_CHARACTERS:,} characters"

@@ -99,7 +99,7 @@ def letters(text: str) -> bytes:
 
 
 def surname(record: Record) -> str:
-    """The last word of the first author's family name, from "Berg, J van den", "van den Berg J" or "J. Berg"."""
+    """The last word of the first author's name in "Berg, J van den", "van den Berg J" or "J. Berg"."""
     if not record.authors:
         return ""
     family, comma, _ = record.authors[0].partition(",")

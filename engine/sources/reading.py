@@ -1,31 +1,157 @@
-"""One path's records, with an account of all that could not be read."""
+"""One path's records, out of whatever folders and archives hold them."""
 
-import gzip
+import hashlib
+import os
+import shutil
+import sys
+import tempfile
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import IO
 
 from engine.errors import InputError
-from engine.sources.findings import Findings, Row
+from engine.records import Record
+from engine.sources.archives import Unpacker
+from engine.sources.fields import NO_TEXT, has_text
+from engine.sources.findings import Findings, Placed, Row
 from engine.sources.formats import read_text
 from engine.sources.text import text_blocks
 
+STANDARD_INPUT = "-"
+
 
 class Reading:
+    """Iterate it for the rows. `findings` then tells of all that could not be read.
+
+    `columns` maps a field to the table column or JSON key that holds it.
+    """
+
     def __init__(self, path: Path, columns: Mapping[str, str] | None = None) -> None:
-        self.path, self._columns, self.name = path, columns or {}, path.name
-        self.findings = Findings(str(path))
-        self.progress = (0, None)
+        self.path, self._columns = path, columns or {}
+        self._piped = str(path) == STANDARD_INPUT
+        self.name = (
+            "standard input"
+            if self._piped
+            else _printable(path.resolve().name if path.is_dir() else path.name)
+        )
+        self._shown = self.name if self._piped else _printable(str(path))
+        self.findings = Findings(self._shown)
+        self._done, self._size = 0, 0
+        self._unpacker: Unpacker | None = None
+        if not self._piped and not path.exists():
+            raise InputError(self._shown, "there is no such file or folder")
+
+    @property
+    def progress(self) -> tuple[float, float | None]:
+        return self._done + (self._unpacker.position if self._unpacker else 0), self._size or None
 
     def digest(self) -> str:
-        import hashlib
-
-        return hashlib.sha256(self.path.read_bytes()).hexdigest()
+        """Of the content alone, so that a file is known again wherever it is. A pipe has none."""
+        whole = hashlib.sha256()
+        for path in self._files():
+            if not path.is_file():
+                return ""
+            if os.access(path, os.R_OK):
+                with path.open("rb") as file:
+                    hashlib.file_digest(file, lambda: whole)
+        return whole.hexdigest()
 
     def __iter__(self) -> Iterator[Row]:
-        if not self.path.is_file():
-            raise InputError(str(self.path), "there is no such file")
-        with (gzip.open if self.path.suffix == ".gz" else open)(self.path, "rb") as file:
-            blocks = text_blocks(iter(lambda: file.read(1 << 20), b""), self.findings)
-            name, records = read_text(blocks, self.findings, self._columns)
-            for place, record in records:
-                yield Row(place, name, record)
+        findings, files, count = self.findings, self._files(), 0
+        self._size = sum(path.stat().st_size for path in files if path.is_file())
+        for path in files:
+            member = "" if path == self.path else _printable(path.relative_to(self.path).as_posix())
+            with self._as_member(member), self._opened(path) as file:
+                self._unpacker = Unpacker(file, findings)
+                for row in self._rows(self._unpacker, file, member, 0):
+                    count += 1
+                    yield row
+                self._done, self._unpacker = self._done + self._unpacker.position, None
+        findings.file = self._shown
+        if not count and not findings.deleted:
+            raise self._nothing_read()
+
+    def parse(self, blocks: Iterator[str], member: str) -> tuple[str, Placed]:
+        return read_text(blocks, self.findings, self._columns, member)
+
+    def fault_in(self, record: Record) -> str:
+        return "" if has_text(record) else NO_TEXT
+
+    def _files(self) -> list[Path]:
+        if self._piped or not self.path.is_dir():
+            return [self.path]
+        found = (path for path in self.path.rglob("*") if not _is_clutter(path.relative_to(self.path)))
+        return sorted(path for path in found if path.is_file())
+
+    @contextmanager
+    def _opened(self, path: Path) -> Iterator[IO[bytes]]:
+        """A file that can be read twice, which a pipe cannot."""
+        try:
+            source = sys.stdin.buffer if self._piped else path.open("rb")
+        except OSError as error:
+            raise InputError(self.findings.file, (error.strerror or "it cannot be opened").lower()) from error
+        if not self._piped and source.seekable():
+            with source:
+                yield source
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(source, copy)
+            self._size = copy.tell()
+            copy.seek(0)
+            yield copy
+
+    @contextmanager
+    def _as_member(self, member: str) -> Iterator[None]:
+        """One unreadable file in a folder or an archive is rejected, and does not sink the others."""
+        self.findings.file = f"{self._shown}/{member}" if member else self._shown
+        try:
+            yield
+        except InputError as error:
+            if not member or (self._unpacker and self._unpacker.refused):
+                raise
+            self.findings.reject(error.place, error.cause)
+
+    def _rows(self, unpacker: Unpacker, stream: IO[bytes], member: str, depth: int) -> Iterator[Row]:
+        with unpacker.opened(stream, depth) as content:
+            if content.members is not None:
+                for name, inner in content.members:
+                    if not _is_clutter(PurePath(name)):
+                        name = "/".join(filter(None, (member, _printable(name))))
+                        with self._as_member(name):
+                            yield from self._rows(unpacker, inner(), name, depth + 1)
+            elif content.workbook:
+                from engine.sources.sheets import read_sheets
+
+                yield from self._checked(
+                    "xlsx", read_sheets(content.workbook, self.findings, self._columns), member
+                )
+            else:
+                blocks = text_blocks(content.chunks, self.findings)
+                yield from self._checked(*self.parse(blocks, member), member)
+
+    def _checked(self, kind: str, records: Placed, member: str) -> Iterator[Row]:
+        for place, record in records:
+            if fault := self.fault_in(record):
+                self.findings.reject(place, fault)
+            else:
+                yield Row(f"{member}, {place}".rstrip(", ") if member else place, kind, record)
+
+    def _nothing_read(self) -> InputError:
+        for file, place, reason in (*self.findings.truncated, *self.findings.rejected):
+            return InputError(file, f"no record could be read: {reason}", place)
+        return InputError(self._shown, "it holds no records")
+
+
+def _is_clutter(path: PurePath) -> bool:
+    """What systems and programs leave in a folder, our own projects among it."""
+    return any(
+        (part.startswith((".", "~$")) and part != "..")
+        or part.endswith(".themes")
+        or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
+        for part in path.parts
+    )
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()

@@ -47,9 +47,7 @@ class Report:
     def _advice(self, file: str) -> str:
         remedy = "Export again with abstracts, or name their column with --abstract."
         if self.with_pmid and self.formats == ["csv"]:
-            remedy = (
-                f'Run `thematic fetch --ids {file}` to get them, or save from PubMed in the format "PubMed".'
-            )
+            remedy = f"Run `thematic fetch --ids {file}` to get them, or import PubMed's .nbib format."
         elif self.with_pmid or self.formats != ["csv"]:
             remedy = "If the database has them, export again with abstracts and import that file too."
         return (
@@ -62,7 +60,9 @@ class Report:
         for report in reports:
             for name in (known.name for known in fields(cls) if known.name != "facts"):
                 setattr(whole, name, getattr(whole, name) + getattr(report, name))
-            whole.facts |= report.facts
+            for name, fact in report.facts.items():
+                gap = "\n" if isinstance(fact, str) else type(fact)()
+                whole.facts[name] = whole.facts[name] + gap + fact if name in whole.facts else fact
         whole.formats = sorted(set(whole.formats))
         return whole
 
@@ -80,18 +80,22 @@ class Report:
         )
 
     def lines(self) -> list[str]:
-        """The report in words."""
+        return self.account() + self.warnings()
+
+    def account(self) -> list[str]:
         good = self.read - len(self.rejected)
         lines = [self.summary]
         if good:
             lines.append(
                 f"Without an abstract: {good - self.with_abstract:,}. Without MeSH: {good - self.with_mesh:,}."
             )
+        if "expected" in self.facts:
+            lines.append(f"Expected from PubMed: {self.facts['expected']:,}. Received: {good:,}.")
         if self.deleted:
             lines.append(
                 f"PubMed has deleted {_counted(self.deleted, 'citation')}. Any that are here are flagged."
             )
-        return lines + self.warnings()
+        return lines
 
     def warnings(self) -> list[str]:
         lines = [f"Rejected: {rejection}" for rejection in self.rejected[:_SHOWN]]

@@ -13,7 +13,7 @@ from engine.sources.columns import Columns
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import lines
 
-SEPARATORS = ",\t;|"
+SEPARATORS = "\t,;|"  # a lone column is taken as tab-separated, so that its commas stay text
 HEADER_ROWS = 100  # how far down a header is looked for
 csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
 
@@ -26,11 +26,16 @@ class Header(NamedTuple):
 
 def find_header(rows: Iterable[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
     """The row that names most fields. Titles, search queries and empty rows may stand above it."""
-    best = None
+    best, widest = None, 0
     for number, cells in enumerate(islice(rows, HEADER_ROWS)):
-        columns = Columns(cells[:2000], chosen)
-        if columns.has_text and (best is None or len(columns.fields) > best.known):
+        columns, filled = Columns(cells[:2000], chosen), sum(map(bool, cells))
+        # One known name may be a cell of data, unless nothing above it could be the header.
+        plausible = len(columns.fields) > 1 or filled > widest
+        if columns.has_text and plausible and (best is None or len(columns.fields) > best.known):
             best = Header(len(columns.fields), number, columns)
+        if best and (best.known > 2 or number > best.row + 10):
+            break
+        widest = max(widest, filled)
     return best
 
 
@@ -43,6 +48,16 @@ def find_layout(head: str, chosen: Mapping[str, str]) -> tuple[str, Header] | No
         if (header := find_header((_loosely(line, separator) for line in top), chosen))
     ]
     return max(found, key=lambda pair: (pair[1].known, len(pair[1].columns.header)), default=None)
+
+
+def first_row(head: str) -> list[str]:
+    """The cells of the first line, if the text looks like a table."""
+    top = [line[:20_000] for line in head.strip().split("\n", 2)[:2]]
+    for separator in SEPARATORS:
+        cells = _loosely(top[0], separator)
+        if len(cells) > 1 and all(len(cell.split()) < 5 for cell in cells):
+            return cells
+    return top[:1] if len(top) > 1 and top[0].isidentifier() else []
 
 
 def read_delimited(separator: str, header: Header, blocks: Iterable[str], findings: Findings) -> Placed:
@@ -115,7 +130,8 @@ class _Splitter:
                 for cells in csv.reader(
                     self._feed(), delimiter=self._separator, skipinitialspace=True, strict=True
                 ):
-                    if len(cells) < self._width and full_rows and not taken[-1].endswith("\n"):
+                    short = len(cells) < self._width and full_rows
+                    if (short or self._findings.is_cut) and not taken[-1].endswith("\n"):
                         self._findings.lose_last(f"line {self._line}")
                     else:
                         yield self._line, cells

@@ -47,7 +47,7 @@ def read_tagged(dialect: Dialect, blocks: Iterable[str], findings: Findings) -> 
             between = False
     if tags and not (between and dialect.is_filler(tags)):
         whole_line = value.endswith("\n")
-        if not dialect.ends_early(tags, endings, whole_line):
+        if not findings.is_cut and not dialect.ends_early(tags, endings, whole_line):
             yield f"line {start}", dialect.record(tags)
         elif whole_line:
             findings.cut_short(f"line {start}", "its last record has no end, and may lack fields")

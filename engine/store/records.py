@@ -24,12 +24,15 @@ if TYPE_CHECKING:
 
 _CHOSEN = "FROM json_each(?) AS chosen CROSS JOIN records r ON r.number = chosen.value"
 _WITH_TEXT = f"{_CHOSEN} CROSS JOIN texts t ON t.number = r.text"
+_JOURNAL = """t.journal || char(10) ||
+    coalesce(json_extract(nullif(t.extra, ''), '$.journal_abbreviation'), '')"""
 _RETRACTED = """t.types LIKE '%Retracted%' OR t.title GLOB 'RETRACTED*' OR t.title LIKE 'Retracted:%'
     OR t.title LIKE 'Retracted article%'"""
 # A later copy from PubMed shows that a citation is back.
 _DELETED = """EXISTS (
     SELECT 1 FROM deletions d JOIN sources s ON s.number = d.source WHERE d.pmid = t.pmid AND NOT s.removed
-    AND NOT EXISTS (SELECT 1 FROM rows WHERE pmid = d.pmid AND source > d.source AND format = 'pubmed_xml'))"""
+    AND NOT EXISTS (
+        SELECT 1 FROM rows WHERE pmid = d.pmid AND source > d.source AND format = 'pubmed_xml'))"""
 _PREFIX = re.compile(r"^(pmid:? ?|doi:? ?|https?://(dx\.)?doi\.org/|https?://pubmed\.ncbi\.nlm\.nih\.gov/)")
 
 
@@ -133,7 +136,7 @@ class RecordStore:
         columns = f"r.number >= {self._first_new()}, {_RETRACTED}, {_DELETED}"
         return [Flags(*map(bool, row)) for row in self._select(columns, _WITH_TEXT, numbers)]
 
-    def new_numbers(self) -> Numbers:
+    def new(self) -> Numbers:
         """The records that arrived after the project had themes."""
         numbers = self.numbers()
         return numbers[np.searchsorted(numbers, self._first_new()) :]
@@ -150,13 +153,13 @@ class RecordStore:
 
     def search(
         self,
-        query: str,
+        query: str | None,
         years: tuple[int | None, int | None] | None = None,
         journal: str | None = None,
         publication_type: str | None = None,
     ) -> tuple[Numbers, Array]:
-        """Matching records and their scores, best first. An empty query leaves only the filters."""
-        if query.strip():
+        """Matching records and their scores, best first. Without a query, only the filters apply."""
+        if query is not None:
             numbers, scores = self._search.find(query)
         else:
             numbers, scores = self.numbers(), np.zeros(len(self))
@@ -164,8 +167,7 @@ class RecordStore:
             dated = self.years()[numbers]
             kept = (dated >= (years[0] or 1)) & (dated <= (years[1] or 9999))
             numbers, scores = numbers[kept], scores[kept]
-        abbreviated = "t.journal || char(10) || coalesce(json_extract(nullif(t.extra, ''), '$.journal_abbreviation'), '')"
-        for column, wanted in ((abbreviated, journal), ("t.types", publication_type)):
+        for column, wanted in ((_JOURNAL, journal), ("t.types", publication_type)):
             if wanted:
                 wanted = wanted.strip().casefold()
                 kept = np.array(

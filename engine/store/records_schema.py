@@ -128,7 +128,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def many(self, columns: str, clauses: str, *values: Any) -> list[list[Any]]:
-        """Rows fetched as one value: sqlite3 gives up the GIL for each row, and a busy thread then keeps it."""
+        """Rows as one value: sqlite3 gives up the GIL for each row, and a busy thread then keeps it."""
         return json.loads(self.one(f"SELECT json_group_array(json_array({columns})) {clauses}", *values))
 
     def fact(self, name: str) -> Any:

@@ -18,6 +18,7 @@ from engine.errors import ProjectError
 from engine.jobs import Job
 from engine.store.records_query import fts_query
 from engine.store.records_schema import FILE
+from engine.themes.query import QueryError, parse
 
 if TYPE_CHECKING:
     from engine.store.records import RecordStore
@@ -34,7 +35,8 @@ SELECT t.number, title, abstract, mesh || char(10) || keywords, authors
 FROM json_each(?) AS chosen CROSS JOIN stored.texts t ON t.number = chosen.value
 WHERE t.number NOT IN (SELECT id FROM words_docsize)"""
 _FIND = """SELECT group_concat(text), group_concat(score) FROM (
-    SELECT rowid AS text, CAST(bm25(words, 3, 1, 2, 1) * -1e9 AS INTEGER) AS score FROM words(?) LIMIT -1 OFFSET 0
+    SELECT rowid AS text, CAST(bm25(words, 3, 1, 2, 1) * -1e9 AS INTEGER) AS score
+    FROM words(?) LIMIT -1 OFFSET 0
 )"""
 _STEP = 5000
 
@@ -48,13 +50,15 @@ class TextSearch:
         self._revision = ""
 
     def find(self, query: str) -> tuple[Numbers, Array]:
-        expression = fts_query(query)
+        expression, negated = fts_query(parse(query))
         found = self._run(Job(), expression) if len(self._records) else (None, None)
         texts, scores = (np.fromstring(column or "", np.int64, sep=",") for column in found)
         numbers, shown = self._records.numbers(), self._records.text_numbers()
         by_text = np.full(max(shown.max(initial=0), texts.max(initial=0)) + 1, -1.0)
         by_text[texts] = scores / 1e9
         scored = by_text[shown[numbers]]
+        if negated:
+            return numbers[scored < 0], np.zeros(np.count_nonzero(scored < 0))
         order = np.argsort(-scored[scored >= 0], kind="stable")
         return numbers[scored >= 0][order], scored[scored >= 0][order]
 
@@ -71,6 +75,8 @@ class TextSearch:
                     self._update(db, job)
                     return db.execute(_FIND, (expression,)).fetchall()[0] if expression else (None, None)
                 except (sqlite3.DatabaseError, OSError) as error:
+                    if str(error).lower().startswith(("fts5: parser", "fts5 expression", "fts5: syntax")):
+                        raise QueryError("is too long or too deeply nested to search for") from error
                     failure, self._revision = error, ""
                     if self._db:
                         self._db.close()

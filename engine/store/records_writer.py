@@ -59,7 +59,8 @@ class Writer:
 
     def rows(self, record: int) -> list[StoredRow]:
         found = self.db.all(
-            f"""{FAMILY} SELECT w.number, w.source, w.text, coalesce(s.removed, 0), w.place, w.format, t.id, {FIELDS}
+            f"""{FAMILY} SELECT w.number, w.source, w.text, coalesce(s.removed, 0),
+                w.place, w.format, t.id, {FIELDS}
             FROM family CROSS JOIN rows w ON w.record = family.number JOIN texts t ON t.number = w.text
             LEFT JOIN sources s ON s.number = w.source ORDER BY w.number""",
             record,

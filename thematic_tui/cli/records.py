@@ -1,0 +1,270 @@
+"""Commands that bring records in, and that show where they came from."""
+
+from __future__ import annotations
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from engine.errors import ThematicError
+from engine.project import Project
+from engine.store.folder import is_project
+from thematic_tui.cli.common import (
+    JsonOption,
+    ProjectOption,
+    open_project,
+    print_json,
+    print_table,
+    progress_job,
+    project_path,
+    say,
+)
+from thematic_tui.naming import name_for_files, name_for_query
+from thematic_tui.text import one_line
+
+if TYPE_CHECKING:
+    from engine.services.duplicates import Duplicates
+    from engine.services.fetching import Plan
+    from engine.sources.report import Report
+
+app = typer.Typer()
+INCOMPLETE = 3
+
+
+def _column(field: str) -> Any:
+    return typer.Option(
+        f"--{field}", f"--{field}-column", metavar="COLUMN", help=f"The column or key that holds the {field}."
+    )
+
+
+@app.command("import")
+def import_files(
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="Files or folders in any format; - is standard input.", readable=False),
+    ],
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+    id: Annotated[str | None, _column("id")] = None,
+    title: Annotated[str | None, _column("title")] = None,
+    abstract: Annotated[str | None, _column("abstract")] = None,
+    year: Annotated[str | None, _column("year")] = None,
+    authors: Annotated[str | None, _column("authors")] = None,
+    journal: Annotated[str | None, _column("journal")] = None,
+    mesh: Annotated[str | None, _column("mesh")] = None,
+    keywords: Annotated[str | None, _column("keywords")] = None,
+    pmid: Annotated[str | None, _column("pmid")] = None,
+    doi: Annotated[str | None, _column("doi")] = None,
+) -> None:
+    """Add records, and account for each. Exits 3 if some were rejected or a file is truncated."""
+    from engine.sources.columns import FIELDS
+
+    named = (id, title, abstract, year, authors, journal, mesh, keywords, pmid, doi)
+    columns = {field: column for field, column in zip(FIELDS, named, strict=True) if column}
+    with _new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
+        report = opened.importing.add(files, job, columns)
+    _conclude(opened, report, as_json)
+
+
+@app.command()
+def fetch(
+    query: Annotated[
+        str | None, typer.Argument(help="A PubMed query. Without one, earlier queries run again.")
+    ] = None,
+    ids: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A list of PMIDs, or an export that has them.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(help="The E-utilities' address, or THEMATIC_PUBMED_URL.")
+    ] = None,
+    email: Annotated[str | None, typer.Option(help="Where NCBI can reach you, or NCBI_EMAIL.")] = None,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add or refresh records from PubMed. NCBI_API_KEY makes it quicker. Run it again to resume."""
+    from engine.services.fetching import Fetching, service_from_environment
+    from engine.sources.report import Report
+
+    if query is not None and ids:
+        raise ThematicError("Give a query or --ids, not both.")
+    name = name_for_files([ids]) if ids else None if query is None else name_for_query(query)
+    with _new_or_open(project_path(project, name)) as opened, progress_job() as job:
+        fetching = Fetching(opened, service_from_environment(base_url, email))
+        if ids:
+            report = fetching.ids(ids, job)
+        elif queries := fetching.earlier_queries() if query is None else [query]:
+            report = Report.total([fetching.query(each, job, _say_plan) for each in queries])
+        else:
+            raise ThematicError("Give a PubMed query, or --ids FILE.")
+    _conclude(opened, report, as_json)
+
+
+@app.command()
+def sources(
+    remove: Annotated[
+        int | None, typer.Option(metavar="N", help="Take this import out. Your work stays.")
+    ] = None,
+    restore: Annotated[int | None, typer.Option(metavar="N", help="Put a removed import back.")] = None,
+    seen: Annotated[bool, typer.Option("--seen", help="Stop marking any record as new.")] = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List each import with its date and counts, or remove one."""
+    importing = open_project(project).importing
+    with progress_job() as job:
+        if remove is not None:
+            gone = importing.remove(remove, job)
+            say(
+                f"Removed source {remove}. Records that no other source has: {gone:,}. `--restore {remove}` puts it back."
+            )
+        if restore is not None:
+            say(f"Restored source {restore}. Records that are back: {importing.restore(restore, job):,}.")
+    if seen:
+        importing.mark_seen()
+    listed = [
+        {
+            "id": str(source.number),
+            "name": source.name,
+            "date": time.strftime("%Y-%m-%d %H:%M", time.localtime(source.time)),
+        }
+        | source.report
+        for source in importing.sources()
+    ]
+    if as_json:
+        print_json(listed)
+        return
+    counts = ("read", "added", "duplicates")
+    print_table(
+        ("N", "Date", "Read", "Added", "Duplicates", "Rejected", "Source"),
+        (
+            [row["id"], row["date"], *map(row.get, counts), len(row["rejected"]), row["name"]]
+            for row in listed
+        ),
+    )
+
+
+Pair = tuple[str, str] | None
+
+
+@app.command()
+def duplicates(
+    join: Annotated[Pair, typer.Option(metavar="ID ID", help="Make two records one.")] = None,
+    distinct: Annotated[Pair, typer.Option(metavar="ID ID", help="Say that they are two papers.")] = None,
+    joined: Annotated[bool, typer.Option("--joined", help="List the joins, with their rows.")] = False,
+    split: Annotated[str | None, typer.Option(metavar="ID", help="Undo this record's last join.")] = None,
+    row: Annotated[int | None, typer.Option(metavar="N", help="With --split, the row to take out.")] = None,
+    review: Annotated[bool, typer.Option("--review", help="Judge the near matches on screen.")] = False,
+    project: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the near matches that wait to be judged. Join records, or undo a join."""
+    from engine.services.duplicates import Duplicates
+
+    opened = open_project(project)
+    records, service = opened.records, Duplicates(opened)
+    if review:
+        from thematic_tui import terminal
+        from thematic_tui.screens.duplicates import DuplicatesScreen
+
+        terminal.run(DuplicatesScreen(opened))
+        return
+    if join:
+        kept, gone = records.ids(service.join(*map(records.number_of, join)))
+        ids, message = [kept], f"{gone} is now part of {kept}. `--split {kept}` undoes it."
+    elif distinct:
+        service.set_apart(*map(records.number_of, distinct))
+        ids, message = list(distinct), "These stay two records, and leave the queue."
+    elif split:
+        number = records.number_of(split)
+        ids = records.ids([number, service.split(number, row)])
+        message = f"{ids[1]} is a record apart from {ids[0]}."
+    else:
+        return _list_joins(opened, service, as_json) if joined else _list_near_matches(service, as_json)
+    print_json({"ids": ids}) if as_json else print(one_line(message))
+
+
+def _list_near_matches(service: Duplicates, as_json: bool) -> None:
+    with progress_job() as job:
+        matches = [service.describe(pair) for pair in service.waiting(job)]
+    if as_json:
+        print_json(
+            [
+                {"ids": [m.one.id, m.other.id], "titles": [m.one.title, m.other.title], "reason": m.reason}
+                for m in matches
+            ]
+        )
+    elif matches:
+        print_table(
+            ("Record", "Other", "Why", "Title"),
+            ((m.one.id, m.other.id, m.reason, m.one.title) for m in matches),
+        )
+    else:
+        say("No near matches are waiting.")
+
+
+def _list_joins(project: Project, service: Duplicates, as_json: bool) -> None:
+    numbers = service.joined()
+    rows = [
+        {
+            "id": name,
+            "row": origin.row,
+            "source": origin.name,
+            "place": origin.place,
+            "joined_by": origin.joined_by,
+            "title": origin.record.title,
+        }
+        for number, name in zip(numbers, project.records.ids(numbers), strict=True)
+        for origin in project.records.sources(number)
+    ]
+    if as_json:
+        print_json(rows)
+    else:
+        print_table(
+            ("Record", "Row", "Source", "Place", "Joined by", "Title"), (list(row.values()) for row in rows)
+        )
+
+
+@contextmanager
+def _new_or_open(path: Path) -> Iterator[Project]:
+    """A project that was made for work which then failed is not left behind, unless a fetch can resume."""
+    is_new = not is_project(path) and not path.exists()
+    project = Project.open(path, create=True)
+    try:
+        yield project
+    except ThematicError:
+        if is_new and not project.records.capacity and not any(project.folder.cache.glob("fetch-*")):
+            shutil.rmtree(path, ignore_errors=True)
+        raise
+
+
+def _say_plan(plan: Plan) -> None:
+    say(f"PubMed read the query as: {plan.translation}")
+    for warning in plan.warnings:
+        say(warning)
+    say(f"Records found: {plan.expected:,}.")
+
+
+def _conclude(project: Project, report: Report, as_json: bool) -> None:
+    from engine.services.duplicates import Duplicates
+
+    with progress_job() as job:
+        near = len(Duplicates(project).waiting(job))
+    if as_json:
+        print_json(report.as_json() | {"near_matches": near, "records": len(project.records)})
+    else:
+        print(
+            *report.account(),
+            f"Records in {one_line(str(project.folder.path))}: {len(project.records):,}.",
+            sep="\n",
+        )
+    for line in report.warnings():
+        say(line)
+    if near:
+        say(f"Near matches that were not joined: {near:,}. `thematic duplicates --review` shows them.")
+    if not report.complete:
+        raise typer.Exit(INCOMPLETE)
