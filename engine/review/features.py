@@ -10,8 +10,20 @@ from scipy import sparse
 from engine.arrays import Array, gather_rows, offsets, row_of_each
 from engine.index.index import Index
 from engine.index.notation import Kind, split
+from engine.records import Record
 
 _STEM_LETTERS = 7  # "randomi" joins randomised, randomized and randomisation, in any language
+
+
+class Credits(NamedTuple):
+    """What the queue uses of a record that the index does not have."""
+
+    authors: Sequence[str]
+    publication_types: Sequence[str]
+
+    @classmethod
+    def of(cls, record: Record) -> "Credits":
+        return cls(record.authors, record.publication_types)
 
 
 class View(NamedTuple):
@@ -25,10 +37,11 @@ _STEMS = View(0.24, 1.2)
 _PHRASES = View(0.10, 1.0)
 _TITLE = View(0.13, 1.0)
 _HEADINGS = View(0.23, 0.5)  # common headings, such as those for study design, say most about eligibility
-_AUTHORS = View(0.06, 1.0)
+_AUTHORS = View(0.06, 1.0)  # one study is often reported several times
+_TYPES = View(0.05, 0.5)
 
 
-def vectors(index: Index, positions: Array, authors: Iterable[Sequence[str]]) -> sparse.csr_array:
+def vectors(index: Index, positions: Array, credits: Sequence[Credits]) -> sparse.csr_array:
     """A row for each of these documents. The product of two rows is their similarity, from 0 to 1."""
     starts, terms = gather_rows(index.doc_starts, index.doc_terms, positions)
     used, columns = np.unique(terms, return_inverse=True)
@@ -46,19 +59,24 @@ def vectors(index: Index, positions: Array, authors: Iterable[Sequence[str]]) ->
         (_PHRASES, matrix[:, of_kind(Kind.PHRASE)]),
         (_TITLE, matrix[:, of_kind(Kind.TITLE_WORD, Kind.TITLE_PHRASE)]),
         (_HEADINGS, matrix[:, of_kind(Kind.HEADING)]),
-        (_AUTHORS, _incidence(set(map(_author_key, names)) for names in authors)),
+        (_AUTHORS, _incidence(set(map(_author_key, each.authors)) for each in credits)),
+        (_TYPES, _incidence(set(map(str.lower, each.publication_types)) for each in credits)),
     )
-    return sparse.hstack([_weighted(part, view) for view, part in views], format="csr")
+    return _scaled(sparse.hstack([_weighted(part, view) for view, part in views], format="csr"), 1)
 
 
 def _weighted(counts: sparse.csr_array, view: View) -> sparse.csr_array:
-    """Each row's squared length becomes the view's share. What only one record has is dropped."""
+    """Tf-idf, without what only one record has."""
     frequency = np.bincount(counts.indices, minlength=counts.shape[1])
     idf = (np.log((1 + counts.shape[0]) / (1 + frequency)) + 1) ** view.rarity * (frequency > 1)
-    values = idf[counts.indices] * (1 + np.log(counts.data) * view.counted)
-    rows = row_of_each(counts.indptr)
-    values *= np.sqrt(view.share / np.bincount(rows, values**2).clip(1e-9))[rows]
-    return sparse.csr_array((values.astype(np.float32), counts.indices, counts.indptr), counts.shape)
+    counts.data = (idf[counts.indices] * (1 + np.log(counts.data) * view.counted)).astype(np.float32)
+    return _scaled(counts, view.share)
+
+
+def _scaled(matrix: sparse.csr_array, squared_length: float) -> sparse.csr_array:
+    rows = row_of_each(matrix.indptr)
+    matrix.data *= np.sqrt(squared_length / np.bincount(rows, matrix.data**2).clip(1e-9))[rows]
+    return matrix
 
 
 def _incidence(rows: Iterable[Iterable[str]]) -> sparse.csr_array:

@@ -5,16 +5,16 @@ which rewards agreement in several views at once. Likeness to the nearest includ
 the last includes of a review often resemble just one other.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import linalg
 
 from engine.arrays import Array, Numbers, best_first
 from engine.index.index import Index
-from engine.review.features import vectors
+from engine.review.features import Credits, vectors
 
-_SQUARE, _INTERCEPT, _RIDGE, _NEAREST = 4, 10, 2, 0.35
+_SQUARE, _INTERCEPT, _RIDGE, _NEAREST = 8, 10, 2, 0.35
 # These bound the time and memory of a training, whatever the size of the collection.
 _CANDIDATES, _EXAMPLES = 10_000, 2_000
 _STALE_AFTER = 0.25  # the growth in decisions at which a large pool's candidates are chosen again
@@ -22,10 +22,8 @@ _BLOCK = 256
 
 
 class Queue:
-    def __init__(
-        self, index: Index, pool: Numbers, authors: Callable[[Numbers], Iterable[Sequence[str]]]
-    ) -> None:
-        self._index, self._pool, self._authors = index, pool, authors
+    def __init__(self, index: Index, pool: Numbers, credits: Callable[[Numbers], Sequence[Credits]]) -> None:
+        self._index, self._pool, self._credits = index, pool, credits
         self._rows = self._rest = pool[:0]  # the records that have vectors, ascending; and the pool's others
         self._chosen_at = 0
         self._similarities: dict[int, Array] = {}  # of each example, to every row
@@ -53,7 +51,7 @@ class Queue:
             candidates = candidates[np.argsort(np.isin(candidates, decided), kind="stable")]
         self._rows = np.union1d(candidates[:_CANDIDATES], examples)
         self._rest = candidates[~np.isin(candidates, self._rows)]
-        self._vectors = vectors(index, index.positions(self._rows), self._authors(self._rows))
+        self._vectors = vectors(index, index.positions(self._rows), self._credits(self._rows))
         self._by_feature = self._vectors.T.tocsr()
         self._chosen_at, self._similarities = len(decided), {}
 

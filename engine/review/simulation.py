@@ -10,6 +10,7 @@ from engine.arrays import Array
 from engine.index.builder import build_index
 from engine.jobs import Job
 from engine.records import Record
+from engine.review.features import Credits
 from engine.review.queue import Queue
 
 _LEAST_BATCH, _BATCH_SHARE = 5, 0.025  # records screened between two trainings
@@ -34,7 +35,7 @@ def screen(records: Sequence[Record], included: Array, start: Sequence[int], job
     starts = range(0, len(records), _INDEX_BATCH)
     index = build_index((numbers[at : at + _INDEX_BATCH], records[at : at + _INDEX_BATCH]) for at in starts)
     # The index's own order breaks ties, since a file may be sorted by its labels.
-    queue = Queue(index, index.numbers, lambda rows: (records[row].authors for row in rows.tolist()))
+    queue = Queue(index, index.numbers, lambda rows: [Credits.of(records[row]) for row in rows.tolist()])
     seen = np.array(start, np.int32)
     while len(seen) < len(records):
         job.report("Screening", len(seen), len(records))

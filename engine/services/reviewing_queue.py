@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -58,13 +57,15 @@ class Learner:
         return self._project.curating.save(growth.themes[0])
 
     def _queue(self, pool: Numbers) -> Queue:
+        from engine.review.features import Credits
         from engine.review.queue import Queue
 
         records = self._project.records
+
+        def credits(numbers: Numbers) -> list[Credits]:
+            return [Credits.of(record) for _, batch in records.batches(numbers, 500) for record in batch]
+
         if not (self._kept and self._kept[0] == records.revision and np.array_equal(self._kept[1], pool)):
-            queue = Queue(self._project.indexing.index(), pool[records.live()[pool]], self._authors)
+            queue = Queue(self._project.indexing.index(), pool[records.live()[pool]], credits)
             self._kept = records.revision, pool, queue
         return self._kept[2]
-
-    def _authors(self, numbers: Numbers) -> list[Sequence[str]]:
-        return [record.authors for _, batch in self._project.records.batches(numbers) for record in batch]

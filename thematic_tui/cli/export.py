@@ -67,9 +67,7 @@ def export(
         uncut = selection.copy()
         top = uncut.pop("top", None)
         numbers = project.searching.select(**uncut)
-        request.numbers = request.reviewing.having(numbers, decision or (), stage, tag, team=team)[
-            : selection.get("top")
-        ]
+        request.numbers = request.reviewing.having(numbers, decision or (), stage, tag, team=team)[:top]
         named = [project.searching.name_of(**selection)] * bool(selection)
         request.name = ", ".join([*named, *(decision or ()), *([f"#{tag}"] if tag else ())])
     elif catalog:
