@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from engine.labels.vocabulary import Concept, Rule, Synonym, Vocabulary, pack
 
 _DRUG = BITS["Drugs"] | BITS["Chemicals"]
 _GLOSSED = re.compile(r"(.+) \([^()]+\)")
+_STOP_WORDS = frozenset(ENGLISH.split())
 _LONGEST_TERM = 8  # words; longer ones are systematic names that no abstract writes out
 
 
@@ -30,18 +31,17 @@ def listed(text: str) -> list[str]:
 
 
 def derive(descriptors: Sequence[Descriptor]) -> Vocabulary:
-    """All shipped foci as one vocabulary, so that a term of one keeps a shorter term of another from matching."""
-    members = {
-        focus: branch(descriptors, listed(rule["branches"]))
-        - branch(descriptors, listed(rule.get("without", "")))
-        for focus, rule in lists("foci")["focus"].items()
-    }
+    """All shipped foci as one vocabulary, so that a term of one can hide a shorter term of another."""
+    members = {focus: _members(descriptors, rule) for focus, rule in lists("foci")["focus"].items()}
     members["Drugs"] = _drugs(descriptors)
     too_general = set(listed(lists("foci")["too_general"]))
     concepts = []
     for row in descriptors:
         foci = sum(BITS[focus] for focus, names in members.items() if row.name in names)
         concepts.append(Concept(row.name, list(_synonyms(row, foci)), foci * (row.name not in too_general)))
+    idioms = listed(lists("terms")["idioms"]) + lists("drugs")["not_coined"].split()
+    concepts.append(Concept("idioms", list(map(Synonym, idioms)), 0, is_heading=False))
+    _settle_shared_terms(concepts)
     _add_shorter_terms(concepts)
     _imply_components(concepts, branch(descriptors, ["Drug Combinations"]))
     known = {key(term.text) for concept in concepts for term in concept.synonyms}
@@ -54,6 +54,11 @@ def derive(descriptors: Sequence[Descriptor]) -> Vocabulary:
     return pack(concepts, lists("drugs")["sure_stems"].split(), _DRUG)
 
 
+def _members(descriptors: Sequence[Descriptor], rule: Mapping[str, str]) -> set[str]:
+    branches, headings, without = (listed(rule.get(part, "")) for part in ("branches", "headings", "without"))
+    return branch(descriptors, branches) - branch(descriptors, without) | set(headings)
+
+
 def _drugs(descriptors: Sequence[Descriptor]) -> set[str]:
     rules = lists("drugs")
     stem = re.compile(rf"(?:{'|'.join(rules['stems'].split() + rules['sure_stems'].split())})")
@@ -62,6 +67,7 @@ def _drugs(descriptors: Sequence[Descriptor]) -> set[str]:
     drugs = branch(descriptors, listed(rules["classes"])) | set(
         DOSED.read_text(encoding="utf-8").splitlines()
     )
+    drugs.update(listed(rules["named_in_full"]))
     named = set(rules["named"].split())
     for row in descriptors:
         substance = _without_salt(row.name).lower()
@@ -81,17 +87,33 @@ def _synonyms(row: Descriptor, foci: int) -> Iterator[Synonym]:
         words = words_of(term)
         if key(term) in _false_friends() and not is_abbreviation(term):
             continue
-        if term in _ambiguous_abbreviations() or len(words) > _LONGEST_TERM or len(term) < 2:
+        if term in _words("terms", "ambiguous_abbreviations") or len(words) > _LONGEST_TERM:
             continue
-        if foci & BITS["Places"]:
-            yield Synonym(term, Rule.SYMBOL if term.isupper() else Rule.NAME)
-        elif is_abbreviation(term):
-            if len(term) > 2 or term in lists("terms")["more"].get(row.name, ""):
+        if is_abbreviation(term):
+            if len(term) > 3 or term in _words("terms", "short_abbreviations"):
                 yield Synonym(term, Rule.SYMBOL)
-        elif term.lower() in lists("terms")["lower_case"].split():
+        elif foci & BITS["Places"]:
+            yield Synonym(term, Rule.NAME)
+        elif term.lower() in _words("terms", "lower_case"):
             yield Synonym(term, Rule.LOWER)
-        elif len(term) > 2 and not _stop_words().issuperset(words) and not "".join(words).isdigit():
+        elif len(term) > 2 and not _STOP_WORDS.issuperset(words) and not "".join(words).isdigit():
             yield Synonym(term, Rule.WORD if len(words) == 1 and len(term) <= 5 else Rule.ANY)
+
+
+def _settle_shared_terms(concepts: Sequence[Concept]) -> None:
+    """ "Morphine" is the drug, and not also the singular of "Morphines". The lists in data/ have the last word."""
+    owners: dict[tuple[str, bool], tuple[bool, bool, bool, str]] = {}
+
+    def sense(term: Synonym) -> tuple[str, bool]:
+        return key(term.text), term.rule > Rule.LOWER
+
+    for concept in concepts:
+        chosen, name = listed(lists("terms")["more"].get(concept.name, "")), uninverted(concept.name)
+        for term in concept.synonyms:
+            claim = (term.text not in chosen, term.text != name, term.text.endswith("s"), concept.name)
+            owners[sense(term)] = min(claim, owners.get(sense(term), claim))
+    for concept in concepts:
+        concept.synonyms = [term for term in concept.synonyms if owners[sense(term)][-1] == concept.name]
 
 
 def _add_shorter_terms(concepts: Sequence[Concept]) -> None:
@@ -122,29 +144,19 @@ def _imply_components(concepts: Sequence[Concept], combinations: set[str]) -> No
 
 def _without_salt(name: str) -> str:
     substance, _, salt = name.partition(" ")
-    return substance if salt.lower() in _salts() and _is_substance(substance) else name
+    return substance if salt.lower() in _words("drugs", "salts") and _is_substance(substance) else name
 
 
 def _is_substance(word: str) -> bool:
     """ "Imatinib" is a drug without its mesylate, but "Magnesium" is not magnesium sulfate."""
-    return len(word) > 6 and word.lower() not in lists("drugs")["radicals"].split()
+    return len(word) > 6 and word.lower() not in _words("drugs", "radicals")
 
 
 @cache
-def _salts() -> set[str]:
-    return set(lists("drugs")["salts"].split())
+def _words(file: str, name: str) -> set[str]:
+    return set(lists(file)[name].split())
 
 
 @cache
 def _false_friends() -> set[str]:
     return set(map(key, listed(lists("terms")["false_friends"])))
-
-
-@cache
-def _ambiguous_abbreviations() -> set[str]:
-    return set(lists("terms")["ambiguous_abbreviations"].split())
-
-
-@cache
-def _stop_words() -> set[str]:
-    return set(ENGLISH.split())

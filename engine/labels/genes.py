@@ -10,7 +10,7 @@ from typing import NamedTuple
 from engine.labels.forms import key, uninverted, words_of
 from engine.labels.vocabulary import Concept, Rule, Synonym
 
-_CODE = re.compile(r"[A-Za-z]{3,}-?\d[\w-]*|[A-Za-z]+\d+[A-Za-z]+\d*|miR-.*")
+_CODE = re.compile(r"[A-Za-z]{3,}-?\d[\w-]*|[A-Za-z]+\d+[A-Za-z]+\d*")
 _ABOUT_A_GENE = re.compile(r"(\S+) (?:Genes?|Protein)")
 _LONGEST_NAME = 5  # words
 
@@ -38,6 +38,11 @@ def gene_concepts(table: Path, lists: Mapping[str, str], bit: int, mesh: Sequenc
     ]
 
     by_symbol = {gene.symbol: len(mesh) + at for at, gene in enumerate(genes)}
+    for alias, symbol in (pair.split("=") for pair in sorted(sets["trusted"]) if "=" in pair):
+        is_word = alias.isalpha() and not alias.islower()
+        concepts[by_symbol[symbol] - len(mesh)].synonyms.append(
+            Synonym(alias, Rule.SYMBOL if is_word else Rule.ANY)
+        )
     by_name = {
         key(term.text): len(mesh) + at
         for at, concept in enumerate(concepts)
@@ -61,23 +66,25 @@ def _synonyms(gene: Gene, lists: Mapping[str, set[str]], claims: Counter[str]) -
         # In most texts "insulin" is a treatment and "albumin" a laboratory value.
         is_plain = len(words) == 1 or gene.symbol in lists["measured"]
         yield Synonym(gene.name, Rule.CUED_NAME if is_plain else Rule.ANY)
-    for text in (gene.symbol, *gene.aliases):
-        is_approved = text == gene.symbol
-        if f"{text}={gene.symbol}" in lists["trusted"] or (is_approved and text in lists["trusted"]):
-            yield Synonym(text, Rule.CODE if any(map(str.isdigit, text)) else Rule.SYMBOL)
-        elif text.upper() in lists["never"] or len(text) < 3:
-            continue
-        elif is_approved and text in lists["doubtful"]:
-            yield Synonym(text, Rule.CUED_SYMBOL)
-        elif is_approved and _CODE.fullmatch(text):
-            yield Synonym(text, Rule.CODE)
-        elif is_approved:
-            is_sure = len(text) >= 5 or re.fullmatch(r"(CD|IL)\d+", text)
-            yield Synonym(text, Rule.SYMBOL if is_sure else Rule.CUED_SYMBOL)
-        elif re.fullmatch(r"IL-\d+\w?", text) and text.replace("-", "").upper() == gene.symbol:
-            yield Synonym(text, Rule.CODE)
-        elif len(_squeezed(text)) > 3 and claims[_squeezed(text)] == 1 + (_squeezed(text) == gene.symbol):
-            yield Synonym(text, Rule.CUED_SYMBOL)
+    if words[:1] == ["microrna"]:
+        yield Synonym(gene.name.replace("microRNA", "miR"))
+    if interleukin := re.fullmatch(r"IL(\d+[A-Z]?)", gene.symbol):
+        yield Synonym(f"IL-{interleukin[1]}", Rule.NAME)
+    if gene.symbol not in lists["never"] and len(gene.symbol) > 2:
+        yield Synonym(gene.symbol, _rule(gene.symbol, lists))
+    for alias in gene.aliases:
+        code = _squeezed(alias)
+        if len(code) > 3 and code not in lists["never"] and claims[code] == 1 + (code == gene.symbol):
+            yield Synonym(alias, Rule.CUED_SYMBOL)
+
+
+def _rule(symbol: str, lists: Mapping[str, set[str]]) -> Rule:
+    if symbol in lists["doubtful"]:
+        return Rule.CUED_SYMBOL
+    if _CODE.fullmatch(symbol):
+        return Rule.NAME  # a mouse's gene has only its first letter in capitals
+    is_sure = len(symbol) >= 5 or symbol in lists["trusted"] or re.fullmatch(r"(CD|IL)\d+", symbol)
+    return Rule.SYMBOL if is_sure else Rule.CUED_SYMBOL
 
 
 def _squeezed(text: str) -> str:

@@ -21,7 +21,6 @@ _SHAPES = {
     Rule.LOWER: (1 << LOWER, 1 << LOWER),
     Rule.NAME: (_CAPITAL, 0),
     Rule.SYMBOL: (0, 1 << MIXED),
-    Rule.CODE: (_ALL, 0),
     Rule.CUED_NAME: (_ALL, 0),
     Rule.CUED_SYMBOL: (0, 0),
 }

@@ -73,10 +73,10 @@ class Reader:
         found = self._lexicon.find(tokens)
         concepts = self._lexicon.concepts[found.terms]
         text_of = np.searchsorted(tokens.starts, found.firsts, side="right") - 1
-        glossed = _glossed(tokens, found, concepts)
-        keep = self._cued(tokens, found) | glossed
+        keep = self._cued(tokens, found)
+        doubtful = keep & ~_glosses(found, concepts)
         senses = text_of // per_record << 32 | found.terms
-        keep &= ~np.isin(senses, senses[self._redefined(texts, tokens, found, text_of, keep & ~glossed)])
+        keep &= ~np.isin(senses, senses[self._redefined(texts, tokens, found, text_of, doubtful)])
         listed = Mentions(text_of, tokens.begins[found.firsts], tokens.ends[found.lasts], concepts)
         listed = Mentions(*(column[keep] for column in listed))
         if not self._stem_foci:
@@ -159,13 +159,11 @@ def _tail(characters: Array, ends: Array | int) -> Array:
     return (characters[ends - 3] & 31) << 10 | (characters[ends - 2] & 31) << 5 | characters[ends - 1] & 31
 
 
-def _glossed(tokens: Tokens, found: Found, concepts: Array) -> Array:
-    """Which terms lie beside another of the same concept, one of them in brackets: "catalase (CAT)"."""
-    glossed = np.zeros(len(concepts), bool)
-    bracketed = np.flatnonzero(tokens.gaps[found.firsts] == OPEN)
-    for distance in (1, 2, 3):  # a span may have several meanings
-        second = bracketed[bracketed >= distance]
-        first = second - distance
-        same = (concepts[first] == concepts[second]) & (found.lasts[first] + 1 == found.firsts[second])
-        glossed[first[same]] = glossed[second[same]] = True
-    return glossed
+def _glosses(found: Found, concepts: Array) -> Array:
+    """Which terms directly follow another of the same concept, as in "zidovudine (AZT)"."""
+    follows = np.zeros(len(concepts), bool)
+    for back in (1, 2):  # a span may have two meanings
+        follows[back:] |= (concepts[back:] == concepts[:-back]) & (
+            found.firsts[back:] == found.lasts[:-back] + 1
+        )
+    return follows

@@ -17,11 +17,10 @@ class Rule(IntEnum):
     ANY = 0  # in any case and number
     WORD = 1  # not in capitals, where "CAT" and "RAT" are abbreviations
     LOWER = 2  # in lower case: a turkey
-    NAME = 3  # with a capital, and not inflected: Turkey
+    NAME = 3  # with a capital, and not inflected: Turkey, SOX2, Sox2
     SYMBOL = 4  # in the case that the vocabulary has: "AIDS", "eGFR"
-    CODE = 5  # in any case, and not inflected: "SOX2", "Sox2"
-    CUED_NAME = 6  # beside a word that says that a gene is meant: "insulin promoter"
-    CUED_SYMBOL = 7  # the same, in the vocabulary's case: "WAS mutations"
+    CUED_NAME = 5  # beside a word that says that a gene is meant: "insulin promoter"
+    CUED_SYMBOL = 6  # the same, in the vocabulary's case: "WAS mutations"
 
 
 class Synonym(NamedTuple):
@@ -45,7 +44,7 @@ def pack(concepts: Sequence[Concept], stems: Sequence[str] = (), stem_foci: int 
     """Flat arrays, which load many times faster than objects do."""
     synonyms = [_distinct(concept.synonyms) for concept in concepts]
     flat = [synonym for some in synonyms for synonym in some]
-    inflected = (text for text, rule in flat if rule not in (Rule.NAME, Rule.CODE, Rule.CUED_SYMBOL))
+    inflected = (text for text, rule in flat if rule not in (Rule.NAME, Rule.CUED_SYMBOL))
     implied = [(number, other) for number, concept in enumerate(concepts) for other in concept.implies]
     return {
         "names": to_lines(concept.name for concept in concepts),
