@@ -1,11 +1,14 @@
-"""What a new project is called, and the projects that were opened last."""
+"""Naming and making a new project, and the projects that were opened last."""
 
 import json
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from engine.errors import ThematicError
+from engine.project import Project
 from engine.store.folder import is_project, write_atomically
 
 _RECENT = 12
@@ -19,6 +22,19 @@ def name_for_files(paths: Sequence[Path]) -> str:
 def name_for_query(query: str) -> str:
     words = re.findall(r"[^\W_]+", re.sub(r"\[[^\]]*\]|\b(AND|OR|NOT)\b", " ", query).lower())
     return "-".join(words[:4])[:60] or "pubmed"
+
+
+@contextmanager
+def new_or_open(path: Path) -> Iterator[Project]:
+    """A project that was made for work which then failed is not left behind, unless a fetch can resume."""
+    is_new = not path.exists()
+    project = Project.open(path, create=True)
+    try:
+        yield project
+    except ThematicError:
+        if is_new and not project.records.capacity and not any(project.folder.cache.glob("fetch-*")):
+            shutil.rmtree(path, ignore_errors=True)
+        raise
 
 
 def recent_projects() -> list[Path]:

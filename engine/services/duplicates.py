@@ -48,7 +48,7 @@ class Duplicates:
         live = self._project.records.live()
         return sorted(root for root in {db.root(number) for (number,) in merged} if live[root])
 
-    def join(self, one: int, other: int, job: Job | None = None) -> tuple[int, int]:
+    def join(self, one: int, other: int) -> tuple[int, int]:
         """Make two records one, and return the number that stays and the one that is now its alias."""
         with writing(self._project.folder) as writer:
             kept, gone = sorted(map(writer.db.root, (one, other)))
@@ -62,13 +62,13 @@ class Duplicates:
         with writing(self._project.folder) as writer:
             writer.unjoin(gone)
 
-    def set_apart(self, one: int, other: int, apart: bool = True) -> None:
+    def set_apart(self, one: int, other: int, *, apart: bool = True) -> None:
         """Say that two records are different papers, or take that back."""
         with writing(self._project.folder) as writer:
             writer.set_apart(one, other, apart)
 
     def split(self, number: int, row: int | None = None, job: Job | None = None) -> int:
-        """Give one of a record's rows, by default the last to join it, a record of its own, and return that."""
+        """Give a row, by default the last to join, a record of its own, and return that record."""
         project = self._project
         origins = project.records.sources(number)
         if len(origins) < 2:

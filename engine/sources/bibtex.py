@@ -25,13 +25,13 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_SYMBOLS = dict(
-    pair.split(":")
-    for pair in r"""ss:ß o:ø O:Ø l:ł L:Ł aa:å AA:Å ae:æ AE:Æ oe:œ OE:Œ i:ı pm:± times:× leq:≤ geq:≥ le:≤ ge:≥ sim:~
-    less:< greater:> endash:– emdash:— degree:° circ:° copyright:© registered:® trademark:™ quotesingle:'
+_SYMBOL_TABLE = r"""
+    ss:ß o:ø O:Ø l:ł L:Ł aa:å AA:Å ae:æ AE:Æ oe:œ OE:Œ i:ı pm:± times:× leq:≤ geq:≥ le:≤ ge:≥ sim:~ less:<
+    greater:> endash:– emdash:— degree:° circ:° copyright:© registered:® trademark:™ quotesingle:'
     quoteright:’ quoteleft:‘ quotedblleft:“ quotedblright:” quotedbl:" bar:| backslash:\ asciitilde:~
-    asciicircum:^ underscore:_ ldots:… dots:… it: em: bf: rm: sc:""".split()
-)
+    asciicircum:^ underscore:_ ldots:… dots:… it: em: bf: rm: sc:
+"""
+_SYMBOLS = dict(pair.split(":") for pair in _SYMBOL_TABLE.split())
 _LATEX = re.compile(
     r"""\\(?P<accent>[`'^~=."]|[urHvdck](?![a-zA-Z]))\s*\{?\\?(?P<letter>[a-zA-Z])
       | \\(?P<escaped>[&%$\#_{}\ ]) | \\(?P<command>[a-zA-Z]+)(?P<argument>\{(?!\}))?

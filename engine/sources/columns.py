@@ -53,6 +53,8 @@ _SPLITTERS = {
     "keywords": split_list,
 }
 FIELDS = ("id", "title", "abstract", "year", "authors", "journal", "mesh", "keywords", "pmid", "doi")
+_PARSED = ("year", "pmid", "doi")
+UNREAD = frozenset(f"{field} as written" for field in _PARSED)  # keys of `Record.extra`
 _KNOWN = {
     name: (field, rank)
     for field, names in (_NAMES | _EXTRA_NAMES).items()
@@ -120,9 +122,11 @@ class Columns:
                 lists.setdefault(field, []).extend(_SPLITTERS[field](cell))
             else:
                 (extra if field in _EXTRA_NAMES else values)[field] = cell
+        if values.get("id", "").endswith(".0") and values["id"][:-2].isdecimal():
+            values["id"] = values["id"][:-2]  # as a data frame writes whole numbers
         record = make_record(values, lists, extra)
         # A value that is not what its column promises is kept, though not as that field.
-        for field in ("year", "pmid", "doi"):
+        for field in _PARSED:
             if field in values and not getattr(record, field):
                 extra[f"{field} as written"] = values[field]
         return record

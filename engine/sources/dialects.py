@@ -243,12 +243,15 @@ def _web_of_science(fields: Fields) -> Record:
 
 
 def _line(pattern: str) -> re.Pattern[str]:
-    return re.compile("\n" + pattern)
+    return re.compile("\n" + pattern, re.M)
 
 
 # Exports pad a tag to four columns. Hand-edited files do not, so the usual tags are known without it.
-_LOOSE = "(?=(?:TY|ER|TI|T1|AB|N2|AU|A1|PY|KW|DO|JO|JF|T2|PMID|MH|DP|JT)[ \t]*-[ \t\n])"
-_DASHED = rf"(?:(?=[A-Z][A-Z0-9 ]{{3}}-)|{_LOOSE})([A-Z][A-Z0-9]{{1,3}})[ \t]*-(?:[ \t]|(?=\n|\Z))"
+# A word processor may have put its own spaces and dashes in.
+_LOOSE = r"(?=(?:TY|ER|TI|T1|AB|N2|AU|A1|PY|KW|DO|JO|JF|T2|PMID|MH|DP|JT)[ \t]*[-–—]\s)"
+_DASHED = (
+    rf"(?:(?=[A-Z][A-Z0-9 \xa0]{{3}}[-–—])|{_LOOSE})([A-Z][A-Z0-9]{{1,3}})[ \t\xa0]*[-–—](?:[ \t\xa0]|$)"
+)
 
 RIS = Dialect(
     "ris", _line(r"[ \t]*TY[ \t]*-[ \t]"), _line(rf"(?:[ \t]+(?=TY  -))?{_DASHED}"), _ris, ("TY",), "ER"
@@ -258,16 +261,16 @@ DIALECTS = (
     Dialect(
         "ovid_tagged",
         _line(r"<\d+\. ?>\s*\n[A-Z]{2}  - "),
-        _line(r"(<(?=\d+\. ?>)|[A-Z][A-Z0-9](?=  -))(?:  -)?"),
+        _line(r"(<(?=\d+\. ?>)|[A-Z][A-Z0-9](?=[ \xa0]{2}[-–—]))(?:[ \xa0]{2}[-–—])?"),
         _ovid,
         ("<",),
     ),
     Dialect("medline", _line(r"(PMID ?|OID |PMC |TI  )- "), _line(_DASHED), _medline, single=("PMID", "TI")),
-    Dialect("endnote", _line("%0 [A-Z]"), _line(r"%([^\sa-z%])(?: |(?=\n))"), _endnote, ("0",)),
+    Dialect("endnote", _line("%0 [A-Z]"), _line(r"%([^\sa-z%])(?:[ \xa0]|$)"), _endnote, ("0",)),
     Dialect(
         "wos",
         _line(r"(FN .*\s+VR \d|PT [A-Z]\s*\n[A-Z][A-Z0-9] )"),
-        _line(r"([A-Z][A-Z0-9])(?: |(?=\n|\Z))"),
+        _line(r"([A-Z][A-Z0-9])(?:[ \xa0]|$)"),
         _web_of_science,
         ("PT",),
         "ER",

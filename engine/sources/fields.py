@@ -1,16 +1,20 @@
 """Values as vendors spell them, made into a record's fields."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from urllib.parse import unquote
 
 from engine.records import Record
-from engine.sources.mesh import medline_spelling, separate_headings
+from engine.sources.mesh import medline_spelling, separate_headings, with_inverted_names
 
 NO_TEXT = "it has no title, abstract or keywords"
 
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|2[01]\d\d)(?:[01]\d(?:[0-3]\d)?)?(?!\d)")
 _SHORT_DATE = re.compile(r"(?:\d\d?/\d\d?/|\d\d?\.\d\d?\.|\d\d?[- ][A-Za-z]{3}[- ])(\d\d)(?: .*)?")
+_SERIAL_DATE = re.compile(r"([1-5]\d{4})(?:[.,]\d+)?")  # days since 1900, as spreadsheets count them
+_EXPONENT = re.compile(r"(\d)[.,](\d+)[Ee]\+?0?(\d)")
 _GROUPED = re.compile(r"\d{1,3}(?:[,.' \xa0\u202f]\d{3})+")
 _DOI = re.compile(r"(?<![\d.])10\.\d+(?:\.\d+)*/\S+")
 _PMID = re.compile(
@@ -31,10 +35,13 @@ def one_line(text: str) -> str:
 
 
 def year_in(text: str) -> int | None:
-    if found := _YEAR.search(_ungrouped(text)):
+    text = _plain_number(text)
+    if found := _YEAR.search(text):
         return int(found[1])
     if found := _SHORT_DATE.fullmatch(text):
         return int(found[1]) + (1900 if int(found[1]) > 40 else 2000)
+    if found := _SERIAL_DATE.fullmatch(text):
+        return (date(1899, 12, 30) + timedelta(int(found[1]))).year
     return None
 
 
@@ -44,13 +51,18 @@ def doi_in(text: str) -> str:
 
 
 def pmid_in(text: str) -> str:
-    found = _PMID.fullmatch(_ungrouped(text.strip()))
+    found = _PMID.fullmatch(_plain_number(text.strip()))
     return found[1] if found else ""
 
 
-def _ungrouped(number: str) -> str:
-    """Spreadsheets write 12,345,678."""
-    return re.sub(r"\D", "", number) if _GROUPED.fullmatch(number) else number
+def _plain_number(text: str) -> str:
+    """Spreadsheets write 12,345,678 and 1.2345678E+07. Where they have rounded, the digits are gone."""
+    if text.isascii() and text.isdecimal():
+        return text
+    text = unicodedata.normalize("NFKC", text)
+    if (found := _EXPONENT.fullmatch(text)) and len(found[2]) >= int(found[3]):
+        return (found[1] + found[2])[: int(found[3]) + 1]
+    return re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text
 
 
 def plain_title(text: str) -> str:
@@ -72,7 +84,7 @@ def split_list(text: str) -> list[str]:
     for separator in ";\n|":
         if separator in text:
             return text.split(separator)
-    return re.split(r",(?![^(\[]*[)\]])", text) if text.count(",") > 1 else [text]
+    return with_inverted_names(re.split(r",(?![^(\[]{0,200}[)\]]|\d)", text)) if "," in text else [text]
 
 
 def split_authors(text: str) -> list[str]:

@@ -31,6 +31,7 @@ class Findings:
     truncated: list[Rejection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)  # PMIDs that PubMed has withdrawn
+    _topics: set[tuple[str, str]] = field(default_factory=set)
 
     @property
     def is_cut(self) -> bool:
@@ -47,6 +48,8 @@ class Findings:
         self.reject(place, "the file ends inside this record")
         self.cut_short(place, "it ends inside a record")
 
-    def note(self, text: str) -> None:
-        if (line := f"{self.file}: {text}") not in self.notes:
-            self.notes.append(line)
+    def note(self, text: str, topic: str = "") -> None:
+        """Each topic is noted once for a file."""
+        if (self.file, topic or text) not in self._topics:
+            self._topics.add((self.file, topic or text))
+            self.notes.append(f"{self.file}: {text}")

@@ -20,7 +20,7 @@ _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*\Z))')
 _BIBTEX = re.compile(r"\n[ \t]*@[A-Za-z]+\s*[{(](?:[^\n,]*,\s*)?[\w-]+\s*=")
 _PLAIN_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".rst")
 _TITLE_LENGTH = 400
-_READ = "MEDLINE, PubMed XML, RIS, EndNote, Ovid, Web of Science, BibTeX, CSV, xlsx, JSON, or a folder of text files"
+_READ = "PubMed, RIS, EndNote, Ovid, Web of Science, BibTeX, CSV, xlsx, JSON, or a folder of text files"
 
 
 def read_text(

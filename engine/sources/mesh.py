@@ -59,6 +59,21 @@ def separate_headings(terms: Sequence[str]) -> tuple[list[str], list[str]]:
     return headings, keywords
 
 
+def with_inverted_names(pieces: Sequence[str]) -> list[str]:
+    """A list that was cut at each comma, with headings such as "Pneumonia, Viral" put together again."""
+    terms, at = [], 0
+    while at < len(pieces):
+        size = next((size for size in (4, 3, 2) if _is_heading(pieces[at : at + size])), 1)
+        terms.append(",".join(pieces[at : at + size]))
+        at += size
+    return terms
+
+
+def _is_heading(pieces: Sequence[str]) -> bool:
+    descriptor, _, qualifiers = ",".join(pieces).partition("/")
+    return "," not in qualifiers and descriptor.strip("* ") in _descriptor_names()
+
+
 def _qualified(term: str) -> str | None:
     if found := _OVID.fullmatch(term) or _COCHRANE.fullmatch(term):
         descriptor, qualifiers = found[1], found[2].split(",")

@@ -92,9 +92,7 @@ class Report:
         if "expected" in self.facts:
             lines.append(f"Expected from PubMed: {self.facts['expected']:,}. Received: {good:,}.")
         if self.deleted:
-            lines.append(
-                f"PubMed has deleted {_counted(self.deleted, 'citation')}. Any that are here are flagged."
-            )
+            lines.append(f"Deleted from PubMed: {self.deleted:,}. Any that are here are flagged.")
         return lines
 
     def warnings(self) -> list[str]:

@@ -2,19 +2,25 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from engine.errors import InputError
+from engine.records import Record
 from engine.sources import limits
-from engine.sources.columns import Columns
+from engine.sources.columns import UNREAD, Columns
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import lines
 
 SEPARATORS = "\t,;|"  # a lone column is taken as tab-separated, so that its commas stay text
 HEADER_ROWS = 100  # how far down a header is looked for
+# A row of totals, the end of a Markdown fence, or a row of units.
+_FURNITURE = re.compile(
+    r"(?i:grand total|totals?|sum|count)\b[\d\s.,:]*|```|(?:[(\[][^()\[\]]{1,6}[)\]]\s*){2,}"
+)
 csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
 
 
@@ -78,8 +84,19 @@ def read_rows(columns: Columns, rows: Iterator[tuple[str, list[str]]], findings:
             findings.reject(
                 place, f"it has {len(cells)} cells under a header of {width}: is a quote missing?"
             )
+        elif _is_furniture(record := columns.record(cells), cells):
+            findings.note(f"{place} is a total or a caption, and was left out.", "furniture")
         else:
-            yield place, columns.record(cells)
+            for name in UNREAD.intersection(record.extra):
+                written, field = record.extra[name][:40], name.split()[0]
+                findings.note(f"some values are not a {field}, such as {written!r} at {place}.", name)
+            yield place, record
+
+
+def _is_furniture(record: Record, cells: Sequence[str]) -> bool:
+    return (
+        len(record.title) < 12 and not record.abstract and bool(_FURNITURE.fullmatch(" ".join(cells).strip()))
+    )
 
 
 def no_header(file: str, cells: Sequence[str], chosen: Mapping[str, str]) -> InputError:

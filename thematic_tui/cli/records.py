@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,7 +10,6 @@ import typer
 
 from engine.errors import ThematicError
 from engine.project import Project
-from engine.store.folder import is_project
 from thematic_tui.cli.common import (
     JsonOption,
     ProjectOption,
@@ -24,7 +20,7 @@ from thematic_tui.cli.common import (
     project_path,
     say,
 )
-from thematic_tui.naming import name_for_files, name_for_query
+from thematic_tui.naming import name_for_files, name_for_query, new_or_open
 from thematic_tui.text import one_line
 
 if TYPE_CHECKING:
@@ -66,7 +62,7 @@ def import_files(
 
     named = (id, title, abstract, year, authors, journal, mesh, keywords, pmid, doi)
     columns = {field: column for field, column in zip(FIELDS, named, strict=True) if column}
-    with _new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
+    with new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
         report = opened.importing.add(files, job, columns)
     _conclude(opened, report, as_json)
 
@@ -93,7 +89,7 @@ def fetch(
     if query is not None and ids:
         raise ThematicError("Give a query or --ids, not both.")
     name = name_for_files([ids]) if ids else None if query is None else name_for_query(query)
-    with _new_or_open(project_path(project, name)) as opened, progress_job() as job:
+    with new_or_open(project_path(project, name)) as opened, progress_job() as job:
         fetching = Fetching(opened, service_from_environment(base_url, email))
         if ids:
             report = fetching.ids(ids, job)
@@ -119,9 +115,7 @@ def sources(
     with progress_job() as job:
         if remove is not None:
             gone = importing.remove(remove, job)
-            say(
-                f"Removed source {remove}. Records that no other source has: {gone:,}. `--restore {remove}` puts it back."
-            )
+            say(f"Removed it, and the {gone:,} records that only it had. `--restore {remove}` undoes this.")
         if restore is not None:
             say(f"Restored source {restore}. Records that are back: {importing.restore(restore, job):,}.")
     if seen:
@@ -227,19 +221,6 @@ def _list_joins(project: Project, service: Duplicates, as_json: bool) -> None:
         print_table(
             ("Record", "Row", "Source", "Place", "Joined by", "Title"), (list(row.values()) for row in rows)
         )
-
-
-@contextmanager
-def _new_or_open(path: Path) -> Iterator[Project]:
-    """A project that was made for work which then failed is not left behind, unless a fetch can resume."""
-    is_new = not is_project(path) and not path.exists()
-    project = Project.open(path, create=True)
-    try:
-        yield project
-    except ThematicError:
-        if is_new and not project.records.capacity and not any(project.folder.cache.glob("fetch-*")):
-            shutil.rmtree(path, ignore_errors=True)
-        raise
 
 
 def _say_plan(plan: Plan) -> None:
