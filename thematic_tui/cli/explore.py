@@ -1,23 +1,27 @@
 """Bare `thematic`, `thematic FILE...` and `thematic demo`: import and build as needed, then explore."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import sys
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from engine.errors import CancelledError, InputError, ThematicError
+from engine.errors import CancelledError, InputError, ProjectError, ThematicError
 from engine.project import Project
 from engine.store.folder import SUFFIX, is_project
-from thematic_tui.cli.common import ProjectOption, progress_job, project_path, projects_here, say
-
-if TYPE_CHECKING:
-    from engine.sources.report import Report
+from thematic_tui.cli.common import (
+    ProjectOption,
+    open_project,
+    progress_job,
+    project_path,
+    projects_here,
+    say,
+)
+from thematic_tui.naming import name_for_files, new_or_open
 
 app = typer.Typer()
 _INCOMPLETE_IMPORT = 3
@@ -44,7 +48,10 @@ def explore(
             return
     if len(paths) == 1 and is_project(project_path(paths[0])):
         project, paths = paths[0], []
-    _open(Project.open(project_path(project)) if not paths else _project_for(paths, project), paths)
+    if paths:
+        _import_and_open(paths, project)
+    else:
+        _open(open_project(project), [])
 
 
 @app.command()
@@ -53,7 +60,7 @@ def demo(project: ProjectOption = None) -> None:
     from sample_data import SAMPLE
 
     _require_terminal([SAMPLE])
-    _open(_project_for([SAMPLE], project), [SAMPLE])
+    _import_and_open([SAMPLE], project)
 
 
 def _require_terminal(paths: list[Path]) -> None:
@@ -66,20 +73,20 @@ def _require_terminal(paths: list[Path]) -> None:
         )
 
 
-def _project_for(paths: list[Path], named: Path | None) -> Project:
+def _folder_for(paths: list[Path]) -> Path:
     """The project that has these files already, or one that they may be added to, or a new one."""
-    if named is not None:
-        return Project.open(project_path(named), create=True)
     home = Path() if os.access(Path(), os.W_OK) else _own_folder()
-    known = [Project.open(path) for path in sorted(home.glob(f"*{SUFFIX}")) if is_project(path)]
-    states = [project.importing.status(paths) for project in known]
-    if "same" in states:
-        return known[states.index("same")]
-    if "changed" in states and _wants_to_add(older := known[states.index("changed")]):
-        return older
-    stem = paths[0].resolve().name.lstrip(".").partition(".")[0] or "records"
-    names = (home / f"{stem}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
-    return Project.open(next(name for name in names if not name.exists()), create=True)
+    changed = None
+    for folder in filter(is_project, sorted(home.glob(f"*{SUFFIX}"))):
+        with suppress(ProjectError):  # another project's trouble
+            state = Project.open(folder).importing.status(paths)
+            if state == "same":
+                return folder
+            changed = changed or (folder if state == "changed" else None)
+    if changed and _wants_to_add(changed):
+        return changed
+    names = (f"{name_for_files(paths)}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
+    return next(home / name for name in names if not (home / name).exists())
 
 
 def _own_folder() -> Path:
@@ -88,42 +95,38 @@ def _own_folder() -> Path:
     return user_data_path("thematic", False, ensure_exists=True)
 
 
-def _wants_to_add(project: Project) -> bool:
-    say(f"{project.folder.path} has some of these files, or earlier versions of them.")
+def _wants_to_add(folder: Path) -> bool:
+    say(f"{folder} has some of these files, or earlier versions of them.")
     while True:
         answer = typer.prompt("Add them to it (a), or make a new project (n)?", "a", err=True).strip().lower()
         if answer[:1] in ("a", "n"):
             return answer[0] == "a"
 
 
-def _open(project: Project, paths: list[Path]) -> None:
-    report = _import(project, paths) if paths and project.importing.status(paths) != "same" else None
-    notice = report.lines() if report and report.warnings() else []
-    notice += _build(project) if not project.catalog.built and not project.folder.read_only else []
+def _import_and_open(paths: list[Path], named: Path | None) -> None:
+    folder, report = project_path(named) if named else _folder_for(paths), None
+    with new_or_open(folder) as project:
+        if project.importing.status(paths) != "same":
+            with progress_job() as job:
+                report = project.importing.add(paths, job)
+    lines = report.lines() if report else []
+    for line in lines:
+        say(line)
+    _open(project, lines if report and report.warnings() else [])
+    if report and not report.complete:
+        raise typer.Exit(_INCOMPLETE_IMPORT)
+
+
+def _open(project: Project, greeting: list[str]) -> None:
+    if not project.catalog.built and not project.folder.read_only:
+        greeting += _build(project)
 
     from thematic_tui.explorer.screen import Explorer
     from thematic_tui.terminal import run
 
     explorer = Explorer(project)
-    explorer.greeting = notice
+    explorer.greeting = greeting
     run(explorer)
-    if report and not report.complete:
-        raise typer.Exit(_INCOMPLETE_IMPORT)
-
-
-def _import(project: Project, paths: list[Path]) -> Report:
-    try:
-        with progress_job() as job:
-            report = project.importing.add(paths, job)
-    except ThematicError:
-        if not project.importing.sources(removed=True) and not project.work.revision:
-            import shutil
-
-            shutil.rmtree(project.folder.path, ignore_errors=True)  # it was made for these files alone
-        raise
-    for line in report.lines():
-        say(line)
-    return report
 
 
 def _build(project: Project) -> list[str]:

@@ -1,1 +1,1 @@
-"""The explorer: `panes` links the lists, each other module adds a group of commands, and `screen` joins them."""
+"""The explorer: `panes` links the lists, subclasses add groups of commands, and `screen` joins them."""

@@ -44,11 +44,13 @@ class Finding(Panes):
 
     def action_find_records(self) -> None:
         hint = f'{_SYNTAX}\nFilters: year:1990-1995 journal:"Lancet" type:review\nOr one PMID, DOI or id.'
-        self.ask("Find records", self._find_records, value=self._last_search, hint=hint)
+        self.ask_for_text("Find records", self._find_records, value=self._last_search, hint=hint)
 
     def action_find_themes(self) -> None:
         hint = f"{_SYNTAX}\nThemes are ranked by the alpha of the terms that match."
-        self.ask("Find themes by their terms", self._find_themes, value=self._last_theme_search, hint=hint)
+        self.ask_for_text(
+            "Find themes by their terms", self._find_themes, value=self._last_theme_search, hint=hint
+        )
 
     def action_themes_with(self) -> None:
         entry = self.terms.current if self.pane is self.terms else None
@@ -58,8 +60,8 @@ class Finding(Panes):
             self._senses(entry.text)
         else:
             hint = "A drug, disease, gene or other label, by any of its names; or any term."
-            self.ask(
-                "Which themes go with…", lambda text: text and self._themes_for_label(text, None), hint=hint
+            self.ask_for_text(
+                "Which themes go with…", lambda text: self._themes_for_label(text, None), hint=hint
             )
 
     def action_years(self) -> None:
@@ -73,9 +75,9 @@ class Finding(Panes):
             kept = (years >= first) & (years <= last)
             self._select(selection(f"{chosen.name}, {text}", chosen.members[kept], chosen.scores[kept]))
 
-        self.ask(
+        self.ask_for_text(
             f"Years of {chosen.name}",
-            lambda text: text and select(text),
+            select,
             hint="1991, 1990-1995, 1990- or -1995.",
         )
 
@@ -113,8 +115,7 @@ class Finding(Panes):
             kept = slice(None) if within is None else np.isin(numbers, within)
             return selection(f"Search: {text}", numbers[kept], scores[kept])
 
-        if text:
-            self.run_job("Searching", find, self._select, lane="search", replace=True)
+        self.run_job("Searching", find, self._select, lane="search", replace=True)
 
     def _find_themes(self, text: str) -> None:
         self._last_theme_search = text
@@ -123,8 +124,7 @@ class Finding(Panes):
             found = self.project.searching.themes(text, catalog=self.catalog, hidden=self.shelf.show_hidden)
             return {row.id: f"{score:.2f}" for row, score in found}
 
-        if text:
-            self._list_found(f"Themes matching {text}", find)
+        self._list_found(f"Themes matching {text}", find)
 
     def _themes_for_label(self, text: str, focus: str | None) -> None:
         def find(_job: object) -> Any:

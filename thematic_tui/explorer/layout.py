@@ -100,9 +100,8 @@ class Layout(BaseScreen[None]):
         elif self.reading:
             shown = {self.reader, self.documents}
         elif roomy:
-            shown = set(self.lists) - (
-                {self.terms} if self.wide_documents and active is not self.terms else set()
-            )
+            shown = {*self.lists}
+            shown -= {self.terms} if self.wide_documents and active is not self.terms else set()
         else:
             shown = {self.themes, self.terms if self._partner == "terms" else self.documents}
             shown |= {active}

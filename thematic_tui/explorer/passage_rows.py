@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from engine.labels.excerpts import excerpt
 from engine.labels.model import Passage
 from engine.records import Record
 from engine.themes.model import Theme
-from thematic_tui.colours import style, styled
+from thematic_tui.colours import styled
 from thematic_tui.explorer.document_rows import DocumentRows
 from thematic_tui.text import plain
 from thematic_tui.widgets.rows import Cell, Column
@@ -18,7 +19,7 @@ from thematic_tui.widgets.rows import Cell, Column
 if TYPE_CHECKING:
     from engine.project import Project
 
-_LEAD_IN = 22  # characters
+_LEAD_IN, _RUN_ON = 24, 200  # characters
 _PREFERRED = ("abstract", "title")
 
 
@@ -41,13 +42,9 @@ def _in_context(record: Record, passages: Sequence[Passage]) -> Text:
     if not passages:
         return Text()
     passage = min(passages, key=lambda passage: [*_PREFERRED, passage.field].index(passage.field))
-    content = getattr(record, passage.field)
-    content = content if isinstance(content, str) else content[passage.item]
-    start = passage.begin - _LEAD_IN
-    start = content.find(" ", start, passage.begin) + 1 or start if start > 0 else 0
-    text = plain(content[start : passage.end + 200])
-    text.stylize(style("label"), passage.begin - start, passage.end - start)
+    before, found, _ = excerpt(record, passage, _LEAD_IN)
+    after = excerpt(record, passage, _RUN_ON)[2]
     source = (
         "" if passage.field in _PREFERRED else "MeSH: " if passage.field == "mesh" else f"{passage.field}: "
     )
-    return Text.assemble(styled(source + "…" * (start > 0), "quiet"), text)
+    return Text.assemble(styled(source, "quiet"), plain(before), styled(found, "label"), plain(after))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from engine.jobs import Job
-from engine.labels.model import NO_SUPPORT, Label
+from engine.labels.model import GENERAL, NO_SUPPORT, Label
 from engine.themes.model import Summary, Theme
 from thematic_tui.colours import styled
 from thematic_tui.explorer.shelf import FOUND
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _LISTED, _IN_A_ROW = 100, 5
+_AT_ONCE = 5000  # records that can be labelled between two keys
 
 
 class RowLabels:
@@ -36,7 +37,7 @@ class RowLabels:
         panes = self._panes
         if not self.ready():
             return [styled("…", "quiet")] * len(rows)
-        stored = [row.id for row in rows if self._is_quick(row)]
+        stored = [row.id for row in rows if self._is_built(row)]
         names: dict[str, list[str] | None]
         names = dict(
             zip(
@@ -55,8 +56,8 @@ class RowLabels:
         labelling, focus, catalog = self._project.labelling, self._panes.focus_name, self._panes.catalog
         if not self.ready():
             return None
-        if self._is_quick(theme):
-            return labelling.theme_labels(theme.id, focus, _LISTED, catalog)
+        if focus != GENERAL and len(theme.members) <= _AT_ONCE:
+            return labelling.labels(theme.members, focus, _LISTED, catalog)
         return self._later(
             (theme.id, focus), lambda _: labelling.labels(theme.members, focus, _LISTED, catalog)
         )
@@ -78,7 +79,7 @@ class RowLabels:
         self._later("matching", labelling.prepare, "Matching the foci")
         return False
 
-    def _is_quick(self, theme: Theme | Summary) -> bool:
+    def _is_built(self, theme: Summary) -> bool:
         return theme.kind != "selection" and self._panes.shelf.is_stored(theme.id) and theme.id[0] != "M"
 
     def _cell(self, row: Summary, names: list[str] | None) -> Cell:

@@ -19,6 +19,7 @@ from thematic_tui.explorer.reading import Reading
 from thematic_tui.explorer.seeding import Seeding
 from thematic_tui.explorer.steering import Steering
 from thematic_tui.keys import bindings
+from thematic_tui.naming import remember
 from thematic_tui.text import plain
 
 _PLACE = "explorer"
@@ -58,7 +59,7 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
     def on_mount(self) -> None:
         self._remembered = saved = {} if self.catalog.id else self.project.work.recall(_PLACE) or {}
         foci = [focus.name for focus in self.project.labelling.foci()]
-        self.focus_name = saved.get("focus") if saved.get("focus") in foci else GENERAL
+        self.focus_name = saved["focus"] if saved.get("focus") in foci else GENERAL
         self.term_view = saved.get("view", TERMS if self.focus_name == GENERAL else LABELS)
         self.opened.update(saved.get("opened", ()))
         self._return_to(Place(*saved.get("place", [""])))
@@ -113,6 +114,7 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
         """Load the kernels while the person looks around, so that the first seed need not wait."""
 
         def warm(_job: object) -> None:
+            remember(self.project.folder.path)
             with suppress(ThematicError):
                 self.project.growing.warm()
 

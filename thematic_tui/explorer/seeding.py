@@ -32,7 +32,7 @@ class Seeding(Panes):
 
     def action_seed_from(self) -> None:
         def ask(title: str, hint: str, then: Any) -> Any:
-            return lambda: self.ask(title, lambda text: text and then(text), hint=hint)
+            return lambda: self.ask_for_text(title, then, hint=hint)
 
         options = [
             (

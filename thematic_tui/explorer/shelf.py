@@ -101,7 +101,7 @@ class Shelf:
         sets = {
             "My includes": project.reviewing.includes(),
             "My maybes": project.reviewing.with_decision("maybe"),
-            "New records": project.records.new_numbers(),
+            "New records": project.records.new(),
         }
         for name, numbers in sets.items():
             self._loose[f"#{name}"] = replace(selection(name, numbers), id=f"#{name}")

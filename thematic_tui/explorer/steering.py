@@ -89,9 +89,9 @@ class Steering(Panes):
                 if recipe.get(key)
             )
             hint = f"A word or a phrase. In the Terms pane, the key takes the term under the cursor.{now}"
-            self.ask(
+            self.ask_for_text(
                 f"Term to {how}",
-                lambda text: text and self._steer(f"{doing} {text}", **{how: (text,)}),
+                lambda text: self._steer(f"{doing} {text}", **{how: (text,)}),
                 hint=hint,
             )
 

@@ -132,6 +132,7 @@ class ThemeRows(Rows[Node]):
         listed = []
         for at in in_order(self._top):
             opened = self.values[at].row.id in self.opened
+            inside: Sequence[int]
             inside = self.children(at) if opened or (words and self.opens(self.values[at])) else ()
             if not words or (opened and matches(at)) or (inside := [*filter(matches, inside)]) or matches(at):
                 listed += [at, *in_order(inside)]

@@ -69,6 +69,12 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
 
         self.open(Prompt(title, value, hint), then)
 
+    def ask_for_text(
+        self, title: str, then: Callable[[str], object], *, value: str = "", hint: str = ""
+    ) -> None:
+        """As `ask`, but an empty answer backs out too."""
+        self.ask(title, lambda text: then(text) if text else None, value=value, hint=hint)
+
     def choose(
         self,
         title: str,

@@ -46,4 +46,4 @@ class CopyScreen(BaseScreen[None]):
                 file.write(self.text + "\n")
             self.say(f"Saved as {path}")
 
-        self.ask("Save as", lambda path: path and save(path), value=self._file_name)
+        self.ask_for_text("Save as", save, value=self._file_name)
