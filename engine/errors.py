@@ -21,6 +21,10 @@ class ProjectError(ThematicError):
     """A project that cannot be opened or changed."""
 
 
+class BusyError(ProjectError):
+    """Another build of the project is running."""
+
+
 class CancelledError(ThematicError):
     def __init__(self) -> None:
         super().__init__("Cancelled.")

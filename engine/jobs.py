@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine.errors import CancelledError
@@ -29,6 +31,16 @@ class Job:
     def cancelled(self) -> bool:
         return self._cancelled.is_set()
 
+    def renewed(self) -> "Job":
+        """A job with the same listener that is not cancelled, for saving what a cancelled one has done."""
+        return Job(self._on_progress)
+
+    def quiet(self) -> "Job":
+        """A job that is cancelled with this one and reports to nobody, for work that runs beside it."""
+        job = Job()
+        job._cancelled = self._cancelled
+        return job
+
     def check(self) -> None:
         if self.cancelled:
             raise CancelledError
@@ -38,6 +50,21 @@ class Job:
         self.check()
         if self._on_progress:
             self._on_progress(Progress(stage, done, total, detail))
+
+
+class Stopwatch:
+    """Adds up the time of each named stage. CPU time is the whole process's."""
+
+    def __init__(self) -> None:
+        self.stages: dict[str, dict[str, float]] = {}
+
+    @contextmanager
+    def __call__(self, stage: str) -> Iterator[None]:
+        started, cpu_started = time.perf_counter(), time.process_time()
+        yield
+        times = self.stages.setdefault(stage, {"seconds": 0.0, "cpu_seconds": 0.0})
+        times["seconds"] += time.perf_counter() - started
+        times["cpu_seconds"] += time.process_time() - cpu_started
 
 
 def usable_cores() -> int:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from engine.services.building import Building
     from engine.services.catalog import Catalog
     from engine.services.curating import Curating
+    from engine.services.duplicates import Duplicates
+    from engine.services.fetching import Fetching
     from engine.services.growing import Growing
     from engine.services.importing import Importing
     from engine.services.indexing import Indexing
@@ -51,6 +53,18 @@ class Project:
         from engine.services.importing import Importing
 
         return Importing(self)
+
+    @cached_property
+    def fetching(self) -> Fetching:
+        from engine.services.fetching import Fetching
+
+        return Fetching(self)
+
+    @cached_property
+    def duplicates(self) -> Duplicates:
+        from engine.services.duplicates import Duplicates
+
+        return Duplicates(self)
 
     @cached_property
     def indexing(self) -> Indexing:

@@ -64,9 +64,12 @@ class _Tally:
             np.add.at(repeats, held[counts > 1], np.int32(1))
             np.add.at(asides, aside, np.int32(1))
         kept = np.flatnonzero(frequency > 1)
+        headings = keys[kept] >> 2 * WORD_BITS == Kind.HEADING
+        heading_stress = self._heading_stress(keys[kept][headings], frequency[kept][headings])
         keys, word_starts, word_bytes = self._spell(keys[kept])
         boilerplate = (asides[kept] >= _ASIDE_USES) & (asides[kept] >= _ASIDE_SHARE * uses[kept])
         stress = _stress(keys, frequency[kept], repeats[kept])
+        stress[headings] = heading_stress
 
         starts = offsets(np.concatenate(self._lengths)).astype(np.int32)
         counts = sparse.csr_array(
@@ -76,6 +79,21 @@ class _Tally:
         counts = counts[order]
         numbers = np.concatenate(self._numbers)[order]
         return assemble(numbers, counts, keys, boilerplate, stress, word_starts, word_bytes)
+
+    def _heading_stress(self, keys: Array, frequency: Array) -> Array:
+        """How often indexers star a descriptor. They never star "Humans" or "Male"."""
+        known = list(self._lexicon.headings)
+        texts = [known[number] for number in (keys >> WORD_BITS & WORD_MASK).tolist()]
+        numbers: dict[str, int] = {}
+        descriptors = np.array(
+            [numbers.setdefault(text.partition("!")[0], len(numbers)) for text in texts], int
+        )
+        starred = np.array([text[-1] == "*" for text in texts], bool)
+        if not starred.any():
+            return np.full(len(texts), 0.4)
+        uses = np.ones(len(numbers))
+        np.maximum.at(uses, descriptors, frequency.astype(float))
+        return np.clip(0.1 + np.bincount(descriptors, frequency * starred) / uses, 0, 0.8)[descriptors]
 
     def _spell(self, keys: Array) -> tuple[Array, Array, Array]:
         """The keys again with words numbered in the order of their text, and that text."""
@@ -104,7 +122,6 @@ def _stress(keys: Array, frequency: Array, repeats: Array) -> Array:
     stressed[plain] = np.maximum(stressed[plain], frequency[in_title])
     stress = (stressed / frequency).astype(np.float16)
     stress[in_title] = stress[plain]
-    stress[keys >> 2 * WORD_BITS == Kind.HEADING] = 1
     return stress
 
 

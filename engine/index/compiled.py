@@ -46,3 +46,13 @@ def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], threads: i
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()
+
+
+def in_parts(work: Callable[[range], Result], count: int, threads: int) -> list[Result]:
+    """Share out the rows from 0 to `count`, in enough parts that no thread waits long for the others."""
+    parts = min(count, 8 * threads)
+    if threads == 1 or parts < 2:
+        return [work(range(count))]
+    bounds = [count * part // parts for part in range(parts + 1)]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, map(range, bounds, bounds[1:])))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 VERSION = 1  # raise it when the same records would give another index
 WORD_BITS = 30
 WORD_MASK = (1 << WORD_BITS) - 1
+DAMPED = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1  # what a term's count is worth to a cosine
+# A phrase mostly repeats what its two words said, and a title says what a record is about.
+_WORTH_OF_KIND = np.array([1, 0.3, 1.3, 0.35, 1], np.float32)
 
 
 def term_key(kind: int | Array, first: int | Array, second: int | Array = 0) -> int | Array:
@@ -37,12 +40,14 @@ class Index:
     doc_starts: Array
     doc_terms: Array  # ascending within a document
     doc_counts: Array  # how often the document has the term; themes use presence only
+    lengths: Array  # of each document's vector of damped counts times rarity
     term_starts: Array
     term_docs: Array  # ascending within a term
+    term_counts: Array
     keys: Array
     key_order: Array
     boilerplate: Array  # per term: it is found in headings, copyright lines and the like
-    stress: Array  # per term: the share of its documents that repeat it or have it in the title
+    stress: Array  # per term: the share of its documents that repeat it, have it in the title or star it
     word_starts: Array
     word_bytes: Array  # words and headings, sorted
 
@@ -64,6 +69,11 @@ class Index:
     @cached_property
     def idf(self) -> Array:
         return (np.log((1 + len(self)) / (1 + self.frequency)) + 1).astype(np.float32)
+
+    @cached_property
+    def rarity(self) -> Array:
+        """What each term is worth to closeness: its idf, by its kind. Boilerplate is worth nothing."""
+        return self.idf * _WORTH_OF_KIND[self.kinds] * ~self.boilerplate
 
     def positions(self, numbers: Numbers) -> Array:
         """Where these records lie, in the order given. Records that are not indexed are left out."""
@@ -89,13 +99,23 @@ class Index:
         terms = np.flatnonzero(counts)
         return terms, counts[terms]
 
-    def row_sums(self, values: Array) -> Array:
+    def row_sums(self, values: Array, worth_of_count: Array | None = None) -> Array:
         """For each document, the sum of these per-term values over its terms."""
         sums = np.zeros(len(self))
-        for first in range(0, len(self), 20_000):
-            starts = self.doc_starts[first : first + 20_001]
-            each = np.append(values[self.doc_terms[starts[0] : starts[-1]]], 0)
-            sums[first : first + 20_000] = np.add.reduceat(each, starts[:-1] - starts[0]) * (np.diff(starts) > 0)
+        for first in range(0, len(self), 2000):
+            starts = self.doc_starts[first : first + 2001]
+            span = slice(starts[0], starts[-1])
+            each = values.take(self.doc_terms[span])
+            each = each if worth_of_count is None else each * worth_of_count.take(self.doc_counts[span])
+            totals = np.add.reduceat(np.append(each, 0), starts[:-1] - starts[0])
+            sums[first : first + 2000] = totals * (np.diff(starts) > 0)
+        return sums
+
+    def sums_over(self, terms: Array, values: Array) -> Array:
+        """For each document, the sum of the values of those of these terms that it has."""
+        sums = np.zeros(len(self))
+        for term, value in zip(terms.tolist(), values.tolist(), strict=True):
+            sums[self.documents_with(term)] += value
         return sums
 
     def texts(self, terms: Iterable[int] | Array) -> list[str]:
@@ -114,6 +134,9 @@ class Index:
         words = [self._word_number(part.encode(errors="replace")) for part in parts]
         return -1 if -1 in words else int(self.find_keys(np.array([term_key(int(kind), *words)]))[0])
 
+    def find_all(self, terms: Iterable[str]) -> Array:
+        return np.fromiter(map(cache(self.find), terms), np.int64)
+
     def find_keys(self, keys: Array) -> Array:
         if not len(self.keys):
             return np.full(len(keys), -1)
@@ -121,12 +144,18 @@ class Index:
         terms = self.key_order[np.minimum(places, len(self.keys) - 1)]
         return np.where(self.keys[terms] == keys, terms, -1)
 
-    def matrix(self) -> sparse.csr_array:
-        """Documents × terms, holding counts."""
+    def matrix(self, first: int = 0, last: int | None = None) -> sparse.csr_array:
+        """Documents × terms, holding counts: all documents, or those from `first` to before `last`."""
         from scipy import sparse
 
-        parts = (self.doc_counts, self.doc_terms.view(np.int32), self.doc_starts.astype(np.int32))
-        return sparse.csr_array(parts, shape=(len(self), len(self.keys)))
+        starts = self.doc_starts[first : None if last is None else last + 1]
+        span = slice(starts[0], starts[-1])
+        parts = (
+            self.doc_counts[span],
+            self.doc_terms[span].view(np.int32),
+            (starts - starts[0]).astype(np.int32),
+        )
+        return sparse.csr_array(parts, shape=(len(starts) - 1, len(self.keys)))
 
     def tfidf(self) -> sparse.csr_array:
         """Documents × terms, with damped counts, in rows of length one."""
@@ -161,9 +190,8 @@ class Index:
 
 
 def unit_tfidf(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
-    damped = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1
     vectors = type(counts)(
-        (damped[counts.data] * idf[counts.indices], counts.indices, counts.indptr), counts.shape
+        (DAMPED[counts.data] * idf[counts.indices], counts.indices, counts.indptr), counts.shape
     )
     lengths = np.sqrt(vectors.power(2).sum(axis=1)).clip(1e-9)
     vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
@@ -188,13 +216,16 @@ def assemble(
     kept = kept[by_frequency]
     counts = counts[:, kept]
     counts.sort_indices()
-    return Index(
+    postings = counts.tocsc()
+    index = Index(
         numbers=numbers.astype(np.int32),
         doc_starts=counts.indptr.astype(np.int64),
         doc_terms=counts.indices.astype(np.int32, copy=False).view(np.uint32),
         doc_counts=counts.data,
+        lengths=np.zeros(len(numbers), np.float32),
         term_starts=offsets(frequency[kept]),
-        term_docs=counts.tocsc().indices.astype(np.int32, copy=False).view(np.uint32),
+        term_docs=postings.indices.astype(np.int32, copy=False).view(np.uint32),
+        term_counts=postings.data,
         keys=keys[kept],
         key_order=np.argsort(by_frequency),
         boilerplate=boilerplate[kept],
@@ -202,3 +233,5 @@ def assemble(
         word_starts=word_starts,
         word_bytes=word_bytes,
     )
+    index.lengths[:] = np.sqrt(index.row_sums(index.rarity**2, DAMPED**2))
+    return index

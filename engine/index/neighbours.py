@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, offsets
 from engine.index.compiled import kernel, kernel_part, lowest_bit
 from engine.index.index import Index
 from engine.index.relation import COMMON, Relation, relation_of
+from engine.index.sets import Sets
 
 _LANES = 512
 _BINS = 512
@@ -39,10 +40,12 @@ class Neighbours:
         lengths = np.sqrt(index.row_sums(squared))
         common = np.sqrt(index.row_sums(squared * (np.arange(len(squared)) < COMMON)))
         inverse = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
-        self._space = _Space(squared, *(np.pad(part.astype(np.float32), padding) for part in (inverse, common)))
+        self._space = _Space(
+            squared, *(np.pad(part.astype(np.float32), padding) for part in (inverse, common))
+        )
 
-    def of(self, seeds: Array, count: int) -> Array:
-        """Seeds × count positions, in no order. A seed is its own neighbour; -1 fills a short row."""
+    def of(self, seeds: Array, count: int) -> Sets:
+        """For each seed, up to `count` documents in no order. A seed is its own neighbour."""
         size = len(self._space.inverse_lengths)
         flags = np.zeros(size, np.uint8)
         scratch = _Scratch(
@@ -57,7 +60,8 @@ class Neighbours:
         )
         found = np.full((len(seeds), count), -1, np.int32)
         _nearest(self._relation, self._space, scratch, seeds.astype(np.int64), found)
-        return found
+        held = found >= 0
+        return Sets(offsets(held.sum(axis=1)), found[held], np.zeros(held.sum()))
 
 
 @kernel_part

@@ -52,8 +52,12 @@ def save(folder: Folder, name: str, key: str, arrays: Arrays) -> None:
                 np.save(draft / f"{part}.npy", array, allow_pickle=False)
             manifest = {"key": key, "parts": _fingerprints(arrays)}
             (draft / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
-            shutil.rmtree(folder.cache / name, ignore_errors=True)
+            drop(folder, name)
             draft.rename(folder.cache / name)
+
+
+def drop(folder: Folder, name: str) -> None:
+    shutil.rmtree(folder.cache / name, ignore_errors=True)
 
 
 def _fingerprints(arrays: Arrays) -> dict[str, str]:

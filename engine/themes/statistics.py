@@ -9,6 +9,9 @@ import numpy as np
 
 from engine.arrays import Array, best_first
 
+# Weights lie on a grid, so that their sums are exact in any order: a score can land right on the cutoff.
+FIXED_POINT = 1 << 24
+
 
 def alpha(x_ln_x: Any, n_st: Any, n_t: Any, n_s: Any, n: Any) -> Any:
     """Equation 3.16, with all four logarithms taken against r = n_t / N.
@@ -25,6 +28,10 @@ def weight(n_st: Any, n_t: Any, n_s: Any, n: Any) -> Any:
     return np.log(n_st / (n_s - n_st) * ((n - n_s - n_t + n_st) / (n_t - n_st)))
 
 
+def on_grid(weights: Array) -> Array:
+    return np.floor(weights * FIXED_POINT + 0.5) / FIXED_POINT
+
+
 def capped(n_st: Any, n_t: Any, n_s: Any) -> Any:
     """n_st, lowered where need be so that no cell of the table is empty."""
     return np.minimum(n_st, np.minimum(n_t, n_s) - 1)
@@ -35,7 +42,7 @@ def is_admissible(n_st: Any, n_t: Any, n_s: Any, n: Any) -> Any:
     return n_st * n > n_t * n_s
 
 
-def constant(n_st: Array, n_t: Array, n_s: float, n: int) -> Array:
+def constant(n_st: Array, n_t: Array, n_s: Any, n: int) -> Array:
     """Each term's part of C in equation 3.13: ln((1 - p) / (1 - q))."""
     return np.log((1 - n_st / n_s) / (1 - (n_t - n_st) / (n - n_s)))
 
@@ -55,4 +62,4 @@ def best_terms(n_st: Array, n_t: Array, n_s: float, n: int, count: int) -> tuple
     alphas = alpha(XLnX(), n_st[admitted], n_t[admitted], n_s, n)
     order = best_first(alphas, count)
     chosen = admitted[order]
-    return chosen, alphas[order], weight(n_st[chosen], n_t[chosen], n_s, n)
+    return chosen, alphas[order], on_grid(weight(n_st[chosen], n_t[chosen], n_s, n))

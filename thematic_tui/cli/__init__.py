@@ -12,7 +12,8 @@ from thematic_tui.cli.failures import failures_as_messages
 _MODULES = {
     "explore": ("explore", "demo"),
     "records": ("import", "fetch", "sources", "duplicates"),
-    "build": ("build", "analyse", "builds"),
+    "build": ("build", "analyse"),
+    "builds": ("builds",),
     "browse": ("levels", "themes", "show", "documents"),
     "grow": ("grow", "steer"),
     "curate": ("edit", "merge", "undo", "redo", "why", "senses", "query"),
@@ -40,7 +41,6 @@ def create_app(command: str | None = None) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-
     arguments = sys.argv[1:] if arguments is None else arguments
     first = arguments[0] if arguments else ""
     if first in _ROOT_OPTIONS or "_THEMATIC_COMPLETE" in os.environ:

@@ -1,0 +1,129 @@
+"""Documents scored against weighted terms: by presence (equation 3.13), or by closeness (a cosine)."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.index.compiled import in_parts, kernel
+from engine.index.index import DAMPED, Index
+from engine.index.sets import Sets
+
+_ROOM = 200_000
+
+
+class Queries(NamedTuple):
+    starts: Array
+    terms: Array
+    values: Array
+
+
+class _Postings(NamedTuple):
+    starts: Array
+    docs: Array
+    counts: Array
+    worth: Array  # of each count
+    scale: Array  # of each document
+
+
+_inverse_lengths: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
+
+
+def scores_above(index: Index, queries: Queries, floors: Array, threads: int = 1) -> Sets:
+    """For each query, the documents in which the values of the terms present add up to over its floor."""
+    return _search(index, np.ones(len(DAMPED)), np.ones(len(index)), queries, floors, threads)
+
+
+def closeness_above(index: Index, queries: Queries, floor: float, threads: int = 1) -> Sets:
+    """For each query, a vector of length one, the documents whose tf-idf cosine with it is over the floor."""
+    if index not in _inverse_lengths:
+        _inverse_lengths[index] = 1 / index.lengths.astype(np.float64).clip(1e-9)
+    weighted = queries._replace(values=queries.values * index.rarity[queries.terms])
+    floors = np.full(len(queries.starts) - 1, floor)
+    return _search(index, DAMPED.astype(np.float64), _inverse_lengths[index], weighted, floors, threads)
+
+
+def scored(index: Index, queries: Queries, sets: Sets, threads: int = 1) -> Sets:
+    """The sets again, each document with the sum of its set's values over the terms that it has."""
+    scores, queries = np.zeros(len(sets.docs)), _uniform(queries)
+
+    def score_some(rows: range) -> None:
+        documents, value_of = (index.doc_starts, index.doc_terms), np.zeros(len(index.keys))
+        _score_each(documents, queries, (sets.starts, sets.docs, scores), value_of, rows.start, rows.stop)
+
+    in_parts(score_some, len(sets), threads)
+    return Sets(sets.starts, sets.docs, scores)
+
+
+def _uniform(queries: Queries) -> Queries:
+    """One set of types, so that a kernel compiles once."""
+    return Queries(*map(np.ascontiguousarray, queries, (np.int64, np.int32, np.float64)))
+
+
+def _search(index: Index, worth: Array, scale: Array, queries: Queries, floors: Array, threads: int) -> Sets:
+    postings = _Postings(index.term_starts, index.term_docs, index.term_counts, worth, scale)
+    queries, floors = _uniform(queries), floors.astype(np.float64).clip(0)
+
+    def search_some(rows: range) -> list[Sets]:
+        sums, room = np.zeros(len(index)), len(index) + 1 + _ROOM
+        parts, first = [], rows.start
+        while first < rows.stop:
+            out = np.zeros(rows.stop - first + 1, np.int64), np.empty(room, np.int32), np.empty(room)
+            some = queries._replace(starts=queries.starts[first:])
+            done = _search_each(postings, some, floors[first : rows.stop], sums, out)
+            end = out[0][done]
+            parts.append(Sets(out[0][: done + 1], out[1][:end], out[2][:end]))
+            first += done
+        return parts
+
+    return Sets.joined([part for parts in in_parts(search_some, len(floors), threads) for part in parts])
+
+
+@kernel
+def _search_each(
+    postings: _Postings, queries: Queries, floors: Array, sums: Array, out: tuple[Array, Array, Array]
+) -> int:
+    """Fills `out` with (starts, documents, scores) while it has room. Returns the queries done."""
+    starts, docs, scores = out
+    for row in range(len(floors)):
+        first = touched = kept = starts[row]
+        if first + len(sums) >= len(docs):
+            return row
+        for place in range(queries.starts[row], queries.starts[row + 1]):
+            term, value = queries.terms[place], queries.values[place]
+            holders = postings.docs[postings.starts[term] : postings.starts[term + 1]]
+            counts = postings.counts[postings.starts[term] :]
+            for at in range(len(holders) if value > 0 else 0):
+                doc = docs[np.uint64(touched)] = holders[at]
+                touched += sums[doc] == 0
+                sums[doc] += value * postings.worth[counts[at]]
+        for place in range(first, touched):
+            doc = np.uint32(docs[np.uint64(place)])
+            score = sums[doc] * postings.scale[doc]
+            sums[doc], docs[np.uint64(kept)], scores[np.uint64(kept)] = 0, doc, score
+            kept += score > floors[row]
+        starts[row + 1] = kept
+    return len(floors)
+
+
+@kernel
+def _score_each(
+    documents: tuple[Array, Array],
+    queries: Queries,
+    sets: tuple[Array, Array, Array],
+    value_of: Array,
+    first: int,
+    last: int,
+) -> None:
+    (doc_starts, doc_terms), (starts, docs, scores) = documents, sets
+    for row in range(first, last):
+        for place in range(queries.starts[row], queries.starts[row + 1]):
+            value_of[queries.terms[place]] = queries.values[place]
+        for place in range(starts[row], starts[row + 1]):
+            score = 0.0
+            for term in doc_terms[doc_starts[docs[place]] : doc_starts[docs[place] + 1]]:
+                score += value_of[term]
+            scores[place] = score
+        for place in range(queries.starts[row], queries.starts[row + 1]):
+            value_of[queries.terms[place]] = 0

@@ -1,0 +1,112 @@
+"""The one growth routine, as Python sees it. Builds, seeding, steering and cluster workers all call it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.arrays import Array, offsets
+from engine.index.compiled import in_parts
+from engine.index.index import Index
+from engine.index.relation import relation_of
+from engine.index.scoring import scores_above
+from engine.index.sets import Sets
+from engine.settings import MOST_TERMS, Settings
+from engine.themes import em
+from engine.themes.pool import Pool
+from engine.themes.steps import ROUND, Rules, Workspace, new_workspace
+
+_NONE = np.zeros(0, np.uint32)
+_idle_workspaces: WeakKeyDictionary[Index, list[Workspace]] = WeakKeyDictionary()
+
+
+class Steering(NamedTuple):
+    """Terms and documents by their place in the index."""
+
+    pinned: Array = _NONE
+    banned: Array = _NONE
+    locked_in: Array = _NONE
+    locked_out: Array = _NONE
+
+
+class Runs(NamedTuple):
+    outcomes: Array  # of each run: see `em`
+    pool: Pool  # a row for each run. It has no terms if the run failed, or the memo knew its outcome
+
+    @classmethod
+    def joined(cls, parts: Sequence["Runs"]) -> "Runs":
+        outcomes = np.concatenate([np.zeros(0, np.int64), *(part.outcomes for part in parts)])
+        return cls(outcomes, Pool.joined([part.pool for part in parts]))
+
+    def take(self, rows: Array) -> "Runs":
+        return Runs(self.outcomes[rows], self.pool.take(rows))
+
+    def unique(self) -> "Runs":
+        """Each theme once, in an order that depends on the themes alone."""
+        rows = np.flatnonzero(self.pool.lengths)
+        return self.take(rows[np.unique(self.outcomes[rows], return_index=True)[1]])
+
+
+class Grower:
+    def __init__(
+        self, index: Index, settings: Settings, steering: Steering | None = None, threads: int = 1
+    ) -> None:
+        self.index, self.settings, self.threads = index, settings, threads
+        self.relation = relation_of(index)
+        self.rounds = 0
+        pinned, banned, locked_in, locked_out = (
+            np.unique(part).astype(np.uint32) for part in steering or Steering()
+        )
+        barred, has_prior = index.boilerplate & (not settings.boilerplate), np.zeros(len(index), bool)
+        barred[pinned] = barred[banned] = has_prior[locked_in] = has_prior[locked_out] = True
+        self._rules = Rules(0, float(settings.least_share), barred, pinned, has_prior, locked_in)
+
+    def rules(self, stringency: int) -> Rules:
+        return self._rules._replace(stringency=int(stringency))
+
+    @contextmanager
+    def workspace(self) -> Iterator[Workspace]:
+        """Workspaces are reused, since on a large index making one takes longer than growing a theme."""
+        idle = _idle_workspaces.setdefault(self.index, [])
+        try:
+            work = idle.pop()
+        except IndexError:
+            work = new_workspace(self.relation, MOST_TERMS)
+        yield work
+        idle.append(work)
+
+    def grow(self, sets: Sets, size: int, stringency: int, memo: Array | None = None) -> Runs:
+        """Run the EM from each set of documents. A memo must only ever see one steering."""
+        memo = em.new_memo(0) if memo is None else memo
+
+        def grow_some(rows: range) -> Runs:
+            found, starts = em.Found.empty(len(rows), size), sets.starts[rows.start : rows.stop + 1]
+            with self.workspace() as work:
+                before = work.state[ROUND]
+                em.grow_each(self.relation, self.rules(stringency), work, starts, sets.docs, memo, found)
+                self.rounds += int(work.state[ROUND] - before)
+            return Runs(found.outcomes, self.pool_of(found, stringency))
+
+        return Runs.joined(in_parts(grow_some, len(sets), self.threads))
+
+    def describe(self, sets: Sets, size: int) -> Pool:
+        """One M step for each set."""
+
+        def describe_some(rows: range) -> Pool:
+            found, starts = em.Found.empty(len(rows), size), sets.starts[rows.start : rows.stop + 1]
+            with self.workspace() as work:
+                em.describe_each(self.relation, self._rules, work, starts, sets.docs, found)
+            return self.pool_of(found, 0)
+
+        return Pool.joined(in_parts(describe_some, len(sets), self.threads))
+
+    def cores(self, pool: Pool) -> Sets:
+        """Equation 4.1 without priors: the documents above each theme's cutoff, in no order."""
+        return scores_above(self.index, pool.queries, pool.cutoffs, self.threads)
+
+    def pool_of(self, found: em.Found, stringency: int) -> Pool:
+        held = np.arange(found.terms.shape[1]) < found.term_counts[:, None]
+        per_theme = (found.sizes, np.full(len(found.sizes), stringency), offsets(found.term_counts))
+        return Pool.of(self.index, *per_theme, found.terms[held], found.inside[held])

@@ -1,0 +1,116 @@
+"""`build` and `analyse`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from engine.errors import CancelledError, ThematicError
+from engine.project import Project
+from engine.services.searching import Selection
+from engine.settings import MOST_THEMES
+from thematic_tui.cli.builds import changes_in_brief
+from thematic_tui.cli.common import (
+    JsonOption,
+    ProjectOption,
+    open_project,
+    print_json,
+    progress_job,
+    project_path,
+    say,
+)
+from thematic_tui.cli.selection import with_selection
+from thematic_tui.cli.settings import PresetOption, SetOption, chosen_settings
+from thematic_tui.naming import name_for_files, new_or_open
+
+app = typer.Typer()
+
+ThemesOption = Annotated[
+    int | None,
+    typer.Option(
+        "--themes", min=1, max=MOST_THEMES, metavar="N", help="How many. Otherwise the data decides."
+    ),
+]
+
+
+@app.command()
+def build(
+    files: Annotated[list[Path] | None, typer.Argument(help="Files to import first.", readable=False)] = None,
+    project: ProjectOption = None,
+    preset: PresetOption = "default",
+    themes: ThemesOption = None,
+    changes: SetOption = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Default: every core allowed.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="URL", help="Spread the seeds over a Dask cluster.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the themes. Ctrl+C keeps those of a long build so far, and the same command resumes it."""
+    settings, imported = chosen_settings(preset, changes, themes), None
+    if files:
+        with new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
+            if opened.importing.status(files) != "same":
+                imported = opened.importing.add(files, job)
+        for line in imported.lines() if imported else ():
+            say(line)
+    else:
+        opened = open_project(project)
+    try:
+        with progress_job() as job:
+            report = opened.building.build(settings, job, threads, scheduler)
+    except CancelledError:
+        raise ThematicError(_after_stopping(opened)) from None
+    _conclude(report, themes, as_json)
+    if opened.catalog.changes().since:
+        say(changes_in_brief(opened.catalog.changes()))
+    if imported and not imported.complete:
+        raise typer.Exit(3)
+
+
+@app.command()
+@with_selection
+def analyse(
+    selection: Selection,
+    project: ProjectOption = None,
+    preset: PresetOption = "default",
+    themes: ThemesOption = None,
+    changes: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find the themes of some records, as a collection of their own."""
+    opened, settings = open_project(project), chosen_settings(preset, changes, themes)
+    if not selection:
+        raise ThematicError("Choose the records to analyse, with --theme, --match, --years or the like.")
+    numbers, name = opened.searching.select(**selection), opened.searching.name_of(**selection)
+    with progress_job() as job:
+        catalog = opened.building.analyse(numbers, name, job, settings)
+    _conclude({"id": catalog.id, "name": catalog.name} | catalog.report, themes, as_json)
+    say(f"Stored as {catalog.id}. `thematic themes --in {catalog.id}` lists them.")
+
+
+def _conclude(report: dict[str, Any], wanted: int | None, as_json: bool) -> None:
+    if as_json:
+        print_json(report)
+    else:
+        print(f"Records: {report['documents']:,}. Terms: {report['terms']:,}. Themes: {report['themes']:,}.")
+    if not report["themes"]:
+        say(
+            "No theme formed: the records are too few, or share too few terms. They can still be read and searched."
+        )
+    elif wanted and report["themes"] < wanted:
+        say(f"The records hold only {report['themes']:,} different themes.")
+
+
+def _after_stopping(project: Project) -> str:
+    partial = [build for build in project.catalog.builds()[:1] if build.partial]
+    if not partial:
+        return "Stopped. The project's themes are as they were."
+    kept = (
+        "can be browsed"
+        if partial[0].current
+        else f"are kept as build {partial[0].number} (see `thematic builds`)"
+    )
+    return f"Stopped. The {partial[0].themes:,} themes so far {kept}. The same command resumes the build."
