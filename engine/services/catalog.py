@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from engine.arrays import Numbers
 from engine.errors import NotFoundError, ProjectError
+from engine.jobs import Job
 from engine.levels.model import KMEANS, OVERVIEW, REST, THEMES, Analysis, Level
 from engine.services.publishing import Publication
 from engine.services.view import MINE, View, canonical
@@ -103,8 +104,13 @@ class Catalog:
 
     @property
     def number(self) -> int:
-        """Of the open build, or 0. No other contents ever have the same one."""
+        """Of the open build, or 0. Added records and levels do not change it."""
         return self._view.build.number if self._view.build else 0
+
+    @property
+    def version(self) -> int:
+        """Of the open build, or 0. No other contents ever have the same one."""
+        return self._view.build.version if self._view.build else 0
 
     @property
     def name(self) -> str:
@@ -223,7 +229,7 @@ class Catalog:
     @contextmanager
     def builder_lock(self) -> Iterator[None]:
         with self._store.lock():
-            if self._store.history()[:1] != [self.number]:
+            if self._store.history()[:1] != [self.version]:
                 self.refresh()
             yield
 
@@ -296,7 +302,7 @@ class Catalog:
             BuildInfo(
                 build.number,
                 build.facts["time"],
-                [build.number] == current,
+                [build.version] == current,
                 build.facts["partial"],
                 len(build.records),
                 build.kinds.count("theme"),
@@ -305,10 +311,14 @@ class Catalog:
             for build in sorted(self._store.kept(), key=lambda build: -build.facts["time"])
         ]
 
-    def restore(self, number: int) -> None:
+    def restore(self, number: int, job: Job | None = None) -> None:
+        """Make a kept build current. Records that came after it join its themes."""
         with self._store.lock():
+            left = self.report.get("last_text")
             self._store.restore(number)
-        self.refresh()
+            self.refresh()
+            if not self.id and self.report.get("last_text") != left:
+                self._project.building.absorb(job)
 
     def _fact(self, name: str, default: Any) -> Any:
         return self._view.build.facts[name] if self._view.build else default

@@ -68,13 +68,22 @@ class Publication:
         self._name_the_new(edited)
         analysis, keys = self._renamed()
         if amended:
-            facts = {**facts, "time": amended.facts["time"], "changes": amended.facts["changes"]}
+            facts = (
+                facts
+                | {name: amended.facts[name] for name in ("time", "changes")}
+                | {"number": amended.number}
+            )
         else:
-            facts = {**facts, "time": time.time(), "changes": earlier and _changes(earlier[0], analysis)}
+            changes = _changes(earlier[0], analysis) if earlier else None
+            facts = facts | {"time": time.time(), "changes": changes, "number": self._issue("build")}
         facts |= {"keys": keys, "issued": self._issued}
-        numbers = [build.number for build in earlier]
+        versions = [build.version for build in earlier]
         place = 0 if current or amended else 1
-        self._store.add(lambda path: write_build(path, analysis, years, facts), self._issued, numbers, place)
+        self._store.add(lambda path: write_build(path, analysis, years, facts), self._issued, versions, place)
+
+    def _issue(self, prefix: str) -> int:
+        self._issued[prefix] = self._issued.get(prefix, 0) + 1
+        return self._issued[prefix]
 
     def _waiting(self, prefix: str) -> list[str]:
         return [entry for entry in self._families[prefix] if entry not in self._identities]
@@ -104,13 +113,12 @@ class Publication:
             lost = [t for t in edited if t.key not in taken and t.id.startswith(self._scope + prefix)]
             found = _find_again(lost, themes)
             for position, entry in enumerate(waiting):
-                self._issued[prefix] = self._issued.get(prefix, 0) + 1
                 key = self._scope + prefix + fingerprint(themes[position])
                 while key in reserved:
                     key += "+"
                 key = lost[found[position]].key if position in found else key
                 reserved.add(key)
-                self._identities[entry] = Identity(f"{self._scope}{prefix}{self._issued[prefix]}", key)
+                self._identities[entry] = Identity(f"{self._scope}{prefix}{self._issue(prefix)}", key)
 
     def _renamed(self) -> tuple[Analysis, list[str]]:
         ids = {entry: identity.id for entry, identity in self._identities.items()}

@@ -146,7 +146,7 @@ class Searching:
             years = records.years()[numbers]
             kept &= (years >= max(span[0], _FIRST_YEAR)) & (years <= span[1])
         if selection.get("new"):
-            kept &= np.isin(numbers, records.new_numbers())
+            kept &= np.isin(numbers, records.new())
         places = np.flatnonzero(kept)[: selection.get("top")]
         return Ranked(numbers[places], scores[places])
 
@@ -200,9 +200,7 @@ class Searching:
         kind = selection.get("publication_type")
         if query is None and not (journal or kind):
             return None
-        if query is not None and not query.strip():
-            raise ThematicError("The query is empty.")
-        return Ranked(*self._project.records.search(query or "", journal=journal, publication_type=kind))
+        return Ranked(*self._project.records.search(query, journal=journal, publication_type=kind))
 
 
 def _theme_ids(selection: Selection) -> Sequence[str]:

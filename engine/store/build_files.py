@@ -74,7 +74,7 @@ class StoredBuild:
     """A build, open for reading. All files are mapped at once, so it stays whole when it is pruned."""
 
     def __init__(self, path: Path) -> None:
-        self.number = int(path.name)
+        self.version = int(path.name)  # an amended build is written anew, and keeps only its number
         try:
             self.facts: dict[str, Any] = json.loads((path / _DESCRIPTION).read_bytes())
             columns = [self.facts["themes"][column] for column in _COLUMNS]
@@ -87,6 +87,7 @@ class StoredBuild:
         self.records, starts, self.members, self.scores, self.values, self.text, *measures = arrays
         self.member_starts, self.term_starts, self.text_starts = starts
         self.trends, self.growth = measures
+        self.number: int = self.facts.get("number", self.version)
         self.keys: list[str] = self.facts["keys"]  # what edits name a theme by, in any copy of the project
         self.timeline = Timeline(*self.facts["timeline"])
         self.levels = [Level(name, dice, tuple(entries)) for name, dice, entries in self.facts["levels"]]

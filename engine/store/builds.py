@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.errors import NotFoundError, ProjectError
+from engine.errors import BusyError, NotFoundError, ProjectError
 from engine.store.build_files import StoredBuild
 from engine.store.folder import Folder, write_atomically
 
@@ -32,7 +32,7 @@ class BuildStore:
         self.path = folder.builds if selection is None else self._selections / str(selection)
 
     def history(self) -> list[int]:
-        """The builds kept, from the current one back."""
+        """The versions of the builds kept, from the current one back."""
         return self._state()[0]
 
     def issued(self) -> dict[str, int]:
@@ -51,9 +51,9 @@ class BuildStore:
     def kept(self) -> list[StoredBuild]:
         """The builds that can be read, from the current one back."""
         builds = []
-        for number in self.history():
+        for version in self.history():
             with suppress(ProjectError):
-                builds.append(StoredBuild(self.path / str(number)))
+                builds.append(StoredBuild(self.path / str(version)))
         return builds
 
     @contextmanager
@@ -65,7 +65,7 @@ class BuildStore:
         try:
             held = self._lock.acquire(blocking=False)
         except Timeout:
-            raise ProjectError(
+            raise BusyError(
                 f"{self._folder.path}: another build of this project is running. Wait for it, or stop it."
             ) from None
         with held:
@@ -75,21 +75,20 @@ class BuildStore:
         self, write: Callable[[Path], None], issued: dict[str, int], earlier: list[int], place: int
     ) -> None:
         """Have `write` fill a new folder, and put it at `place` among the `earlier` builds. 0 is current."""
-        number = max(self.history(), default=0) + 1
+        version = max(self.history(), default=0) + 1
         self._prune()  # what a killed build left
         try:
-            write(self.path / str(number))
-            self._set_state([*earlier[:place], number, *earlier[place:]][:_KEPT_BUILDS], issued)
+            write(self.path / str(version))
+            self._set_state([*earlier[:place], version, *earlier[place:]][:_KEPT_BUILDS], issued)
         finally:
             self._prune()
 
     def restore(self, number: int) -> None:
-        history = self.history()
-        if number not in history:
-            kept = ", ".join(map(str, sorted(history))) or "none"
+        versions = {build.number: build.version for build in self.kept()}
+        if number not in versions:
+            kept = ", ".join(map(str, sorted(versions))) or "none"
             raise NotFoundError(f"There is no build {number}. The builds kept are: {kept}.")
-        StoredBuild(self.path / str(number))  # a damaged one must not become current
-        self._set_state([number, *(other for other in history if other != number)], self.issued())
+        self._set_state([versions.pop(number), *versions.values()], self.issued())
 
     def selections(self) -> list[int]:
         return [n for n in _numbered(self._selections) if (self._selections / str(n) / _STATE).exists()]
@@ -125,5 +124,5 @@ class BuildStore:
         write_atomically(self.path / _STATE, json.dumps({"history": history, "issued": issued}))
 
     def _prune(self) -> None:
-        for number in set(_numbered(self.path)) - set(self.history()):
-            shutil.rmtree(self.path / str(number), ignore_errors=True)
+        for version in set(_numbered(self.path)) - set(self.history()):
+            shutil.rmtree(self.path / str(version), ignore_errors=True)

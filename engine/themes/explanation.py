@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from engine.themes.model import Summary, Term, Theme
-from engine.themes.search import either_number, words_of
+from engine.themes.spellings import spelling_of
 
 Status = Literal["locked", "core", "near", "locked out", "outside"]
 _USUAL_STRINGENCY = 10  # stands in for the cutoff of a merged theme, which has none
@@ -72,16 +72,12 @@ def explain(
 
 def sense(row: Summary, theme: Theme, term: str, alpha: float, present: Collection[str] | None) -> Sense:
     """The term alone is no evidence, since every sense has it. A phrase around it is."""
-    stems = _stems(term)
-    context = tuple(other for other in theme.terms if not _stems(other.term) <= stems)
+    stems = spelling_of(term.lower()).stems
+    context = tuple(other for other in theme.terms if not spelling_of(other.term).stems <= stems)
     if present is None:
         return Sense(row, alpha, context, None)
     held = tuple(other for other in context if other.term in present)
     return Sense(row, alpha, held, nearness(theme, held, present))
-
-
-def _stems(text: str) -> set[str]:
-    return {either_number(word)[0] for word in words_of(text)}
 
 
 def differences(themes: Sequence[Theme]) -> Differences:

@@ -15,12 +15,12 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W\d_]+)*")
 _STOP_WORDS = frozenset(stopwords.ENGLISH.split())
 
 
-def words_of(text: str) -> list[str]:
+def _words(text: str) -> list[str]:
     """The words of a query, or of a term in the paper's notation, as the index spells them."""
     return [word.removesuffix("'s") for word in _WORD.findall(split(text)[0].lower().replace("’", "'"))]
 
 
-def either_number(word: str) -> tuple[str, str]:
+def _either_number(word: str) -> tuple[str, str]:
     """A word's stem, and a pattern for the endings of its singular and plural. The index does not stem."""
     for plural, singular in (("ies", "y"), ("sses", "ss"), ("uses", "us"), ("s", "")):
         for ending in (plural, singular):
@@ -57,7 +57,7 @@ class ThemeTexts:
 
     def alphas(self, wanted: Text) -> Array:
         """For each theme, the highest alpha of a term that holds these words, or 0."""
-        words = words_of(wanted.text)
+        words = _words(wanted.text)
         if wanted.field:
             raise QueryError(f"names the field {wanted.field}, which records have and themes do not")
         if not words:
@@ -72,7 +72,7 @@ class ThemeTexts:
         return np.maximum(whole, np.min(parts, axis=0)) if parts else whole
 
     def _highest(self, words: list[str], prefix: bool) -> Array:
-        stem, ending = (words[-1], "") if prefix else either_number(words[-1])
+        stem, ending = (words[-1], "") if prefix else _either_number(words[-1])
         first, *later = map(re.escape, [*words[:-1], stem])
         # With the word before its own boundary test, `re` skips ahead to it, which is 20 times as quick.
         pattern = r"(?:'s)?[^\w\n]+".join([rf"{first}(?<![^\W_]{first})", *later])

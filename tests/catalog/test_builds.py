@@ -100,7 +100,7 @@ def test_an_added_level_amends_the_build(made):
         catalog.add_level(Level("k-means", None, ("k",)), {"k": group})
         [row] = catalog.summaries("K-Means")
         assert (row.id[0], row.size, row.children) == ("K", len(members), ("T1",))
-    assert len(catalog.builds()) == 1 and listed(catalog)[0] == ("T1", "Lung")
+    assert [build.number for build in catalog.builds()] == [1] and listed(catalog)[0] == ("T1", "Lung")
 
 
 def test_a_selection_has_ids_of_its_own(made):

@@ -92,6 +92,7 @@ def test_a_record_in_no_theme_is_explained_by_the_nearest(unbuilt):
     ("selection", "numbers"),
     [
         ({}, range(60)),
+        ({"new": True}, []),
         ({"theme": "T3", "top": 3}, [50, 49, 48]),
         ({"theme": ["T1", "T2"]}, range(30)),
         ({"theme": "T1", "core": True}, range(18)),

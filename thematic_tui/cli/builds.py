@@ -1,12 +1,13 @@
 """`builds`: the builds that are kept, what the latest changed, and the way back."""
 
 import time
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from engine.services.catalog import Catalog, Changes
-from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, say
+from engine.settings import PRESETS
+from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, progress_job, say
 from thematic_tui.cli.printing import print_columns
 
 app = typer.Typer()
@@ -23,7 +24,8 @@ def builds(
     """List the builds kept and the themes that are new, changed or gone; or restore a build."""
     catalog = open_project(path).catalog
     if restore is not None:
-        catalog.restore(restore)
+        with progress_job() as job:
+            catalog.restore(restore, job)
         say(f"Build {restore} is the current one.")
     kept, changes = catalog.builds(), catalog.changes()
     if not kept:
@@ -61,10 +63,20 @@ def _print_builds(catalog: Catalog) -> None:
             "made": [time.strftime("%Y-%m-%d %H:%M", time.localtime(each.time)) for each in kept],
             "records": [each.documents for each in kept],
             "themes": [each.themes for each in kept],
-            "preset": [each.settings.get("preset") for each in kept],
             "state": [", ".join(["current"] * each.current + ["partial"] * each.partial) for each in kept],
+            "settings": [_in_brief(each.settings) for each in kept],
         }
     )
+
+
+def _in_brief(stored: dict[str, Any]) -> str:
+    """The nearest preset, and the settings that differ from it."""
+    given = {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}
+    ways = [
+        [name, *(f"{key}={value}" for key, value in given.items() if value != getattr(preset, key, None))]
+        for name, preset in PRESETS.items()
+    ]
+    return ", ".join(min(ways, key=len))
 
 
 def _print_changes(changes: Changes) -> None:
