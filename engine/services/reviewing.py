@@ -34,6 +34,7 @@ from engine.review.decisions import (
 )
 from engine.review.ledger import Entry, Ledger
 from engine.review.prisma import goes_to_full_text
+from engine.services.reviewing_bulk import Bulk
 from engine.store.work import Event
 from engine.themes.model import Theme
 
@@ -61,6 +62,7 @@ class Reviewing:
         self._lock = threading.RLock()
         self._ledger = Ledger(0)
         self._read_at = ("", 0)
+        self.bulk = Bulk(self)
         named = reviewer or os.environ.get("THEMATIC_REVIEWER") or project.work.recall(_name_place())
         self.named = bool(named)  # the person gave the name; otherwise it is their login
         self.reviewer = checked_name(named or _login())
@@ -218,28 +220,6 @@ class Reviewing:
             entries, f"{' and '.join(verbs)}: {ids[0] if len(ids) == 1 else f'{len(ids):,} records'}"
         )
 
-    def bulk_candidates(self, theme: Theme, *, near: bool = False) -> Bulk:
-        """What excluding a theme would take: its core, but for the decided and those in a starred theme."""
-        members = theme.members if near else theme.members[: theme.core]
-        catalog = self.project.catalog
-        starred = [
-            each.theme(theme_id).members
-            for each in (catalog, *catalog.selections())
-            for key, edit in each.view.edits.by_key.items()
-            if edit.starred and (theme_id := each.view.id_of(key))
-        ]
-        undecided = members[self.marks(members) == Code.NONE]
-        taken = undecided[~np.isin(undecided, np.concatenate([undecided[:0], *starred]))]
-        return Bulk(taken, len(members) - len(undecided), len(undecided) - len(taken))
-
-    def exclude_in_bulk(self, theme: Theme, *, near: bool = False) -> Bulk:
-        with self.project.work.transaction():
-            bulk = self.bulk_candidates(theme, near=near)
-            if len(bulk.numbers):
-                entry = self.entry(ABSTRACT, bulk.numbers, "exclude", reason=theme.name, bulk=True)
-                self.log([entry], f"exclude in bulk: {len(bulk.numbers):,} records of {theme.name}")
-        return bulk
-
     def undo(self) -> Step | None:
         return self._step(self.project.work.undo([SAID], self.reviewer))
 
@@ -298,16 +278,6 @@ class Reviewing:
         ids = {record for entry in event.body["entries"] for record in entry["records"]}
         number = int(self.project.records.numbers_of(list(ids))[0]) if len(ids) == 1 else -1
         return Step(event.body["says"], number if number >= 0 else None)
-
-
-class Bulk(NamedTuple):
-    numbers: Numbers
-    decided: int  # spared
-    starred: int  # spared
-
-    def __str__(self) -> str:
-        spared = f"{self.decided:,} decided and {self.starred:,} in starred themes"
-        return f"{len(self.numbers):,} records (sparing {spared})"
 
 
 def latest(abstract: Array, full_text: Array) -> Array:

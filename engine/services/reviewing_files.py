@@ -19,6 +19,7 @@ from engine.review.decisions import (
     checked_name,
     checked_text,
 )
+from engine.sources.findings import Row
 from engine.sources.matching import identifiers_differ, letters
 from engine.sources.reading import Reading
 
@@ -89,8 +90,7 @@ def import_decisions(
 def _read(
     store: RecordStore, path: Path, column: str | None
 ) -> tuple[list[tuple[int, exchange.Statement]], Imported]:
-    reading, finder, report = Reading(path), _Finder(store), Imported()
-    rows = list(reading)
+    (reading, rows), finder, report = _rows(path, column or "decision"), _Finder(store), Imported()
     column = column or exchange.label_column([row.record for row in rows])
     found, recognised = [], False
     for row in rows:
@@ -118,6 +118,27 @@ def _read(
     return found, report
 
 
+class _Reading(Reading):
+    def fault_in(self, record: Record) -> str:
+        return ""  # a row needs no text, only something to be matched by
+
+
+def _rows(path: Path, column: str) -> tuple[Reading, list[Row]]:
+    reading = _Reading(path)
+    try:
+        return reading, list(reading)
+    except InputError as error:
+        # A header is known by its title column. In a table of ids alone, the decisions stand in for that.
+        reading = _Reading(path, {"title": column})
+        try:
+            rows = list(reading)
+        except InputError:
+            raise error from None
+    for row in rows:
+        row.record.extra[column], row.record.title = row.record.title, ""
+    return reading, rows
+
+
 class _Finder:
     """A row's record: by PMID or DOI, by id if the title agrees, or by a title that only one record has."""
 
@@ -130,7 +151,7 @@ class _Finder:
             if name and number >= 0:
                 record = self._store.get(number)
                 # Row numbers serve as ids in many files, and a conference's abstracts share a DOI.
-                same_title = not record.title or letters(record.title) == letters(row.title)
+                same_title = not (record.title and row.title) or letters(record.title) == letters(row.title)
                 if not identifiers_differ(row, record) and (
                     same_title or (row.pmid and row.pmid == record.pmid)
                 ):

@@ -48,7 +48,7 @@ class Learner:
 
     def grown(self, job: Job | None = None) -> Theme:
         """The best theme that grows from the includes, kept in My themes."""
-        from engine.services.growing import Recipe
+        from engine.themes.recipe import Recipe
 
         ids = self._project.records.ids(self.described().members)
         growth = self._project.growing.grow(Recipe(documents=tuple(ids)), job)

@@ -111,7 +111,7 @@ def bulk(
 ) -> None:
     """Exclude an off-topic theme's core, unread. Decided records and those in a starred theme are spared."""
     reviewing = as_reviewer(path, reviewer)
-    act = reviewing.bulk_candidates if dry_run else reviewing.exclude_in_bulk
+    act = reviewing.bulk.preview if dry_run else reviewing.bulk.exclude
     taken = act(reviewing.project.catalog.theme(theme_id), near=near)
     undoing = " `thematic review undo` takes it back." * (not dry_run and len(taken.numbers) > 0)
     says = f"{'Would exclude' if dry_run else 'Excluded'} {taken}.{undoing}"

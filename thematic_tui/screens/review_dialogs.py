@@ -50,7 +50,7 @@ def exclude_in_bulk(screen: ReviewScreen) -> None:
         raise ThematicError("Bulk exclusion is for a theme, a cluster or a search, on title and abstract.")
 
     def exclude(near: bool) -> None:
-        bulk = reviewing.exclude_in_bulk(theme, near=near)
+        bulk = reviewing.bulk.exclude(theme, near=near)
         screening.move_on()
         screen.changed(
             styled(f"Excluded in bulk: {bulk}." + " u undoes it." * bool(len(bulk.numbers)), "heading")
@@ -58,7 +58,7 @@ def exclude_in_bulk(screen: ReviewScreen) -> None:
 
     scopes = [("Core members" if theme.core < len(theme.members) else "Members", False)]
     scopes += [("Near ones too", True)] * (theme.core < len(theme.members))
-    options = [(f"{name}: {reviewing.bulk_candidates(theme, near=near)}", near) for name, near in scopes]
+    options = [(f"{name}: {reviewing.bulk.preview(theme, near=near)}", near) for name, near in scopes]
     screen.choose(f"Exclude {theme.name}, unread", options, exclude, hint="Enter excludes · Esc closes")
 
 

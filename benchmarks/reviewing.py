@@ -1,0 +1,96 @@
+"""From a decision's key to the next record, on 64,000 records, while the queue learns."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+import lxml.html
+import rispy
+
+from benchmarks.explorer import PRESSES, STEP, on_themes
+from benchmarks.harness import LARGE, Bench, Row, Skipped, at_least, process, thematic, times_as_long
+from benchmarks.terminal import explorer
+from engine.project import Project
+from engine.sources import read_records
+
+_ASREVIEW = """
+import json, sys
+from asreview.data.ris import RISReader
+print(json.dumps([(r.title, r.abstract, r.doi) for r in RISReader.read_records(sys.argv[1], "exported")]))
+"""
+_CHROMIUM_FLAGS = (
+    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync --hide-scrollbars --window-size=1280,4000"
+)
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    with explorer(bench.copy(bench.project(*LARGE))) as probe:
+        on_themes(probe)
+        step = probe.median_answer(["down"] * PRESSES)
+        probe.answer("g", "r")
+        for order, switch in ("theme order", ""), ("the learning queue", "l"):
+            probe.press(switch)
+            probe.rest()
+            yield Row(f"In {order}", probe.median_answer("ynnn" * 5), step, STEP, target=times_as_long(2))
+
+
+def _screened(bench: Bench, corpus: str) -> Path:
+    """A copy of the project with two reviewers' decisions of each kind, notes and a bulk exclusion."""
+    path = bench.copy(bench.project(corpus))
+    project = Project.open(path)
+    first, *_, last = (project.catalog.theme(row.id) for row in project.catalog.summaries()[:5])
+    mine, theirs = project.reviewing, project.reviewing.as_reviewer("B")
+    for place, number in enumerate(first.members[:60].tolist()):
+        mine.decide([number], "exclude" if place % 2 or place > 40 else "include")
+        theirs.decide([number], "exclude" if place % 2 or place > 34 else "include")
+    mine.remark(
+        first.members[:4:2], decision="exclude", reason="4", stage="full-text", note="A note", tags=["a"]
+    )
+    mine.decide(first.members[4:16:2], "include", stage="full-text")
+    mine.bulk.exclude(last)
+    return path
+
+
+def ris(bench: Bench) -> Iterator[Row]:
+    """The share of exported RIS records that are read back with the same title, abstract and DOI."""
+
+    def plain(rows: object) -> list[list[list[str]]]:
+        return [[(text or "").lower().split() for text in row] for row in rows]
+
+    for corpus in "network-analysis-473", "pubmed-30k":
+        project, file = _screened(bench, corpus), bench.new_path("export.ris")
+        thematic("export", file, "-p", project)
+        batches = Project.open(project).records.batches()
+        written = plain((r.title, r.abstract, r.doi) for _, records in batches for r in records)
+        readings = {
+            "our own import": [(r.title, r.abstract, r.doi) for r in read_records(file)],
+            "rispy": [map(e.get, ("title", "abstract", "doi")) for e in rispy.load(file, encoding="utf-8")],
+        }
+        if subprocess.run([bench.peer_python, "-c", "import asreview"], capture_output=True).returncode:
+            raise Skipped(
+                f"{bench.peer_python} cannot import asreview; install it there, or give --peer-python"
+            )
+        readings["ASReview"] = process([bench.peer_python, "-c", _ASREVIEW, file]).json
+        for reader, rows in readings.items():
+            same = sum(a == b for a, b in zip(written, plain(rows), strict=False)) / max(
+                len(written), len(rows)
+            )
+            yield Row(f"{len(written):,} records, by {reader}", same, unit="", target=at_least(1))
+
+
+def report(bench: Bench) -> Iterator[Row]:
+    """The report of pubmed-30k in headless Chromium. With --keep, report.png is left there to look at."""
+    if not (chromium := shutil.which("chromium")):
+        raise Skipped("chromium is not on the PATH")
+    page = bench.new_path("report.html")
+    project = _screened(bench, "pubmed-30k")
+    yield Row("Writing the report", thematic("export", page, "-p", project).seconds)
+    browser = [chromium, *_CHROMIUM_FLAGS.split(), f"--user-data-dir={bench.new_path('profile')}"]
+    browser += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    process([*browser, f"--screenshot={bench.kept / 'report.png'}", page.as_uri()], timeout=300)
+    shown = lxml.html.fromstring(process([*browser, "--dump-dom", page.as_uri()], timeout=300).output)
+    themes = len(Project.open(project).catalog.summaries())
+    yield Row("Themes on the page", len(shown.xpath("//article")), unit="", target=at_least(themes))

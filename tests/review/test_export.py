@@ -1,0 +1,144 @@
+import csv
+import io
+import re
+from dataclasses import replace
+
+import lxml.html
+import pytest
+import rispy
+from Bio import Medline
+
+from engine.export import export
+from engine.project import Project
+from engine.records import Record
+from engine.sources import read_records
+
+AWKWARD = Record(
+    title='=HYPERLINK("x") <script>alert(1)</script> β-blockers',
+    abstract="First line\nER  - \nTY  - JOUR\u2028PMID- 5 " + "and so on " * 30 + "end",
+    year=1999,
+    authors=("Author, A", "Author, B"),
+    journal="@Tides",
+    mesh=("Humans", "Pentamidine/*adverse effects"),
+    keywords=("spring tides",),
+    publication_types=("Review", "Letter"),
+    pmid="77",
+    doi="10.1000/xyz",
+    extra={"volume": "3", "issue": "2", "pages": "10-19"},
+)
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text.lstrip("\ufeff"))))
+
+
+@pytest.fixture
+def awkward(small):
+    small.importing.add_records([AWKWARD, Record(id="plain", title="No identifiers")], "awkward")
+    small.reviewing.remark([40], decision="exclude", reason="Old; small", note="-2 points", tags=["ask"])
+    small.reviewing.remark([41], note="PMID 100 is its follow-up")
+    return small
+
+
+@pytest.mark.parametrize("name", ["out.ris", "out.nbib", "out.csv", "out.jsonl"])
+def test_records_come_back_whole_and_our_keywords_are_not_subjects(awkward, tmp_path, name):
+    assert export(awkward, tmp_path / name) == 42
+    *_, back, plain = read_records(tmp_path / name)
+    flattened = replace(back, abstract=back.abstract.split(), keywords=back.subject_keywords, id="", extra={})
+    assert flattened == replace(AWKWARD, abstract=AWKWARD.abstract.split(), extra={})
+    assert AWKWARD.extra.items() <= back.extra.items()
+    assert (plain.id, plain.pmid) == ("plain", "")
+
+
+def test_other_readers_take_our_ris_and_medline(awkward, run):
+    entries = rispy.loads(run("export").out)
+    assert len(entries) == 42
+    assert (entries[40]["title"], entries[40]["notes"]) == (AWKWARD.title, ["-2 points"])
+    assert entries[40]["abstract"].split() == AWKWARD.abstract.split()
+    assert {"thematic:decision=exclude", "thematic:tag=ask"} < set(entries[40]["keywords"])
+    medline = list(Medline.parse(io.StringIO(run("export", "--format", "medline").out)))
+    assert len(medline) == 42
+    assert (medline[40]["AB"].split(), medline[40]["MH"]) == (AWKWARD.abstract.split(), list(AWKWARD.mesh))
+
+
+def test_theme_names_travel_but_are_never_indexed(project, run, tmp_path):
+    row = project.catalog.summaries()[0]
+    project.curating.rename(row.id, "Zebra; quagga, okapi, tapir")
+    for name in "theme.ris", "theme.nbib", "theme.csv":
+        run("export", name, "--theme", row.id)
+        assert (tmp_path / name).read_text(encoding="utf-8").count("quagga") == row.size
+        again = Project.open(tmp_path / "again" / name, create=True)
+        again.importing.add([tmp_path / name])
+        assert len(again.records) == row.size
+        assert not re.search("quagga|okapi|thematic", " ".join(again.indexing.terms_of(0)))
+
+
+def test_no_cell_is_a_formula(awkward, run):
+    for command in ("export", "--format", "csv"), ("review", "export"):
+        cells = [cell for row in rows_of(run(*command).out) for cell in row.values()]
+        assert f"'{AWKWARD.title}" in cells
+        assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+
+
+def test_records_are_chosen_by_decision_and_tag(awkward, run):
+    run("review", "set", 105, 103, "plain", "include")
+    result = run("export", "--format", "pmids", "--decision", "include")
+    assert result.out == "103\n105\n" and "1 of the 3" in result.err
+    assert run("export", "-f", "pmids", "--decision", "include", "--years", "2003", "--top", 1).out == "103\n"
+    assert run("export", "-f", "pmids", "--tag", "Ask").out == "77\n"
+
+
+def test_a_file_is_never_replaced_unasked(small, run, tmp_path):
+    (tmp_path / "kept.ris").write_text("mine")
+    assert "--force" in run("export", "kept.ris").err
+    assert "no themes" in run("export", "kept.ris", "--format", "themes", "--force").err
+    assert (tmp_path / "kept.ris").read_text() == "mine"
+    assert run("export", "-o", "kept.ris", "--force").code == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["kept.ris", "small.themes"]
+    assert "--format" in run("export", "what.docx").err
+
+
+def test_theme_tables(project, run):
+    first = project.catalog.summaries()[0]
+    project.reviewing.decide(project.catalog.theme(first.id).members[:2], "include")
+    themes, terms, years, labels = (
+        rows_of(run("export", "--format", name, "--focus", "drugs").out)
+        for name in ("themes", "terms", "years", "labels")
+    )
+    assert (themes[0]["id"], themes[0]["included"]) == (first.id, "2")
+    assert terms[0]["term"] == project.catalog.theme(first.id).terms[0].term
+    assert (
+        sum(int(count) for year, count in years[0].items() if year[0].isdigit() or year == "no year")
+        == first.size
+    )
+    label, count = max(list(labels[0].items())[3:], key=lambda pair: int(pair[1]))
+    members = project.catalog.theme(first.id).members
+    assert int(count) == len(project.labelling.records_with("Drugs", label, members))
+
+
+def test_the_report_is_self_contained_and_its_counts_add_up(project, run):
+    first, second = (project.catalog.theme(row.id) for row in project.catalog.summaries()[:2])
+    name = "<img src=x onerror=alert(1)> {{ 7*7 }}"
+    project.curating.rename(first.id, name)
+    project.reviewing.decide(first.members[:5], "include")
+    project.reviewing.decide(first.members[:2], "exclude", "</li><b>", "full-text")
+    bulk = project.reviewing.bulk.exclude(second)
+    page = lxml.html.fromstring(run("export", "--format", "html").out)
+    assert not page.xpath("//script | //img | //link | //*[@src] | //a[not(starts-with(@href, '#'))]")
+    assert name in page.get_element_by_id(first.id).text_content()
+    assert len(page.xpath("//article")) == len(project.catalog.summaries())
+    main, beside = page.xpath("//div[@class='box main']/b"), page.xpath("//div[@class='box']/ul")
+    totals = [count(box.text) for box in main]
+    removed = [sum(count(item.text) for item in box) for box in beside]
+    assert totals[1:] == [5, 5, 0] and [a - b for a, b in zip(totals, removed, strict=False)] == totals[1:]
+    text = page.text_content()
+    assert f"in bulk by theme, unread: {len(bulk.numbers)}" in text and "</li><b>: 2" in text
+    assert "no bound on recall is claimed" in text and "neighbours = " in text
+
+
+def count(text):
+    return int(text.rpartition(" ")[2].replace(",", ""))
+
+
+def test_a_project_without_themes_has_a_report(awkward, run):
+    assert "Records identified: 42" in run("export", "--format", "report").out
