@@ -28,7 +28,7 @@ class Tally:
 
 
 def kill_repeatedly(path: Path, kills: int, seed: int = 0) -> Tally:
-    """Each round reopens the review, makes some decisions one by one, sends a burst of keys, and is killed."""
+    """Each round reopens the review, decides some records one by one, sends a burst of keys, and dies."""
     chance, tally = random.Random(seed), Tally()
     project = Project.open(path)
     Screening(project.reviewing, project.catalog.theme("all"))
