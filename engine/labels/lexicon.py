@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, offsets, row_of_each
-from engine.index.characters import CAPITALISED, CLOSE, LOWER, MIXED, OPEN, SPACE, STOP, UPPER
+from engine.index.characters import CAPITALISED, LOWER, MIXED, OPEN, SPACE, STOP, UPPER
 from engine.index.compiled import kernel, kernel_part
 from engine.index.tokens import Tokens, scan
 from engine.labels.vocabulary import Rule, Vocabulary
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a hash into its top bits
 _ALL = 0xFF
 _UNCAPITALISED, _CAPITAL = _ALL & ~(1 << UPPER | 1 << MIXED), 1 << CAPITALISED | 1 << UPPER
 # For each rule, the case shapes that a term's first word may have, as written and when inflected.
@@ -52,53 +52,12 @@ class Lexicon:
         self.rules = vocabulary["rules"]
         self._term_starts = offsets(vocabulary["term_counts"])
         self.concepts = row_of_each(self._term_starts)
-        self._tokens = tokens = _scan_lines(vocabulary["terms"])
-        families = _scan_lines(vocabulary["families"])
-        form_bases = families.hashes[families.starts[:-1]][row_of_each(families.starts)]
-        paths = _paths(tokens, _translated(tokens.hashes, families.hashes, form_bases))
-
-        keys, nodes = np.unique(np.concatenate((paths, families.hashes, form_bases)), return_inverse=True)
-        path_nodes, form_nodes, base_nodes = np.split(nodes, [len(paths), len(paths) + len(form_bases)])
-        bases = np.arange(len(keys), dtype=np.int32)
-        bases[form_nodes] = base_nodes
-        widest = np.full(len(keys), max(OPEN, CLOSE), np.uint8)
-        np.maximum.at(widest, path_nodes, tokens.gaps)
-        # The genus in "E. coli" ends in a full stop, whether the vocabulary writes it or not.
-        widest[path_nodes[1:][(tokens.ends == 1)[:-1] & (tokens.shapes[1:] == LOWER)]] = STOP
-
-        whole = np.flatnonzero(np.diff(tokens.starts))
-        firsts, lasts = tokens.starts[whole], tokens.starts[whole + 1] - 1
-        continues = np.zeros(len(keys), bool)
-        continues[np.delete(path_nodes, lasts)] = True
-        written, shapes = np.zeros(len(self.rules), np.uint64), np.array([*_SHAPES.values()], np.uint8)
-        written[whole], shapes = tokens.hashes[firsts], shapes[self.rules]
-        is_symbol = np.isin(self.rules[whole], (Rule.SYMBOL, Rule.CUED_SYMBOL))
-        shapes[whole[is_symbol], 0] = 1 << tokens.shapes[firsts[is_symbol]]
-
-        bits = len(keys).bit_length() + 1
-        shift = np.uint64(64 - bits)
-        buckets = offsets(np.bincount((keys * _MIX >> shift).view(np.int64), minlength=1 << bits))
-        order = np.argsort(keys * _MIX)
-        place = np.empty(len(keys), np.int32)
-        place[order] = np.arange(len(keys))
-        ends = place[path_nodes[lasts]]
-        terms_at = np.bincount(ends, minlength=len(keys))
-        self._most_terms = int(terms_at.max(initial=1))
-        self._table = Table(
-            buckets.astype(np.int32),
-            shift,
-            keys[order],
-            place[bases[order]],
-            widest[order],
-            continues[order],
-            offsets(terms_at).astype(np.int32),
-            whole[np.argsort(ends, kind="stable")].astype(np.int32),
-            written,
-            shapes,
-        )
+        self._tokens = _scan_lines(vocabulary["terms"])
+        self._table = _table(self._tokens, self.rules, _scan_lines(vocabulary["families"]))
+        self._most_terms = int(np.diff(self._table.term_starts).max(initial=1))
 
     def find(self, tokens: Tokens) -> Found:
-        """The longest terms, in the order of the text. A span that has several meanings comes once for each."""
+        """The longest terms, in the order of the text. A span comes once for each of its meanings."""
         found = Found(*np.empty((3, len(tokens.hashes) * self._most_terms), np.int32))
         count = _find(self._table, tokens, np.empty(len(tokens.hashes), np.int32), found)
         return Found(*(column[:count].copy() for column in found))
@@ -114,13 +73,39 @@ def _scan_lines(lines: Array) -> Tokens:
     return scan(characters, np.append(0, np.flatnonzero(characters == ord("\n")) + 1))
 
 
-def _translated(values: Array, old: Array, new: Array) -> Array:
-    if not len(old):
-        return values
-    order = np.argsort(old)
-    distinct, places = np.unique(values, return_inverse=True)
-    nearest = order[np.searchsorted(old[order], distinct).clip(max=len(old) - 1)]
-    return np.where(old[nearest] == distinct, new[nearest], distinct)[places]
+def _table(terms: Tokens, rules: Array, families: Tokens) -> Table:
+    forms = families.hashes * _MIX
+    words, places = np.unique(np.concatenate((forms, terms.hashes * _MIX)), return_inverse=True)
+    word_bases = words.copy()
+    word_bases[places[: len(forms)]] = forms[families.starts[:-1]][row_of_each(families.starts)]
+    paths = _paths(terms, word_bases[places[len(forms) :]])
+    keys, nodes = np.unique(np.concatenate((words, paths)), return_inverse=True)
+    word_nodes, path_nodes = np.split(nodes, [len(words)])
+    bases = np.zeros(len(keys), np.int32)
+    bases[word_nodes] = word_nodes
+    form_nodes = word_nodes[places[: len(forms)]]
+    bases[form_nodes] = form_nodes[families.starts[:-1]][row_of_each(families.starts)]
+
+    widest = np.full(len(keys), OPEN, np.uint8)
+    np.maximum.at(widest, path_nodes, terms.gaps)
+    # The genus in "E. coli" ends in a full stop, whether the vocabulary writes it or not.
+    widest[path_nodes[1:][(terms.ends == 1)[:-1] & (terms.shapes[1:] == LOWER)]] = STOP
+    whole = np.flatnonzero(np.diff(terms.starts))
+    firsts, lasts = terms.starts[whole], terms.starts[whole + 1] - 1
+    continues = np.zeros(len(keys), bool)
+    continues[np.delete(path_nodes, lasts)] = True
+
+    written, shapes = np.zeros(len(rules), np.uint64), np.array([*_SHAPES.values()], np.uint8)[rules]
+    written[whole] = terms.hashes[firsts]
+    is_symbol = np.isin(rules[whole], (Rule.SYMBOL, Rule.CUED_SYMBOL))
+    shapes[whole[is_symbol], 0] = 1 << terms.shapes[firsts[is_symbol]]
+
+    bits = len(keys).bit_length() + 1
+    shift, ends = np.uint64(64 - bits), path_nodes[lasts]
+    buckets = offsets(np.bincount((keys >> shift).view(np.int64), minlength=1 << bits)).astype(np.int32)
+    term_starts = offsets(np.bincount(ends, minlength=len(keys))).astype(np.int32)
+    by_node = np.sort(ends << 32 | whole).astype(np.int32)
+    return Table(buckets, shift, keys, bases, widest, continues, term_starts, by_node, written, shapes)
 
 
 def _paths(tokens: Tokens, words: Array) -> Array:
@@ -136,7 +121,7 @@ def _paths(tokens: Tokens, words: Array) -> Array:
 
 @kernel_part
 def _node(table: Table, key: np.uint64) -> int:
-    bucket = np.int64(key * _MIX >> table.shift)
+    bucket = np.int64(key >> table.shift)
     for node in range(table.buckets[bucket], table.buckets[bucket + 1]):
         if table.keys[node] == key:
             return node
@@ -160,7 +145,7 @@ def _find(table: Table, tokens: Tokens, words: Array, found: Found) -> int:
     """Where terms overlap the longer wins, and of two as long the earlier."""
     count = 0
     for at in range(len(words)):
-        node = _node(table, tokens.hashes[at])
+        node = _node(table, tokens.hashes[at] * _MIX)
         words[at] = table.bases[node] if node >= 0 else -1
     for text in range(len(tokens.starts) - 1):
         end = tokens.starts[text + 1]
@@ -172,10 +157,9 @@ def _find(table: Table, tokens: Tokens, words: Array, found: Found) -> int:
                     if _fits(table, tokens, table.terms[place], at, end):
                         best, best_last = node, last
                 last += 1
-                if last == end or not table.continues[node]:
+                if last == end or words[last] < 0 or not table.continues[node]:
                     break
-                word = tokens.hashes[last] if words[last] < 0 else table.keys[words[last]]
-                node = _node(table, table.keys[node] * _MIX + word)
+                node = _node(table, table.keys[node] * _MIX + table.keys[words[last]])
                 if node >= 0 and tokens.gaps[last] > table.widest[node]:
                     break
             if best < 0 or (at <= taken_last and best_last - at <= taken_last - taken_first):

@@ -45,7 +45,7 @@ def natural_terms(name: str, terms: Iterable[str]) -> list[str]:
     """Entry terms in the order of running text, without those that only repeat another's words."""
     seen = {frozenset(key(name).split())}
     kept = {key(uninverted(name)): ""}
-    for term in sorted(terms, key=lambda term: ", " in term):
+    for term in sorted(terms, key=lambda term: (", " in term, "(" not in term)):
         words = frozenset(key(term).split())
         if ", " not in term or words not in seen:
             kept.setdefault(key(uninverted(term)), uninverted(term))

@@ -1,6 +1,7 @@
 """Equation 1 of Eikvil, Jenssen and Holden, and the support that a label needs."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -68,7 +69,7 @@ class Scorer(NamedTuple):
         has = has[:, useful]
         sizes = np.array(list(map(len, sets)), np.int64)
         parts = np.flatnonzero(np.diff(offsets(sizes)[:-1] // _MEMBERS_AT_ONCE, prepend=-1, append=-1))
-        for first, last in zip(parts[:-1].tolist(), parts[1:].tolist(), strict=True):
+        for first, last in pairwise(parts.tolist()):
             rows = [self.source.rows(numbers) for numbers in sets[first:last]]
             members = np.concatenate(rows, dtype=np.int32)
             layout = (
@@ -83,7 +84,10 @@ class Scorer(NamedTuple):
             kept, scores = self._supported(concepts, counts, sizes[first:last][owners])
             concepts, counts = concepts[kept], counts[kept]
             ends = np.searchsorted(owners[kept], np.arange(len(rows) + 1)).tolist()
-            for begin, end in zip(ends[:-1], ends[1:], strict=True):
+            for begin, end in pairwise(ends):
+                if begin == end:
+                    yield []
+                    continue
                 best = begin + self._best(concepts[begin:end], scores[begin:end], top)
                 yield list(self.source.named(concepts[best], counts[best], top).values())
 
