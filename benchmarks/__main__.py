@@ -11,10 +11,10 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import report
-from benchmarks.harness import Bench, Row, Skipped
+from benchmarks.harness import Bench, Grid, Row, Skipped
 
 # A name is a module, whose `run` yields rows, or MODULE.FUNCTION. These take minutes each.
-SLOW = ("build.lda", "build.bertopic", "quality.lda", "million", "install")
+SLOW = ("build.lda", "build.bertopic", "quality.lda", "million", "install", "kills")
 
 
 def quick_names() -> list[str]:
@@ -23,7 +23,7 @@ def quick_names() -> list[str]:
     return [name for name in found if name not in SLOW]
 
 
-def load(name: str) -> tuple[str, Callable[[Bench], Iterator[Row]]]:
+def load(name: str) -> tuple[str, Callable[[Bench], Iterator[Row | Grid]]]:
     module_name, _, function = name.partition(".")
     module = import_module(f"benchmarks.{module_name}")
     benchmark = getattr(module, function or "run")
@@ -36,10 +36,13 @@ def print_benchmark(name: str, bench: Bench) -> bool:
     started, good = time.perf_counter(), True
     try:
         title, benchmark = load(name)
-        print(f"\n### {title} (`{name}`)\n\n{report.HEADER}", flush=True)
-        for row in benchmark(bench):
-            print(report.markdown(row), flush=True)
-            good &= row.met
+        print(f"\n### {title} (`{name}`)\n", flush=True)
+        for place, row in enumerate(benchmark(bench)):
+            if isinstance(row, Grid):
+                print(report.grid(row), flush=True)
+            else:
+                print(*[report.HEADER] * (place == 0), report.markdown(row), sep="\n", flush=True)
+                good &= row.met
     except Skipped as reason:
         print(f"\nSkipped: {reason}")
     except Exception:

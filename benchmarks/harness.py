@@ -77,6 +77,13 @@ class Row:
         return figure >= self.target.bound if self.target.is_floor else figure <= self.target.bound
 
 
+class Grid(NamedTuple):
+    """Seconds that have no peer or target, in a table of their own."""
+
+    header: list[str]
+    rows: dict[str, list[float]]
+
+
 def check(work: str, holds: bool) -> Row:
     return Row(work, holds, unit=YES_OR_NO, target=at_least(True))
 

@@ -4,7 +4,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks.harness import YES_OR_NO, Row, Target
+from benchmarks.harness import YES_OR_NO, Grid, Row, Target
 from engine.jobs import usable_cores
 
 HEADER = "| Work | Thematic | Beside | Ratio | Target |\n|---|---|---|---|---|"
@@ -26,6 +26,13 @@ def markdown(row: Row) -> str:
     ratio = "" if row.ratio is None else f"{_number(row.ratio)}× {wording}".strip()
     target = _target(row.target, row.unit) + ("" if row.met else ", **missed**") if row.target else ""
     return f"| {row.work} | {amount(row.ours, row.unit)} | {beside} | {ratio} | {target} |"
+
+
+def grid(table: Grid) -> str:
+    rows = ([name, *(amount(time, "s") for time in times)] for name, times in table.rows.items())
+    return "\n".join(
+        f"| {' | '.join(cells)} |" for cells in (table.header, ["---"] * len(table.header), *rows)
+    )
 
 
 def amount(value: float, unit: str) -> str:

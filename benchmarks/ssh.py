@@ -30,9 +30,9 @@ class Remote:
         self._tmux = ["tmux", "-u", "-f", os.devnull, "-S", str(folder / "tmux")]
         settings = [f"{name}={value}" for name, value in os.environ.items() if name.startswith("XDG_")]
         start = shlex.join(["env", "LANG=C.UTF-8", *settings, THEMATIC, str(project)])
+        start = shlex.join(["sh", "-c", f"echo $$ > pid; exec {start}"])
         self._script = (
-            f"cd {shlex.quote(str(folder))}; stty -g > before; sh -c {shlex.quote(f'echo $$ > pid; exec {start}')};"
-            " stty -g > after; echo ended; cat"
+            f"cd {shlex.quote(str(folder))}; stty -g >before; {start}; stty -g >after; echo ended; cat"
         )
 
     @contextmanager
@@ -98,7 +98,8 @@ def _traffic(remote: Remote) -> Iterator[Row]:
             probe.press(key)
             probe.settle(_QUIET)
             lag = _lag_after_holding(probe)
-            probe.answer("2", quiet=_QUIET) if pane != "Themes" else None
+            probe.press("2")
+            probe.settle(_QUIET)
             step = probe.median_answer(["up"] * 3, _QUIET)
             work = f"the screen is still, after ↓ held for {HELD_SECONDS} s in {pane}"
             yield Row(work, lag, step, "one step to the next theme", target=times_as_long(2))
@@ -120,7 +121,8 @@ def _lag_after_holding(probe: Probe) -> float:
             probe.read(wait)
         probe.press("down")
     released = time.perf_counter()
-    return probe.last_byte(1) - released
+    probe.settle(1)
+    return max(probe.arrived - released, 0)
 
 
 def _panes(probe: Probe) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.harness import Bench, Row, Skipped, medians, thematic, times_faster
 from engine.jobs import usable_cores
 
-DISCOVERY = ("seeds", "focusing", "selection")
+DISCOVERY = ("sampling", "seeds", "focusing", "merging", "selection", "members")
 
 
 def _discovery_seconds(project: Path, threads: int, preset: str) -> float:

@@ -1,0 +1,125 @@
+"""Every feature through each interface, in seconds, on 671 and on 34,389 records."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from engine.themes.recipe import Recipe
+
+from benchmarks.explorer import on_themes
+from benchmarks.formats import WRITERS
+from benchmarks.harness import THEMATIC, Bench, Grid, compile_kernels, seconds, thematic
+from benchmarks.terminal import Probe, explorer
+from engine.export import export
+from engine.project import Project
+from engine.sources import read_records
+
+SIZES = {"small": "reviews/Triptans", "large": "ohsumed-34k"}
+INTERFACES = ("Screen", "Command", "Python")
+QUERY = "placebo AND pain"
+
+Times = dict[str, list[float]]  # each feature's, in the order of `INTERFACES`
+
+
+class Feature(NamedTuple):
+    keys: list[str]  # from the first of all themes; the last key is timed
+    command: list[object]
+    call: Callable[[], object]
+
+
+def run(bench: Bench) -> Iterator[Grid]:
+    compile_kernels(bench)
+    small, large = (_imports(bench, corpus) | _uses(bench, corpus) for corpus in SIZES.values())
+    header = ["Feature", *(f"{interface}, {size}" for interface in INTERFACES for size in SIZES)]
+    yield Grid(
+        header,
+        {
+            name: [time for pair in zip(small[name], large[name], strict=True) for time in pair]
+            for name in small
+        },
+    )
+
+
+def _imports(bench: Bench, corpus: str) -> Times:
+    def on_screen(path: Path, *until: str) -> float:
+        with Probe([THEMATIC, path, "-p", bench.new_path()]) as probe:
+            return probe.first_frame(*until)
+
+    def from_python(path: Path, build: bool) -> None:
+        project = Project.open(bench.new_path(), create=True)
+        project.importing.add([path])
+        if build:
+            project.building.build()
+
+    times, records = {}, list(read_records(source := bench.corpus(corpus)))
+    for name, write in WRITERS.items():
+        write(records, path := bench.new_path("records"))
+        imported = thematic("import", path, "--json", "-p", bench.new_path())
+        assert imported.json["read"] == len(records), f"{name}: {imported.json}"
+        in_python = seconds(lambda path=path: from_python(path, False), 1)
+        times[f"Import {name}"] = [on_screen(path, r"Read \d"), imported.seconds, in_python]
+    by_command = thematic("build", source, "-p", bench.new_path()).seconds
+    times["Import and build"] = [on_screen(source), by_command, seconds(lambda: from_python(source, True), 1)]
+    return times
+
+
+def _features(project: Project, folder: Path) -> dict[str, Feature]:
+    first = project.catalog.theme(project.catalog.summaries()[0].id)
+    best, members = first.members[:1], first.members
+    [record] = project.records.ids(best)
+    return {
+        "Search the records": Feature(
+            ["f", QUERY, "enter"],
+            ["documents", "--match", QUERY],
+            lambda: project.searching.select(match=QUERY),
+        ),
+        "Search the themes": Feature(
+            ["F", "pain", "enter"], ["themes", "--match", "pain"], lambda: project.searching.themes("pain")
+        ),
+        "Labels": Feature(
+            ["]"],
+            ["labels", first.id, "--focus", "drugs"],
+            lambda: project.labelling.theme_labels(first.id, "drugs"),
+        ),
+        "Groups against foci": Feature(["1", "g", "2", "v"], ["matrix"], project.labelling.overview),
+        "Why a record is here": Feature(
+            ["4", "w"], ["why", record, first.id], lambda: project.searching.why(int(best[0]), first.id)
+        ),
+        "Grow": Feature(
+            ["4", "s"], ["grow", "--doc", record], lambda: project.growing.grow(Recipe(documents=(record,)))
+        ),
+        "Steer": Feature(
+            ["+"], ["steer", first.id, "--widen"], lambda: project.growing.steer(first, widen=1)
+        ),
+        "Analyse a theme": Feature(
+            ["a"], ["analyse", "--theme", first.id], lambda: project.building.analyse(members, first.name)
+        ),
+        "Review a record": Feature(
+            ["r", "y"],
+            ["review", "set", record, "include"],
+            lambda: project.reviewing.decide(best, "include"),
+        ),
+        "Export all as RIS": Feature(
+            ["e", "enter", "G", "enter", "ctrl+u", str(folder / "screen.ris"), "enter"],
+            ["export", folder / "command.ris"],
+            lambda: export(project, folder / "python.ris", overwrite=True),
+        ),
+    }
+
+
+def _uses(bench: Bench, corpus: str) -> Times:
+    """The explorer and Python are timed once warm. A command is a whole process."""
+    built = bench.project(corpus)
+    for_python, for_commands = bench.copy(built), bench.copy(built)
+    times = {}
+    for name, feature in _features(Project.open(for_python), for_python.parent).items():
+        with explorer(bench.copy(built)) as probe:
+            on_themes(probe)
+            on_screen = probe.finish(*feature.keys)
+        feature.call()
+        times[name] = [
+            on_screen,
+            thematic(*feature.command, "-p", for_commands).seconds,
+            seconds(feature.call),
+        ]
+    return times

@@ -1,0 +1,57 @@
+"""The explorer on 64,000 records, through a pseudo-terminal at 120×40."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks.harness import LARGE, Bench, Row, medians, times_as_long
+from benchmarks.terminal import Probe, bare_app_seconds, explorer, peer_app
+
+PRESSES = 20
+STEP = "a step to the next theme"
+
+
+def first_frame(work: str, project: Path) -> Row:
+    def ours() -> float:
+        with explorer(project) as probe:
+            return probe.first_frame()
+
+    return Row(
+        work, *medians(ours, bare_app_seconds, repeat=7), "a bare Textual app", target=times_as_long(1.8)
+    )
+
+
+def on_themes(probe: Probe) -> None:
+    """From the first frame to the top of the list of all themes, with the kernels warm."""
+    probe.warm_up()
+    probe.answer("1", "down", "2")
+
+
+def run(bench: Bench) -> Iterator[Row]:
+    project = bench.copy(bench.project(*LARGE))
+    yield first_frame("First frame, 1,545 records", bench.copy(bench.project("aids-1545")))
+    yield first_frame("First frame", project)
+
+    with peer_app("data_table") as table:
+        table.first_frame("alpha")
+        table.settle()
+        refill = table.median_answer("n" * PRESSES)
+    with explorer(project) as probe:
+        on_themes(probe)
+        step = probe.median_answer(["down"] * PRESSES)
+        yield Row(
+            "Step to the next theme", step, refill, "a 70-row DataTable refill", target=times_as_long(0.5)
+        )
+        yield Row(
+            "Focus switch", probe.median_answer("]" * 10 + "[" * 10), step, STEP, target=times_as_long(2)
+        )
+        probe.answer("4")
+        idle, busy = medians(partial(_key_after, probe, ""), partial(_key_after, probe, "s"), repeat=PRESSES)
+        yield Row("A key during a grow", busy, idle, "the key when idle", target=times_as_long(2))
+
+
+def _key_after(probe: Probe, key: str) -> float:
+    """Move down the documents, straight after another key."""
+    probe.settle()
+    probe.press(key)
+    return probe.answer("down", until=".")
