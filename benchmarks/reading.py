@@ -70,8 +70,8 @@ def _medline(bench: Bench, copies: int) -> Path:
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    ours, theirs = _beside(bench, "Bio.Medline", _medline(bench, 20))
-    yield Row("MEDLINE text, 9,460 records, CPU", ours, theirs, "Bio.Medline", target=times_as_long(1.5))
+    ours, theirs = _beside(bench, "Bio.Medline", _medline(bench, 60))
+    yield Row("MEDLINE text, 28,380 records, CPU", ours, theirs, "Bio.Medline", target=times_as_long(1.5))
     ours, theirs = _beside(bench, "pubmed_parser", bench.corpus("pubmed-30k"))
     yield Row("PubMed XML, pubmed-30k, CPU", ours, theirs, "pubmed_parser", target=times_faster(2))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from engine.sources.dialects import RIS
 from engine.sources.findings import Findings, Placed
+from engine.sources.tagged import Tags
 from engine.sources.xml_records import text_of, xml_records
 
 _TAGS = {
@@ -17,7 +18,7 @@ _TAGS = {
 
 def read_endnote_xml(blocks: Iterable[str], findings: Findings) -> Placed:
     for place, element in xml_records(blocks, findings, ("record",)):
-        yield (
-            place,
-            RIS.record({tag: list(map(text_of, element.iterfind(path))) for path, tag in _TAGS.items()}),
-        )
+        tags = {
+            tag: list(filter(str.strip, map(text_of, element.iterfind(path)))) for path, tag in _TAGS.items()
+        }
+        yield place, RIS.convert(Tags({tag: values for tag, values in tags.items() if values}))

@@ -41,8 +41,9 @@ def read_text(
         from engine.sources.json_records import read_json
 
         return "jsonl", read_json(head, blocks, findings, columns)
-    signs = {dialect.name: dialect.sign for dialect in DIALECTS} | {"bibtex": _BIBTEX}
-    marks = {name: mark.start() for name, sign in signs.items() if (mark := sign.search("\n" + head))}
+    signs = {dialect.name: dialect.find_sign(head) for dialect in DIALECTS}
+    signs["bibtex"] = _BIBTEX.search("\n" + head)
+    marks = {name: sign.start() for name, sign in signs.items() if sign}
     kind = min(marks, key=marks.__getitem__, default="")
     # A table's cell may hold a tagged line, and a tagged record a line that looks like a header.
     layout = tables.find_layout(head[: marks.get(kind)], columns)

@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from engine.records import Heading
@@ -31,11 +31,11 @@ _COCHRANE = re.compile(r"([^/\[]+) \[([^\]]+)\]")  # Term [*qualifier, qualifier
 _CHECK_TAGS = frozenset(("Humans", "Animals"))
 
 
+@lru_cache(1 << 15)
 def medline_spelling(text: str) -> str:
     """A heading that is known to be MeSH."""
-    if "[" in text and (heading := _qualified(text.strip())):
-        return heading
-    return text.strip().rstrip("/")
+    text = " ".join(text.split())
+    return ("[" in text and _qualified(text)) or text.rstrip("/")
 
 
 def separate_headings(terms: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from engine.records import Record
 from engine.sources.dialects import RETRACTED
-from engine.sources.fields import doi_in, one_line, real_abstract, year_in
+from engine.sources.fields import doi_in, one_line, real_abstract, unwrapped, year_in
 from engine.sources.findings import Findings, Placed
+from engine.sources.mesh import medline_spelling
 from engine.sources.xml_records import Element, text_of, xml_records
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation", "DeleteCitation", "DeleteDocument")
@@ -15,7 +16,8 @@ _EXTRA = {
     **{"Volume": "volume", "Issue": "issue", "MedlinePgn": "pages", "Language": "language"},
     "MedlineTA": "journal_abbreviation",
 }
-_TEXTS = ("PMID", "ArticleTitle", "VernacularTitle", "BookTitle", "Title", *_EXTRA)
+_NAME_PARTS = ("LastName", "ForeName", "CollectiveName")
+_TEXTS = frozenset(("PMID", "ArticleTitle", "VernacularTitle", "BookTitle", "Title", *_EXTRA))
 _PARTS = (
     *_TEXTS,
     *("Abstract", "OtherAbstract", "AuthorList", "MeshHeadingList", "Keyword", "PublicationType", "PubDate"),
@@ -39,7 +41,7 @@ def _record(article: Element) -> Record:
         tag = part.tag
         if tag in _TEXTS:
             if tag not in texts:
-                texts[tag] = one_line(text_of(part))
+                texts[tag] = " ".join(text_of(part).split())
         elif tag == "PublicationType":
             types.append(one_line(text_of(part)))
         elif tag == "MeshHeadingList":
@@ -81,21 +83,19 @@ def _abstract(abstract: Element) -> str:
     for section in abstract.iterchildren("AbstractText"):
         label, text = section.get("Label"), text_of(section)
         sections.append(f"{label}: {text}" if label and label != "UNLABELLED" else text)
-    return real_abstract(one_line(" ".join(sections)))
+    return real_abstract(unwrapped("\n".join(sections)))
 
 
 def _headings(headings: Element) -> tuple[str, ...]:
     spelt: list[str] = []
     for name in headings.iter("DescriptorName", "QualifierName"):
-        text = one_line(name.text or "")
-        text = "*" + text if name.get("MajorTopicYN") == "Y" else text
+        text = f"*{name.text}" if name.get("MajorTopicYN") == "Y" else name.text or ""
         if name.tag == "DescriptorName":
             spelt.append(text)
         elif spelt:
             spelt[-1] += "/" + text
-    return tuple(filter(None, spelt))
+    return tuple(filter(None, map(medline_spelling, spelt)))
 
 
 def _author(author: Element) -> str:
-    names = [text_of(name) for name in author.iterchildren("LastName", "ForeName", "CollectiveName")]
-    return one_line(", ".join(names))
+    return one_line(", ".join([text_of(name) for name in author if name.tag in _NAME_PARTS]))

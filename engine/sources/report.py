@@ -86,9 +86,8 @@ class Report:
         good = self.read - len(self.rejected)
         lines = [self.summary]
         if good:
-            lines.append(
-                f"Without an abstract: {good - self.with_abstract:,}. Without MeSH: {good - self.with_mesh:,}."
-            )
+            abstract, mesh = good - self.with_abstract, good - self.with_mesh
+            lines.append(f"Without an abstract: {abstract:,}. Without MeSH: {mesh:,}.")
         if "expected" in self.facts:
             lines.append(f"Expected from PubMed: {self.facts['expected']:,}. Received: {good:,}.")
         if self.deleted:

@@ -1,75 +1,140 @@
-"""One reader for every format that is made of tagged lines. `dialects` says how they differ."""
+"""One reader for every format that is made of tagged lines. `dialects` says what the tags mean."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
-from engine.errors import InputError
-from engine.sources import limits
-from engine.sources.dialects import Dialect, Tags
+from engine.records import Record
+from engine.sources.fields import unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import check_length, whole_lines
 
+_TEXT_TAGS = ("TI", "T1", "AB", "N2", "T", "X")
+
+
+class Tags(dict[str, list[str]]):
+    """One record's values by tag. Where several tags are named, the first that has a value is used."""
+
+    def all(self, *names: str) -> list[str]:
+        for name in names:
+            if name in self:
+                return self[name]
+        return []
+
+    def one(self, *names: str) -> str:
+        for name in names:
+            if name in self:
+                return self[name][0]
+        return ""
+
+    def each(self, *names: str) -> list[str]:
+        values: list[str] = []
+        for name in names:
+            values += self.get(name, ())
+        return values
+
+    def text(self, *names: str) -> str:
+        """A paragraph for each time that the tag is given."""
+        return "\n".join(dict.fromkeys(map(unwrapped, self.all(*names))))
+
+    def lines(self, *names: str) -> list[str]:
+        """EndNote writes a tag once, and then an item a line."""
+        return "\n".join(self.all(*names)).split("\n")
+
+    def terms(self, *names: str) -> list[str]:
+        """Items parted by semicolons or by new lines. An indented line carries on the one before."""
+        return re.split("[;\n]", re.sub("\n[ \t]+", " ", "\n".join(self.each(*names))))
+
+    def first(self, parse: Callable[[str], object], *names: str) -> str:
+        """The first value that `parse` makes something of."""
+        return next(filter(parse, map(str.strip, self.each(*names))), "")
+
+    def named(self, names: Mapping[str, str]) -> dict[str, str]:
+        return {name: " ".join(" ".join(self[tag]).split()) for tag, name in names.items() if tag in self}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """Each pattern is of the start of a line."""
+
+    name: str
+    sign: str  # what only this format has
+    tag: str  # any tag with what follows it, up to the value. Its one group is the tag's name.
+    opening: str
+    convert: Callable[[Tags], Record]
+    closing: str = ""
+    wanted: str = ""  # if given, other tags are passed over, which is quicker
+    last_tag: str = ""  # without a closing line, what the vendor ends each record with
+
+    def find_sign(self, text: str) -> re.Match[str] | None:
+        return re.search(f"\n(?:{self.sign})", "\n" + text)
+
+    def tags(self, text: str) -> Tags:
+        tags = Tags()
+        for tag, value in self._field.findall(text):
+            if tag in tags:
+                tags[tag].append(value)
+            else:
+                tags[tag] = [value]
+        return tags
+
+    @cached_property
+    def boundary(self) -> re.Pattern[str]:
+        # A pattern that starts with a line feed is far quicker to find than one that starts with ^.
+        closing = self.closing and f"|(?P<closing>{self.closing})"
+        return re.compile(f"\n(?:{self.opening}{closing})", re.M)
+
+    @cached_property
+    def _field(self) -> re.Pattern[str]:
+        """A tag and its value, which runs on to the next tag and is not blank."""
+        any_tag = re.sub(r"\((?!\?)", "(?:", self.tag)
+        blank = rf"(?:(?=\S)|(?:[^\S\n]|\n(?!{any_tag}))*+)"
+        return re.compile(rf"\n{self.wanted or self.tag}{blank}(.++(?:\n .*+|\n(?!{any_tag}).*+)*+)", re.M)
+
 
 def read_tagged(dialect: Dialect, blocks: Iterable[str], findings: Findings) -> Placed:
-    opening, closing, single = dialect.opening, dialect.closing, dialect.single
-    tags: Tags = {}
-    start = size = 0
-    first_tag = last_tag = value = ""
-    endings: list[str] = []  # the last tag of the first few records
-    between = bool(dialect.closing)  # what stands between records is not part of either
-    for line, tag, new_value in _fields(dialect.tag, blocks, findings.file):
-        if between and tag in opening and dialect.is_filler(tags):
-            tags = {}
-        if tags and (
-            tag in opening
-            or (tag in single and tag in tags)
-            or (value.endswith("\n") and not closing and tag in (first_tag, *single[:1]))
-        ):
-            yield f"line {start}", dialect.record(tags)
-            endings, tags = [*endings[-20:], last_tag], {}
-        value, last_tag = new_value, tag
-        if tag == closing:
-            # A record whose opening line is lost is still a record.
-            if tags and not (between and dialect.is_filler(tags)):
-                yield f"line {start}", dialect.record(tags)
-            tags, between = {}, True
-        elif tag in tags:
-            tags[tag].append(value)
+    earlier = ""  # the record before this one
+    for line, text, is_last in _pieces(dialect, blocks, findings.file):
+        tags, place = dialect.tags(text), f"line {line}"
+        if tags.keys().isdisjoint(_TEXT_TAGS) and not dialect.boundary.match(text):
+            continue  # what vendors put between records
+        if is_last and (findings.is_cut or _lacks_end(dialect, text, earlier)):
+            if not text.endswith("\n"):
+                findings.lose_last(place)
+                return
+            findings.cut_short(place, "its last record has no end, and may lack fields")
+        if dialect.last_tag and len(tags.all("TI")) > 1:
+            # Some record lacks the tag that opens one, so only an empty line parts it from this.
+            for part in re.split("\n(?=\n[A-Z])", text):
+                yield f"line {line + part.startswith(chr(10) * 2)}", dialect.convert(dialect.tags(part))
+                line += part.count("\n") + 1
         else:
-            if not tags:
-                start, size, first_tag = line, 0, first_tag or tag
-            tags[tag] = [value]
-        size += len(value) + 8
-        if size > limits.RECORD_CHARACTERS:
-            raise InputError(findings.file, limits.TOO_LONG, f"line {start}")
-        if tag in opening:
-            between = False
-    if tags and not (between and dialect.is_filler(tags)):
-        whole_line = value.endswith("\n")
-        if not findings.is_cut and not dialect.ends_early(tags, endings, whole_line):
-            yield f"line {start}", dialect.record(tags)
-        elif whole_line:
-            findings.cut_short(f"line {start}", "its last record has no end, and may lack fields")
-            yield f"line {start}", dialect.record(tags)
-        else:
-            findings.lose_last(f"line {start}")
+            yield place, dialect.convert(tags)
+        earlier = text
 
 
-def _fields(pattern: re.Pattern[str], blocks: Iterable[str], file: str) -> Iterator[tuple[int, str, str]]:
-    """Each tag with its line number and its value, which runs on to the next tag."""
-    line, tag, value = 0, "", ""
+def _lacks_end(dialect: Dialect, text: str, earlier: str) -> bool:
+    """Without a closing line, the record before shows what to expect. PubMed's books end otherwise."""
+    if dialect.closing:
+        return True
+    ending = f"\n{dialect.last_tag}  - "
+    if dialect.last_tag and ending in earlier:
+        return ending not in text and "\nBTI - " not in text
+    return False
+
+
+def _pieces(dialect: Dialect, blocks: Iterable[str], file: str) -> Iterator[tuple[int, str, bool]]:
+    """The text between boundaries, from the line feed before it, with its line and whether it is the last."""
+    text, line = "", 1
     for block in whole_lines(chain("\n", blocks), file):
-        # The pattern starts with the line feed before a tag, which is far quicker to find than `^`.
-        if value.endswith("\n"):
-            value, block = value[:-1], "\n" + block
-        parts = pattern.split(block)
-        value += parts[0]
-        for following, text in zip(parts[1::2], parts[2::2], strict=True):
-            if tag:
-                yield line, tag, value
-            line += value.count("\n") + 1
-            tag, value = following, text
-        check_length(value, file, f"line {line}")
-    if tag:
-        yield line, tag, value
+        text, done = text + block, 0
+        for found in dialect.boundary.finditer(text):
+            if found.start() > done:
+                yield line, text[done : found.start()], False
+            end = found.end() if found.lastgroup else found.start()
+            line, done = line + text.count("\n", done, end), end
+        text = text[done:]
+        check_length(text, file, f"line {line}")
+    yield line, text, True

@@ -18,7 +18,9 @@ def text_blocks(chunks: Iterable[bytes], findings: Findings) -> Iterator[str]:
     for block in _decoded(chunks, findings.file):
         if "\ufffd" in block:
             findings.note("some characters are damaged, and show as \ufffd.")
-        block = held + block.replace("\ufeff", "")  # files joined end to end have a BOM each
+        block = held + block
+        if "\ufeff" in block:  # files joined end to end have a BOM each
+            block = block.replace("\ufeff", "")
         # A line feed may follow in the next block.
         held = "\r" if block.endswith("\r") else ""
         block = block[:-1] if held else block

@@ -5,6 +5,7 @@ A damaged record then costs no other, and the parser never sees a DOCTYPE, so no
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -26,13 +27,16 @@ def text_of(element: Element) -> str:
 def xml_records(
     blocks: Iterable[str], findings: Findings, names: Sequence[str], unread: Sequence[str] = ()
 ) -> Iterator[tuple[str, Element]]:
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True, collect_ids=False
+    safe = partial(
+        etree.XMLParser, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
+    exact, quick = safe(), safe(remove_blank_text=True)
     for line, text in _pieces(blocks, findings, names):
         for name in unread:
             if (start := text.find(f"<{name}")) > 0 and (end := text.rfind(f"</{name}>")) > start:
                 text = text[:start] + text[end + len(name) + 3 :]
+        # Indentation is half of the nodes, but a space between two inline tags is text.
+        parser = exact if "> <" in text else quick
         try:
             yield f"line {line}", etree.fromstring(f"{_PREFIXES}{text}</records>".encode(), parser)[0]
         except etree.XMLSyntaxError as error:
