@@ -23,7 +23,7 @@ from engine.themes.spellings import fold
 if TYPE_CHECKING:
     from engine.export.formats import Request
 
-_TERMS, _TITLES, _FOCI, _OVERVIEW_ROWS, _CURVE_POINTS = 10, 3, 7, 40, 200
+_TERMS, _TITLES, _FOCI, _OVERVIEW_ROWS, _CURVE_POINTS = 10, 3, 6, 40, 200
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "Numba": "numba", "scikit-learn": "scikit-learn"}
 # HTML escaping leaves these alone: controls, and marks that would reverse the text around them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -51,6 +51,7 @@ def write_report(request: Request, file: TextIO) -> int:
         sources=project.importing.sources(),
         reviewer=reviewing.reviewer,
         team=reviewing.team,
+        queued=reviewing.ledger.queued(),
         stages=STAGES,
         curve=_curve(found),
         pace=pace(found),

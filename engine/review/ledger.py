@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     value: Any  # a decision, a note or a list of tags; an empty one clears
     reason: str = ""
     bulk: bool = False
+    queued: bool = False  # the learning queue put the record up
     replaces: Sequence[str] = ()  # other ids of the record, under which it was spoken of before a join
     time: float = 0.0
     event: str = ""
@@ -115,6 +116,11 @@ class Ledger:
             "\n".join(dict.fromkeys(notes)),
             tuple(dict.fromkeys(tags)),
         )
+
+    def queued(self) -> int:
+        """How many decisions that stand were made in the learning queue's order."""
+        histories = (history for filed in self._filed.values() for history in filed.values())
+        return sum(any(entry.queued for _, entry in history) for history in histories)
 
     def has_history(self, reviewer: str, topic: str, number: int) -> bool:
         return bool(self._filed.get((reviewer, topic), {}).get(number))

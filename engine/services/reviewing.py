@@ -200,12 +200,13 @@ class Reviewing:
         stage: str = ABSTRACT,
         note: str | None = None,
         tags: Sequence[str] | None = None,
+        queued: bool = False,
     ) -> str:
         """Set any of a decision, a note and tags, as one step to undo."""
         entries, verbs = [], []
         if decision is not None:
             decision, reason = parse_decision(decision), reason and parse_reason(reason, self.reasons)
-            entries.append(self.entry(parse_stage(stage), numbers, decision, reason=reason))
+            entries.append(self.entry(parse_stage(stage), numbers, decision, reason=reason, queued=queued))
             verbs.append(f"{decision or UNDECIDED}{f' ({reason})' * bool(reason)}")
         if note is not None:
             entries.append(self.entry(NOTE, numbers, checked_text("note", note)))

@@ -55,7 +55,9 @@ class Screening:
         number = self.require_current()
         following = self._next(without=number)
         with self._work.transaction():
-            says = self.reviewing.decide([number], decision, reason, self.stage)
+            says = self.reviewing.remark(
+                [number], decision=decision, reason=reason, stage=self.stage, queued=self.ranked
+            )
             self._save(following)
         self._move(following)
         return says
