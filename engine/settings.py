@@ -36,6 +36,11 @@ class Settings:
     themes: int = 0  # 0 lets the data decide
     near_share: float = 0.75  # of a record's closeness to its best theme. 0 gives no near members
 
+    # Growing one theme on demand
+    grow_neighbours: tuple[int, ...] = (15, 40)  # it starts from each, at each stringency, and keeps the best
+    grow_stringencies: tuple[int, ...] = (8, 6, 4)
+    subject_terms: int = 60  # of the seed's neighbours that it may use, besides the seed's. 0 allows any
+
     # Levels
     thresholds: tuple[float, ...] = ()  # six, for single link. None lets the data decide
     groups: int = 30  # the most that the Overview has
@@ -47,6 +52,9 @@ class Settings:
             "sample": (0, 10**9),
             "terms": (1, MOST_TERMS),
             "stringencies": (1, self.terms),
+            "grow_neighbours": (2, _MOST_NEIGHBOURS),
+            "grow_stringencies": (1, MOST_TERMS),
+            "subject_terms": (0, MOST_TERMS),
             "focus_step": (0, MOST_TERMS),
             "focal_size": (1, self.terms if self.focus_step else MOST_TERMS),
             "most_terms": (self.terms if self.focus_step else 1, MOST_TERMS),
@@ -57,8 +65,8 @@ class Settings:
             value = getattr(self, name)
             if not all(low <= each <= high for each in (value if isinstance(value, tuple) else (value,))):
                 raise ThematicError(f"The setting {name} must be from {low:g} to {high:,}, not {value}.")
-        if not self.stringencies:
-            raise ThematicError("The setting stringencies needs a value.")
+            if value == () and name != "thresholds":
+                raise ThematicError(f"The setting {name} needs a value.")
         if len(self.thresholds) not in (0, 6) or list(self.thresholds) != sorted(self.thresholds)[::-1]:
             raise ThematicError("The setting thresholds needs six falling values, or none.")
 
@@ -97,6 +105,9 @@ PAPER = Settings(
     focus_step=5,
     merge_dice=0.9,
     near_share=0,
+    grow_neighbours=(100,),
+    grow_stringencies=(10,),
+    subject_terms=0,
     thresholds=(0.9, 0.8, 0.7, 0.6, 0.5, 0.4),
 )
 PRESETS = {"default": DEFAULT, "paper": PAPER}

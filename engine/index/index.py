@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -27,6 +27,12 @@ _WORTH_OF_KIND = np.array([1, 0.3, 1.3, 0.35, 1], np.float32)
 def term_key(kind: int | Array, first: int | Array, second: int | Array = 0) -> int | Array:
     """A term as one integer: its kind and the numbers of its one or two words."""
     return (kind << WORD_BITS | first) << WORD_BITS | second
+
+
+def term_text(key: int, word: Callable[[int], str]) -> str:
+    """A key in the paper's notation."""
+    kind, text = key >> 2 * WORD_BITS, word(key >> WORD_BITS & WORD_MASK)
+    return f"{text} {word(key & WORD_MASK)}{SUFFIXES[kind]}" if kind & 1 else text + SUFFIXES[kind]
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,19 +125,13 @@ class Index:
         return sums
 
     def texts(self, terms: Iterable[int] | Array) -> list[str]:
-        texts = []
-        for key in self.keys[np.asarray(terms, np.int64)].tolist():
-            kind, text = key >> 2 * WORD_BITS, self._word(key >> WORD_BITS & WORD_MASK)
-            if kind in (Kind.PHRASE, Kind.TITLE_PHRASE):
-                text += b" " + self._word(key & WORD_MASK)
-            texts.append(text.decode() + SUFFIXES[kind])
-        return texts
+        return [term_text(key, self._word) for key in self.keys[np.asarray(terms, np.int64)].tolist()]
 
     def find(self, term: str) -> int:
         """The number of a term in the paper's notation, or -1."""
         text, kind = split(term)
         parts = text.split(" ", 1) if kind in (Kind.PHRASE, Kind.TITLE_PHRASE) else [text]
-        words = [self._word_number(part.encode(errors="replace")) for part in parts]
+        words = [self._word_number(part) for part in parts]
         return -1 if -1 in words else int(self.find_keys(np.array([term_key(int(kind), *words)]))[0])
 
     def find_all(self, terms: Iterable[str]) -> Array:
@@ -179,11 +179,11 @@ class Index:
     def _words(self) -> tuple[memoryview, memoryview]:
         return self.word_starts.data, self.word_bytes.data
 
-    def _word(self, number: int) -> bytes:
+    def _word(self, number: int) -> str:
         starts, content = self._words
-        return bytes(content[starts[number] : starts[number + 1]])
+        return str(content[starts[number] : starts[number + 1]], "utf-8")
 
-    def _word_number(self, word: bytes) -> int:
+    def _word_number(self, word: str) -> int:
         known = range(len(self.word_starts) - 1)
         number = bisect_left(known, word, key=self._word)
         return number if number in known and self._word(number) == word else -1

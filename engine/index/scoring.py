@@ -27,21 +27,29 @@ class _Postings(NamedTuple):
     scale: Array  # of each document
 
 
-_inverse_lengths: WeakKeyDictionary[Index, Array] = WeakKeyDictionary()
+_postings: WeakKeyDictionary[Index, _Postings] = WeakKeyDictionary()
 
 
 def scores_above(index: Index, queries: Queries, floors: Array, threads: int = 1) -> Sets:
     """For each query, the documents in which the values of the terms present add up to over its floor."""
-    return _search(index, np.ones(len(DAMPED)), np.ones(len(index)), queries, floors, threads)
+    postings = _by_count(index)._replace(worth=np.ones(len(DAMPED)), scale=np.ones(len(index)))
+    return _search(postings, queries, floors, threads)
 
 
 def closeness_above(index: Index, queries: Queries, floor: float, threads: int = 1) -> Sets:
     """For each query, a vector of length one, the documents whose tf-idf cosine with it is over the floor."""
-    if index not in _inverse_lengths:
-        _inverse_lengths[index] = 1 / index.lengths.astype(np.float64).clip(1e-9)
     weighted = queries._replace(values=queries.values * index.rarity[queries.terms])
     floors = np.full(len(queries.starts) - 1, floor)
-    return _search(index, DAMPED.astype(np.float64), _inverse_lengths[index], weighted, floors, threads)
+    return _search(_by_count(index), weighted, floors, threads)
+
+
+def closeness_to(index: Index, terms: Array, values: Array) -> Array:
+    """Every document's tf-idf cosine with one vector, times the vector's length."""
+    query = _uniform(Queries(np.array([0, len(terms)]), terms, values * index.rarity[terms]))
+    sums = np.zeros(len(index))
+    _add_up(_by_count(index), query, sums)
+    sums *= _by_count(index).scale
+    return sums
 
 
 def scored(index: Index, queries: Queries, sets: Sets, threads: int = 1) -> Sets:
@@ -61,12 +69,20 @@ def _uniform(queries: Queries) -> Queries:
     return Queries(*map(np.ascontiguousarray, queries, (np.int64, np.int32, np.float64)))
 
 
-def _search(index: Index, worth: Array, scale: Array, queries: Queries, floors: Array, threads: int) -> Sets:
-    postings = _Postings(index.term_starts, index.term_docs, index.term_counts, worth, scale)
+def _by_count(index: Index) -> _Postings:
+    if index not in _postings:
+        scale = 1 / index.lengths.astype(np.float64).clip(1e-9)
+        _postings[index] = _Postings(
+            index.term_starts, index.term_docs, index.term_counts, DAMPED.astype(float), scale
+        )
+    return _postings[index]
+
+
+def _search(postings: _Postings, queries: Queries, floors: Array, threads: int) -> Sets:
     queries, floors = _uniform(queries), floors.astype(np.float64).clip(0)
 
     def search_some(rows: range) -> list[Sets]:
-        sums, room = np.zeros(len(index)), len(index) + 1 + _ROOM
+        sums, room = np.zeros(len(postings.scale)), len(postings.scale) + 1 + _ROOM
         parts, first = [], rows.start
         while first < rows.stop:
             out = np.zeros(rows.stop - first + 1, np.int64), np.empty(room, np.int32), np.empty(room)
@@ -78,6 +94,16 @@ def _search(index: Index, worth: Array, scale: Array, queries: Queries, floors: 
         return parts
 
     return Sets.joined([part for parts in in_parts(search_some, len(floors), threads) for part in parts])
+
+
+@kernel
+def _add_up(postings: _Postings, query: Queries, sums: Array) -> None:
+    for place in range(len(query.terms)):
+        term, value = query.terms[place], query.values[place]
+        holders = postings.docs[postings.starts[term] : postings.starts[term + 1]]
+        counts = postings.counts[postings.starts[term] :]
+        for at in range(len(holders)):
+            sums[holders[at]] += value * postings.worth[counts[at]]
 
 
 @kernel

@@ -1,6 +1,8 @@
 """The terms of records, as section 6 of the paper defines them."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
@@ -9,8 +11,8 @@ import numpy as np
 
 from engine.arrays import Array, row_of_each
 from engine.index import characters, stopwords
-from engine.index.index import term_key
-from engine.index.notation import Kind, heading_terms, keyword_term
+from engine.index.index import Index, term_key, term_text
+from engine.index.notation import Kind, heading_terms, keyword_term, split
 from engine.index.numbering import Numbering
 from engine.index.tokens import Tokens, spelling, tokenize
 from engine.records import Record
@@ -102,6 +104,23 @@ class Lexicon:
 
     def _heading(self, term: str) -> int:
         return self.headings.setdefault(term, len(self.headings))
+
+
+def terms_of_record(record: Record) -> Counter[str]:
+    """The words and phrases of a record that need not be in any index, in the paper's notation."""
+    lexicon = Lexicon()
+    keys = lexicon.occurrences([replace(record, mesh=(), keywords=())]).keys.tolist()
+    return Counter(term_text(key, lexicon.words.__getitem__) for key in keys)
+
+
+def forms_of(index: Index, typed: str) -> Array:
+    """The index's terms for a word, phrase or heading as a person types it. The commonest comes first."""
+    if (exact := index.find(typed.strip())) >= 0:
+        return np.array([exact])
+    terms = terms_of_record(Record(title=typed))
+    phrases = [term for term in terms if split(term)[1] in (Kind.PHRASE, Kind.TITLE_PHRASE)]
+    found = index.find_all([*(phrases or terms), keyword_term(typed), keyword_term(typed) + "*"])
+    return np.unique(found[found >= 0])
 
 
 @cache

@@ -29,6 +29,7 @@ class Steering(NamedTuple):
     banned: Array = _NONE
     locked_in: Array = _NONE
     locked_out: Array = _NONE
+    allowed: Array | None = None  # if given, no other term is chosen on its merits
 
 
 class Runs(NamedTuple):
@@ -37,6 +38,8 @@ class Runs(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence["Runs"]) -> "Runs":
+        if len(parts) == 1:
+            return parts[0]
         outcomes = np.concatenate([np.zeros(0, np.int64), *(part.outcomes for part in parts)])
         return cls(outcomes, Pool.joined([part.pool for part in parts]))
 
@@ -56,12 +59,17 @@ class Grower:
         self.index, self.settings, self.threads = index, settings, threads
         self.relation = relation_of(index)
         self.rounds = 0
-        pinned, banned, locked_in, locked_out = (
-            np.unique(part).astype(np.uint32) for part in steering or Steering()
-        )
+        steering = steering or Steering()
+        pinned, banned, locked_in, locked_out = (np.unique(part).astype(np.uint32) for part in steering[:4])
         barred, has_prior = index.boilerplate & (not settings.boilerplate), np.zeros(len(index), bool)
+        if steering.allowed is not None:
+            barred = np.ones(len(barred), bool)
+            barred[steering.allowed] = False
         barred[pinned] = barred[banned] = has_prior[locked_in] = has_prior[locked_out] = True
         self._rules = Rules(0, float(settings.least_share), barred, pinned, has_prior, locked_in)
+
+    def allowed(self) -> Array:
+        return np.flatnonzero(~self._rules.barred)
 
     def rules(self, stringency: int) -> Rules:
         return self._rules._replace(stringency=int(stringency))
@@ -74,7 +82,9 @@ class Grower:
             work = idle.pop()
         except IndexError:
             work = new_workspace(self.relation, MOST_TERMS)
+        before = work.state[ROUND]
         yield work
+        self.rounds += int(work.state[ROUND] - before)
         idle.append(work)
 
     def grow(self, sets: Sets, size: int, stringency: int, memo: Array | None = None) -> Runs:
@@ -84,9 +94,7 @@ class Grower:
         def grow_some(rows: range) -> Runs:
             found, starts = em.Found.empty(len(rows), size), sets.starts[rows.start : rows.stop + 1]
             with self.workspace() as work:
-                before = work.state[ROUND]
                 em.grow_each(self.relation, self.rules(stringency), work, starts, sets.docs, memo, found)
-                self.rounds += int(work.state[ROUND] - before)
             return Runs(found.outcomes, self.pool_of(found, stringency))
 
         return Runs.joined(in_parts(grow_some, len(sets), self.threads))
@@ -109,4 +117,5 @@ class Grower:
     def pool_of(self, found: em.Found, stringency: int) -> Pool:
         held = np.arange(found.terms.shape[1]) < found.term_counts[:, None]
         per_theme = (found.sizes, np.full(len(found.sizes), stringency), offsets(found.term_counts))
-        return Pool.of(self.index, *per_theme, found.terms[held], found.inside[held])
+        pool = Pool.of(self.index, *per_theme, found.terms[held], found.inside[held])
+        return pool.by_alpha() if len(self._rules.pinned) else pool

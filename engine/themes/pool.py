@@ -62,6 +62,11 @@ class Pool:
         per_term = (self.terms, self.inside, self.alphas, self.weights)
         return Pool(self.sizes[rows], self.stringencies[rows], starts, *(part[places] for part in per_term))
 
+    def by_alpha(self) -> Pool:
+        order = np.lexsort((-self.alphas, row_of_each(self.starts)))
+        per_term = (self.terms, self.inside, self.alphas, self.weights)
+        return Pool(self.sizes, self.stringencies, self.starts, *(part[order] for part in per_term))
+
     @cached_property
     def lengths(self) -> Array:
         """n_U."""

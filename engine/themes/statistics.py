@@ -54,12 +54,15 @@ class XLnX:
         return x * np.log(np.maximum(x, 1e-300))
 
 
-def best_terms(n_st: Array, n_t: Array, n_s: float, n: int, count: int) -> tuple[Array, Array, Array]:
+def best_terms(
+    n_st: Array, n_t: Array, n_s: float, n: int, count: int, pinned: Array | None = None
+) -> tuple[Array, Array, Array]:
     """One M step over arrays of counts: the places of the `count` best terms, their alphas and weights."""
     n_t = n_t.astype(np.int64)
     n_st = capped(n_st, n_t, n_s)
     admitted = np.flatnonzero(is_admissible(n_st, n_t, n_s, n))
     alphas = alpha(XLnX(), n_st[admitted], n_t[admitted], n_s, n)
-    order = best_first(alphas, count)
+    order = best_first(alphas if pinned is None else np.where(pinned[admitted], np.inf, alphas), count)
+    order = order[best_first(alphas[order])]
     chosen = admitted[order]
     return chosen, alphas[order], on_grid(weight(n_st[chosen], n_t[chosen], n_s, n))

@@ -1,0 +1,211 @@
+"""Grow themes from a seed on demand, each kept to one subject of the seed."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, best_first
+from engine.index.index import Index
+from engine.index.neighbours import Neighbours
+from engine.index.scoring import Queries, scored
+from engine.index.sets import Sets
+from engine.index.vectors import Vector
+from engine.jobs import Job
+from engine.settings import Settings
+from engine.themes import em
+from engine.themes.focusing import focus
+from engine.themes.grower import Grower, Runs, Steering
+from engine.themes.soft import soft_em
+
+SEED_TERMS = 40
+_CONTEXT = 30  # the nearest documents, whose terms say what a seed's subject is
+_ASPECT_TERMS = 6  # of the seed, that an alternative starts from
+_USEFUL_SIZE = 25
+_WITHOUT_SEED = 0.6  # what a theme is worth if only the prior holds the seed in it
+_MOST_THEMES, _FEWEST_IN_ALTERNATIVE = 4, 5
+_REASONS = {
+    em.COLLAPSED: "No theme forms: too few other records share enough of these terms.",
+    em.EVERYTHING: "No theme forms: it would hold every record.",
+    em.TOO_FEW_TERMS: "No theme forms: too few terms set these records apart from the rest.",
+    em.UNSETTLED: "No theme forms: the records and the terms never settled.",
+}
+
+
+class Sprout(NamedTuple):
+    """A grown theme in terms of the index."""
+
+    terms: Array  # by alpha
+    alphas: Array
+    weights: Array
+    cutoff: float
+    stringency: int
+    members: Array  # V
+    probabilities: Array | None  # of every document, under the soft EM
+
+
+class Subject(NamedTuple):
+    vector: Vector  # its terms are those that the theme may use
+    closeness: Array  # of every document to it
+
+
+class NoThemeError(Exception):
+    """Says why."""
+
+
+class Sprouter:
+    def __init__(self, index: Index, settings: Settings, steering: Steering, soft: bool, job: Job) -> None:
+        self._index, self._settings, self._steering, self._soft, self._job = (
+            index,
+            settings,
+            steering,
+            soft,
+            job,
+        )
+        self._rounds = 0
+
+    def subject(self, seed: Vector) -> Subject:
+        """The seed, and the terms that its nearest documents share."""
+        index, vector = self._index, seed
+        closeness = seed.closeness(index)
+        if count := self._settings.subject_terms:
+            closeness[self._steering.locked_in] = 0
+            context = nearest(closeness, _CONTEXT)
+            vector = seed.plus(Vector.of_documents(index, context, closeness[context]).top(count))
+            closeness = vector.closeness(index)
+        return Subject(vector, closeness)
+
+    def best(self, subject: Subject, sizes: Sequence[int] = (), stringencies: Sequence[int] = ()) -> Sprout:
+        """Of the themes from several starts, the one that is most like the documents nearest the subject."""
+        settings, seeds = self._settings, self._steering.locked_in
+        sizes = sizes or settings.grow_neighbours
+        if len(seeds) == 1 and not settings.subject_terms:
+            finder = Neighbours(self._index, None if settings.boilerplate else self._index.boilerplate)
+            starts = [finder.of(seeds, size).docs for size in sizes]
+        else:
+            closest = nearest(subject.closeness, max(sizes))
+            starts = [closest[:size] for size in sizes]
+        sets = Sets.of([np.union1d(start, seeds) for start in starts])
+        return self.grown(subject, sets, stringencies or settings.grow_stringencies)
+
+    def alternatives(self, seed: Vector, first: Sprout) -> Iterator[tuple[Subject, Sprout]]:
+        """Themes for what is left of the seed once the terms of each theme so far are taken from it."""
+        found, used = [first], first.terms
+        for _ in range(_MOST_THEMES - 1 if self._settings.subject_terms else 0):
+            rest = seed.without(used).top(_ASPECT_TERMS)
+            if not len(rest.terms):
+                return
+            subject = self.subject(rest)
+            subject = subject._replace(vector=subject.vector.without(used))
+            used = np.append(used, rest.terms)
+            try:
+                sprout = self.best(
+                    subject, self._settings.grow_neighbours[-1:], self._settings.grow_stringencies[-2:]
+                )
+            except NoThemeError:
+                continue
+            used = np.append(used, sprout.terms)
+            is_new = all(_overlap(sprout.members, other.members) < 0.5 for other in found)
+            is_of_seed = np.isin(sprout.terms[:3], rest.terms).any() and self._holds_seeds(sprout) > 0.5
+            if is_new and is_of_seed and len(sprout.members) >= _FEWEST_IN_ALTERNATIVE:
+                found.append(sprout)
+                yield subject, sprout
+
+    def regrown(self, subject: Subject, members: Array, stringency: int, widen: int) -> Sprout:
+        """A theme from its own members. To widen or narrow it, the stringency moves until its size does."""
+        start = Sets.of([members])
+        if not widen:
+            return self.grown(subject, start, [stringency])
+        if self._soft:
+            raise NoThemeError("The soft EM has no stringency, so its themes cannot be widened or narrowed.")
+        for each in range(stringency - widen, 0 if widen > 0 else self._settings.terms, -np.sign(widen)):
+            with suppress(NoThemeError):
+                sprout = self.grown(subject, start, [each])
+                if (len(sprout.members) - len(members)) * widen > 0:
+                    return sprout
+        raise NoThemeError(f"No {'wider' if widen > 0 else 'narrower'} theme forms on this subject.")
+
+    def grown(self, subject: Subject, starts: Sets, stringencies: Sequence[int]) -> Sprout:
+        """The best theme from these starts. Raises `NoThemeError` if there is none."""
+        settings, steering = self._settings, self._steering
+        if settings.subject_terms:
+            steering = steering._replace(allowed=subject.vector.terms)
+        grower = Grower(self._index, settings, steering)
+        if settings.focus_step:
+            runs = Runs.joined([focus(grower, starts, each) for each in stringencies])
+        else:
+            runs = Runs.joined([grower.grow(starts, settings.terms, each) for each in stringencies])
+        self._rounds += grower.rounds
+        pool = runs.unique().pool
+        cores, sprouts = grower.cores(pool), []
+        for row in range(len(pool)):
+            members = np.setdiff1d(
+                np.append(cores.docs[cores.span(row)], steering.locked_in), steering.locked_out
+            )
+            span, cutoff = pool.span(row), float(pool.cutoffs[row])
+            table = (pool.terms[span], pool.alphas[span], pool.weights[span])
+            if len(members) > len(steering.locked_in):
+                sprouts.append(Sprout(*table, cutoff, int(pool.stringencies[row]), members, None))
+        if not sprouts:
+            raise NoThemeError(_REASONS.get(int(runs.outcomes[-1]), _REASONS[em.COLLAPSED]))
+        best = self._fittest(sprouts, subject.closeness)
+        self._report(len(best.terms), len(best.members))
+        return self._softened(best, grower.allowed()) if self._soft else best
+
+    def _fittest(self, sprouts: list[Sprout], closeness: Array) -> Sprout:
+        if len(sprouts) == 1:
+            return sprouts[0]
+        others = closeness.copy()
+        others[self._steering.locked_in] = 0
+        most = min(max(_USEFUL_SIZE, *(len(sprout.members) for sprout in sprouts)), len(others))
+        ideal = np.cumsum(np.append(others[nearest(others, most)], np.full(most, 1e-9)))
+
+        def fit(sprout: Sprout) -> float:
+            size = min(max(len(sprout.members) - len(self._steering.locked_in), _USEFUL_SIZE), most)
+            worth = _WITHOUT_SEED + (1 - _WITHOUT_SEED) * self._holds_seeds(sprout)
+            return worth * others[sprout.members].sum() / ideal[size - 1]
+
+        return max(sprouts, key=fit)
+
+    def _holds_seeds(self, sprout: Sprout) -> float:
+        """The share of the seeds that score above the cutoff without the prior."""
+        seeds = self._steering.locked_in
+        scores = scores_of(self._index, sprout, seeds)
+        return float((scores > sprout.cutoff).mean()) if len(seeds) else 1.0
+
+    def _softened(self, sprout: Sprout, allowed: Array) -> Sprout:
+        def on_round(terms: int, documents: int) -> None:
+            self._rounds += 1
+            self._report(terms, documents)
+
+        # At the paper's even odds, a theme swells until it is about the commonest of its terms.
+        prior = len(sprout.members) / len(self._index) if self._settings.subject_terms else 0.5
+        steering = self._steering._replace(allowed=allowed)
+        soft = soft_em(self._index, sprout.members, len(sprout.terms), steering, min(prior, 0.5), on_round)
+        if soft is None or (soft.probabilities > 0.5).sum() < 2:
+            raise NoThemeError("No theme forms under the soft EM, though one does under the binary EM.")
+        members = np.flatnonzero(soft.probabilities > 0.5)
+        return Sprout(*soft[:4], sprout.stringency, members, soft.probabilities)
+
+    def _report(self, terms: int, documents: int) -> None:
+        self._job.report("Growing", detail=f"round {self._rounds}, {terms} terms, {documents:,} documents")
+
+
+def nearest(closeness: Array, count: int) -> Array:
+    """Up to `count` documents that have some closeness, closest first."""
+    # Every stretch's best is a floor for the search, which spares sorting most of a large collection.
+    stretches = closeness[: len(closeness) // count * count].reshape(count, -1)
+    floor = stretches.max(axis=1).min() if stretches.size else 0
+    contenders = np.flatnonzero(closeness >= max(floor, 1e-300))
+    return contenders[best_first(closeness[contenders], count)]
+
+
+def scores_of(index: Index, sprout: Sprout, docs: Array) -> Array:
+    """Equation 3.13, without the prior."""
+    query = Queries(np.array([0, len(sprout.terms)]), sprout.terms, sprout.weights)
+    return scored(index, query, Sets.of([docs])).scores
+
+
+def _overlap(first: Array, second: Array) -> float:
+    return len(np.intersect1d(first, second, assume_unique=True)) / min(len(first), len(second))
