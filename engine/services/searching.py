@@ -185,7 +185,7 @@ class Searching:
         ends = [theme.core if selection.get("core") else None for theme in themes]
         numbers = np.concatenate([theme.members[:end] for theme, end in zip(themes, ends, strict=True)])
         scores = np.concatenate([theme.scores[:end] for theme, end in zip(themes, ends, strict=True)])
-        first = np.sort(np.unique(numbers, return_index=True)[1])
+        first = np.sort(np.unique(numbers, return_index=True)[1]) if len(themes) > 1 else slice(None)
         return Ranked(numbers[first], scores[first])
 
     def _past_cutoff(self, theme: Theme) -> Ranked:

@@ -13,7 +13,9 @@ from engine.records import Heading, Record
 
 MOST_TERMS = 60
 _MOST_CLAUSES = 15
-_LEAST_GAIN = 0.004  # of F1: a clause for one stray record fits this collection, and no other
+_LEAST_GAIN = 0.004  # of F1. A clause for a stray record or two fits this collection, and no other
+# One broad clause is often the best first step and a poor end, so some attempts forbid it.
+_PRECISION_FLOORS = (0, 0.55, 0.7, 0.85)
 
 
 class PubMedQuery(NamedTuple):
@@ -31,30 +33,40 @@ class PubMedQuery(NamedTuple):
         return self.right / max(self.members, 1)
 
 
+class _Attempt(NamedTuple):
+    f1: float
+    clauses: list[tuple[int, ...]]
+    found: Array  # a mask over the records that have any of the terms
+
+
 def best_clauses(postings: Sequence[Numbers], members: Numbers) -> tuple[list[tuple[int, ...]], Numbers]:
-    """Clauses of one or two terms, added greedily for the F1 of their union; and that union."""
+    """Clauses of one or two terms whose union has a high F1 against the members; and that union."""
     records = np.unique(np.concatenate([members, *postings]))
     holds = np.zeros((len(records), len(postings)), bool)
     for column, holders in enumerate(postings):
         holds[np.searchsorted(records, holders), column] = True
-    is_member, waiting = np.isin(records, members), np.ones(len(records), bool)
-    # For each pair of terms, the members and the records that it would add. The diagonal is a term alone.
-    right, found = _together(holds[is_member]), _together(holds)
-    clauses: list[tuple[int, ...]] = []
-    best = 0.0
-    while len(clauses) < _MOST_CLAUSES and postings:
-        f1 = 2 * (right + (is_member & ~waiting).sum()) / (found + (~waiting).sum() + max(len(members), 1))
-        simpler = f1 + np.eye(len(postings)) * _LEAST_GAIN * (right > 0)
-        pair = np.unravel_index(simpler.argmax(), f1.shape)
-        if f1[pair] <= best + (_LEAST_GAIN if clauses else 0):
+    is_member = np.isin(records, members)
+    pairs = _together(holds[is_member]), _together(holds)
+    attempts = [_greedy(holds, is_member, *pairs, floor) for floor in _PRECISION_FLOORS]
+    best = max(attempts, key=lambda attempt: attempt.f1 - _LEAST_GAIN * len(attempt.clauses))
+    return best.clauses, records[best.found]
+
+
+def _greedy(holds: Array, is_member: Array, right: Array, found: Array, floor: float) -> _Attempt:
+    """`right` and `found`: the members and the records that each pair of terms adds. Diagonals are terms."""
+    best, clauses, taken = 0.0, list[tuple[int, ...]](), np.zeros(len(holds), bool)
+    while len(clauses) < _MOST_CLAUSES and right.size:
+        f1 = 2 * (right + (is_member & taken).sum()) / (found + taken.sum() + max(is_member.sum(), 1))
+        f1 *= (right >= floor * found) & (right > bool(clauses))
+        pair = np.unravel_index((f1 + np.eye(len(f1)) * _LEAST_GAIN * (f1 > 0)).argmax(), f1.shape)
+        if f1[pair] <= best + _LEAST_GAIN * bool(clauses):
             break
         best = f1[pair]
         clauses.append(tuple(sorted({int(term) for term in pair})))
-        added = waiting & holds[:, pair[0]] & holds[:, pair[1]]
-        right -= _together(holds[added & is_member])
-        found -= _together(holds[added])
-        waiting &= ~added
-    return clauses, records[~waiting]
+        added = ~taken & holds[:, pair[0]] & holds[:, pair[1]]
+        right, found = right - _together(holds[added & is_member]), found - _together(holds[added])
+        taken |= added
+    return _Attempt(best, clauses, taken)
 
 
 def _together(holds: Array) -> Array:

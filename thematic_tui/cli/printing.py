@@ -84,10 +84,10 @@ def marked_name(row: Summary) -> str:
 
 
 def memberships(theme: Theme, numbers: Numbers) -> list[str]:
-    conditions = [
-        np.isin(numbers, each) for each in (theme.locked, theme.members[: theme.core], theme.members)
-    ]
-    return np.select(conditions, ["locked", "core", "near"], "outside").tolist()
+    places = np.zeros(1 + max(numbers.max(initial=0), theme.members.max(initial=0)), np.int8)
+    places[theme.members], places[theme.members[: theme.core]] = 1, 2
+    places[theme.locked] = 3
+    return np.array(["outside", "near", "core", "locked"], object)[places[numbers]].tolist()
 
 
 def print_documents(project: Project, numbers: Numbers, scores: Array, theme: Theme | None = None) -> None:
