@@ -67,9 +67,10 @@ class ThematicApp(App[Any], inherit_bindings=False):
                 self.say("")
             await self._screen_ready()
             with self.reporting():
-                if not (isinstance(self.focused, Table) and self.focused.take_key(event)):
-                    await super().on_event(event)
+                await self._take_key(event)
         else:
+            if isinstance(event, events.Paste) and not event.is_forwarded:
+                await self._screen_ready()
             await super().on_event(event)
 
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
@@ -101,6 +102,16 @@ class ThematicApp(App[Any], inherit_bindings=False):
     def action_interrupt(self) -> None:
         if not self.jobs.cancel():
             self.exit()
+
+    async def _take_key(self, event: events.Key) -> None:
+        """Act on a key before the next is read. Textual would queue it at the widget, and lose the order."""
+        typing_in = getattr(self.focused, "take_key", None)
+        if typing_in and typing_in(event):
+            return
+        if not typing_in or isinstance(self.focused, Table):
+            await super().on_event(event)
+        elif not await self._check_bindings(event.key, priority=True):
+            await self._check_bindings(event.key)
 
     async def _screen_ready(self) -> None:
         """Over a slow link, keys for a new screen arrive together with the key that opens it."""

@@ -8,6 +8,7 @@ from textual import events
 from textual.keys import _character_to_key, key_to_character
 
 from thematic_tui.app import ThematicApp
+from thematic_tui.explorer.screen import Explorer
 
 
 @asynccontextmanager
@@ -16,6 +17,13 @@ async def showing(screen, size=(120, 40)):
     async with ThematicApp(screen).run_test(size=size) as pilot:
         await settle(pilot)
         yield pilot
+
+
+@asynccontextmanager
+async def exploring(project, size=(120, 40)):
+    screen = Explorer(project)
+    async with showing(screen, size) as pilot:
+        yield pilot, screen
 
 
 async def settle(pilot, timeout=120):
@@ -30,12 +38,25 @@ async def settle(pilot, timeout=120):
         await asyncio.sleep(0.01 if busy else 0)
 
 
-async def press(pilot, *keys):
-    """Send keys all at once, as a slow link does, and settle. Far quicker than `pilot.press`."""
+async def send(pilot, *keys):
+    """Send keys all at once, as a slow link does. Far quicker than `pilot.press`."""
     for key in keys:
         name = _character_to_key(key) if len(key) == 1 else key
         pilot.app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
+    for _ in range(2):
+        await pilot.pause(0)
+
+
+async def press(pilot, *keys):
+    await send(pilot, *keys)
     await settle(pilot)
+
+
+async def enter(pilot, key, text):
+    """Press a key that asks for a text, and answer."""
+    await press(pilot, key)
+    pilot.app.screen.field.value = text
+    await press(pilot, "enter")
 
 
 def screen_text(app):

@@ -76,7 +76,9 @@ class RowLabels:
         labelling = self._project.labelling
         if labelling.is_ready(self._panes.focus_name):
             return True
-        self._later("matching", labelling.prepare, "Matching the foci")
+        self._later(
+            "matching", lambda job: labelling.summarise(job, self._panes.catalog), "Matching the foci"
+        )
         return False
 
     def _is_built(self, theme: Summary) -> bool:

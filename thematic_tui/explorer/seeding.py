@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -130,22 +131,24 @@ class Seeding(Panes):
             return growth, project.curating.save(growth.themes[0]) if keep else None
 
         self.run_job(
-            f"Growing from {source}", grow, lambda result: self._grown(*result, holders), lane=GROWING
+            f"Growing from {source}", grow, lambda result: self._grown(*result, source, holders), lane=GROWING
         )
         self.say(holders)
 
-    def _grown(self, growth: Growth, saved: Theme | None, holders: str) -> None:
-        if not growth.themes:
+    def _grown(self, growth: Growth, saved: Theme | None, source: str, holders: str) -> None:
+        if not growth.themes or not len(growth.themes[0].members):
             self.say(growth.reason, error=True)
             return
         best, *others = growth.themes
+        best = best if growth.formed else replace(best, name=f"{best.name} of {source}")
         self.newest = (MINE, saved.id) if saved else (SELECTIONS, self.shelf.add(best))
         self.shelf.offer(self.newest[1], others)
         self.opened.add(self.newest[1])
         self.reload()
         if growth.formed:
             besides = f", and {counted(len(others), 'alternative')}" if others else ""
-            made = f"Grew {saved.id if saved else '(not saved)'} {best.name}: {counted(len(best.members), 'record')}"
-            self.say(f"{made}{besides}. m shows it. {holders}")
+            made = f"Grew {saved.id if saved else '(not saved)'} {best.name}"
+            size = counted(len(best.members), "record")
+            self.say(f"{made}: {size}{besides}. m shows it. {growth.reason or holders}")
         else:
             self.say(f"{growth.reason} m shows the nearest neighbours.")

@@ -39,10 +39,10 @@ class Steering(Panes):
         self._steer_terms("ban", "Banning")
 
     def action_lock_in(self) -> None:
-        self._steer("Locking in", lock_in=self._picked_ids())
+        self._toggle("lock_in", "Locking in", self._picked_ids())
 
     def action_lock_out(self) -> None:
-        self._steer("Locking out", lock_out=self._picked_ids())
+        self._toggle("lock_out", "Locking out", self._picked_ids())
 
     def action_changes(self) -> None:
         if self._last_step is None:
@@ -78,9 +78,12 @@ class Steering(Panes):
 
     def _steer_terms(self, how: str, doing: str) -> None:
         entries = self.terms.picked if self.pane is self.terms else []
-        terms = tuple(term for entry in entries for term in entry.terms or [entry.text] * bool(entry.label))
+        spellings = 1 if how == "pin" else None  # a ban takes every spelling, and a pin the best one
+        terms = tuple(
+            t for entry in entries for t in entry.terms[:spellings] or [entry.text] * bool(entry.label)
+        )
         if terms:
-            self._steer(f"{doing} {', '.join(entry.text for entry in entries)}", **{how: terms})
+            self._toggle(how, f"{doing} {', '.join(entry.text for entry in entries)}", terms)
         else:
             recipe = self.theme.recipe
             now = "".join(
@@ -94,6 +97,13 @@ class Steering(Panes):
                 lambda text: self._steer(f"{doing} {text}", **{how: (text,)}),
                 hint=hint,
             )
+
+    def _toggle(self, how: str, doing: str, given: tuple[str, ...]) -> None:
+        """The same key on the same terms or records frees them."""
+        if set(given) <= set(self.theme.recipe.get(how, ())):
+            self._steer("Freeing", release=given)
+        else:
+            self._steer(doing, **{how: given})
 
     def _steer(self, doing: str, **step: Any) -> None:
         project, theme = self.project, self.theme

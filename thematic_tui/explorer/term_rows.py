@@ -3,12 +3,12 @@
 from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
-from engine.themes.spellings import fold
 from rich.text import Text
 
 from engine.labels.model import NO_SUPPORT, Label
 from engine.themes.explanation import differences
 from engine.themes.model import Term, Theme
+from engine.themes.spellings import fold
 from thematic_tui.colours import styled
 from thematic_tui.text import plain
 from thematic_tui.widgets.charts import bar
@@ -34,13 +34,14 @@ class EntryRows(Rows[Entry]):
 
 
 def folded(terms: Sequence[Term]) -> list[Entry]:
+    """A title's words are also words of the text, so "title" is left out beside "text"."""
     return [
         Entry(
             concept.label,
             tuple(term.term for term in concept.terms),
             concept.alpha,
             concept.weight,
-            concept.where,
+            concept.where.replace("text title", "text"),
         )
         for concept in fold(terms)
     ]

@@ -61,7 +61,9 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
                 with self.app.reporting():
                     then(result)
 
-        self.app.push_screen(screen, returned)
+        # The result then comes through the app's queue, ahead of any key that was typed meanwhile.
+        with self.app._context():
+            self.app.push_screen(screen, returned)
 
     def ask(self, title: str, then: Callable[[str], object], *, value: str = "", hint: str = "") -> None:
         """Ask for a line of text. `then` is not called if the person backs out."""

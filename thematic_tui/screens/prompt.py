@@ -22,6 +22,17 @@ class Field(Input):
 
     def on_mount(self) -> None:
         self.cursor_blink = False  # an idle screen sends nothing
+        self.select_all()
+
+    def take_key(self, event: events.Key) -> bool:
+        """The app offers each key here first."""
+        if event.key == "enter" and isinstance(self.screen, Prompt):
+            self.screen.close(self.value.strip())
+        elif event.is_printable and event.character:
+            self.replace(event.character, *self.selection)
+        else:
+            return False
+        return True
 
     def _on_paste(self, event: events.Paste) -> None:
         """Take all of a pasted text. Textual's own keeps its first line only."""
@@ -41,7 +52,7 @@ class Prompt(Dialog[str]):
     def __init__(self, title: str, value: str = "", hint: str = "") -> None:
         super().__init__()
         self._texts = title, hint
-        self.field = Field(one_line(value), compact=True)
+        self.field = Field(one_line(value), compact=True, select_on_focus=False)
 
     def compose(self) -> ComposeResult:
         title, hint = self._texts
@@ -51,6 +62,3 @@ class Prompt(Dialog[str]):
             yield self.field
             if hint:
                 yield Static(Text(clean(hint), style("quiet")))
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.close(event.value.strip())

@@ -3,25 +3,22 @@
 from rich.cells import cell_len
 from rich.text import Text
 from textual.binding import Binding
+from textual.keys import format_key
 
 from thematic_tui.colours import styled
 from thematic_tui.keys import TABLE
 from thematic_tui.widgets.canvas import Canvas, Line, segments
 
 _KEY_NAMES = {
-    "escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp", "up": "↑", "down": "↓", "left": "←", "right": "→",
+    "escape": "Esc", "enter": "Enter", "pagedown": "PgDn", "pageup": "PgUp", "backspace": "Backspace",
 }  # fmt: skip
 _ORDER = {name: place for place, name in enumerate(TABLE)}
 
 
 def key_name(key: str) -> str:
     """A key as a keyboard has it: "?" for question_mark, "Ctrl+P" for ctrl+p."""
-    from textual.keys import key_to_character
-
-    character = key_to_character(key)
-    if character and character.isprintable() and character != " ":
-        return character
-    return _KEY_NAMES.get(key) or key.title()
+    name = _KEY_NAMES.get(key) or format_key(key)
+    return name if len(name) == 1 or key in _KEY_NAMES else key.title()
 
 
 class Bar(Canvas):
