@@ -22,14 +22,11 @@ from thematic_tui.cli.common import (
     progress_job,
     say,
 )
-from thematic_tui.cli.selection import with_selection
+from thematic_tui.cli.selection import WithinOption, catalog_of, with_selection
 
 app = typer.Typer()
 
 ThemeArgument = Annotated[str, typer.Argument(metavar="ID", help="A theme, a cluster, or `rest`.")]
-WithinOption = Annotated[
-    str | None, typer.Option("--in", metavar="S1", help="An analysed selection, in place of the collection.")
-]
 
 
 class Order(StrEnum):
@@ -41,7 +38,7 @@ class Order(StrEnum):
 @app.command()
 def levels(within: WithinOption = None, path: ProjectOption = None, as_json: JsonOption = False) -> None:
     """List the levels: how many clusters each has, and the most themes in one."""
-    catalog = _catalog(open_project(path), within)
+    catalog = catalog_of(open_project(path), within)
     catalog.require_built()
     rows = catalog.levels()
     if as_json:
@@ -71,7 +68,7 @@ def themes(
 ) -> None:
     """List the themes, or a level's clusters, most important first."""
     project = open_project(path)
-    catalog = _catalog(project, within)
+    catalog = catalog_of(project, within)
     level = level_name(level) if level is not None else KMEANS if k else None
     if k and level != KMEANS:
         raise ThematicError("--k goes with --level k-means.")
@@ -138,10 +135,6 @@ def documents(selection: Selection, path: ProjectOption = None, as_json: JsonOpt
         printing.print_documents(project, numbers, scores, theme)
     if not len(numbers) and selection.get("top") != 0:
         say("No record matches." if selection else "The project has no records. Run `thematic import FILE`.")
-
-
-def _catalog(project: Project, within: str | None) -> Catalog:
-    return project.catalog if within is None else project.catalog.selection(within)
 
 
 def _find_kmeans(project: Project, catalog: Catalog, k: int | None) -> None:

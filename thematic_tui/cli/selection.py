@@ -7,7 +7,17 @@ from typing import Annotated, Any
 
 import typer
 
+from engine.project import Project
+from engine.services.catalog import Catalog
 from engine.services.searching import Selection, year_range
+
+WithinOption = Annotated[
+    str | None, typer.Option("--in", metavar="S1", help="An analysed selection, in place of the collection.")
+]
+
+
+def catalog_of(project: Project, within: str | None) -> Catalog:
+    return project.catalog if within is None else project.catalog.selection(within)
 
 
 def _option(name: str, kind: Any, flag: str, text: str, metavar: str | None = None) -> inspect.Parameter:
