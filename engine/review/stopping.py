@@ -1,6 +1,7 @@
 """What a random sample of the unread records says about the includes still among them."""
 
 from bisect import bisect_left
+from math import exp, lgamma
 from typing import NamedTuple
 
 from engine.arrays import Array
@@ -82,6 +83,12 @@ def size_needed(unread: int, found: int) -> int:
 
 
 def _rules_out(population: int, supposed: int, size: int, relevant: int) -> bool:
-    from scipy.stats import hypergeom
+    """Whether the hypergeometric law makes so few too rare. (scipy.stats takes seconds to import.)"""
+    others, every_way = population - supposed, _log_ways(population, size)
+    possible = range(max(size - others, 0), min(relevant, supposed, size) + 1)
+    chances = (exp(_log_ways(supposed, k) + _log_ways(others, size - k) - every_way) for k in possible)
+    return sum(chances) <= 1 - CONFIDENCE
 
-    return bool(hypergeom.cdf(relevant, population, supposed, size) <= 1 - CONFIDENCE)
+
+def _log_ways(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

@@ -50,8 +50,6 @@ class Tracking:
     def draw_sample(self, size: int | None = None, seed: int | None = None) -> Sample:
         """Draw from the unread records, those excluded in bulk among them. A drawn sample never changes."""
         unread, found = self._standing()
-        if not len(unread):
-            raise ThematicError("Every record has been read, so none was missed.")
         size = self.suggested_size() if size is None else size
         if not 1 <= size <= len(unread):
             raise ThematicError(
@@ -90,6 +88,8 @@ class Tracking:
     def _standing(self) -> tuple[Numbers, int]:
         numbers = self._records.numbers()
         codes = self._reviewing.codes(ABSTRACT, numbers)
+        if was_read(codes).all():
+            raise ThematicError("Every record has been read, so there is nothing to sample.")
         return numbers[~was_read(codes)], int(np.count_nonzero(codes == Code.INCLUDE))
 
     def _draws(self) -> list[Event]:

@@ -70,15 +70,12 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
 
     def on_mount(self) -> None:
         counts = self._tracking.counts(self._stage)
-        listed = ", ".join(f"{counts[name]:,} {name}" for name in counts if name != "records")
-        known = f"{counts['records']:,} records: {listed}.\n{pace(self._found)}\n\n"
-        self.view.show(Text(known))
-
-        def statement(_job: object) -> str:
-            sample = self._tracking.sample()
-            return sample.statement() if sample else _NO_SAMPLE
-
-        self.run_job("Sample", statement, lambda text: self.view.show(Text(known + text)), lane="sample")
+        listed = ", ".join(
+            f"{counts[name]:,} {name}" for name in counts if counts[name] and name != "records"
+        )
+        sample = self._tracking.sample()
+        bound = sample.statement() if sample else _NO_SAMPLE
+        self.view.show(Text(f"{counts['records']:,} records: {listed}.\n{pace(self._found)}\n\n{bound}"))
 
     def action_sample(self) -> None:
         sample = self._tracking.sample()
@@ -94,11 +91,9 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
             self._tracking.draw_sample(int(digits))
             self.dismiss(self._tracking.sample_theme())
 
-        def ask(size: int) -> None:
-            hint = (
-                f"If a sample of {size:,} holds no include, recall is at least {TARGET_RECALL:.0%}. "
-                "A smaller one gives a looser bound. Once drawn, it cannot be changed."
-            )
-            self.ask("How many records?", draw, value=str(size), hint=hint)
-
-        self.run_job("Sample", lambda _job: self._tracking.suggested_size(), ask, lane="sample")
+        size = self._tracking.suggested_size()
+        hint = (
+            f"If a sample of {size:,} holds no include, recall is at least {TARGET_RECALL:.0%}. "
+            "A smaller one gives a looser bound. Once drawn, it cannot be changed."
+        )
+        self.ask("How many records?", draw, value=str(size), hint=hint)
