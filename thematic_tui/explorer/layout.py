@@ -37,6 +37,7 @@ class Layout(BaseScreen[None]):
         self.zoomed = False
         self.wide_documents = False  # the documents need the width of the terms too
         self._partner = "documents"
+        self._pane: Pane | None = None
 
     @property
     def lists(self) -> tuple[Table, ...]:
@@ -44,7 +45,10 @@ class Layout(BaseScreen[None]):
 
     @property
     def pane(self) -> Pane:
-        return self.focused if isinstance(self.focused, Pane) else self.themes
+        """The one that has the keys, or had them last."""
+        if isinstance(self.focused, Pane):
+            self._pane = self.focused
+        return self._pane or self.themes
 
     def body(self) -> ComposeResult:
         self._rows = (
@@ -59,6 +63,7 @@ class Layout(BaseScreen[None]):
         self.reading = pane is self.reader or (self.reading and pane is self.documents)
         if pane in (self.terms, self.documents):
             self._partner = pane.id or ""
+        self._pane = pane
         self._show_panes(pane)
         self.set_focus(pane, scroll_visible=False)
         self.pane_changed()

@@ -36,7 +36,7 @@ class LevelRow(NamedTuple):
 
 def level_rows(shelf: Shelf) -> Rows[LevelRow]:
     catalog = shelf.catalog
-    built = {level.name: level for level in catalog.levels()}
+    built = {level.name: level for level in catalog.levels()} if shelf.has_themes else {}
     rows = []
     for name, level in built.items():
         if name in _TITLES:

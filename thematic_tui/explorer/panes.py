@@ -115,7 +115,7 @@ class Panes(Layout):
         """Read everything anew, and put the cursors there. With `keep`, filters and scrolling stay."""
         rows = level_rows(self.shelf)
         names = [row.name for row in rows.values]
-        level = place.level if place.level in names else names[0] if self.catalog.built else SELECTIONS
+        level = place.level if place.level in names else names[0] if self.shelf.has_themes else SELECTIONS
         self.levels.show(rows, at=names.index(level))
         self._list(place._replace(level=level), keep=keep)
         self.header.foci = [focus.name for focus in self.project.labelling.foci()]

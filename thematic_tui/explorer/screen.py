@@ -63,8 +63,9 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
         self.term_view = saved.get("view", TERMS if self.focus_name == GENERAL else LABELS)
         self.opened.update(saved.get("opened", ()))
         self._return_to(Place(*saved.get("place", [""])))
-        if not self.catalog.built:
-            self.say("This collection has no themes, but its records can be read, searched and seeded from.")
+        if not self.shelf.has_themes:
+            cause = "The records are too few or too unlike" if self.catalog.built else "Nothing is built"
+            self.say(f"{cause}, so there are no themes. The records can still be read and searched.")
         if self.greeting:
             self.call_later(self.tell, "Before you start", Text("\n").join(map(plain, self.greeting)))
         if not self.catalog.id:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.arrays import Array, Numbers
-from engine.levels.model import KMEANS
+from engine.levels.model import KMEANS, THEMES
 from engine.services.view import ALL, MINE
 from engine.themes.model import Summary, Theme
 
@@ -35,6 +35,10 @@ class Shelf:
         self._selections: list[str] = []
         self._alternatives: dict[str, list[str]] = {}
         self._all = f"{catalog.id}.{ALL}".lstrip(".")
+
+    @property
+    def has_themes(self) -> bool:
+        return any(level.name == THEMES and level.clusters for level in self.catalog.levels())
 
     def rows(self, level: str) -> list[Summary]:
         if level == SELECTIONS:
@@ -93,7 +97,7 @@ class Shelf:
         return f"#{len(self._loose) + 1}"
 
     def _rest(self) -> list[Summary]:
-        return [rest] if (rest := self.catalog.rest()) and rest.size else []
+        return [rest] if (rest := self.catalog.rest()) and self.has_themes else []
 
     def _standing_sets(self) -> list[Summary]:
         """Those that follow the review and the imports."""

@@ -58,6 +58,6 @@ KEYS = [
     _curate("duplicates", "D", "duplicates", "Settle the records that may be duplicates"),
     _hand_on("copy", "c", "copy", "Copy ids, terms, a record or a PubMed query, or save it as a file"),
     _hand_on("pubmed_query", "Q", "PubMed query", "Show the theme as a PubMed query"),
-    Key("copy", "copy", "c,enter", "copy", "Copy the text to the clipboard", True),
+    Key("copy", "copy", "c", "copy", "Copy the text to the clipboard", True),
     Key("copy", "save", "s", "save as a file", "Save the text as a file", True),
 ]

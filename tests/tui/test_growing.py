@@ -1,0 +1,88 @@
+"""Seeding, steering and curating from the keyboard."""
+
+import threading
+
+from tests.tui.pilot import enter, exploring, press, screen_text, send, settle
+
+
+def mine(project):
+    return [project.catalog.theme(row.id) for row in project.catalog.summaries("mine")]
+
+
+async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(project, monkeypatch):
+    gate, grow = threading.Event(), project.growing.grow
+    monkeypatch.setattr(project.growing, "grow", lambda *given: gate.wait(30) and grow(*given))
+    async with exploring(project) as (pilot, screen):
+        first, second, third = screen.theme.members[:3]
+        await send(pilot, "4", "s", "down", "s", "down", "s")
+        assert "already in" in screen_text(pilot.app) and "+2 waiting" in screen_text(pilot.app)
+        await send(pilot, "ctrl+c")
+        gate.set()
+        await settle(pilot)
+        assert screen.record == third and first not in [theme.locked[0] for theme in mine(project)]
+        assert [theme.locked.tolist() for theme in mine(project)] == [[second], [third]]
+        await press(pilot, "m")
+        assert screen.theme.id == "M2" and " lock " in screen_text(pilot.app)
+
+
+async def test_seeding_from_terms_text_and_ids(project):
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "S", "down", "down")
+        await enter(pilot, "enter", "ganciclovir, retinitis")
+        await press(pilot, "S", "down")
+        await enter(pilot, "enter", project.records.get(5).abstract)
+        await press(pilot, "S")
+        await enter(pilot, "enter", "sample-0009")
+        by_terms, by_text, by_id = mine(project)
+        assert any("ganciclovir" in term.term for term in by_terms.terms) and 5 in by_text.members
+        assert project.records.ids(by_id.locked) == ["sample-0009"]
+        await press(pilot, "S")
+        await enter(pilot, "enter", "nonesuch")
+        assert "nonesuch" in screen_text(pilot.app) and len(mine(project)) == 3
+
+
+async def test_steering_works_on_a_copy_and_undoes_step_by_step(project):
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "1", "down", "3")
+        original, banned = screen.theme, set(screen.terms.current.terms)
+        await press(pilot, "b", "+")
+        assert screen.theme.id == "M1" and len(mine(project)) == 1
+        assert banned.isdisjoint(term.term for term in screen.theme.terms)
+        assert project.catalog.theme(original.id).terms == original.terms
+        await press(pilot, "4")
+        unwanted = screen.record
+        await press(pilot, "X")
+        assert unwanted not in screen.theme.members
+        await press(pilot, "C")
+        assert "Records that went" in screen_text(pilot.app)
+        await press(pilot, "escape", "u")
+        assert unwanted in screen.theme.members
+        await press(pilot, "u", "u")
+        assert mine(project) == []
+
+
+async def test_curating_with_undo(project):
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "1", "down", "2")
+        first, count = screen.theme.id, len(screen.themes.view)
+        await enter(pilot, "n", "Mine [/b]")
+        await enter(pilot, "N", "to read")
+        await press(pilot, "*")
+        assert "★ Mine [/b] ✎" in screen_text(pilot.app) and "to read" in screen_text(pilot.app)
+        await press(pilot, "h")
+        assert len(screen.themes.view) == count - 1 and screen.theme.id != first
+        await press(pilot, "u", "g", "space", "space", "M")
+        assert screen.theme.id == "M1" and first in screen.theme.children
+        await press(pilot, "u")
+        assert len(screen.themes.view) == count
+
+
+async def test_a_rebuild_keeps_edits_and_can_be_taken_back(project):
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "1", "down", "2")
+        await enter(pilot, "n", "Kept name")
+        number = project.catalog.number
+        await press(pilot, "B", "enter")
+        assert project.catalog.number > number and screen.theme.name == "Kept name"
+        await press(pilot, "B", "G", "enter")
+        assert project.catalog.number == number
