@@ -26,7 +26,7 @@ async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(proje
 
 
 async def test_seeding_from_terms_text_and_ids(project):
-    async with exploring(project) as (pilot, screen):
+    async with exploring(project) as (pilot, _):
         await press(pilot, "S", "down", "down")
         await enter(pilot, "enter", "ganciclovir, retinitis")
         await press(pilot, "S", "down")

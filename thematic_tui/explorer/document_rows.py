@@ -33,7 +33,7 @@ class DocumentRows(Rows[int]):
             Column("score", 5, right=True, needs=0 if theme.scores.any() else NEVER),
             Column("prob", 4, right=True, needs=0 if soft else NEVER),
             Column("is", 4, needs=NEVER if theme.cutoff is None else 0),
-            Column("year", 4, needs=0 if project.catalog.spans else NEVER),
+            Column("year", 4, needs=0 if project.records.years()[theme.members].any() else NEVER),
             Column("title"),
         ]
         super().__init__(columns, theme.members, empty="No records.")
@@ -62,6 +62,12 @@ class DocumentRows(Rows[int]):
 
     def identify(self, position: int) -> Hashable:
         return int(self.values[position])
+
+    def place(self, cursor: int, view: Array) -> str:
+        members = len(self.theme.members) if len(view) == len(self.values) else len(self.members_among(view))
+        if view[cursor] < len(self.theme.members):
+            return f"{min(cursor + 1, members):,} of {members:,}"
+        return f"{max(cursor + 1 - members, 1):,} of {len(view) - members:,} past the cutoff"
 
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         numbers = self.values[positions]

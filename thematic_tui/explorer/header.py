@@ -11,7 +11,7 @@ from thematic_tui.text import plain
 from thematic_tui.widgets.bars import Bar
 from thematic_tui.widgets.canvas import Line
 
-_PROMPT = "Focus:"
+_PROMPT = "Focus: "
 _LEAST = 34  # cells for the selector, however long the project's name
 
 
@@ -44,7 +44,7 @@ class Header(Bar):
             pages[-1].append(name)
         at = next(index for index, page in enumerate(pages) if self.chosen in page)
         parts = [(styled(_PROMPT, "quiet"), "")]
-        parts += [(styled(" ‹", "key"), pages[at - 1][-1])] if at else []
+        parts += [(styled("‹", "key"), pages[at - 1][-1])] if at else []
         for name in pages[at]:
             chosen = name == self.chosen
             parts.append((plain(f"[{name}]" if chosen else f" {name} "), name))

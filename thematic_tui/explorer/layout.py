@@ -18,9 +18,9 @@ class Layout(BaseScreen[None]):
 
     DEFAULT_CSS = """
     #levels { width: 22; }
-    #terms { width: 44%; }
+    #terms { width: 47%; }
     .alone > #levels, .alone > #terms { width: 1fr; }
-    .reading #lower { height: 9; }
+    Layout.reading #lower { height: 9; }
     """
     AUTO_FOCUS = "#themes"
 

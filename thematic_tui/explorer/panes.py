@@ -190,7 +190,12 @@ class Panes(Layout):
     def show_members(self, record: int | None = None, *, keep: bool = False) -> None:
         theme = self.shown or selection("", np.zeros(0, np.int32))
         came = self.step.documents if self.step.theme_id == theme.id else ()
-        self.show_documents(DocumentRows(self.project, theme, came), "4 Documents", record, keep)
+        self.show_documents(
+            DocumentRows(self.project, theme, came),
+            "4 Documents" + " · closest first" * (theme.kind == "grown"),
+            record,
+            keep,
+        )
 
     def pane_changed(self) -> None:
         level: LevelRow | None = self.levels.current

@@ -100,9 +100,7 @@ class Reading(Panes):
         elif focus != GENERAL and self.labels.ready():
             find = self.project.labelling.passages
             self.run_job("", lambda _: find(number, focus), mark_labels, lane="passages", quiet=True)
-        self.reader.title = (
-            f"Record {self.documents.cursor + 1:,} of {len(self.documents.view):,} · {self.theme.name}"
-        )
+        self.reader.title = f"Record {self.documents.notes()[1]} · {self.theme.name}"
         self.reader.note = "← → other records · Esc closes"
         show(keep=False)
 

@@ -49,7 +49,10 @@ class Seeding(Panes):
                 ask("Seed from terms", "Words or phrases, with commas between.", self._seed_terms),
             ),
             ("The records that are listed", lambda: self._seed_set(self.chosen_records(), soft=False)),
-            ("What s would take, by the soft EM, with probabilities", lambda: self._seed_here(soft=True)),
+            (
+                "The record under the cursor, by the soft EM, with probabilities",
+                lambda: self._seed_here(soft=True),
+            ),
         ]
         self.choose("Grow a theme from", options, lambda start: start())
 

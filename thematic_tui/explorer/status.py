@@ -51,6 +51,8 @@ def level_title(shelf: Shelf, level: LevelRow) -> str:
 def theme_note(rows: ThemeRows, node: Node | None) -> str:
     if node is None:
         return ""
+    if node.row.kind == "grown" and node.parent is None:
+        return "Steer: + wider · - narrower · p b pin, ban · L X lock in, out"
     if rows.opens(node):
         return "Enter folds" if node.row.id in rows.opened else "Enter shows its themes"
     return "Enter: documents" + " · K keeps it" * node.row.id.startswith("#")

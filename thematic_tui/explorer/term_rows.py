@@ -85,7 +85,7 @@ def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
             f"{label.score:.{1 if label.score >= 10 else 2}f}",
             f"{label.documents:,}",
             f"{label.share:.0%}",
-            f"×{label.lift:,.{0 if label.lift >= 10 else 1}f}",
+            f"×{label.lift:.{0 if label.lift >= 10 else 1}f}",
             styled(str(label.therapy or ""), "good"),
             styled(str(label.adverse or ""), "bad"),
         ]
@@ -95,8 +95,8 @@ def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
         Column("score", 5, right=True),
         Column("count", 5, right=True, key=lambda entry: entry.label.documents),
         Column("share", 5, right=True),
-        Column("lift", 6, right=True, key=lambda entry: entry.label.lift),
-        Column("use", 4, right=True, needs=uses),
+        Column("lift", 5, right=True, key=lambda entry: entry.label.lift),
+        Column("use", max([3, *(len(str(label.therapy)) for label in labels)]), right=True, needs=uses),
         Column("harm", 4, right=True, needs=uses),
     ]
     entries = [Entry(label.label, label=label) for label in labels]

@@ -60,12 +60,12 @@ class ThemeRows(Rows[Node]):
         years = f"{spans[0][0]}–{spans[-1][1] % 100:02}" if spans else ""
         self._reviewed = reviewed
         self.columns = [
-            Column("name", share=5),
+            Column("name", share=6),
             Column("size", max(len(f"{len(self._shelf.project.records):,}"), 4), right=True),
-            Column(years, 8, needs=0 if spans else NEVER),
-            Column("growth", 6, right=True, needs=90 if spans else NEVER),
+            Column(years, max(len(years), len(spans), 1), needs=0 if spans else NEVER),
+            Column("growth", 6, needs=90 if spans else NEVER),
             Column("screened", 9, needs=0 if reviewed else NEVER),
-            Column(f"{focus} labels", share=5),
+            Column(f"{focus} labels", share=5, needs=60),
         ]
 
     @property

@@ -71,6 +71,7 @@ class WhyScreen(BaseScreen[str]):
             self.sums.title = f"Its terms in {case.theme.name}"
             self.sums.show(_sums(case.why))
             self.set_status(case.why.verdict)
+            self.say(case.why.verdict)  # a message may take two lines
 
 
 def _case_cells(case: Case) -> list[Cell]:

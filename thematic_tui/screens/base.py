@@ -14,6 +14,7 @@ from engine.jobs import Job
 from thematic_tui.jobs import Task
 from thematic_tui.keys import bindings
 from thematic_tui.widgets.bars import KeyLine
+from thematic_tui.widgets.canvas import Pane
 from thematic_tui.widgets.table import Table
 
 if TYPE_CHECKING:
@@ -44,6 +45,13 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
 
     def refresh_bindings(self) -> None:
         self.key_line.redraw()
+
+    def on_screen_suspend(self) -> None:
+        """Only the box on top has a heavy frame."""
+        if isinstance(self.focused, Pane):
+            self.focused.redraw()
+
+    on_screen_resume = on_screen_suspend
 
     def say(self, message: str, *, error: bool = False) -> None:
         self.app.say(message, error=error)
@@ -143,9 +151,9 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
         self.focus_previous()
 
     def action_help(self) -> None:
-        from thematic_tui.screens.help import help_text
+        from thematic_tui.screens.help import open_help
 
-        self.tell("Help", help_text(self))
+        open_help(self)
 
     def action_palette(self) -> None:
         from thematic_tui.screens.help import open_palette

@@ -20,7 +20,7 @@ class Dialog(ModalScreen[Result], inherit_bindings=False):
     BINDINGS = bindings("dialog")
     DEFAULT_CSS = f"""
     Dialog {{ align: center middle; overflow: hidden; }}
-    Dialog > * {{ width: {WIDTH}; max-width: 96%; max-height: 92%; }}
+    Dialog > * {{ width: {WIDTH}; max-width: 100%; max-height: 92%; }}
     """
 
     def action_close(self) -> None:
@@ -58,12 +58,12 @@ class Choice(Dialog[Any]):
 
 
 class Notice(Dialog[None]):
-    def __init__(self, title: str, text: Text) -> None:
+    def __init__(self, title: str, text: Text, hint: str = "Esc closes") -> None:
         super().__init__()
         self.view = TextView(title, text)
-        self.view.note = "Esc closes"
+        self.view.note = hint
 
     def compose(self) -> ComposeResult:
-        width = min(WIDTH, self.app.size.width * 96 // 100) - 4
+        width = min(WIDTH, self.app.size.width) - 4
         self.view.styles.height = len(self.view.text.wrap(self.app.console, max(width, 1))) + 2
         yield self.view

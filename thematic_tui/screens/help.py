@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 from inspect import cleandoc
+from itertools import zip_longest
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 from rich.text import Text
@@ -10,7 +12,7 @@ from rich.text import Text
 from thematic_tui.colours import styled
 from thematic_tui.keys import TABLE
 from thematic_tui.screens.base import BaseScreen
-from thematic_tui.screens.dialogs import Choice
+from thematic_tui.screens.dialogs import WIDTH, Choice, Notice
 from thematic_tui.widgets.bars import key_name
 from thematic_tui.widgets.rows import Column, Rows
 
@@ -39,7 +41,8 @@ def live_commands(screen: BaseScreen[Any]) -> list[Command]:
     return [Command(" ".join(keys[key.id]), key.help, key.id, key.group, runs[key.id]) for key in rows]
 
 
-def help_text(screen: BaseScreen[Any]) -> Text:
+def open_help(screen: BaseScreen[Any]) -> None:
+    room = max(min(WIDTH, screen.size.width) - 4 - _KEYS_WIDTH, 10)
     groups: dict[str, list[Command]] = {}
     for command in live_commands(screen):
         groups.setdefault(command.group or "Keys", []).append(command)
@@ -51,9 +54,13 @@ def help_text(screen: BaseScreen[Any]) -> Text:
         lines += [Text(paragraph.replace("\n", " ")), Text()]
     for group, commands in groups.items():
         lines.append(styled(group, "heading"))
-        lines += [Text.assemble(styled(f"{c.keys:<{_KEYS_WIDTH}}", "key"), c.help) for c in commands]
+        for command in commands:
+            for keys, part in zip_longest([command.keys], wrap(command.help, room), fillvalue=""):
+                lines.append(Text.assemble(styled(f"{keys:<{_KEYS_WIDTH}}", "key"), part))
         lines.append(Text())
-    return Text("\n").join(lines[:-1])
+    screen.open(
+        Notice("Help", Text("\n").join(lines[:-1]), "The keys follow · Space turns the page · Esc closes")
+    )
 
 
 def open_palette(screen: BaseScreen[Any]) -> None:

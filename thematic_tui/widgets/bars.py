@@ -12,6 +12,7 @@ from thematic_tui.widgets.canvas import Canvas, Line, segments
 _KEY_NAMES = {
     "escape": "Esc", "enter": "Enter", "pagedown": "PgDn", "pageup": "PgUp", "backspace": "Backspace",
 }  # fmt: skip
+_BEFORE_FILTER = 5  # of a screen's own keys, where there is not room for all
 _ORDER = {name: place for place, name in enumerate(TABLE)}
 
 
@@ -73,6 +74,9 @@ class KeyLine(Canvas):
         for name in sorted(live, key=lambda name: (TABLE[name].scope in ("table", "screen"), _ORDER[name])):
             hints.setdefault(live[name].description, []).append(key_name(live[name].key))
         last = {"help": hints.pop("help")} if "help" in hints else {}
+        if "filter" in hints and len(hints) > _BEFORE_FILTER:
+            first = {label: hints[label] for label in [*hints][:_BEFORE_FILTER]}
+            hints = first | {"filter": []} | hints
         while (
             hints
             and sum(cell_len(" ".join([*k, label])) + 2 for label, k in (hints | last).items()) > width + 2

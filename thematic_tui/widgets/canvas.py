@@ -117,7 +117,7 @@ class Pane(Canvas, can_focus=True):
 
     @property
     def active(self) -> bool:
-        return self.is_attached and self.screen.focused is self
+        return self.is_attached and self.screen.focused is self and self.screen.is_active
 
     def body(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError

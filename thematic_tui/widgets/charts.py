@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-_HEIGHTS = " ▁▂▃▄▅▆▇█"
+_HEIGHTS = " ▁▂▃▄▅▆"  # taller blocks would run into the row above
 
 
 def sparkline(counts: Sequence[int]) -> str:
     highest = max([1, *counts])
-    return "".join(_HEIGHTS[-(-count * 8 // highest)] for count in counts)
+    return "".join(_HEIGHTS[-(-count * (len(_HEIGHTS) - 1) // highest)] for count in counts)
 
 
 def bar(share: float, width: int) -> str:

@@ -54,6 +54,9 @@ class Rows(Generic[T]):
         """What keeps a mark or the cursor on its row when the table is given new rows."""
         return position
 
+    def place(self, cursor: int, view: Array) -> str:
+        return f"{cursor + 1:,} of {len(view):,}"
+
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         return [self.cells(self.values[position]) for position in positions]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual import events
 
@@ -18,6 +19,7 @@ from thematic_tui.widgets.rows import Cell, Column, Rows, column_widths
 
 Listener = Callable[[Any], object]
 _CACHED_ROWS = 500
+_UNDERLINE = Style(underline=True)  # all that the cursor leaves of a row's own styles
 
 
 class Table(Pane):
@@ -210,7 +212,7 @@ class Table(Pane):
             "reversed" if self.reverse else "",
             f"{len(self.marks):,} marked" if self.marks else "",
         ]
-        place = f"{self.cursor + 1:,} of {len(self.view):,}" if len(self.view) else ""
+        place = self.rows.place(self.cursor, self.view) if len(self.view) else ""
         return " · ".join(filter(None, parts)) or self.note, place
 
     def body(self, width: int, height: int) -> list[Line]:
@@ -262,7 +264,12 @@ class Table(Pane):
         if not (under_cursor or marked):
             return [Segment(" "), *line]
         name = "marked" if not under_cursor else "cursor" if self.active else "resting_cursor"
-        return [Segment(("●" if marked else "›") + "".join(part.text for part in line), style(name))]
+        whole = style(name)
+        parts = [
+            Segment(part.text, whole + _UNDERLINE if part.style and part.style.underline else whole)
+            for part in line
+        ]
+        return list(Segment.simplify([Segment("●" if marked else "›", whole), *parts]))
 
     def _set_filter(self, text: str) -> None:
         self.filter, self.cursor = text, 0
