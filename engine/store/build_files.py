@@ -1,5 +1,6 @@
 """The files of one build: a JSON description, and flat arrays that are mapped, not read."""
 
+import io
 import json
 import os
 from collections.abc import Iterable, Sequence
@@ -50,18 +51,24 @@ def write_build(path: Path, analysis: Analysis, years: Array, facts: dict[str, A
     }
     path.mkdir(parents=True)
     for name, array in zip(_ARRAYS, arrays, strict=True):
-        np.save(path / f"{name}.npy", array, allow_pickle=False)
-    (path / _DESCRIPTION).write_text(json.dumps(description, default=plain_value), encoding="utf-8")
-    for written in path.iterdir():
-        with written.open("rb+") as file:
-            os.fsync(file.fileno())
+        # Given a real file, NumPy reports a full disk without its errno.
+        np.save(content := io.BytesIO(), array, allow_pickle=False)
+        _write(path / f"{name}.npy", content.getvalue())
+    _write(path / _DESCRIPTION, json.dumps(description, default=_plain_value).encode())
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def term_lines(terms: Sequence[Term]) -> bytes:
     return "".join([term.term.replace("\n", " ") + "\n" for term in terms]).encode()
 
 
-def plain_value(value: np.generic | Array) -> Any:
+def _plain_value(value: np.generic | Array) -> Any:
     """What JSON stores for a NumPy value."""
     return value.tolist()
 
