@@ -23,7 +23,7 @@ from engine.records import Record
 from engine.sources import read_records
 
 VERDICTS = Path(__file__).with_name("labels_judged.csv")
-# Model-labelled. A match is right if its passage means a medicine, a symptom or sign, or the gene or its product.
+# Model-labelled. A match is right if it means a medicine, a symptom or sign, or the gene or its product.
 JUDGED, SAMPLE = ("Drugs", "Symptoms", "Genes"), 100
 
 

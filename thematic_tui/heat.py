@@ -12,31 +12,40 @@ from thematic_tui.text import one_line
 CELL = 4  # columns of the screen for each label
 TITLE_LINES = 4
 SHADES = ("   ", " · ", "░░░", "▒▒▒", "▓▓▓", "███")
-# For each measure: where each of the four shades starts, and what it counts.
-_STEPS = {
-    "share": ((0.02, 0.1, 0.25, 0.5), "{:.0%}", "of the row's records"),
-    "documents": ((3, 10, 30, 100), "{}", "records"),
-    "lift": ((1.5, 3, 10, 30), "{}×", "the collection's share"),
-    "score": ((0.1, 0.5, 2, 10), "{}", "by equation 1"),
+_STEPS = np.array([0.005, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 50, 100, 250, 1000, 5000])
+# For each measure: its lowest step, how a step is written, and what it counts.
+_MEASURES = {
+    "share": (0.005, lambda step: f"{100 * step:g}%", "of the row's records"),
+    "documents": (2, "{:g}".format, "records"),
+    "lift": (2, "{:g}×".format, "the collection's share"),
+    "score": (0.02, "{:g}".format, "by equation 1"),
 }
-LEGENDS = {
-    measure: "  ".join(
-        f"{shade[0]} {form.format(step)}" for shade, step in zip(SHADES[2:], steps, strict=True)
+
+
+def steps(heat: HeatMap, measure: str) -> Array:
+    """Where each of the four shades starts. They suit the map, since broad clusters have low shares."""
+    ladder = _STEPS[np.searchsorted(_STEPS, _MEASURES[measure][0]) :]
+    peaks = np.where(heat.supported, getattr(heat, measure), 0).max(axis=0, initial=0)
+    darkest = max(int(np.searchsorted(ladder, np.quantile(peaks, 0.8) if len(peaks) else 0)), 4)
+    return ladder[darkest - 4 : darkest]
+
+
+def legend(heat: HeatMap, measure: str) -> str:
+    _, written, unit = _MEASURES[measure]
+    keys = (
+        f"{shade[0]} {written(step)}" for shade, step in zip(SHADES[2:], steps(heat, measure), strict=True)
     )
-    + f" {unit}, or more"
-    for measure, (steps, form, unit) in _STEPS.items()
-}
+    return f"From {' '.join(keys)} {unit}"
 
 
 def shades(heat: HeatMap, measure: str) -> Array:
-    """The place in `SHADES` of each cell. A label without support is a dot, however high its lift."""
-    steps = np.searchsorted(_STEPS[measure][0], getattr(heat, measure), side="right")
-    is_stray = ~heat.supported & (measure in ("lift", "score"))
-    return (heat.documents > 0) * (1 + steps * ~is_stray)
+    """The place in `SHADES` of each cell. Where a label has no support it is a dot at most."""
+    darkness = np.searchsorted(steps(heat, measure), getattr(heat, measure), side="right")
+    return (heat.documents > 0) * (1 + darkness * heat.supported)
 
 
 def staggered(labels: Sequence[str], width: int) -> list[list[tuple[int | None, str]]]:
-    """Column titles dealt onto a few lines. Each line is its pieces, with the column of those that are titles."""
+    """Column titles dealt onto a few lines, as pieces of text: titles, with their columns, and gaps."""
     lines: list[list[tuple[int | None, str]]] = []
     for line in range(TITLE_LINES):
         lines.append([(None, " " * (line * CELL))])

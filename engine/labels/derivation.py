@@ -101,7 +101,7 @@ def _synonyms(row: Descriptor, foci: int) -> Iterator[Synonym]:
 
 
 def _settle_shared_terms(concepts: Sequence[Concept]) -> None:
-    """ "Morphine" is the drug, and not also the singular of "Morphines". The lists in data/ have the last word."""
+    """Give each term to one concept: "morphine" is the drug, and not the singular of "Morphines"."""
     owners: dict[tuple[str, bool], tuple[bool, bool, bool, str]] = {}
 
     def sense(term: Synonym) -> tuple[str, bool]:
@@ -148,7 +148,7 @@ def _without_salt(name: str) -> str:
 
 
 def _is_substance(word: str) -> bool:
-    """ "Imatinib" is a drug without its mesylate, but "Magnesium" is not magnesium sulfate."""
+    """Imatinib is a drug without its mesylate, but magnesium is not magnesium sulfate."""
     return len(word) > 6 and word.lower() not in _words("drugs", "radicals")
 
 

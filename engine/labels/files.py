@@ -105,16 +105,24 @@ def _word_list(text: str) -> Iterator[Entry]:
         yield at, name, synonyms
 
 
-def _table(text: str, file: str) -> Iterator[Entry]:
+def _rows(text: str, file: str) -> list[tuple[int, list[str]]]:
     head = [re.sub(r'"[^"]*"', "", line) for line in text.split("\n", 50)[:50]]
     separator = max("\t,;", key=lambda sign: sum(sign in line for line in head))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = [], 1
     try:
-        rows = [(reader.line_num, [*map(str.strip, row)]) for row in reader if row and row[0][:1] != "#"]
+        for row in reader:
+            if row and not row[0].startswith("#"):
+                rows.append((line, [cell.strip() for cell in row]))
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(
-            file, "a quotation mark is misplaced or never closed.", f"line {reader.line_num}"
-        ) from error
+        raise InputError(file, "a quotation mark is misplaced or never closed.", f"line {line}") from error
+    return rows
+
+
+def _table(text: str, file: str) -> Iterator[Entry]:
+    """The first column is the concept and the others its synonyms, unless a header says otherwise."""
+    rows = _rows(text, file)
     concept, ignored = 0, set[int]()
     for at, (_, row) in enumerate(rows[:10]):
         titles = [cell.lower() for cell in row]
@@ -138,32 +146,35 @@ def _items(cell: str) -> list[str]:
 
 def _ontology(text: str, file: str) -> Iterator[Entry]:
     """Terms that are not obsolete, with their exact and narrow synonyms."""
-    line, terms = 1, 0
+    line, terms = 1, []
     for stanza in re.split(r"^(?=\[\w+\])", text, flags=re.MULTILINE):
-        if stanza.startswith("[Term]"):
-            terms += 1
-            tags = [
-                (tag.strip(), value.strip())
-                for tag, _, value in (x.partition(":") for x in stanza.split("\n"))
-            ]
-            if not any(tag == "is_obsolete" and value.startswith("true") for tag, value in tags):
-                yield from _term(tags, file, line)
+        if stanza.startswith("[Term]") and not re.search(r"^is_obsolete: *true", stanza, re.MULTILINE):
+            terms.append(_term(stanza, file, line))
         line += stanza.count("\n")
-    if not terms and text.strip():
+    if text.strip() and "[Term]" not in text:
         raise InputError(file, "this is not an OBO ontology: it has no [Term].")
+    # A term that is imported from another ontology has only an id, but they cannot all be such.
+    for line, name, synonyms in terms:
+        if name:
+            yield line, name, synonyms
+        elif synonyms or not any(name for _, name, _ in terms):
+            raise InputError(file, "this term has no name.", f"line {line}")
 
 
-def _term(tags: Sequence[tuple[str, str]], file: str, line: int) -> Iterator[Entry]:
-    synonyms = []
-    for at, (tag, value) in enumerate(tags, line):
-        if tag in ("synonym", "exact_synonym"):
+def _term(stanza: str, file: str, line: int) -> Entry:
+    name, synonyms = "", []
+    for at, text in enumerate(stanza.split("\n")[1:], line + 1):
+        tag, colon, value = map(str.strip, text.partition(":"))
+        if tag and not colon and not tag.startswith("!"):
+            raise InputError(file, "a line of a term must read 'tag: value'.", f"line {at}")
+        if tag == "name":
+            name = _unescaped(_OBO_TRAILER.sub("", value))
+        elif tag in ("synonym", "exact_synonym"):
             if not (match := _OBO_SYNONYM.match(value)):
                 raise InputError(file, "a synonym must stand between quotation marks.", f"line {at}")
             if match[2] not in ("BROAD", "RELATED"):
                 synonyms.append(_unescaped(match[1]))
-    # A term that is imported from another ontology may have only an id.
-    for name in [value for tag, value in tags if tag == "name" and value][:1]:
-        yield line, _unescaped(_OBO_TRAILER.sub("", name)), synonyms
+    return line, name, synonyms
 
 
 def _unescaped(text: str) -> str:

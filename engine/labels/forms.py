@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 _WORD = re.compile(r"[^\W_]+")
 _POSSESSIVE = re.compile(r"['’]s\b")
@@ -109,7 +109,7 @@ def words_of(text: str) -> list[str]:
 
 
 def uninverted(heading: str) -> str:
-    """ "Carcinoma, Non-Small-Cell Lung" as text has it. A list ("Wounds, Burns, and Bites") stays as it is."""
+    """A heading such as "Sarcoma, Kaposi" as text has it. A list, "A, B, and C", stays as it is."""
     parts = heading.split(", ")
     return heading if parts[-1].startswith(("and ", "or ")) else " ".join(reversed(parts))
 
@@ -147,13 +147,14 @@ def base(word: str) -> str:
     return _SIGNS.get(word) or singular(singular(word))  # twice, for "childrens"
 
 
+@lru_cache(maxsize=1 << 18)
 def key(text: str) -> str:
     """The same for two terms that differ only in case, punctuation, number or spelling."""
     return " ".join(map(base, words_of(text)))
 
 
 def word_families(terms: Iterable[str]) -> list[str]:
-    """For each word of these terms that has other forms, a line of them all, with the base first."""
+    """For each word of these terms that has other forms, a line of them, with the base first."""
     inner, last = set(), set()
     for *others, final in filter(None, map(words_of, terms)):
         inner.update(others)

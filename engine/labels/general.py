@@ -42,7 +42,7 @@ class Words:
         return self._index.find(term_of(name))
 
     def named(self, terms: Array, counts: Array, top: int) -> dict[int, str]:
-        """Leave out the terms that say again what a better one says: "carinii" after "pneumocystis carinii"."""
+        """Leave out terms that repeat a better one: "carinii" after "pneumocystis carinii"."""
         texts = [split(text)[0] for text in self._index.texts(terms)]
         words = [tuple(map(singular, text.split())) for text in texts]
         sizes = counts.tolist()

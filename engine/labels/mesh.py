@@ -101,8 +101,9 @@ def roots_of(descriptors: Sequence[Descriptor], wanted: str) -> list[str]:
     code, folded = wanted.strip().upper(), key(uninverted(wanted))
     if _TREE_NUMBER.fullmatch(code) and any(row.under((code,)) for row in descriptors):
         return [code]
+    likely = (row for row in descriptors if folded[:3] in " ".join([row.name, *row.terms]).lower())
     found = [row for row in descriptors if code in (row.id, row.name.upper())] or [
-        row for row in descriptors if folded in map(key, (uninverted(row.name), *row.terms))
+        row for row in likely if folded in map(key, (uninverted(row.name), *row.terms))
     ]
     if not found:
         raise NotFoundError(
@@ -115,4 +116,5 @@ def branch(descriptors: Sequence[Descriptor], roots: Collection[str]) -> set[str
     """The names of the descriptors at and below these tree numbers, ids or names."""
     named = [row for row in descriptors if row.id in roots or row.name in roots]
     trees = (*filter(_TREE_NUMBER.fullmatch, roots), *(tree for row in named for tree in row.trees))
-    return {row.name for row in named} | {row.name for row in descriptors if row.under(trees)}
+    below = {row.name for row in descriptors for tree in row.trees if tree.startswith(trees)}
+    return below | {row.name for row in named}

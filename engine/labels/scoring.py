@@ -62,11 +62,12 @@ class Scorer(NamedTuple):
         """`names` for each of many sets, several times as fast, at the price of importing SciPy."""
         from scipy import sparse
 
-        ones = np.ones(len(self.source.concepts), np.int32)
+        ones = np.ones(len(self.source.concepts), np.uint8)
         starts = self.source.starts.astype(np.int32, copy=False)
         has = sparse.csr_array((ones, self.source.concepts, starts), (len(starts) - 1, len(self.frequency)))
         useful = np.flatnonzero(self.source.may_label(np.arange(len(self.frequency))) & (self.frequency > 1))
         has = has[:, useful]
+        has.data = has.data.astype(np.int32)
         sizes = np.array(list(map(len, sets)), np.int64)
         parts = np.flatnonzero(np.diff(offsets(sizes)[:-1] // _MEMBERS_AT_ONCE, prepend=-1, append=-1))
         for first, last in pairwise(parts.tolist()):

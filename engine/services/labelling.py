@@ -124,7 +124,7 @@ class Labelling:
         return within[np.isin(within, holders, kind="table")]
 
     def passages(self, number: int, focus: str, label: str | None = None) -> list[Passage]:
-        """Where a record has a label, or any concept of the focus. Under General only a label has passages."""
+        """Where a record has a label or, except under General, any concept of the focus."""
         chosen = self.focus(focus)
         if chosen.kind != "general":
             found = self._matches.passages(number, chosen)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 VERSION = 1  # raise it when the same vocabulary would match other records
 _SUFFIX, _EDITION = ".jsonl", "mesh.json"
-_LONGEST_NAME = 40
+LONGEST_NAME = 40
 
 
 def folded(name: str) -> str:
@@ -107,7 +107,7 @@ class Foci:
         return focus
 
     def update(self, source: str | Path | None, job: Job) -> tuple[str, int, int]:
-        """Take in NLM's descriptor file. Returns its edition, its descriptors, and how many of them are new."""
+        """Take in NLM's descriptor file. Returns its edition, its descriptors, and how many are new."""
         import re
         from tempfile import TemporaryDirectory
 
@@ -166,8 +166,8 @@ class Foci:
         return read_table(self._path / self._edition["table"]) if self._edition else []
 
     def _require_free(self, name: str, replace: bool) -> None:
-        if not 0 < len(folded(name)) <= _LONGEST_NAME or not name.isprintable():
-            raise ThematicError(f"A focus needs a name of 1 to {_LONGEST_NAME} printable characters.")
+        if not 0 < len(folded(name)) <= LONGEST_NAME or not name.isprintable():
+            raise ThematicError(f"A focus needs a name of 1 to {LONGEST_NAME} printable characters.")
         for focus in self.all():
             if folded(focus.name) == folded(name) and focus.kind != "own":
                 raise ThematicError(f"{focus.name} comes with Thematic. Choose another name.")

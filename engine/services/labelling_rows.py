@@ -76,7 +76,7 @@ class RowLabels:
         return self._known[name][1]
 
     def _place(self, focus: Focus, catalog: Catalog) -> tuple[str, str]:
-        return f"labels{catalog.id}-{file_name(focus.name)}", f"{catalog.number} {self._matches_key(focus)}"
+        return f"labels{catalog.id}-{file_name(focus.name)}", f"{catalog.version} {self._matches_key(focus)}"
 
 
 def _joined(labels: Sequence[str]) -> str:

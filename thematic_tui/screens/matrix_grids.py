@@ -1,6 +1,8 @@
 """Tables with a cursor that also moves across: the overview's and the heat map's."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
+from textwrap import wrap
 
 import numpy as np
 from rich.segment import Segment
@@ -16,8 +18,7 @@ from thematic_tui.widgets.canvas import Line, fit
 from thematic_tui.widgets.rows import Column, Rows
 from thematic_tui.widgets.table import Listener, Table
 
-_SIZE = 8  # columns for a cluster's size, and the gap after it
-_NARROWEST_CELL = 18
+_NARROWEST_CELL = 17
 
 
 class Grid(Table):
@@ -90,16 +91,13 @@ class Grid(Table):
         self.aside = " ".join(["◂"] * (self._left > 0) + ["more ▸"] * (columns.stop < len(self.columns)))
         lines = [[Segment(" " * names), *line] for line in self.titles(columns, cell, width - names)]
         for index, row in enumerate(self.view[self._top : self._top + self._page].tolist(), self._top):
-            is_current, cluster = index == self.cursor, self.clusters[row]
-            name = fit(one_line(cluster.name), names - _SIZE - 1) + fit(
-                f"{cluster.size:,} ", _SIZE, right=True
-            )
-            for line in range(self.lines_per_row):
-                head = Segment(("›" if is_current else " ") + name, style("cursor") if is_current else None)
-                cells = (self.cell(row, at, line, cell, is_current and at == self.column) for at in columns)
-                lines.append(
-                    [Segment(" " * names) if line else head, *(part for cell in cells for part in cell)]
+            is_current = index == self.cursor
+            for line, name in enumerate(self._name_lines(self.clusters[row], names - 1)):
+                head = Segment(
+                    f"{' ›'[is_current and not line]}{name}", style("cursor") if is_current else None
                 )
+                cells = (self.cell(row, at, line, cell, is_current and at == self.column) for at in columns)
+                lines.append([head, *chain.from_iterable(cells)])
         return [Segment.adjust_line_length(line, width) for line in lines]
 
     def on_click(self, event: events.Click) -> None:
@@ -112,6 +110,16 @@ class Grid(Table):
                 self.move_to(self._top + (event.y - 1 - self.title_lines) // self.lines_per_row)
                 if event.chain == 2:
                     self.action_choose()
+
+    def _name_lines(self, cluster: Summary, width: int) -> list[str]:
+        """The name, wrapped over the row's lines, with the size at the end of the last."""
+        size, rest = f" {cluster.size:,} ", one_line(cluster.name)
+        lines = []
+        for _ in range(self.lines_per_row - 1):
+            first = next(iter(wrap(rest, width - 1)), "")
+            lines.append(fit(first, width))
+            rest = "  " + rest[len(first) :].strip()
+        return [*lines, fit(rest, width - len(size)) + size]
 
     @property
     def _page(self) -> int:
@@ -135,7 +143,7 @@ class OverviewGrid(Grid):
         return 3 if self.size.height - 3 >= 3 * len(self.clusters) else 2
 
     def layout_for(self, width: int) -> tuple[int, int, int]:
-        names = max(min(width // 3, 40), _SIZE + 4)
+        names = max(min(width // 3, 32), 12)
         across = max(min((width - names) // _NARROWEST_CELL, len(self.columns)), 1)
         return names, max((width - names) // across, 2), across
 
@@ -162,7 +170,7 @@ class HeatGrid(Grid):
     def set(self, heat_map: HeatMap, measure: str) -> None:
         self.map, self._shades = heat_map, heat.shades(heat_map, measure)
         values = getattr(heat_map, measure)
-        self.note = heat.LEGENDS[measure] if heat_map.labels else ""
+        self.note = heat.legend(heat_map, measure) if heat_map.labels else ""
         self.fill(
             heat_map.rows,
             heat_map.labels,
@@ -173,7 +181,7 @@ class HeatGrid(Grid):
         )
 
     def layout_for(self, width: int) -> tuple[int, int, int]:
-        names = max(min(width // 3, 40), _SIZE + 4)
+        names = max(min(width * 2 // 5, 42), 12)
         # The last titles need room to their right.
         return names, heat.CELL, max((width - names) // heat.CELL - 2, 1)
 

@@ -1,0 +1,113 @@
+"""`focus list`, `add`, `remove` and `update`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.errors import ThematicError
+from engine.labels.model import GENERAL
+from engine.services.labelling_foci import LONGEST_NAME
+from thematic_tui.cli.common import (
+    JsonOption,
+    ProjectOption,
+    open_project,
+    print_json,
+    print_table,
+    progress_job,
+    say,
+)
+from thematic_tui.cli.labels_common import open_matched
+
+app = typer.Typer(
+    no_args_is_help=True, help="List, add, remove and update the vocabularies that give labels."
+)
+
+
+@app.command("list")
+def list_foci(path: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """List the foci, with how many of their labels occur, and in how many records."""
+    project = open_matched(path, None)
+    labelling = project.labelling
+    rows = [
+        (name, kind, *((None, None) if name == GENERAL else labelling.coverage(name)), source)
+        for name, kind, source in labelling.foci()
+    ]
+    headers = ("name", "kind", "labels", "records", "source")
+    if as_json:
+        print_json([dict(zip(headers, row, strict=True)) for row in rows])
+    else:
+        print_table(headers, rows)
+
+
+@app.command()
+def add(
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME] [FILE]", help="A word list, a CSV of concepts and synonyms, or an OBO file."
+        ),
+    ] = None,
+    mesh: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BRANCH", help="A MeSH tree number or heading. It may be repeated."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="The name, which is otherwise the file's or the branch's.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace your focus of that name.")] = False,
+    path: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add a focus of your own. It is stored with the project."""
+    name, file = _name_and_file(list(arguments or ()), name, mesh or [])
+    labelling = open_project(path).labelling
+    focus, concepts = labelling.add_focus(name, file, mesh=mesh or (), replace=force)
+    with progress_job() as job:
+        labelling.summarise(job)
+    met = labelling.coverage(focus.name)
+    if as_json:
+        print_json({"name": focus.name, "concepts": concepts, **met._asdict()})
+    if met.labels:
+        found = f"{met.labels:,} of its concepts ({concepts:,})"
+        say(f"Added {focus.name}. The records have {found}. Records with any: {met.records:,}.")
+    else:
+        say(f"Added {focus.name}, but it matches nothing: no record has any of its concepts ({concepts:,}).")
+
+
+@app.command()
+def remove(name: Annotated[str, typer.Argument(metavar="NAME")], path: ProjectOption = None) -> None:
+    """Remove a focus that you added."""
+    say(f"Removed {open_project(path).labelling.remove_focus(name).name}.")
+
+
+@app.command()
+def update(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE]", help="NLM's descYYYY.xml or .gz, or its address. By default, NLM's latest."
+        ),
+    ] = None,
+    path: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Bring the project's MeSH foci up to NLM's current edition."""
+    project = open_project(path)
+    with progress_job() as job:
+        edition, descriptors, new = project.labelling.update_mesh(source, job)
+        project.labelling.summarise(job)
+    if as_json:
+        print_json({"edition": edition, "descriptors": descriptors, "new": new})
+    say(f"The project now uses {edition}. Descriptors read: {descriptors:,}. New: {new:,}.")
+
+
+def _name_and_file(arguments: list[str], name: str | None, mesh: list[str]) -> tuple[str, Path | None]:
+    if len(arguments) == 2 and Path(arguments[0]).is_file() and not Path(arguments[1]).exists():
+        arguments.reverse()
+    file = Path(arguments.pop()) if arguments and (not mesh or len(arguments) == 2) else None
+    names = arguments if name is None else [*arguments, name]
+    if len(names) > 1 or not (file or mesh):
+        raise ThematicError("Use `focus add NAME FILE`, or `focus add NAME --mesh BRANCH`.")
+    unnamed = file.name.lstrip(".").partition(".")[0] if file else mesh[0][:LONGEST_NAME]
+    return (*names, unnamed)[0], file
