@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import ThreadpoolController
 
 from engine.arrays import Array, Numbers, best_first
 from engine.index.index import Index
@@ -26,6 +27,7 @@ class Queue:
         self._index, self._pool, self._credits = index, pool, credits
         self._rows = self._rest = pool[:0]  # the records that have vectors, ascending; and the pool's others
         self._chosen_at = 0
+        self._threads = ThreadpoolController()
         self._similarities: dict[int, Array] = {}  # of each example, to every row
 
     def order(self, decided: Numbers, included: Array) -> Numbers:
@@ -39,7 +41,8 @@ class Queue:
         similarity = self._similarity(examples)
         scores = _NEAREST * _standard(similarity[labels].max(axis=0))
         if not labels.all():
-            scores += _standard(_ridge(similarity, np.searchsorted(self._rows, examples), labels))
+            with self._threads.limit(limits=1, user_api="blas"):  # the other cores are the screen's
+                scores += _standard(_ridge(similarity, np.searchsorted(self._rows, examples), labels))
         candidates = self._pool[np.isin(self._pool, self._rows)]
         ranked = candidates[best_first(scores[np.searchsorted(self._rows, candidates)])]
         return np.concatenate([ranked, self._rest])

@@ -50,10 +50,13 @@ class Screening:
         codes = self.reviewing.codes(self.stage, self.pool)
         return codes * was_read(codes) if self.is_sample else codes
 
+    def upcoming(self) -> int | None:
+        """The record that would follow a decision now."""
+        return self._next(without=self.current)
+
     def decide(self, decision: str, reason: str = "") -> str:
         """Log the decision and the move to the next record in one commit."""
-        number = self.require_current()
-        following = self._next(without=number)
+        number, following = self.require_current(), self.upcoming()
         with self._work.transaction():
             says = self.reviewing.remark(
                 [number], decision=decision, reason=reason, stage=self.stage, queued=self.ranked

@@ -18,7 +18,7 @@ def everything(project):
 
 async def test_each_key_decides_and_advances(project):
     theme = first_theme(project)
-    screen = ReviewScreen(project, theme, "Drugs")
+    screen = ReviewScreen(project, theme, "Diseases")
     async with showing(screen) as pilot:
         await press(pilot, "y", "n", "3", "m", "d", "s", "y", "u", "u", "U")
         assert project.reviewing.marks(theme.members[:7]).tolist() == [1, 3, 3, 2, 4, 0, 0]

@@ -1,5 +1,6 @@
 """Screening: one record at a time, and one key for each decision."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -23,6 +24,7 @@ from thematic_tui.screens.review_panes import RecordPane, SidePane, tally
 from thematic_tui.widgets.bars import Bar
 
 _WIDE = 110  # columns from which the side pane shows
+_DRAWING_SECONDS = 0.05  # background work leaves the interpreter to the screen for this long after a key
 
 
 class ReviewScreen(BaseScreen[bool]):
@@ -49,7 +51,7 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
         self.bar, self.side = Bar(), SidePane()
         self.reader = RecordPane(project, focus)
         self._last = Text()
-        self._training = self._stale = False
+        self._looking = self._stale = False
 
     def body(self) -> ComposeResult:
         yield self.bar
@@ -74,7 +76,7 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
     def changed(self, last: Text | None = None, *, keep: bool = False) -> None:
         self._last = last or self._last
         self.show(keep=keep)
-        self._retrain()
+        self._look_ahead()
 
     def show(self, *, keep: bool = False) -> None:
         screening = self.screening
@@ -113,7 +115,7 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
     def action_skip(self) -> None:
         before = self.screening.current
         self.screening.skip()
-        self.show()
+        self.changed()
         if self.screening.current == before:
             self.say("No other record is waiting.")
 
@@ -220,23 +222,27 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
         else:
             self.say(f"Nothing to {verb}.")
 
-    def _retrain(self) -> None:
-        """One training at a time. Decisions made meanwhile go into the next."""
-        self._stale = self.screening.learning
-        if self._stale and not self._training:
-            self._training, self._stale = True, False
-            screening, was_ranked = self.screening, self.screening.ranked
+    def _look_ahead(self) -> None:
+        """Retrain the queue and mark the next record, one round at a time. Later decisions go into the next."""
+        self._stale = self._looking
+        if self._looking:
+            return
+        screening, was_ranked, self._looking = self.screening, self.screening.ranked, True
 
-            def train(_job: object) -> None:
-                try:
+        def work(_job: object) -> None:
+            try:
+                time.sleep(_DRAWING_SECONDS)
+                if screening.learning:
                     screening.retrain()
-                finally:
-                    self._training = False
+                if (upcoming := screening.upcoming()) is not None:
+                    self.reader.marked(screening.theme, upcoming)
+            finally:
+                self._looking = False
 
-            def trained(_: None) -> None:
-                if screening.ranked != was_ranked:
-                    self.show(keep=True)
-                if self._stale:
-                    self._retrain()
+        def done(_: None) -> None:
+            if screening.ranked != was_ranked:
+                self.show(keep=True)
+            if self._stale:
+                self._look_ahead()
 
-            self.run_job("Learning", train, trained, lane="queue", quiet=True)
+        self.run_job("Learning", work, done, lane="queue", quiet=True)

@@ -8,7 +8,7 @@ from engine.review.decisions import ABSTRACT, STAGES, TEAM, Code, Remarks, Verdi
 from thematic_tui.colours import style, styled
 from thematic_tui.text import clean
 
-_LOOKS = {
+LOOKS = {
     Code.NONE: (" ", "quiet"),
     Code.INCLUDE: ("✓", "good"),
     Code.MAYBE: ("?", "warning"),
@@ -20,11 +20,11 @@ _LOOKS = {
 
 
 def mark(code: int) -> Text:
-    return styled(*_LOOKS[Code(code)])
+    return styled(*LOOKS[Code(code)])
 
 
 def verdict_text(verdict: Verdict) -> Text:
-    glyph, colour = _LOOKS[verdict.code]
+    glyph, colour = LOOKS[verdict.code]
     return styled(f"{glyph} {verdict}", colour)
 
 

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
+from rich.segment import Segment
 from rich.text import Text
 
 from engine.index.notation import words_pattern
@@ -11,9 +13,11 @@ from engine.project import Project
 from engine.records import Record
 from engine.review.decisions import ABSTRACT, Code
 from engine.services.reviewing_session import Screening
-from thematic_tui.colours import styled
-from thematic_tui.screens.review_marks import mark, percent
-from thematic_tui.widgets.canvas import Line, Pane, segments
+from engine.themes.model import Theme
+from thematic_tui.colours import style, styled
+from thematic_tui.screens.review_marks import LOOKS, mark, percent
+from thematic_tui.text import one_line
+from thematic_tui.widgets.canvas import Line, Pane, fit
 from thematic_tui.widgets.reader import Passages, Reader, label_passages, term_passages
 
 _MARKED_TERMS = 40  # past these, a theme's terms would mark half of every abstract
@@ -57,6 +61,7 @@ class RecordPane(Reader):
         self.focus_name = focus
         self.words: Sequence[str] = ()
         self._foci: list[str] = []  # none until their labels can be had without waiting
+        self._marked = lru_cache(maxsize=8)(self._mark)
 
     def prepare(self, job: Job) -> None:
         labelling = self._project.labelling
@@ -69,13 +74,26 @@ class RecordPane(Reader):
             here = self._foci.index(self.focus_name) if self.focus_name in self._foci else 0
             self.focus_name = self._foci[(here + step) % len(self._foci)]
 
+    def marked(self, theme: Theme, number: int) -> tuple[Record, dict[str, Passages]]:
+        """Any thread may call this ahead of time."""
+        terms = tuple(term.term for term in theme.terms[:_MARKED_TERMS])
+        focus = self.focus_name if self.focus_name in self._foci else ""
+        return self._marked(number, terms, focus, tuple(self.words))
+
+    def _mark(
+        self, number: int, terms: Sequence[str], focus: str, words: Sequence[str]
+    ) -> tuple[Record, dict[str, Passages]]:
+        record = self._project.records.get(number)
+        labels = label_passages(record, self._project.labelling.passages(number, focus) if focus else [])
+        return record, {
+            "term": term_passages(record, terms),
+            "label": labels,
+            "own": own_passages(record, words),
+        }
+
     def show_number(self, screening: Screening, remarks: Text, *, keep: bool) -> None:
         number = screening.require_current()
-        record = self._project.records.get(number)
-        marks = {"term": term_passages(record, [term.term for term in screening.theme.terms[:_MARKED_TERMS]])}
-        if self.focus_name in self._foci:
-            marks["label"] = label_passages(record, self._project.labelling.passages(number, self.focus_name))
-        marks["own"] = own_passages(record, self.words)
+        record, marks = self.marked(screening.theme, number)
         self.title = _order(screening)
         self.note = f"Focus: {self.focus_name}" if self.focus_name else ""
         raised = self._project.records.flags([number])[0]._asdict()
@@ -122,15 +140,20 @@ class SidePane(Pane, can_focus=False):
         counts, total = self._counts, sum(self._counts)
         decided, room = total - counts[Code.NONE], width - 7
         filled = room * decided // max(total, 1)
-        bar = (styled("█" * filled, "accent"), styled("░" * (room - filled), "quiet"))
-        lines = [Text.assemble(" ", *bar, f" {percent(decided, total):>4}"), Text()]
-        lines += [
-            Text.assemble(" ", mark(code), f" {word:<12}{counts[code]:>{width - 16},}")
-            for code, word in _COUNTED.items()
+
+        def line(lead: str, lead_colour: str, text: str, colour: str = "") -> Line:
+            rest = fit(one_line(text), width - len(lead) - 1)
+            return [Segment(f" {lead}", style(lead_colour)), Segment(rest, style(colour) if colour else None)]
+
+        blank = [Segment(" " * width)]
+        return [
+            line("█" * filled, "accent", "░" * (room - filled) + f" {percent(decided, total):>4}", "quiet"),
+            blank,
+            *(
+                line(*LOOKS[code], f" {word:<12}{counts[code]:>{width - 16},}")
+                for code, word in _COUNTED.items()
+            ),
+            blank,
+            line("Exclude with a reason", "heading", ""),
+            *(line(str(digit), "key", f" {reason}", "quiet") for digit, reason in enumerate(self.reasons, 1)),
         ]
-        lines += [Text(), styled(" Exclude with a reason", "heading")]
-        lines += [
-            Text.assemble(" ", styled(str(digit), "key"), " ", styled(reason, "quiet"))
-            for digit, reason in enumerate(self.reasons, 1)
-        ]
-        return [segments(line, width, self.app.console) for line in lines]
