@@ -98,7 +98,10 @@ def _own_folder() -> Path:
 def _wants_to_add(folder: Path) -> bool:
     say(f"{folder} has some of these files, or earlier versions of them.")
     while True:
-        answer = typer.prompt("Add them to it (a), or make a new project (n)?", "a", err=True).strip().lower()
+        try:
+            answer = input("Add them to it (a), or make a new project (n)? [a] ").strip().lower() or "a"
+        except EOFError:
+            raise CancelledError from None
         if answer[:1] in ("a", "n"):
             return answer[0] == "a"
 
@@ -114,7 +117,7 @@ def _import_and_open(paths: list[Path], named: Path | None) -> None:
         say(line)
     _open(project, lines if report and report.warnings() else [])
     if report and not report.complete:
-        raise typer.Exit(_INCOMPLETE_IMPORT)
+        raise SystemExit(_INCOMPLETE_IMPORT)
 
 
 def _open(project: Project, greeting: list[str]) -> None:

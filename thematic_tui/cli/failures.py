@@ -14,6 +14,8 @@ def failures_as_messages() -> Iterator[None]:
         # The reader has gone, as `head` does. Python would complain again on flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise SystemExit(1) from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
     except Exception as error:
         from thematic_tui.faults import explain, log_fault
         from thematic_tui.text import one_line

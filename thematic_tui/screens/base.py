@@ -44,7 +44,7 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
         yield self.key_line
 
     def refresh_bindings(self) -> None:
-        self.key_line.redraw()
+        self.key_line.keys_changed()
 
     def on_screen_suspend(self) -> None:
         """Only the box on top has a heavy frame."""

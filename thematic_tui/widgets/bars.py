@@ -48,12 +48,19 @@ class KeyLine(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.status: str | Text = ""
+        self._hints: tuple[object, Text] = (None, Text())  # and what they were made for
+
+    def keys_changed(self) -> None:
+        self._hints = (None, Text())
+        self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
         console = self.app.console
         message, error = self.app.message
         job = self.app.jobs.status()
-        lines: list[str | Text] = [self.status, self._keys(width - 1)]
+        if self._hints[0] != (now := (width, self.screen.focused)):
+            self._hints = (now, self._keys(width - 1))
+        lines: list[str | Text] = [self.status, self._hints[1]]
         if job:
             lines[0] = Text.assemble(styled(job, "accent"), styled("  Ctrl+C cancels", "quiet"))
         if message:
