@@ -87,8 +87,12 @@ class Fetching:
                 "PubMed: a list of PMIDs",
             )
         download = _Download(self._project, self._service, name, str(wanted), job or Job())
-        download.findings.rejected += findings.rejected
-        download.findings.truncated += findings.truncated
+        download.findings.rejected += [
+            entry._replace(file=Path(entry.file).name) for entry in findings.rejected
+        ]
+        download.findings.truncated += [
+            entry._replace(file=Path(entry.file).name) for entry in findings.truncated
+        ]
         return download.run(lambda _: Plan(wanted, len(wanted)), None)
 
     def earlier_queries(self) -> list[str]:
@@ -114,7 +118,7 @@ class _Download:
 
     def __init__(self, project: Project, service: Service, name: str, request: str, job: Job) -> None:
         self._project, self._service, self._job = project, service, job
-        self.name, self.findings = name, Findings("PubMed")
+        self.name, self.findings = name, Findings(name)
         self.progress: tuple[float, float | None] = 0, None
         key = hashlib.sha256(f"{service.url} {request}".encode()).hexdigest()[:16]
         self._folder = project.folder.cache / f"fetch-{key}"
@@ -139,14 +143,14 @@ class _Download:
         ]
         if len(plan.pmids) < plan.expected:
             counts = f"it counted {plan.expected:,} records and listed {len(plan.pmids):,}. Fetch again."
-            self.findings.truncated.append(Rejection("PubMed", "", counts))
+            self.findings.truncated.append(Rejection(self.name, "", counts))
         facts = {
             "query": query,
             "query_translation": plan.translation,
             "expected": plan.expected,
             "query_warnings": plan.warnings,
         }
-        report = self._project.importing.take([self], self._job, **facts)
+        report = self._project.importing.take([self], self._job, absorb=True, **facts)
         shutil.rmtree(self._folder, ignore_errors=True)
         return report
 

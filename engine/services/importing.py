@@ -55,19 +55,26 @@ class Importing:
         paths: Iterable[str | PathLike[str]],
         job: Job | None = None,
         columns: Mapping[str, str] | None = None,
+        *,
+        absorb: bool = True,
     ) -> Report:
-        """Import files or folders ("-" is standard input). If one cannot be read at all, none is added."""
-        return self.take([Reading(Path(path), columns) for path in paths], job)
+        """Import files or folders ("-" is standard input). If one cannot be read at all, none is added.
+
+        With `absorb`, the new records then join the themes, if there are any.
+        """
+        return self.take([Reading(Path(path), columns) for path in paths], job, absorb=absorb)
 
     def add_records(self, records: Iterable[Record], name: str = "records", job: Job | None = None) -> Report:
         from engine.sources.given import GivenRecords
 
         return self.take([GivenRecords(records, name)], job)
 
-    def take(self, supplies: Sequence[Supply], job: Job | None = None, **facts: Any) -> Report:
-        """Import, and let the new records join the themes. `facts` go into the report."""
+    def take(
+        self, supplies: Sequence[Supply], job: Job | None = None, *, absorb: bool = True, **facts: Any
+    ) -> Report:
+        """As `add`, from any supply. `facts` go into the report."""
         job, project = job or Job(), self._project
-        built = project.catalog.built
+        built = absorb and project.catalog.built
         reports = [Report(facts=facts) for _ in supplies]
         with writing(project.folder) as writer:
             intake, first_new = Intake(writer, job), writer.db.next_number("records")
@@ -75,9 +82,8 @@ class Importing:
             for source, supply, report in zip(sources, supplies, reports, strict=True):
                 outcome = intake.settle(source, supply.name)
                 report.close(supply.findings, outcome.added, outcome.updated)
-                intake.describe(
-                    source, supply.name, supply.digest(), report.as_json(), supply.findings.deleted
-                )
+                stored = report.as_stored(supply.findings.file, supply.name)
+                intake.describe(source, supply.name, supply.digest(), stored, supply.findings.deleted)
             job.check()
             if built and writer.db.fact("first_new") is None:
                 writer.db.set_fact("first_new", first_new)

@@ -31,8 +31,9 @@ _DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError)
 
 
 class Content(NamedTuple):
-    """One of these three."""
+    """Chunks, members or a workbook."""
 
+    depth: int  # how many layers were taken off to reach it
     chunks: Iterable[bytes] = ()
     members: Members | None = None
     workbook: IO[bytes] | None = None
@@ -61,16 +62,18 @@ class Unpacker:
             chunks = chain([first], chunks)
             is_tar = first[257:262] == b"ustar" and b"\0" in first[:257]
             if not (is_tar or first.startswith((*_ZIP, _OLD_EXCEL))):
-                yield Content(chunks)
+                yield Content(depth, chunks)
                 return
             if stream is not self._file:  # these formats are read by seeking
                 stream = stack.enter_context(tempfile.TemporaryFile())
                 stream.writelines(chunks)
             stream.seek(0)
             if is_tar:
-                yield Content(members=self._tar_members(stream))
+                yield Content(depth, members=self._tar_members(stream))
+            elif first.startswith(_ZIP):
+                yield self._zip(stream, stack, depth)
             else:
-                yield self._zip(stream, stack) if first.startswith(_ZIP) else Content(workbook=stream)
+                yield Content(depth, workbook=stream)
 
     def _decompressor(self, stream: Any) -> Callable[..., Any] | None:
         try:
@@ -108,7 +111,7 @@ class Unpacker:
         self.refused = True
         raise InputError(self._findings.file, cause)
 
-    def _zip(self, stream: IO[bytes], stack: ExitStack) -> Content:
+    def _zip(self, stream: IO[bytes], stack: ExitStack, depth: int) -> Content:
         try:
             archive = stack.enter_context(zipfile.ZipFile(stream))
         except (*_DAMAGE, ValueError, NotImplementedError):
@@ -117,11 +120,13 @@ class Unpacker:
         self._check(sum(entry.file_size for entry in entries), stream.seek(0, 2))
         names = {entry.filename for entry in entries}
         if not names.isdisjoint(_WORKBOOK_PARTS):
-            return Content(workbook=stream)
+            return Content(depth, workbook=stream)
         if "[Content_Types].xml" in names:
             raise InputError(self._findings.file, "this is an Office document. Save it as plain text")
         files = (entry for entry in entries if not entry.filename.endswith("/"))
-        return Content(members=((entry.filename, partial(self._unzipped, archive, entry)) for entry in files))
+        return Content(
+            depth, members=((entry.filename, partial(self._unzipped, archive, entry)) for entry in files)
+        )
 
     def _unzipped(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
         if entry.flag_bits & 1:

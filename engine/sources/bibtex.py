@@ -11,7 +11,7 @@ from engine.sources.fields import make_record, one_line, split_list
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import check_length
 
-_ENTRY = re.compile(r"(?:^|(?<=\}))[ \t]*@([A-Za-z]+)\s*[{(]", re.M)
+_ENTRY = re.compile(r"[\n}][ \t]*@([A-Za-z]+)\s*[{(]")
 _KEY = re.compile(r"\s*([^,={}\n]*),")
 # Scopus writes names such as "funding_text 1", and Zotero comments between fields.
 _NAME = re.compile(r"(?:[\s,]|%.*\n)*+([^=,{}\"\n]{1,60})=\s*")
@@ -57,7 +57,7 @@ def read_bibtex(blocks: Iterable[str], findings: Findings) -> Placed:
         try:
             fields = _fields(body, key.end() if key else 0, macros)
         except _BrokenEntry as error:
-            if is_last and not re.search(r"\n\s*\}\s*\Z", body):
+            if is_last and str(error) != limits.TOO_DEEP and not re.search(r"\n\s*\}\s*\Z", body):
                 findings.lose_last(f"line {line}")
             else:
                 findings.reject(f"line {line}", str(error))
@@ -70,18 +70,18 @@ def read_bibtex(blocks: Iterable[str], findings: Findings) -> Placed:
 
 def _entries(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str, str, bool]]:
     """Each entry's line, kind and text, and whether it is the last."""
-    text, line, start = "", 1, None
+    text, line, kind = "\n", 0, ""
     for block in blocks:
-        text, done, start = text + block, 0, None
-        for following in _ENTRY.finditer(text):
-            if start:
-                yield line, start[1].lower(), text[start.end() : following.start()], False
-            line += text.count("\n", done, following.start())
-            start, done = following, following.start()
+        text, done = text + block, 0
+        for found in _ENTRY.finditer(text, max(0, len(text) - len(block) - 100)):
+            if kind:
+                yield line + 1, kind, text[done : found.start() + 1], False
+            line += text.count("\n", done, found.end()) - (not kind)
+            kind, done = found[1].lower(), found.end()
         text = text[done:]
-        check_length(text, file, f"line {line}")
-    if start:
-        yield line, start[1].lower(), text[len(start[0]) :], True
+        check_length(text, file, f"line {line + 1}")
+    if kind:
+        yield line + 1, kind, text, True
 
 
 def _fields(body: str, at: int, macros: dict[str, str]) -> dict[str, str]:

@@ -136,6 +136,10 @@ def _entries(value: Any, columns_for: Any) -> list[Any]:
     if columns_for(tuple(value)).has_text:
         if len(value) > 1 and all(isinstance(part, dict) for part in parts):
             return [{key: column.get(row) for key, column in value.items()} for row in parts[0]]
+        if len(value) > 1 and all(
+            isinstance(part, list) and len(part) == len(parts[0]) > 1 for part in parts
+        ):
+            return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
         return [value]
     if all(isinstance(part, dict) and columns_for(tuple(part)).has_text for part in parts) and len(parts) > 1:
         return [{"id": key, **part} for key, part in value.items()]

@@ -7,6 +7,9 @@ from hashlib import blake2b
 
 from engine.records import Record
 
+CITATION = "title, year and first author"
+CONTENT = "content"  # the rule that joins records which have no identifier, and read the same
+
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NOTICES = frozenset(
@@ -152,23 +155,27 @@ def same_by(one: Record, other: Record) -> str:
     (name, title, citation), (other_name, other_title, other_citation) = keys(one), keys(other)
     if title != other_title:
         return ""
-    if name == other_name and not _differ(one.year, other.year) and not _differ(surname(one), surname(other)):
-        if not one.id and not other.id:
-            return "" if _placed_apart(one, other) else "content"
-        # Two files may both number their rows from 1.
-        if len(words(one.title)) > 3 or not _abstracts_differ(one, other):
-            return "id and title"
-    if citation is None or citation != other_citation or doubt(one, other):
+    if citation is not None and citation == other_citation and not doubt(one, other):
+        return CITATION
+    if name != other_name or _differ(one.year, other.year) or _differ(surname(one), surname(other)):
         return ""
-    return "title, year and first author"
+    if not one.id and not other.id:
+        apart = _placed_apart(one, other) or _differ(one.journal, other.journal)
+        return CONTENT if one == other or (one.abstract and not apart) else ""
+    # Two files may both number their rows from 1.
+    return "id and title" if len(words(one.title)) > 3 or not _abstracts_differ(one, other) else ""
+
+
+def contradiction(one: Record, other: Record) -> str:
+    if _placed_apart(one, other):
+        return "the volume or first page differs"
+    return "the abstracts differ" if _abstracts_differ(one, other) else ""
 
 
 def doubt(one: Record, other: Record) -> str:
     """Why records with the same title, year and first author may still be two papers."""
-    if _placed_apart(one, other):
-        return "the volume or first page differs"
-    if _abstracts_differ(one, other):
-        return "the abstracts differ"
+    if reason := contradiction(one, other):
+        return reason
     title = words(one.title)
     vouched = (one.abstract and other.abstract) or (_first_page(one) and _first_page(other))
     if (len(title) == 1 and title[0].isascii()) or _GENERIC.issuperset(title):

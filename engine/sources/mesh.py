@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from engine.records import Heading
+from engine.records import OWN_KEYWORD_PREFIX, Heading
 
 NAMES = Path(__file__).with_name("mesh-names.txt.gz")
 
@@ -49,7 +49,8 @@ def separate_headings(terms: Sequence[str]) -> tuple[list[str], list[str]]:
     qualified = [_qualified(term) if "/" in term or "[" in term else None for term in terms]
     names = _descriptor_names()
     named = [term.strip("*/") in names for term in terms]
-    indexed = any(qualified) or not _CHECK_TAGS.isdisjoint(terms) or (len(terms) > 3 and all(named))
+    subjects = sum(not term.lower().startswith(OWN_KEYWORD_PREFIX) for term in terms)
+    indexed = any(qualified) or not _CHECK_TAGS.isdisjoint(terms) or sum(named) == subjects > 3
     headings, keywords = [], []
     for term, heading, is_name in zip(terms, qualified, named, strict=True):
         if heading or (indexed and is_name):

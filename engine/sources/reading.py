@@ -119,7 +119,7 @@ class Reading:
                     if not _is_clutter(PurePath(name)):
                         name = "/".join(filter(None, (member, _printable(name))))
                         with self._as_member(name):
-                            yield from self._rows(unpacker, inner(), name, depth + 1)
+                            yield from self._rows(unpacker, inner(), name, content.depth + 1)
             elif content.workbook:
                 from engine.sources.sheets import read_sheets
 

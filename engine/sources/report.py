@@ -1,7 +1,7 @@
 """The account of an import. Every record that was read is added, a duplicate or rejected."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from engine.sources.findings import Findings, Rejection, Row
@@ -70,6 +70,15 @@ class Report:
         values = {known.name: getattr(self, known.name) for known in fields(self) if known.name != "facts"}
         listed = {name: [entry._asdict() for entry in values[name]] for name in ("rejected", "truncated")}
         return values | listed | self.facts
+
+    def as_stored(self, path: str, name: str) -> dict[str, Any]:
+        """With the file's name in place of its path, which a project that is passed on must not tell."""
+        rejected, truncated = (
+            [entry._replace(file=entry.file.replace(path, name, 1)) for entry in entries]
+            for entries in (self.rejected, self.truncated)
+        )
+        notes = [note.replace(path, name) for note in self.notes]
+        return replace(self, rejected=rejected, truncated=truncated, notes=notes).as_json()
 
     @property
     def summary(self) -> str:

@@ -122,7 +122,9 @@ def _lacks_end(dialect: Dialect, text: str, earlier: str) -> bool:
     ending = f"\n{dialect.last_tag}  - "
     if dialect.last_tag and ending in earlier:
         return ending not in text and "\nBTI - " not in text
-    return False
+    # An abstract that stops in mid-sentence, where the one before has its full stop.
+    last, before = (dialect.tags(record).one("AB", "X").rstrip() for record in (text, earlier))
+    return last[-1:].isalnum() and text.endswith(last) and before.endswith(".")
 
 
 def _pieces(dialect: Dialect, blocks: Iterable[str], file: str) -> Iterator[tuple[int, str, bool]]:

@@ -1,7 +1,6 @@
 """A stream of bytes as text, a block at a time."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterable, Iterator
 
@@ -64,7 +63,10 @@ def whole_lines(blocks: Iterable[str], file: str) -> Iterator[str]:
 
 def lines(blocks: Iterable[str], file: str) -> Iterator[str]:
     for block in whole_lines(blocks, file):
-        yield from io.StringIO(block, newline="\n")  # `splitlines` would also split at U+2028
+        *ended, rest = block.split("\n")  # `splitlines` would also split at U+2028
+        yield from [line + "\n" for line in ended]
+        if rest:
+            yield rest
 
 
 def check_length(text: str, file: str, place: str = "") -> None:

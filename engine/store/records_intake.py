@@ -13,7 +13,7 @@ from typing import Any
 from engine.jobs import Job
 from engine.records import Record
 from engine.sources.findings import Row
-from engine.sources.matching import keys, same_by
+from engine.sources.matching import CITATION, CONTENT, contradiction, identifiers_differ, keys, same_by
 from engine.sources.merging import is_from_pubmed
 from engine.store.records_schema import INSERT_TEXT, encode
 from engine.store.records_writer import StoredRow, Writer
@@ -123,7 +123,8 @@ class Intake:
 
     def _place(self, number: int, source: int, name: str, first_record: int, outcome: Outcome) -> None:
         db, writer = self._db, self._writer
-        row = Row(*db.all("SELECT place, format FROM rows WHERE number = ?", number)[0], writer.text(number))  # type: ignore[call-arg]
+        ((place, kind),) = db.all("SELECT place, format FROM rows WHERE number = ?", number)
+        row = Row(place, kind, writer.text(number))
         rivals = dict.fromkeys(db.root(record) for (record,) in db.all(_RIVALS, number))
         families = {record: writer.rows(record) for record in rivals}
         matches = [(record, rule) for record, rows in families.items() if (rule := _rule(row, source, rows))]
@@ -146,7 +147,8 @@ class Intake:
         outcome.updated += was_live and changed and record < first_record
         # The row may show that two records are one: it has this one's PMID and that one's DOI.
         for other, _ in others:
-            if not writer.is_apart(record, other) and same_by(self._shown(record), self._shown(other)):
+            linked = same_by(self._shown(record), self._shown(other)) not in ("", CONTENT)
+            if linked and not writer.is_apart(record, other):
                 record, other = sorted((record, other))
                 writer.join(record, other)
 
@@ -156,18 +158,18 @@ class Intake:
 
 def _rule(row: Row, source: int, family: Sequence[StoredRow]) -> str:
     """The rule by which a row belongs to the record that these rows form, or ""."""
-    from engine.sources.matching import identifiers_differ
-
     record = row.record
     known = [stored for stored in family if not stored.removed] or family
     if is_from_pubmed(row) and any(is_from_pubmed(k.row) and k.row.record.pmid == record.pmid for k in known):
         return "PMID"  # a new version, in which even the DOI may be corrected
-    if not any(stored.row.record == record for stored in known) and any(
-        identifiers_differ(record, stored.row.record) for stored in known
-    ):
+    copies = [stored for stored in known if stored.row.record == record]
+    if not copies and any(identifiers_differ(record, stored.row.record) for stored in known):
         return ""
-    rule = next(filter(None, (same_by(record, stored.row.record) for stored in known)), "")
+    rule = next(filter(None, (same_by(record, stored.row.record) for stored in copies or known)), "")
+    # A row that says little must not link two papers that say more, and differ.
+    if rule == CITATION and not copies and any(contradiction(record, stored.row.record) for stored in known):
+        return ""
     # Two lines of one file that say only "Reply" are two papers. In another file they are those two again.
-    if rule == "content" and not record.abstract and any(stored.source == source for stored in known):
+    if rule == CONTENT and not record.abstract and any(stored.source == source for stored in copies):
         return ""
     return rule

@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from engine.errors import NotFoundError, ProjectError, ThematicError
+from engine.errors import BusyError, NotFoundError, ThematicError
 from engine.records import Record
 from engine.sources.findings import Row
 from engine.sources.merging import best_of
 from engine.store.folder import Folder
 from engine.store.records_schema import FAMILY, FIELDS, INSERT_TEXT, Database, decode, encode
+
+_WAIT_SECONDS = 2
 
 
 class StoredRow(NamedTuple):
@@ -29,7 +31,7 @@ def writing(folder: Folder) -> Iterator["Writer"]:
 
     folder.require_writable()
     try:
-        with FileLock(folder.path / "records.lock", timeout=2):
+        with FileLock(folder.path / "records.lock", timeout=_WAIT_SECONDS):
             writer = Writer(Database(folder))
             with writer.db.explained():
                 try:
@@ -39,7 +41,7 @@ def writing(folder: Folder) -> Iterator["Writer"]:
                 finally:
                     writer.db.connection.close()
     except Timeout:
-        raise ProjectError(f"{folder.path}: an import is under way. Try again when it has ended.") from None
+        raise BusyError(f"{folder.path}: an import is under way. Try again when it has ended.") from None
 
 
 class Writer:

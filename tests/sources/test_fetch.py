@@ -1,0 +1,111 @@
+"""Fetching, from a server on loopback."""
+
+from itertools import pairwise
+
+import pytest
+
+from engine.errors import CancelledError
+from engine.jobs import Job
+from engine.services.fetching import Fetching
+from engine.sources.eutils import Client, FetchError, Service
+from tests.sources.pubmed_server import FAILURES, PubMed
+
+
+@pytest.fixture
+def server():
+    with PubMed(range(1, 11)) as server:
+        yield server
+
+
+def fetching(project, server, **settings):
+    return Fetching(project, Service(server.url, **{"pace": 0, **settings}))
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+def test_each_failure_is_tried_again(empty, server, failure):
+    server.script = [failure, None, failure]
+    report = fetching(empty, server, timeout=0.25 if failure == "stall" else 30).query("aids")
+    assert (report.added, report.complete, server.failures) == (10, True, 2)
+
+
+def test_a_search_is_complete_past_the_cap():
+    pmids = [*range(30_000_000, 30_020_000), *range(1, 50_000, 7)]
+    with PubMed(pmids) as server:
+        client = Client(Service(server.url, pace=0), Job())
+        listed = [pmid for part in client.all_pmids("a OR b", client.search("a OR b")) for pmid in part]
+    assert sorted(listed) == sorted(pmids)
+    assert len(server.requests) < 12
+
+
+def test_a_fetch_that_stopped_goes_on_from_there(empty):
+    with PubMed(range(1, 1001), failure_rate=0.3) as server:
+        job = Job(lambda progress: progress.stage == "Fetching" and progress.done == 800 and job.cancel())
+        with pytest.raises(CancelledError):
+            fetching(empty, server, timeout=5).query("aids", job)
+        next(empty.folder.cache.glob("fetch-*")).joinpath("9.xml.gz").write_bytes(b"\x1f\x8b half")
+        server.requests.clear()
+        report = fetching(empty, server, timeout=5).query("aids")
+    assert (report.added, report.facts["expected"], report.complete) == (1000, 1000, True)
+    assert set(server.asked_for) == set(range(801, 1001))
+    assert {method for _, method, _ in server.requests} == {"POST"}
+    assert not list(empty.folder.cache.glob("fetch-*"))
+
+
+def test_counts_are_reconciled_and_a_refetch_refreshes(empty, server):
+    fetching(empty, server).query("aids")
+    server.unavailable, server.skipped_once, server.titles = {2}, {3}, {4: "Corrected"}
+    report = fetching(empty, server).query("aids")
+    assert (report.read, report.duplicates, report.updated) == (10, 9, 1)
+    assert [rejection.place for rejection in report.rejected] == ["PMID 2"]
+    assert empty.records.get(3).title == "Corrected"
+    assert [flags.deleted for flags in empty.records.flags([1, 2])] == [True, False]
+
+
+def test_requests_are_spaced_and_signed(empty, server):
+    server.script = ["rate limit"]
+    fetching(empty, server, api_key="key-1234", email="a@example.org", pace=1).query("aids")
+    gaps = [later[0] - earlier[0] for earlier, later in pairwise(server.requests)]
+    assert gaps[0] >= 0.5 and sum(gaps) >= 0.6
+    assert all({"tool", "email", "api_key"} <= set(values) for *_, values in server.requests)
+    assert not any(
+        b"key-1234" in path.read_bytes() for path in empty.folder.path.rglob("*") if path.is_file()
+    )
+
+
+def test_a_wrong_key_stops_at_once_and_is_not_shown(empty, server):
+    with pytest.raises(FetchError, match="API key invalid") as caught:
+        fetching(empty, server, api_key="wrong-1234").query("aids")
+    assert "1234" not in str(caught.value) and len(server.requests) == 1
+
+
+def test_endless_failure_ends_with_its_reason(empty, server):
+    server.script = ["error in a 200"] * 100
+    with pytest.raises(FetchError, match="Search Backend failed"):
+        fetching(empty, server).query("aids")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1\n2\n",
+        "PMID: 1, 2 # mine\n2",
+        "label;PMID\n7;1\n8;2.0\n",
+        "PMID,Title\n1,A\n2,B\n",
+        "PMID- 1\nPMID- 2\n",
+    ],
+)
+def test_pmids_come_from_a_list_a_table_or_an_export(empty, server, saved, content):
+    report = fetching(empty, server).ids(saved(content))
+    assert (server.asked_for, report.added, report.complete) == ([1, 2], 2, True)
+
+
+def test_the_command_shows_how_the_query_was_read_and_runs_it_again(run, server, monkeypatch):
+    result = run("fetch", "aids zzz", "--base-url", server.url, "--json")
+    assert '"aids zzz"[All Fields]' in result.err and "does not know zzz" in result.err
+    assert (
+        result.json | {"query_translation": '"aids zzz"[All Fields]', "expected": 10, "added": 10}
+        == result.json
+    )
+    monkeypatch.setenv("THEMATIC_PUBMED_URL", server.url)
+    server.pmids.append(11)
+    assert "1 added, 10 duplicates" in run("fetch").out
