@@ -11,7 +11,7 @@ import numpy as np
 from engine.levels.model import THEMES
 from engine.records import Record
 from engine.review.decisions import STAGES, TEAM, Remarks
-from engine.review.exchange import SETTLED, STAGE_PREFIXES
+from engine.review.exchange import STAGE_PREFIXES
 from engine.services.view import MINE
 
 if TYPE_CHECKING:
@@ -35,8 +35,8 @@ def annotated(request: Request) -> Iterator[tuple[Record, Annotation]]:
         done += len(batch)
         for number, record in zip(batch.tolist(), records, strict=True):
             said = _fields(remarks[number]) if number in remarks else {}
-            if said:
-                said["reviewer"] = SETTLED if request.team else reviewing.reviewer
+            if said and not request.team:
+                said["reviewer"] = reviewing.reviewer
             if number in themes:
                 said["themes"] = themes[number]
             yield record, said

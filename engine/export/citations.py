@@ -87,7 +87,10 @@ def _notes(record: Record, said: Annotation) -> list[str]:
 
 def _lines(tagged: Tagged) -> Iterator[tuple[str, str]]:
     """Each value on one line, so that no text can pose as a tag."""
-    return ((tag, line) for tag, values in tagged for value in values if (line := " ".join(value.split())))
+    for tag, values in tagged:
+        for value in values:
+            if line := value.strip() if value.isprintable() else " ".join(value.split()):
+                yield tag, line
 
 
 def _ris_text(record: Record, said: Annotation) -> str:

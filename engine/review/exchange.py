@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 from engine.records import OWN_KEYWORD_PREFIX, Record
 from engine.review.decisions import ABSTRACT, FULL_TEXT, parse_decision, parse_list, parse_stage
@@ -38,45 +39,50 @@ class Statement(NamedTuple):
     time: float = 0.0
 
 
+Reader: TypeAlias = Callable[[Record], Iterator[Statement]]
+
+
 def keyword(name: str, value: str) -> str:
     """Readers split keywords at semicolons, and a piece without the prefix would be taken for a subject."""
     return f"{OWN_KEYWORD_PREFIX}{name}={value.replace(';', ',')}"
 
 
-def statements(record: Record, column: str | None = None) -> list[Statement] | None:
-    """None if the record has no place for a decision. `column` names one that holds them."""
-    cells = {plain_name(name): value for name, value in record.extra.items()}
-    notes = cells.get("notes", "")
-    if column:
-        label = cells.get(plain_name(column))
-        return None if label is None else [_from_asreview(label, cells)]
-    if own := _own_fields(record, cells):
-        return list(_from_record(own))
-    if "decision" in cells or "reviewer" in cells:
-        return [_from_row(cells)]
-    if "RAYYAN-" in notes:
-        return list(_from_rayyan(notes))
-    if found := _ASREVIEW_NOTE.search(notes):
-        logged = {
-            name: str(_json(value) or "") for name, value in re.findall(r"^(asreview_\w+): (.*)", notes, re.M)
-        }
-        return [_from_asreview(found[1], logged)]
-    return None
+def reader_of(records: Sequence[Record], column: str | None = None) -> Reader | None:
+    """What reads this file's decisions, if it has any. `column` names the one that holds them.
 
-
-def label_column(records: Sequence[Record]) -> str | None:
-    """ASReview's column of decisions. It is one for the whole file: another must not fill its gaps."""
+    The choice is one for the whole file, so that labels of another origin never fill its gaps. A file that
+    has been through several tools is read as that of the likeliest last one.
+    """
     names = {plain_name(name) for record in records for name in record.extra}
-    if "decision" in names or (f"{COLUMN_PREFIX}decision" in names and _LABEL_COLUMNS[0] not in names):
-        return None
-    return next((name for name in _LABEL_COLUMNS if name in names), None)
+    notes = [_cells(record).get("notes", "") for record in records]
+    if column or _LABEL_COLUMNS[0] in names:
+        chosen = plain_name(column or _LABEL_COLUMNS[0])
+        return partial(_from_column, chosen) if chosen in names else None
+    if any("decision" in name for record in records for name in _own_fields(record)):
+        return _from_record
+    if "decision" in names:
+        return _from_row
+    if any(map(_ASREVIEW_NOTE.search, notes)):
+        return _from_asreview_notes
+    if any("RAYYAN-" in note for note in notes):
+        return _from_rayyan
+    if any(map(_own_fields, records)):
+        return _from_record
+    if "reviewer" in names:
+        return _from_row
+    return next((partial(_from_column, name) for name in _LABEL_COLUMNS if name in names), None)
 
 
 def plain_name(column: str) -> str:
     return "_".join(column.lower().split())
 
 
-def _own_fields(record: Record, cells: Mapping[str, str]) -> dict[str, str]:
+def _cells(record: Record) -> dict[str, str]:
+    return {plain_name(name): value for name, value in record.extra.items()}
+
+
+def _own_fields(record: Record) -> dict[str, str]:
+    cells = _cells(record)
     own = {name.removeprefix(COLUMN_PREFIX): cells[name] for name in cells if name.startswith(COLUMN_PREFIX)}
     for word in record.keywords:
         if word.startswith(OWN_KEYWORD_PREFIX):
@@ -88,7 +94,8 @@ def _own_fields(record: Record, cells: Mapping[str, str]) -> dict[str, str]:
     return own
 
 
-def _from_record(own: Mapping[str, str]) -> Iterator[Statement]:
+def _from_record(record: Record) -> Iterator[Statement]:
+    own = _own_fields(record)
     reviewer = own.get("reviewer")
     yield Statement(reviewer, note=own.get("note", ""), tags=tuple(parse_list(own.get("tags", ""))))
     for stage, prefix in STAGE_PREFIXES.items():
@@ -96,8 +103,9 @@ def _from_record(own: Mapping[str, str]) -> Iterator[Statement]:
         yield Statement(reviewer, stage, parse_decision(decision), reason, _is_true(bulk))
 
 
-def _from_row(cells: Mapping[str, str]) -> Statement:
-    return Statement(
+def _from_row(record: Record) -> Iterator[Statement]:
+    cells = _cells(record)
+    yield Statement(
         cells.get("reviewer"),
         parse_stage(cells["stage"]) if "stage" in cells else None,
         parse_decision(cells.get("decision", "")),
@@ -107,6 +115,18 @@ def _from_row(cells: Mapping[str, str]) -> Statement:
         tuple(parse_list(cells.get("labels", ""))),
         _time(cells.get("decided_at", "")),
     )
+
+
+def _from_column(column: str, record: Record) -> Iterator[Statement]:
+    cells = _cells(record)
+    yield _from_asreview(cells.get(column, ""), cells)
+
+
+def _from_asreview_notes(record: Record) -> Iterator[Statement]:
+    notes = _cells(record).get("notes", "")
+    if found := _ASREVIEW_NOTE.search(notes):
+        logged = re.findall(r"^(asreview_\w+): (.*)", notes, re.MULTILINE)
+        yield _from_asreview(found[1], {name: str(_json(value) or "") for name, value in logged})
 
 
 def _from_asreview(label: str, cells: Mapping[str, str]) -> Statement:
@@ -124,9 +144,9 @@ def _from_asreview(label: str, cells: Mapping[str, str]) -> Statement:
     )
 
 
-def _from_rayyan(notes: str) -> Iterator[Statement]:
+def _from_rayyan(record: Record) -> Iterator[Statement]:
     """Its reasons and labels belong to the record, so each of its reviewers gets them."""
-    parts = dict(_RAYYAN_PART.findall(notes))
+    parts = dict(_RAYYAN_PART.findall(_cells(record).get("notes", "")))
     votes = dict(_RAYYAN_VOTE.findall(parts.get("RAYYAN-INCLUSION", "")))
     written = _json(parts.get("USER-NOTES", "").replace('"=>', '":'))
     written = written if isinstance(written, dict) else {}

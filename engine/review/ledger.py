@@ -81,6 +81,19 @@ class Ledger:
             if codes is not None:
                 codes[number] = self.verdict(*key, number).code
 
+    def overriding(
+        self,
+        reviewer: str,
+        numbers: Sequence[int],
+        ids: Sequence[str],
+        topic: str,
+        value: Any,
+        **details: Any,
+    ) -> Entry:
+        """A new entry that overrides whatever the reviewer said of these records, under any of their ids."""
+        earlier = {record for number in numbers for record in self.standing(reviewer, topic, number)}
+        return Entry(reviewer, topic, ids, value, replaces=sorted(earlier.difference(ids)), **details)
+
     def reviewers(self) -> list[str]:
         return sorted({name for (name, _), filed in self._filed.items() if any(filed.values())} - {TEAM})
 

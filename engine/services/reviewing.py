@@ -261,12 +261,8 @@ class Reviewing:
         by: str | None = None,
         **details: Any,
     ) -> Entry:
-        """An entry that overrides whatever the reviewer said of these records, under any of their ids."""
-        ledger, by = self.ledger, self.reviewer if by is None else by
-        numbers = np.asarray(numbers, np.int64)
-        ids = self.project.records.ids(numbers)
-        earlier = {record for number in numbers.tolist() for record in ledger.standing(by, topic, number)}
-        return Entry(by, topic, ids, value, replaces=sorted(earlier.difference(ids)), **details)
+        listed, by = np.asarray(numbers).tolist(), self.reviewer if by is None else by
+        return self.ledger.overriding(by, listed, self.project.records.ids(listed), topic, value, **details)
 
     def log(self, entries: Sequence[Entry], says: str) -> str:
         body = {"entries": [entry.stored() for entry in entries], "says": says}

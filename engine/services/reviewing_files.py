@@ -4,21 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from engine.errors import InputError, ThematicError
 from engine.records import Record
 from engine.review import exchange
-from engine.review.decisions import (
-    ABSTRACT,
-    NOTE,
-    TAGS,
-    TEAM,
-    checked_name,
-    checked_text,
-)
+from engine.review.decisions import ABSTRACT, NOTE, TAGS, TEAM, Verdict, checked_name, checked_text
+from engine.review.exchange import Statement
+from engine.review.ledger import Entry
 from engine.sources.findings import Row
 from engine.sources.matching import identifiers_differ, letters
 from engine.sources.reading import Reading
@@ -36,7 +31,7 @@ class Imported:
     added: int = 0
     unchanged: int = 0
     kept: int = 0  # they differ from the project's, which stay
-    unmatched: list[str] = field(default_factory=list)  # places in the file
+    unmatched: list[str] = field(default_factory=list)  # the places of such rows
     rejected: list[str] = field(default_factory=list)
     reviewers: list[str] = field(default_factory=list)
 
@@ -51,70 +46,62 @@ def import_decisions(
     replace: bool = False,
 ) -> Imported:
     """All as one step to undo. `reviewer` stands in for the one that the file names, if it names any."""
-    found, report = _read(reviewing.project.records, path, column)
-    names = {said.reviewer for _, said in found} - {None}
-    if reviewer and len(names) > 1:
-        raise InputError(
-            str(path), f"it has the decisions of {len(names)} reviewers, so one name will not do"
-        )
-    ledger, entries = reviewing.ledger, {}
-    for number, said in found:
+    store, ledger = reviewing.project.records, reviewing.ledger
+    found, report = _read(store, path, column)
+    if reviewer and len(names := {said.reviewer for _, said in found} - {None}) > 1:
+        raise InputError(str(path), f"it has the decisions of {len(names)} reviewers: one name will not do")
+    # Where rows that are one record here disagree, the most inclusive comes first and holds.
+    found.sort(key=lambda pair: Verdict(pair[1].decision).code)
+    entries: dict[tuple[str, str, int], Entry] = {}
+    for (number, said), record in zip(found, store.ids([number for number, _ in found]), strict=True):
         name = reviewer or said.reviewer or reviewing.reviewer
-        name = TEAM if name == exchange.SETTLED else checked_name(name)
-        before, topic = ledger.remarks(name, number), said.stage or stage
-        changes: list[tuple[str, Any, dict[str, Any]]] = []
+        name, topic = TEAM if name == exchange.SETTLED else checked_name(name), said.stage or stage
+        before, made = ledger.remarks(name, number), partial(ledger.overriding, name, [number], [record])
         if said.decision:
-            old = before.verdicts.get(topic)
-            if (old and old.decision == said.decision) or (name, topic, number) in entries:
+            earlier = entries.get((name, topic, number))
+            old = earlier.verdict if earlier else before.verdicts.get(topic)
+            if old and old.decision == said.decision:
                 report.unchanged += 1
-            elif old and not replace and not (old.bulk and not said.bulk):
+            elif old and (earlier or not (replace or old.bulk)):
                 report.kept += 1
             else:
                 report.added += 1
                 # A record that has been spoken of here needs an entry later than that.
                 time = 0.0 if ledger.has_history(name, topic, number) else said.time
                 details = {"reason": said.reason, "bulk": said.bulk and not old, "time": time}
-                changes.append((topic, said.decision, details))
-        if said.note and " ".join(said.note.split()) not in " ".join(before.note.split()):
-            changes.append((NOTE, checked_text(NOTE, f"{before.note}\n{said.note}"), {}))
-        if not set(said.tags) <= set(before.tags):
-            changes.append((TAGS, list(dict.fromkeys((*before.tags, *said.tags))), {}))
-        for topic, value, details in changes:
-            entries[name, topic, number] = reviewing.entry(topic, [number], value, by=name, **details)
+                entries[name, topic, number] = made(topic, said.decision, **details)
+        note, tags = (
+            entries[name, kind, number].value if (name, kind, number) in entries else getattr(before, kind)
+            for kind in (NOTE, TAGS)
+        )
+        if " ".join(said.note.split()) not in " ".join(note.split()):
+            entries[name, NOTE, number] = made(NOTE, checked_text(NOTE, f"{note}\n{said.note}"))
+        if not set(said.tags) <= set(tags):
+            entries[name, TAGS, number] = made(TAGS, list(dict.fromkeys((*tags, *said.tags))))
     report.reviewers = sorted({entry.reviewer or exchange.SETTLED for entry in entries.values()})
     if entries:
         reviewing.log(list(entries.values()), f"import the decisions of {path.name}")
     return report
 
 
-def _read(
-    store: RecordStore, path: Path, column: str | None
-) -> tuple[list[tuple[int, exchange.Statement]], Imported]:
-    (reading, rows), finder, report = _rows(path, column or "decision"), _Finder(store), Imported()
-    column = column or exchange.label_column([row.record for row in rows])
-    found, recognised = [], False
+def _read(store: RecordStore, path: Path, column: str | None) -> tuple[list[tuple[int, Statement]], Imported]:
+    reading, rows = _rows(path, column or "decision")
+    statements = exchange.reader_of([row.record for row in rows], column)
+    if statements is None:
+        cause = f"no column '{column}' has decisions" if column else "no decisions were recognised in it"
+        raise InputError(str(path), f"{cause}. Name the column that holds them with --column.")
+    report = Imported(rejected=list(map(str, (*reading.findings.rejected, *reading.findings.truncated))))
+    finder, found = _Finder(store), []
     for row in rows:
         try:
-            listed = exchange.statements(row.record, column)
+            listed = [said for said in statements(row.record) if said.decision or said.note or said.tags]
         except ThematicError as error:
             raise InputError(str(path), f"{error} Nothing was imported.", row.place) from None
-        recognised |= listed is not None
-        listed = [said for said in listed or () if said.decision or said.note or said.tags]
-        number = finder.number(row.record) if listed else None
-        decided = sum(bool(said.decision) for said in listed)
-        report.read += decided
-        if number is None:
-            report.unmatched += [row.place] * decided
-        else:
+        report.read += sum(bool(said.decision) for said in listed)
+        if listed and (number := finder.number(row.record)) is not None:
             found += [(number, said) for said in listed]
-    if not recognised:
-        cause = (
-            f"no column is named '{column}'"
-            if column
-            else "it has no decisions of Thematic, ASReview or Rayyan"
-        )
-        raise InputError(str(path), f"{cause}. Name the column that holds them with --column.")
-    report.rejected = list(map(str, (*reading.findings.rejected, *reading.findings.truncated)))
+        elif listed:
+            report.unmatched.append(row.place)
     return found, report
 
 
@@ -146,29 +133,26 @@ class _Finder:
         self._store = store
 
     def number(self, row: Record) -> int | None:
-        names = [row.id, row.pmid and f"pmid:{row.pmid}", row.doi and f"doi:{row.doi}"]
-        for name, number in zip(names, self._store.numbers_of(names).tolist(), strict=True):
-            if name and number >= 0:
-                record = self._store.get(number)
+        doi, title = row.doi and f"doi:{row.doi}", letters(row.title)
+        for name in (row.id, row.pmid and f"pmid:{row.pmid}", doi):
+            for number, record in self._named(name, row):
                 # Row numbers serve as ids in many files, and a conference's abstracts share a DOI.
-                same_title = not (record.title and row.title) or letters(record.title) == letters(row.title)
-                if not identifiers_differ(row, record) and (
-                    same_title or (row.pmid and row.pmid == record.pmid)
-                ):
+                same_title = not (title and record.title) or letters(record.title) == title
+                if same_title or (row.pmid and row.pmid == record.pmid):
                     return number
-        titled = [(number, self._store.get(number)) for number in self._by_title.get(letters(row.title), ())]
-        titled = [(number, record) for number, record in titled if not identifiers_differ(row, record)]
-        for name in ("year", "abstract"):
-            if len(titled) > 1:
-                titled = [
-                    pair
-                    for pair in titled
-                    if str(getattr(pair[1], name)).split() == str(getattr(row, name)).split()
-                ]
-        if titled:
-            return titled[0][0] if len(titled) == 1 else None
-        by_doi = int(self._store.numbers_of(names[2:])[0]) if row.doi else -1
-        return by_doi if by_doi >= 0 and not identifiers_differ(row, self._store.get(by_doi)) else None
+        found = self._possible(self._by_title.get(title, []), row) or self._named(doi, row)
+        if len(found) > 1:
+            found = [(number, record) for number, record in found if record.year == row.year] or found
+        if len(found) > 1:
+            found = [pair for pair in found if letters(pair[1].abstract) == letters(row.abstract)]
+        return found[0][0] if len(found) == 1 else None
+
+    def _named(self, name: str, row: Record) -> list[tuple[int, Record]]:
+        return self._possible(self._store.numbers_of([name]).tolist(), row) if name else []
+
+    def _possible(self, numbers: list[int], row: Record) -> list[tuple[int, Record]]:
+        records = ((number, self._store.get(number)) for number in numbers if number >= 0)
+        return [(number, record) for number, record in records if not identifiers_differ(row, record)]
 
     @cached_property
     def _by_title(self) -> dict[bytes, list[int]]:

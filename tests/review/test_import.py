@@ -108,3 +108,13 @@ def test_one_bad_decision_stops_the_import_and_says_where(small, run, tmp_path):
     path = table(tmp_path / "bad.csv", ["pmid", "title", "decision"], [100, "R", "yes"], [101, "R", "hmm"])
     result = run("review", "import", path)
     assert result.code == 1 and "line 3" in result.err and small.work.revision == 0
+
+
+def test_of_two_rows_for_one_record_the_include_holds(small, run, tmp_path):
+    rows = [[100, "R", 0, "First"], [100, "R", 1, "Second"]]
+    run(
+        "review",
+        "import",
+        table(tmp_path / "twice.csv", ["pmid", "title", "included", "asreview_note"], *rows),
+    )
+    assert said(small.reviewing, [0]) == [({ABSTRACT: ("include", "", False)}, "Second\nFirst", ())]

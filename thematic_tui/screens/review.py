@@ -223,7 +223,7 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
             self.say(f"Nothing to {verb}.")
 
     def _look_ahead(self) -> None:
-        """Retrain the queue and mark the next record, one round at a time. Later decisions go into the next."""
+        """Retrain the queue and mark the next record, one round at a time."""
         self._stale = self._looking
         if self._looking:
             return
