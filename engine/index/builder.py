@@ -81,19 +81,19 @@ class _Tally:
         return assemble(numbers, counts, keys, boilerplate, stress, word_starts, word_bytes)
 
     def _heading_stress(self, keys: Array, frequency: Array) -> Array:
-        """How often indexers star a descriptor. They never star "Humans" or "Male"."""
-        known = list(self._lexicon.headings)
-        texts = [known[number] for number in (keys >> WORD_BITS & WORD_MASK).tolist()]
-        numbers: dict[str, int] = {}
-        descriptors = np.array(
-            [numbers.setdefault(text.partition("!")[0], len(numbers)) for text in texts], int
-        )
-        starred = np.array([text[-1] == "*" for text in texts], bool)
+        """How often indexers star a descriptor, or authors choose it. Neither does so for "Humans"."""
+        known, numbers = list(self._lexicon.headings), (keys >> WORD_BITS & WORD_MASK).tolist()
+        starred = np.array([known[number][-1] == "*" for number in numbers], bool)
         if not starred.any():
-            return np.full(len(texts), 0.4)
-        uses = np.ones(len(numbers))
+            return np.full(len(numbers), 0.4)
+        names: dict[str, int] = {}
+        descriptors = np.array(
+            [names.setdefault(known[each].partition("!")[0], len(names)) for each in numbers]
+        )
+        chosen = frequency * starred + [self._lexicon.keyword_uses[number] / 2 for number in numbers]
+        uses = np.ones(len(names))
         np.maximum.at(uses, descriptors, frequency.astype(float))
-        return np.clip(0.1 + np.bincount(descriptors, frequency * starred) / uses, 0, 0.8)[descriptors]
+        return np.clip(np.bincount(descriptors, chosen) / uses, 0.03, 0.8)[descriptors]
 
     def _spell(self, keys: Array) -> tuple[Array, Array, Array]:
         """The keys again with words numbered in the order of their text, and that text."""

@@ -16,7 +16,7 @@ from engine.index.notation import SUFFIXES, Kind, split
 if TYPE_CHECKING:
     from scipy import sparse
 
-VERSION = 1  # raise it when the same records would give another index
+VERSION = 2  # raise it when the same records would give another index
 WORD_BITS = 30
 WORD_MASK = (1 << WORD_BITS) - 1
 DAMPED = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1  # what a term's count is worth to a cosine
@@ -80,6 +80,10 @@ class Index:
     def rarity(self) -> Array:
         """What each term is worth to closeness: its idf, by its kind. Boilerplate is worth nothing."""
         return self.idf * _WORTH_OF_KIND[self.kinds] * ~self.boilerplate
+
+    def salience(self, terms: Array) -> Array:
+        """How well each of these terms would serve as a name."""
+        return (self.stress[terms] + np.float32(0.02)) ** 0.8 * self.idf[terms]
 
     def positions(self, numbers: Numbers) -> Array:
         """Where these records lie, in the order given. Records that are not indexed are left out."""

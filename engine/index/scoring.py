@@ -45,7 +45,7 @@ def closeness_above(index: Index, queries: Queries, floor: float, threads: int =
 
 def closeness_to(index: Index, terms: Array, values: Array) -> Array:
     """Every document's tf-idf cosine with one vector, times the vector's length."""
-    query = _uniform(Queries(np.array([0, len(terms)]), terms, values * index.rarity[terms]))
+    query = uniform(Queries(np.array([0, len(terms)]), terms, values * index.rarity[terms]))
     sums = np.zeros(len(index))
     _add_up(_by_count(index), query, sums)
     sums *= _by_count(index).scale
@@ -54,7 +54,7 @@ def closeness_to(index: Index, terms: Array, values: Array) -> Array:
 
 def scored(index: Index, queries: Queries, sets: Sets, threads: int = 1) -> Sets:
     """The sets again, each document with the sum of its set's values over the terms that it has."""
-    scores, queries = np.zeros(len(sets.docs)), _uniform(queries)
+    scores, queries = np.zeros(len(sets.docs)), uniform(queries)
 
     def score_some(rows: range) -> None:
         documents, value_of = (index.doc_starts, index.doc_terms), np.zeros(len(index.keys))
@@ -64,7 +64,7 @@ def scored(index: Index, queries: Queries, sets: Sets, threads: int = 1) -> Sets
     return Sets(sets.starts, sets.docs, scores)
 
 
-def _uniform(queries: Queries) -> Queries:
+def uniform(queries: Queries) -> Queries:
     """One set of types, so that a kernel compiles once."""
     return Queries(*map(np.ascontiguousarray, queries, (np.int64, np.int32, np.float64)))
 
@@ -79,7 +79,7 @@ def _by_count(index: Index) -> _Postings:
 
 
 def _search(postings: _Postings, queries: Queries, floors: Array, threads: int) -> Sets:
-    queries, floors = _uniform(queries), floors.astype(np.float64).clip(0)
+    queries, floors = uniform(queries), floors.astype(np.float64).clip(0)
 
     def search_some(rows: range) -> list[Sets]:
         sums, room = np.zeros(len(postings.scale)), len(postings.scale) + 1 + _ROOM

@@ -37,6 +37,7 @@ class Lexicon:
         self._numbering = Numbering()
         self._languages = np.zeros(0, np.uint8)  # per word, a bit for each stop list that has it
         self.headings: dict[str, int] = {}
+        self.keyword_uses: Counter[int] = Counter()
         self._heading_terms: dict[str, list[int]] = {}
 
     def occurrences(self, records: Sequence[Record]) -> Occurrences:
@@ -88,7 +89,7 @@ class Lexicon:
         return words.astype(np.int64)
 
     def _subject_terms(self, records: Sequence[Record]) -> Occurrences:
-        per_record = list(map(self._subjects, records))
+        per_record = [self._subjects(record) if record.mesh or record.keywords else () for record in records]
         documents = np.repeat(np.arange(len(records), dtype=np.int32), list(map(len, per_record)))
         headings = np.fromiter(chain.from_iterable(per_record), np.int64, len(documents))
         keys = np.asarray(term_key(int(Kind.HEADING), headings))
@@ -96,6 +97,8 @@ class Lexicon:
 
     def _subjects(self, record: Record) -> list[int]:
         subjects = [self._heading(keyword_term(word)) for word in record.subject_keywords]
+        if subjects:
+            self.keyword_uses.update(subjects)
         for text in record.mesh:
             if text not in self._heading_terms:
                 self._heading_terms[text] = list(map(self._heading, heading_terms(text)))

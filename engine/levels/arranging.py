@@ -49,6 +49,7 @@ class Arranger:
 
     def groups(self, places: Array, theme_ids: Sequence[str], cores: Sets) -> dict[str, Theme]:
         """A group for each place, largest first, with the themes whose cores lie mostly in it."""
+        self._namer.forget_names()  # groups are never listed beside themes
         sizes, homes = np.bincount(places[places != partitions.NOWHERE]), partitions.homes(cores, places)
         order = [place for place in np.argsort(-sizes, kind="stable") if sizes[place]]
         sets = Sets.of([np.flatnonzero(places == place) for place in order])

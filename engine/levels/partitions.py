@@ -1,6 +1,7 @@
 """Levels in which each record has one place: the Overview's broad groups, and k-means."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,7 @@ from engine.jobs import Job
 NOWHERE = -1
 _SAMPLE = 40_000  # documents that groups are fitted to. The first ones are a random sample
 _MOST_THEMES = 1000
+_LARGEST = 0.32  # share of the documents. If a group has more, more groups are tried
 _AXES, _ROUNDS, _SMOOTHING = 30, 4, 0.02
 
 
@@ -47,24 +49,25 @@ def overview(index: Index, members: Sets, cores: Sets, most: int, threads: int, 
     sample, size = vectors.sample, vectors.sample.shape[0]
     spread = members.take(np.linspace(0, len(members) - 1, min(len(members), _MOST_THEMES)).astype(int))
     centroids = _unit(spread.where(spread.docs < size).matrix(size) @ sample)
-    count = min(most, len(spread), max(round(len(spread) ** 0.6), min(len(spread), 6)))
-    weights = sparse.diags_array(np.sqrt(spread.lengths, dtype=np.float32))
-    starts = _unit(_indicator(_ward(centroids, count), count) @ weights @ centroids)
-    model = _NaiveBayes(sample, count, threads)
-    groups = model.times(starts.T.toarray(order="C")).argmax(axis=1)
+    weighted = sparse.diags_array(np.sqrt(spread.lengths, dtype=np.float32)) @ centroids
+    cores, most = cores.where(cores.docs < size), min(most, len(spread))
 
-    is_open = np.ones(count, bool)
-    for _ in range(_ROUNDS):
-        job.report("Grouping")
-        fits = model.fits(groups)
-        groups = fits.argmax(axis=1)
-    # A group must open to some theme. The documents of one that does not go to their next best.
-    while (
-        len(empty := np.setdiff1d(groups, homes(cores.where(cores.docs < size), groups)))
-        and is_open.sum() > 1
-    ):
-        is_open[empty[np.bincount(groups)[empty].argmin()]] = False
-        groups = np.where(is_open, fits, -np.inf).argmax(axis=1)
+    first = min(most, max(round(len(spread) ** 0.6), 6))
+    for count in range(first, most + 1, 3):
+        model = _NaiveBayes(sample, count, threads)
+        starts = _unit(_indicator(_ward(centroids, count), count) @ weighted)
+        groups = model.times(starts.T.toarray(order="C")).argmax(axis=1)
+        for _ in range(_ROUNDS):
+            job.report("Grouping")
+            fits = model.fits(groups)
+            groups = fits.argmax(axis=1)
+        # A group must open to some theme. The documents of one that does not go to their next best.
+        is_open = np.ones(count, bool)
+        while len(empty := np.setdiff1d(groups, homes(cores, groups))) and is_open.sum() > 1:
+            is_open[empty[np.bincount(groups)[empty].argmin()]] = False
+            groups = np.where(is_open, fits, -np.inf).argmax(axis=1)
+        if np.bincount(groups).max() <= size * _LARGEST:
+            break
     return vectors.extended(
         groups, lambda rows: np.where(is_open, rows @ model.logs, -np.inf).argmax(axis=1), job
     )
@@ -110,7 +113,7 @@ class _NaiveBayes:
     def __init__(self, vectors: sparse.csr_array, count: int, threads: int) -> None:
         self._count, self._threads = count, threads
         bounds = np.linspace(0, vectors.shape[0], 9).astype(int).tolist()
-        self._bands = [(slice(a, b), vectors[a:b]) for a, b in zip(bounds, bounds[1:], strict=False)]
+        self._bands = [(slice(a, b), vectors[a:b]) for a, b in pairwise(bounds)]
         self._vectors, self._rows = vectors, row_of_each(vectors.indptr)
         self.logs = np.zeros((vectors.shape[1], count), np.float32)
 
@@ -121,7 +124,7 @@ class _NaiveBayes:
         return np.vstack(in_parts(multiply, len(self._bands), self._threads))
 
     def fits(self, groups: Array) -> Array:
-        """Documents × groups, as log-likelihoods. A document is left out of its own group, or it would stay."""
+        """Documents × groups, as log-likelihoods. Each is left out of its own group, or it would stay."""
         vectors, own = self._vectors, groups.astype(np.int32)[self._rows]
         cells = vectors.indices * np.int32(self._count) + own
         counts = np.bincount(cells, vectors.data, self.logs.size).astype(np.float32).reshape(self.logs.shape)

@@ -44,9 +44,10 @@ class Building:
         threads: int | None = None,
         scheduler: str | None = None,
     ) -> dict[str, Any]:
-        """Find the themes, make them current, and return counts and times. Settings default to the last build's.
+        """Find the themes, make them current, and return counts and times.
 
-        A build that is cancelled after a wave stores the themes so far as partial, and the next resumes it.
+        Settings default to the last build's. A build that is cancelled after a wave stores the themes so
+        far as partial, and the next resumes it.
         """
         project, job, watch = self._project, job or Job(), Stopwatch()
         settings, threads = settings or self.settings(), min(threads or usable_cores(), usable_cores())

@@ -185,7 +185,7 @@ class Growing:
         return Theme(
             id="",
             kind="grown",
-            name=namer.name(terms, index.stress[sprout.terms], members) if namer else "",
+            name=namer.name(terms, index.salience(sprout.terms), members) if namer else "",
             terms=terms,
             members=members,
             scores=scores_of(index, sprout, docs),

@@ -63,7 +63,7 @@ class Indexing:
         members = index.numbers[positions[order]]
         if name is None:
             name = Namer(self._project.records.batches).name(
-                terms, index.stress[held[places]], members, broad=True
+                terms, index.salience(held[places]), members, broad=True
             )
         return Theme("", "selection", name, terms, members, scores[order], len(members))
 

@@ -40,7 +40,7 @@ def single_link(pool: Pool, thresholds: tuple[float, ...]) -> list[Array]:
 
 
 def largest_of_each_class(pool: Pool, threshold: float) -> Array:
-    """Equation 6.1: a theme of each class, with most terms and then most documents. The largest come first."""
+    """Equation 6.1: from each class the theme with most terms, then most documents. Largest first."""
     (classes,) = single_link(pool, (threshold,))
     order = np.lexsort((-pool.sizes, -pool.lengths))
     kept = order[np.unique(classes[order], return_index=True)[1]]

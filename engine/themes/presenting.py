@@ -18,12 +18,12 @@ def present(
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
     terms = list(map(Term, texts, pool.alphas.tolist(), pool.weights.tolist()))
-    numbers, stress = index.numbers[members.docs], index.stress[pool.terms]
+    numbers, salience = index.numbers[members.docs], index.salience(pool.terms)
     has_cutoff = kind in ("theme", "grown")
     namer.read_ahead(numbers[members.span(row)] for row in range(len(pool)))
     for row, theme_id in enumerate(ids):
         span, held = pool.span(row), members.span(row)
-        name = namer.name(terms[span], stress[span], numbers[held], broad=not has_cutoff)
+        name = namer.name(terms[span], salience[span], numbers[held], broad=not has_cutoff)
         cutoff, scores = float(pool.cutoffs[row]) if has_cutoff else None, members.scores[held]
         core = len(scores) if cutoff is None else int((scores > cutoff).sum())
         yield Theme(theme_id, kind, name, tuple(terms[span]), numbers[held], scores, core, cutoff)

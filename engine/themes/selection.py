@@ -1,27 +1,38 @@
 """Pick, from thousands of overlapping themes, those that together explain the collection best."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import kernel, kernel_part
+from engine.index.compiled import in_parts, kernel, kernel_part
 from engine.index.index import Index
 from engine.index.notation import Kind
-from engine.index.scoring import closeness_above, scores_above
+from engine.index.scoring import Queries, closeness_above, scores_above, uniform
 from engine.index.sets import Sets
+from engine.themes.membership import CLEAR
 from engine.themes.pool import Pool
 
 _BY_CHANCE = 0.05  # unrelated records are about this close to a theme
 _WORTH_OF_ALPHA = 0.01  # beside closeness
-_SIZE_DISCOUNT = 0.25  # without it one blurred theme beats two sharp ones
-_LEAST_NOVELTY = 0.2
-_STRESS_POWER = 0.5
-_FLAT, _SLOPE, _LS, _LT = 0.5, 0.0165, 0.45, 0.45
-_Offers = tuple[Array, Array, Array]  # per theme, as compressed rows: things, and how well it explains each
+_DISCOUNT = 0.25
+_FAIR_CORE = 0.25  # of the records that are clearly about a theme
+_REPEATS = 0.5  # the cosine at which two themes say the same
+_FAR_BELOW = 0.45  # of the median
+
+
+class _Survey(NamedTuple):
+    """What each theme would bring."""
+
+    close: Sets
+    cores: Sets
+    reach: Array  # how many documents are clearly about it
+    tightness: Array  # the mean closeness of its core
 
 
 def least_gain(documents: int) -> float:
     """What a theme must add. Both the themes' number and their size then grow with the collection."""
-    return _FLAT * min(1, documents / 300) + _SLOPE * documents**0.5
+    return 0.5 * min(1, documents / 300) + 0.0176 * documents**0.5
 
 
 def select(index: Index, pool: Pool, least: float, count: int, threads: int) -> Array:
@@ -30,92 +41,107 @@ def select(index: Index, pool: Pool, least: float, count: int, threads: int) -> 
     A theme adds closeness to the documents, and alpha to the words, that it explains better than any
     theme before it.
     """
-    close = closeness_above(index, pool.directions(index), _BY_CHANCE, threads)
-    cores = scores_above(index, pool.queries, pool.cutoffs, threads)
-    is_word = index.kinds[pool.terms] == Kind.WORD
+    if not len(pool):
+        return np.zeros(0, np.int64)
+    parts = in_parts(lambda rows: _survey(index, pool.take(np.array(rows))), len(pool), threads)
+    close, cores = (Sets.joined([part[column] for part in parts]) for column in (0, 1))
+    reach, tightness = (np.concatenate([part[column] for part in parts]) for column in (2, 3))
     stress = index.stress[pool.terms].astype(np.float64)
-    to_documents = (close.starts, close.docs, close.scores)
-    to_words = (
-        pool.starts,
-        pool.terms.astype(np.int32),
-        _WORTH_OF_ALPHA * pool.alphas * stress**_STRESS_POWER * is_word,
-    )
+    to_words = _WORTH_OF_ALPHA * pool.alphas * stress**0.25 * (index.kinds[pool.terms] == Kind.WORD)
+    offers = Queries(close.starts, close.docs, close.scores), uniform(pool.queries._replace(values=to_words))
+    directions = uniform(pool.directions(index))
+
+    # Undiscounted, one blurred theme beats two sharp ones, and a handful of records can speak for hundreds.
+    discounts = ((pool.sizes / reach.clip(1) / _FAIR_CORE).clip(max=1) / pool.sizes) ** _DISCOUNT
 
     def choose(allowed: Array) -> Array:
         explained = np.full(len(index), _BY_CHANCE), np.zeros(len(index.keys))
-        chosen, discounts = (
-            np.full(min(count, len(pool)), -1),
-            allowed * pool.sizes.clip(1) ** -_SIZE_DISCOUNT,
-        )
-        _choose(to_documents, to_words, explained, discounts, np.zeros((2, len(pool))), least, chosen)
+        scratch = np.where(allowed, np.inf, 0), np.zeros(len(index.keys))
+        chosen = np.full(min(count, len(pool)), -1)
+        _choose(offers, directions, discounts, explained, scratch, float(least), chosen)
         return chosen[chosen >= 0]
 
     # Signatures and section headings have terms that nobody dwells on. "Year old man" and "people
     # think" have documents that are not about them.
     mean_stress = pool.sums(pool.alphas * stress) / pool.sums(pool.alphas)
-    tightness = _mean_over(cores, close, len(index))
-    is_subject = _not_far_below_most(mean_stress, _LS) & _not_far_below_most(tightness, _LT)
-    is_subject &= cores.lengths >= np.clip(len(index) // 60, 2, 5)
+    is_subject = cores.lengths >= np.clip(len(index) // 60, 2, 5)
+    for measure in mean_stress, tightness:
+        is_subject &= measure >= _FAR_BELOW * np.median(measure)
 
-    # What a third of the records share is the collection's subject, unless they have no theme of their own.
-    is_vast = cores.lengths > len(index) / 3
+    # What a quarter of the records share is the collection's own subject, unless they have no other theme.
+    is_vast = cores.lengths > len(index) / 4
     chosen = choose(is_subject & ~is_vast)
-    if not (is_subject & is_vast).any():
-        return chosen
     placed = np.zeros(len(index))
     placed[cores.take(chosen).docs] = 1
-    is_needed = np.bincount(cores.rows, placed[cores.docs], len(pool)) < cores.lengths / 3
-    return choose(is_subject & (~is_vast | is_needed))
+    is_needed = is_subject & is_vast
+    if is_needed.any():
+        is_needed &= np.bincount(cores.rows, placed[cores.docs], len(pool)) < cores.lengths / 3
+    return choose(is_subject & ~is_vast | is_needed) if is_needed.any() else chosen
 
 
-def _mean_over(sets: Sets, values: Sets, width: int) -> Array:
-    return (sets.matrix(width) * values.matrix(width, values.scores)).sum(axis=1) / sets.lengths.clip(1)
-
-
-def _not_far_below_most(values: Array, share: float) -> Array:
-    return values >= share * np.median(values) if len(values) else values > 0
+def _survey(index: Index, pool: Pool) -> _Survey:
+    close = closeness_above(index, pool.directions(index), _BY_CHANCE)
+    cores = scores_above(index, pool.queries, pool.cutoffs)
+    in_core = (cores.matrix(len(index)) * close.matrix(len(index), close.scores)).sum(axis=1)
+    reach = np.bincount(close.rows[close.scores > CLEAR], minlength=len(pool))
+    return _Survey(close, cores, reach, in_core / cores.lengths.clip(1))
 
 
 @kernel_part
-def _gain(offers: _Offers, row: int, explained: Array, is_taken: bool) -> float:
-    starts, things, values = offers
+def _gain(offers: Queries, row: int, explained: Array, is_taken: bool) -> float:
     gain = 0.0
-    for place in range(starts[row], starts[row + 1]):
-        thing, value = np.uint32(things[np.uint64(place)]), values[np.uint64(place)]
-        gain += max(value - explained[thing], 0.0)
-        if is_taken:
-            explained[thing] = max(value, explained[thing])
+    for place in range(offers.starts[row], offers.starts[row + 1]):
+        thing, value = np.uint32(offers.terms[np.uint64(place)]), offers.values[np.uint64(place)]
+        more = value - explained[thing]
+        gain += more if more > 0 else 0.0
+        if is_taken and more > 0:
+            explained[thing] = value
     return gain
+
+
+@kernel_part
+def _repeats(directions: Queries, row: int, chosen: Array, value_of: Array) -> bool:
+    starts, terms, values = directions
+    for place in range(starts[row], starts[row + 1]):
+        value_of[terms[place]] = values[place]
+    repeats = False
+    for other in chosen:
+        cosine = 0.0
+        for place in range(starts[other], starts[other + 1]):
+            cosine += value_of[np.uint32(terms[np.uint64(place)])] * values[np.uint64(place)]
+        repeats |= cosine >= _REPEATS
+    for place in range(starts[row], starts[row + 1]):
+        value_of[terms[place]] = 0
+    return repeats
 
 
 @kernel
 def _choose(
-    to_documents: _Offers,
-    to_words: _Offers,
-    explained: tuple[Array, Array],
+    offers: tuple[Queries, Queries],
+    directions: Queries,
     discounts: Array,
-    scratch: Array,
+    explained: tuple[Array, Array],
+    scratch: tuple[Array, Array],
     least: float,
     chosen: Array,
 ) -> None:
     """Gains only fall, so a theme whose last gain is below the best so far need not be looked at."""
-    alone, bounds = scratch[0], scratch[1]
-    for row in range(len(bounds)):
-        bounds[row] = np.inf
-    for turn in range(len(chosen)):
+    bounds, value_of = scratch
+    turn = 0
+    while turn < len(chosen):
         best, most = -1, least
         for row in range(len(bounds)):
             if bounds[row] > most:
-                gain = _gain(to_documents, row, explained[0], False) + _gain(
-                    to_words, row, explained[1], False
-                )
-                alone[row] = gain if turn == 0 else alone[row]
-                # One that mostly repeats others comes after all that do not.
-                bounds[row] = gain * discounts[row] * (1.0 if gain >= _LEAST_NOVELTY * alone[row] else 1e-3)
+                bounds[row] = 0
+                for side in range(2):
+                    bounds[row] += discounts[row] * _gain(offers[side], row, explained[side], False)
                 if bounds[row] > most:
                     best, most = row, bounds[row]
         if best < 0:
             return
-        chosen[turn], bounds[best] = best, 0
-        _gain(to_documents, best, explained[0], True)
-        _gain(to_words, best, explained[1], True)
+        bounds[best] = 0
+        if not _repeats(directions, best, chosen[:turn], value_of):
+            for side in range(2):
+                _gain(offers[side], best, explained[side], True)
+            chosen[turn] = best
+            turn += 1

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.arrays import Array, gather_rows
+from engine.arrays import Array, best_first, gather_rows
 from engine.index.index import Index
 from engine.themes import statistics
 from engine.themes.grower import Steering
 
-_MOST_ROUNDS, _SETTLED = 200, 1e-7
+_MOST_ROUNDS, _SETTLED = 100, 1e-6
 
 
 class SoftTheme(NamedTuple):
@@ -27,10 +27,10 @@ def soft_em(
     start: Array,
     size: int,
     steering: Steering,
-    prior: float,
+    keep_size: bool,
     on_round: Callable[[int, int], None],
 ) -> SoftTheme | None:
-    """From these documents. `prior` is pr_d for all that are not locked."""
+    """From these documents. Priors are the paper's 0.5, or with `keep_size` what keeps as many members."""
     offered = np.append(np.asarray(steering.allowed), steering.pinned).astype(np.int64)
     starts, docs = gather_rows(index.term_starts, index.term_docs, offered)
     holds = sparse.csr_array((np.ones(len(docs)), docs, starts), shape=(len(offered), len(index)))
@@ -45,12 +45,14 @@ def soft_em(
         if not len(chosen):
             return None
         inside = statistics.capped(n_st[chosen], n_t[chosen], n_s)
-        c = float(statistics.constant(inside, n_t[chosen], n_s, n).sum() + np.log(prior / (1 - prior)))
-        # Equation 3.12, in which the paper prints the wrong sign on C.
-        pz = 1 / (1 + np.exp(-(weights @ holds[chosen] + c).clip(-500)))
+        c = float(statistics.constant(inside, n_t[chosen], n_s, n).sum())
+        scores = weights @ holds[chosen]
+        # Equation 3.12 prints the wrong sign on C: the log-odds are score + C, plus those of the prior.
+        even = max(-c, scores[best_first(scores, len(start) + 1)[-2:]].mean()) if keep_size else -c
+        pz = 1 / (1 + np.exp((even - scores).clip(max=500)))
         pz[steering.locked_in], pz[steering.locked_out] = 1, 0
         on_round(len(chosen), int((pz > 0.5).sum()))
         if abs(c - before) < _SETTLED:
             break
         before = c
-    return SoftTheme(offered[chosen], alphas, weights, -c, pz)
+    return SoftTheme(offered[chosen], alphas, weights, float(even), pz)

@@ -180,9 +180,8 @@ class Sprouter:
             self._report(terms, documents)
 
         # At the paper's even odds, a theme swells until it is about the commonest of its terms.
-        prior = len(sprout.members) / len(self._index) if self._settings.subject_terms else 0.5
-        steering = self._steering._replace(allowed=allowed)
-        soft = soft_em(self._index, sprout.members, len(sprout.terms), steering, min(prior, 0.5), on_round)
+        steering, keep_size = self._steering._replace(allowed=allowed), self._settings.subject_terms > 0
+        soft = soft_em(self._index, sprout.members, len(sprout.terms), steering, keep_size, on_round)
         if soft is None or (soft.probabilities > 0.5).sum() < 2:
             raise NoThemeError("No theme forms under the soft EM, though one does under the binary EM.")
         members = np.flatnonzero(soft.probabilities > 0.5)

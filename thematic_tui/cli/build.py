@@ -97,9 +97,7 @@ def _conclude(report: dict[str, Any], wanted: int | None, as_json: bool) -> None
     else:
         print(f"Records: {report['documents']:,}. Terms: {report['terms']:,}. Themes: {report['themes']:,}.")
     if not report["themes"]:
-        say(
-            "No theme formed: the records are too few, or share too few terms. They can still be read and searched."
-        )
+        say("No theme formed: the records are too few, or share too little. They can still be read.")
     elif wanted and report["themes"] < wanted:
         say(f"The records hold only {report['themes']:,} different themes.")
 
