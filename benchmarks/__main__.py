@@ -1,8 +1,10 @@
 """Time Thematic beside its peers, and print Markdown tables of ratios and targets."""
 
 import argparse
+import compileall
 import os
 import sys
+import sysconfig
 import tempfile
 import time
 import traceback
@@ -11,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks import report
-from benchmarks.harness import Bench, Grid, Row, Skipped
+from benchmarks.harness import REPOSITORY, Bench, Grid, Row, Skipped
 
 # A name is a module, whose `run` yields rows, or MODULE.FUNCTION. These take minutes each.
 SLOW = ("build.lda", "build.bertopic", "quality.lda", "million", "install", "kills")
@@ -52,6 +54,13 @@ def print_benchmark(name: str, bench: Bench) -> bool:
     return good
 
 
+def compile_as_pip_does() -> None:
+    """Otherwise a start-up may be timed compiling its source."""
+    ours = [REPOSITORY / package for package in ("engine", "thematic_tui", "sample_data")]
+    for folder in (*ours, sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
+
+
 def main() -> None:
     quick = quick_names()
     parser = argparse.ArgumentParser(
@@ -68,6 +77,7 @@ def main() -> None:
     if unknown := [name for name in names if name.partition(".")[0] not in (*quick, *SLOW)]:
         parser.error(f"no benchmark is called {unknown[0]}. {parser.epilog}")
 
+    compile_as_pip_does()
     with tempfile.TemporaryDirectory(prefix="thematic-benchmarks-") as scratch:
         # Neither the user's keys nor their list of recent projects takes part.
         for folder in ("CONFIG", "STATE", "DATA"):

@@ -1,7 +1,6 @@
 """The explorer on 64,000 records, through a pseudo-terminal at 120×40."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import LARGE, Bench, Row, medians, times_as_long
@@ -45,13 +44,17 @@ def run(bench: Bench) -> Iterator[Row]:
         yield Row(
             "Focus switch", probe.median_answer("]" * 10 + "[" * 10), step, STEP, target=times_as_long(2)
         )
-        probe.answer("4")
-        idle, busy = medians(partial(_key_after, probe, ""), partial(_key_after, probe, "s"), repeat=PRESSES)
-        yield Row("A key during a grow", busy, idle, "the key when idle", target=times_as_long(2))
+        yield _key_during_a_grow(probe)
 
 
-def _key_after(probe: Probe, key: str) -> float:
-    """Move down the documents, straight after another key."""
-    probe.settle()
-    probe.press(key)
-    return probe.answer("down", until=".")
+def _key_during_a_grow(probe: Probe) -> Row:
+    """A step down the documents, until the pane's border shows the new row's number."""
+    probe.answer("g", "4")
+    times = []
+    for row in range(2, 2 + 2 * PRESSES):
+        probe.rest()
+        if row % 2:
+            probe.answer("s", until="Growing|already|no theme")
+        times.append(probe.answer("down", until=rf" {row} of [\d,]+ ┛"))
+    idle, busy = statistics.median(times[::2]), statistics.median(times[1::2])
+    return Row("A key during a grow", busy, idle, "the key when idle", target=times_as_long(2))
