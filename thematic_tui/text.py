@@ -1,8 +1,10 @@
 """Other people's text, made safe to put on a terminal."""
 
 import re
+from typing import TYPE_CHECKING
 
-from rich.text import Text
+if TYPE_CHECKING:
+    from rich.text import Text
 
 # Control characters start escape sequences, bidi marks reorder the line, and surrogates cannot be encoded.
 _UNSAFE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -15,9 +17,11 @@ def clean(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return clean(text).replace("\n", " ")
+    return text if text.isprintable() else clean(text).replace("\n", " ")
 
 
-def plain(text: str, style: str = "") -> Text:
+def plain(text: str, style: str = "") -> "Text":
     """One line that Rich and Textual show as written. A bare `str` would be read as markup."""
+    from rich.text import Text  # commands that print no Rich text start a tenth sooner
+
     return Text(one_line(text), style=style)

@@ -1,8 +1,11 @@
 """The command line. Only the module of the command asked for is imported, to keep start-up short."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 
 import typer
 
@@ -41,13 +44,24 @@ def create_app(command: str | None = None) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Imports make many objects and no garbage. Searching them is a fifth of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        # Typer checks options with pydantic, which would first read every installed package's metadata.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     first = arguments[0] if arguments else ""
-    if first in _ROOT_OPTIONS or "_THEMATIC_COMPLETE" in os.environ:
-        command = None
-    elif any(first in commands for commands in _MODULES.values()):
-        command = first
-    else:
-        command, arguments = "explore", ["explore", *arguments]
     with failures_as_messages():
-        create_app(command)(arguments, prog_name="thematic")
+        if first in _ROOT_OPTIONS or "_THEMATIC_COMPLETE" in os.environ:
+            create_app()(arguments, prog_name="thematic")
+        elif any(first in commands for commands in _MODULES.values()):
+            create_app(first)(arguments, prog_name="thematic")
+        elif any(argument.startswith("-") for argument in arguments):
+            create_app("explore")(["explore", *arguments], prog_name="thematic")
+        else:
+            # There is nothing to parse, and the parser is a sixth of the time to the first frame.
+            try:
+                import_module(f"{__name__}.explore").explore(list(map(Path, arguments)))
+            except typer.Exit as stop:
+                raise SystemExit(stop.exit_code) from None

@@ -64,18 +64,22 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
     from rich.cells import cell_len, set_cell_size
 
-    listed = list(rows)
-    numeric = [any(isinstance(row[i], int | float) for row in listed) for i in range(len(headers))]
-    cells = [list(headers), *([_cell(value) for value in row] for row in listed)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    limit = get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    lines = []
-    for row in cells:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        parts = zip(row, gaps, numeric, strict=True)
-        line = "  ".join(gap + cell if right else cell + gap for cell, gap, right in parts).rstrip()
-        lines.append(line if cell_len(line) <= limit else set_cell_size(line, limit - 1) + "…")
+    columns = [_aligned(*column) for column in zip(headers, *rows, strict=True)]
+    lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    if sys.stdout.isatty():
+        limit = get_terminal_size().columns
+        lines = [line if cell_len(line) <= limit else set_cell_size(line, limit - 1) + "…" for line in lines]
     print("\n".join(lines))
+
+
+def _aligned(*column: object) -> list[str]:
+    from rich.cells import cell_len
+
+    cells = list(map(_cell, column))
+    widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+    pad = str.rjust if any(issubclass(kind, int | float) for kind in set(map(type, column))) else str.ljust
+    widest = max(widths)
+    return [pad(cell, widest + len(cell) - width) for cell, width in zip(cells, widths, strict=True)]
 
 
 def _cell(value: object) -> str:
