@@ -32,7 +32,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def write_report(request: Request, file: TextIO) -> int:
     project, catalog, reviewing = request.project, request.themes, request.reviewing
     chosen = chosen_themes(request) if catalog.built else []
-    themes = []
+    themes: list[dict[str, Any]] = []
     for row, theme in chosen:
         request.job.report("Writing the report", len(themes), len(chosen))
         themes.append(_theme(request, row, theme))

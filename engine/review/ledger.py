@@ -39,6 +39,7 @@ class Ledger:
     """Entries name records by id, and are filed here under the number that the id has now.
 
     So when two records are joined their entries meet, and when they are split each takes its own back.
+    Readers loop over copies, since an export may run in one thread while another files entries.
     """
 
     def __init__(self, capacity: int) -> None:
@@ -95,7 +96,7 @@ class Ledger:
         return Entry(reviewer, topic, ids, value, replaces=sorted(earlier.difference(ids)), **details)
 
     def reviewers(self) -> list[str]:
-        return sorted({name for (name, _), filed in self._filed.items() if any(filed.values())} - {TEAM})
+        return sorted({name for (name, _), filed in [*self._filed.items()] if any(filed.values())} - {TEAM})
 
     def codes(self, reviewer: str, stage: str) -> Array:
         """The `Code` of every record number."""
@@ -132,7 +133,7 @@ class Ledger:
 
     def queued(self) -> int:
         """How many decisions that stand were made in the learning queue's order."""
-        histories = (history for filed in self._filed.values() for history in filed.values())
+        histories = (history for filed in [*self._filed.values()] for history in [*filed.values()])
         return sum(any(entry.queued for _, entry in history) for history in histories)
 
     def has_history(self, reviewer: str, topic: str, number: int) -> bool:
@@ -148,4 +149,4 @@ class Ledger:
     def spoken_of(self, reviewer: str, topics: Iterable[str] = (*STAGES, NOTE, TAGS)) -> list[int]:
         """Numbers of the records on which the reviewer has an entry."""
         sheets = (self._filed.get((reviewer, topic), {}) for topic in topics)
-        return sorted({number for filed in sheets for number, history in filed.items() if history})
+        return sorted({number for filed in sheets for number, history in [*filed.items()] if history})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import getpass
 import os
-import threading
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -59,7 +58,6 @@ class Reviewing:
 
     def __init__(self, project: Project, reviewer: str | None = None) -> None:
         self.project = project
-        self._lock = threading.RLock()
         self._ledger = Ledger(0)
         self._read_at = ("", 0)
         self.bulk = Bulk(self)
@@ -106,7 +104,7 @@ class Reviewing:
     @property
     def ledger(self) -> Ledger:
         """Up to date with every process that has the project open."""
-        with self._lock:
+        with self.project.work.lock:  # a lock of its own would deadlock with a transaction
             if (now := self.revision) != self._read_at:
                 if now[0] != self._read_at[0]:
                     self._ledger, self._read_at = Ledger(self.project.records.capacity), (now[0], 0)

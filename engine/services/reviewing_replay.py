@@ -64,6 +64,6 @@ def _position(path: Path, records: Sequence[Record], ids: list[str], name: str) 
     if name in ids:
         return ids.index(name)
     for at, record in enumerate(records):
-        if name.lower() in (record.id.lower(), record.doi):
+        if name.lower() in (record.id.lower(), record.doi, record.extra.get("accession", "").lower()):
             return at
     raise InputError(str(path), f"no record has the id, PMID or DOI '{name}'.")

@@ -1,4 +1,4 @@
-"""Several reviewers: what they may see of each other, where they differ, and how their copies merge."""
+"""Several reviewers: what they may see of each other, and where they differ."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from engine.arrays import Numbers
-from engine.errors import ThematicError
 from engine.review.agreement import Agreement, agreement, outcome
 from engine.review.decisions import (
     ABSTRACT,
@@ -19,18 +18,14 @@ from engine.review.decisions import (
     Code,
     Remarks,
     Verdict,
-    checked_name,
     parse_decision,
     parse_reason,
     parse_stage,
 )
 from engine.review.ledger import Ledger
-from engine.services.edits import KINDS as THEME_KINDS
-from engine.services.reviewing import KINDS, SAID, SETTING
-from engine.store.work import Event
+from engine.services.reviewing import SETTING
 
 if TYPE_CHECKING:
-    from engine.project import Project
     from engine.services.reviewing import Reviewing
 
 
@@ -38,12 +33,6 @@ class Conflict(NamedTuple):
     number: int
     stage: str
     verdicts: dict[str, Verdict]  # by reviewer
-
-
-class Merged(NamedTuple):
-    steps: int
-    reviewers: list[str]
-    unknown: int  # records spoken of there that this copy lacks; their decisions wait for them
 
 
 class Team:
@@ -137,60 +126,7 @@ class Team:
         ]
         return [pair for pair in pairs if pair[3].records]
 
-    def merge(self, other: Project, *, name: str | None = None) -> Merged:
-        """Take in the work that another copy has and this one lacks. Doing it twice changes nothing.
-
-        With `name`, the new decisions of that copy's one reviewer come in under it.
-        """
-        events = other.work.missing_from(self._project.work, (*KINDS, *THEME_KINDS))
-        authors = sorted({event.author for event in events if event.kind == SAID})
-        if name is None:
-            self._require_one_person(events, other)
-        elif len(authors) > 1:
-            raise ThematicError(
-                f"That copy has new work by {' and '.join(authors)}, so one name will not do."
-            )
-        elif authors:
-            events = [_renamed(event, authors[0], checked_name(name)) for event in events]
-            authors = [checked_name(name)]
-        self._project.work.adopt(events)
-        ids = {record for _, _, record in _decisions(events)}
-        unknown = int((self._project.records.numbers_of(list(ids)) < 0).sum())
-        return Merged(len(events), authors, unknown)
-
-    def _require_one_person(self, incoming: list[Event], other: Project) -> None:
-        """Two people with one login name would silently overwrite each other."""
-        ours = _decisions(self._project.work.missing_from(other.work, KINDS))
-        twice = [key[0] for key in _decisions(incoming) if key in ours]
-        if twice:
-            raise ThematicError(
-                f"'{twice[0]}' decided {twice.count(twice[0]):,} of the same records in both copies. "
-                "If these are two people, name the other with --as NAME. "
-                f"If they are one, --as '{twice[0]}' keeps the later decisions."
-            )
-
 
 def _verdicts(ledger: Ledger, stage: str, number: int) -> dict[str, Verdict]:
     verdicts = {name: ledger.verdict(name, stage, number) for name in ledger.reviewers()}
     return {name: verdict for name, verdict in verdicts.items() if verdict.decision}
-
-
-def _decisions(events: list[Event]) -> set[tuple[str, str, str]]:
-    """The reviewer, stage and record of each."""
-    entries = (entry for event in events if event.kind == SAID for entry in event.body["entries"])
-    return {
-        (entry["reviewer"], entry["topic"], record)
-        for entry in entries
-        if entry["topic"] in STAGES and entry["reviewer"] != TEAM
-        for record in entry["records"]
-    }
-
-
-def _renamed(event: Event, old: str, new: str) -> Event:
-    if event.author != old:
-        return event
-    body = event.body
-    if event.kind == SAID:
-        entries = [{**e, "reviewer": new} if e["reviewer"] == old else e for e in body["entries"]]
-        body = {**body, "entries": entries}
-    return event._replace(author=new, body=body)

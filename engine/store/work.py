@@ -40,7 +40,7 @@ class Event(NamedTuple):
 class WorkLog:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()  # held throughout a transaction
         with self._explained():
             self._db = folder.connect(FILE, _SCHEMA)
         self._query("PRAGMA synchronous = FULL")
@@ -57,7 +57,7 @@ class WorkLog:
     def transaction(self) -> Iterator[None]:
         """Make all that is logged or remembered inside one step on disk. It may be nested."""
         self._folder.require_writable()
-        with self._lock:
+        with self.lock:
             if self._db.in_transaction:
                 yield
                 return
@@ -84,7 +84,7 @@ class WorkLog:
 
     def changes(self, kinds: Collection[str], since: int, until: int) -> list[tuple[Event, bool]]:
         """Events that were added, undone or redone between two revisions, each with whether it stands."""
-        with self._lock:
+        with self.lock:
             # The plus sign keeps SQLite on the range of rows, and off the index of kinds.
             span = "rowid > ? AND rowid <= ? AND +"
             added = self._events(f"WHERE {span}{_of_kinds(kinds)}", since, until, *kinds)
@@ -149,7 +149,7 @@ class WorkLog:
         return json.loads(rows[0][0]) if rows else None
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             self._db.close()
 
     def _insert(self, event: Event) -> None:
@@ -173,7 +173,7 @@ class WorkLog:
         return [Event(row[0], row[1], row[2], row[3], body) for row, body in zip(rows, bodies, strict=True)]
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
-        with self._lock, self._explained():
+        with self.lock, self._explained():
             return self._db.execute(sql, values).fetchall()
 
     @contextmanager

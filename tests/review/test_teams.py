@@ -6,8 +6,10 @@ from sklearn.metrics import cohen_kappa_score
 
 from engine.errors import ThematicError
 from engine.project import Project
+from engine.records import Record
 from engine.review.agreement import agreement
 from engine.review.decisions import ABSTRACT, Code
+from engine.services.reviewing_merge import merge
 from engine.store.backup import back_up
 
 
@@ -55,10 +57,10 @@ def test_copies_merge_both_ways_and_only_once(small, copy):
     copy.reviewing.sign_in("B")
     copy.reviewing.decide([1], "exclude")
     copy.reviewing.decide([2], "include")
-    assert small.reviewing.team.merge(copy) == (2, ["B"], 0)
+    assert merge(small, copy) == (2, ["B"], 0)
     copy.reviewing.undo()
-    assert [small.reviewing.team.merge(copy).steps for _ in range(2)] == [1, 0]
-    copy.reviewing.team.merge(small)
+    assert [merge(small, copy).steps for _ in range(2)] == [1, 0]
+    merge(copy, small)
     for project in small, copy:
         assert project.reviewing.team_codes(ABSTRACT)[:3].tolist() == [Code.INCLUDE, Code.CONFLICT, Code.NONE]
 
@@ -67,9 +69,19 @@ def test_two_people_with_one_name_do_not_overwrite_each_other(small, copy):
     small.reviewing.decide([0], "include")
     copy.reviewing.decide([0], "exclude")
     with pytest.raises(ThematicError, match="--as NAME"):
-        small.reviewing.team.merge(copy)
-    small.reviewing.team.merge(copy, name="B")
+        merge(small, copy)
+    merge(small, copy, name="B")
     assert [list(conflict.verdicts) for conflict in small.reviewing.team.conflicts()] == [["A", "B"]]
+    copy.reviewing.decide([5], "include")
+    assert merge(small, copy).reviewers == ["B"]
+
+
+def test_one_id_for_two_records_stops_a_merge(small, copy, run):
+    small.importing.add_records([Record(id="1", title="Spring tides")])
+    copy.importing.add_records([Record(id="1", title="Neap tides")])
+    copy.reviewing.decide([40], "include")
+    assert "different records" in run("review", "merge", copy.folder.path).err
+    assert small.work.revision == 0
 
 
 def test_a_name_is_remembered_for_one_login(small, monkeypatch, run):

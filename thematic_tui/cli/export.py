@@ -12,7 +12,7 @@ from engine.export.files import new_file
 from engine.export.formats import FORMATS, Request, format_for, write
 from engine.levels.model import THEMES
 from engine.services.searching import Selection
-from thematic_tui.cli.common import ProjectOption, open_project, progress_job, say
+from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, progress_job, say
 from thematic_tui.cli.selection import with_selection
 from thematic_tui.text import clean
 
@@ -56,9 +56,12 @@ def export(
     ] = None,
     force: ForceOption = False,
     path: ProjectOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Write records, a table of themes or the HTML report."""
     target = chosen_file(file, output)
+    if as_json and not target:
+        raise ThematicError("--json reports on a file that was written. For the records, use --format jsonl.")
     name = format_for(target, format or (None if target else "ris"))
     project = open_project(path)
     catalog = project.catalog.selection(within) if within else None
@@ -72,7 +75,9 @@ def export(
         request.name = ", ".join([*named, *(decision or ()), *([f"#{tag}"] if tag else ())])
     elif catalog:
         request.numbers, request.name = catalog.records, catalog.name
-    deliver(request, name, target, force)
+    count = deliver(request, name, target, force)
+    if as_json:
+        print_json({"path": str(target), "format": name, "written": count})
 
 
 def chosen_file(file: Path | None, output: Path | None) -> Path | None:
@@ -81,7 +86,7 @@ def chosen_file(file: Path | None, output: Path | None) -> Path | None:
     return None if str(file or output) == "-" else file or output
 
 
-def deliver(request: Request, format: str, target: Path | None, force: bool) -> None:
+def deliver(request: Request, format: str, target: Path | None, force: bool) -> int:
     unit = FORMATS[format].unit
     if target:
         with progress_job() as request.job, new_file(target, overwrite=force) as file:
@@ -98,6 +103,7 @@ def deliver(request: Request, format: str, target: Path | None, force: bool) -> 
         say(f"{len(request.records) - count:,} of the {len(request.records):,} records have no PMID.")
     if not request.team and (others := request.reviewing.team.others) and unit != "theme":
         say(f"Left out: the decisions of {', '.join(others)}. --team or --reviewer NAME exports them.")
+    return count
 
 
 class _Cleaned(io.TextIOWrapper):

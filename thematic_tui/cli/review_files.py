@@ -89,9 +89,7 @@ def import_(
         say(f"{report.kept:,} differ from decisions made here, which stay. --replace takes the file's.")
     if report.unmatched:
         places = ", ".join(report.unmatched[:_SHOWN]) + ", …" * (len(report.unmatched) > _SHOWN)
-        say(
-            f"{len(report.unmatched):,} rows match no single record ({places}). `thematic import` adds records."
-        )
+        say(f"{len(report.unmatched):,} rows match no single record ({places}).")
     for rejection in report.rejected[:_SHOWN]:
         say(f"Rejected: {rejection}")
     if report.unmatched or report.rejected:

@@ -137,9 +137,11 @@ def merge(
     as_json: JsonOption = False,
 ) -> None:
     """Take in the decisions, notes and themes of another copy of the project."""
-    team = open_project(path).reviewing.team
-    merged = team.merge(Project.open(project_path(copy)), name=name)
-    waiting = len(team.conflicts())
+    from engine.services import reviewing_merge
+
+    project = open_project(path)
+    merged = reviewing_merge.merge(project, Project.open(project_path(copy)), name=name)
+    waiting = len(project.reviewing.team.conflicts())
     if as_json:
         print_json({**merged._asdict(), "conflicts": waiting})
     else:
