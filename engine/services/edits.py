@@ -88,7 +88,7 @@ class Edits:
         for event in self._project.work.events([EDITED]):
             key, theme_id, name, kind, terms = event.body["trace"]
             trace = Trace(key, theme_id, name, kind, tuple(map(Term._make, terms)))
-            edits.pop(event.body.get("from"), None)
+            edits.pop(event.body.get("from", ""), None)
             edits[key] = replace(edits.get(key, Edit()), trace=trace, **event.body["set"])
         return {key: edit for key, edit in edits.items() if edit.fields}
 

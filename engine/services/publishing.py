@@ -1,7 +1,7 @@
 """From a finished analysis to a stored build: lasting ids, and what changed."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from engine.arrays import Array
 from engine.levels.model import KMEANS, REST, Analysis, Level
 from engine.store.build_files import StoredBuild, write_build
 from engine.store.builds import BuildStore
-from engine.themes.following import UNCHANGED, best_pairs, fingerprint, follow, likeness, term_dice
+from engine.themes.following import CARRIES_ON, UNCHANGED, alike, best_pairs, fingerprint, likeness, term_dice
 from engine.themes.model import Term, Theme
 
 _PREFIXES = {"theme": "T", "cluster": "C", "group": "G"}
@@ -63,8 +63,7 @@ class Publication:
         if amended:
             for theme_id in self._analysis.themes.keys() & amended.rows.keys():
                 self._identities[theme_id] = Identity(theme_id, amended.keys[amended.rows[theme_id]])
-        for build in self._kept:
-            self._follow(build)
+        self._follow()
         self._name_the_new(edited)
         analysis, keys = self._renamed()
         if amended:
@@ -88,21 +87,33 @@ class Publication:
     def _waiting(self, prefix: str) -> list[str]:
         return [entry for entry in self._families[prefix] if entry not in self._identities]
 
-    def _follow(self, build: StoredBuild) -> None:
-        taken = {part for identity in self._identities.values() for part in identity}
+    def _follow(self) -> None:
+        """Each theme carries on the most alike in any kept build, so trying other settings loses no ids."""
+        ids = {key: theme_id for build in reversed(self._kept) for key, theme_id in build.id_of_key.items()}
+        pairs: list[tuple[float, str, str]] = []
+
+        def settle(least: float) -> None:
+            taken = {identity.key for identity in self._identities.values()}
+            free = (pair for pair in pairs if pair[1] not in self._identities and pair[2] not in taken)
+            self._identities |= {new: Identity(ids[key], key) for new, key in best_pairs(free, least).items()}
+
+        for build in self._kept:
+            pairs += self._pairs(build)
+            settle(UNCHANGED)
+        settle(CARRIES_ON)
+
+    def _pairs(self, build: StoredBuild) -> Iterator[tuple[float, str, str]]:
+        """The likeness of waiting entries to the build's themes, which are given by their keys."""
+        taken = {identity.key for identity in self._identities.values()}
         common = np.intersect1d(build.records, self._analysis.records, assume_unique=True)
-        for prefix in self._families:
-            if waiting := self._waiting(prefix):
-                free = [
-                    row
-                    for row, theme_id in enumerate(build.ids)
-                    if theme_id.startswith(self._scope + prefix) and not {theme_id, build.keys[row]} & taken
-                ]
-                new = [self._analysis.themes[entry] for entry in waiting]
-                for position, old in follow([build.theme(row) for row in free], new, common).items():
-                    self._identities[waiting[position]] = Identity(
-                        build.ids[free[old]], build.keys[free[old]]
-                    )
+        for prefix in filter(self._waiting, self._families):
+            waiting, family = self._waiting(prefix), self._scope + prefix
+            keys = [
+                key for key, old in build.id_of_key.items() if old.startswith(family) and key not in taken
+            ]
+            old = [build.theme(build.rows[build.id_of_key[key]]) for key in keys]
+            for score, left, right in alike(old, [self._analysis.themes[e] for e in waiting], common):
+                yield score, waiting[left], keys[right]
 
     def _name_the_new(self, edited: Sequence[Trace]) -> None:
         taken = {identity.key for identity in self._identities.values()}

@@ -31,7 +31,7 @@ def write_build(path: Path, analysis: Analysis, years: Array, facts: dict[str, A
     members = _joined((theme.members for theme in themes), np.int32)
     values = chain.from_iterable(term[1:] for theme in themes for term in theme.terms)
     timeline = Timeline.of(years[analysis.records])
-    arrays = (
+    arrays: tuple[Array, ...] = (
         np.asarray(analysis.records, np.int32),
         starts,
         members,
@@ -94,7 +94,7 @@ class StoredBuild:
         self.records, starts, self.members, self.scores, self.values, self.text, *measures = arrays
         self.member_starts, self.term_starts, self.text_starts = starts
         self.trends, self.growth = measures
-        self.number: int = self.facts.get("number", self.version)
+        self.number: int = self.facts["number"]
         self.keys: list[str] = self.facts["keys"]  # what edits name a theme by, in any copy of the project
         self.timeline = Timeline(*self.facts["timeline"])
         self.levels = [Level(name, dice, tuple(entries)) for name, dice, entries in self.facts["levels"]]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from engine.themes.model import Term, Theme
 # Likeness is the mean of two Dice coefficients, over members and over terms.
 CARRIES_ON, UNCHANGED = 0.45, 0.9
 _CANDIDATES = 3
+_Side = TypeVar("_Side")
 
 
 def fingerprint(theme: Theme) -> str:
@@ -33,10 +35,10 @@ def likeness(old: Theme, new: Theme) -> float:
     return shared / max(len(old.members) + len(new.members), 1) + term_dice(old.terms, new.terms) / 2
 
 
-def follow(old: Sequence[Theme], new: Sequence[Theme], common: Numbers) -> dict[int, int]:
-    """For each new theme that carries one on, the old one's position. Both builds had `common`."""
+def alike(old: Sequence[Theme], new: Sequence[Theme], common: Numbers) -> list[tuple[float, int, int]]:
+    """Likely pairs: their likeness, the new theme's position and the old one's. Both builds had `common`."""
     if not (old and new):
-        return {}
+        return []
     twins = {fingerprint(theme): position for position, theme in enumerate(old)}
     pairs = []
     for position, (candidates, member_dice) in enumerate(_overlaps(old, new, common)):
@@ -46,15 +48,15 @@ def follow(old: Sequence[Theme], new: Sequence[Theme], common: Numbers) -> dict[
         for other in {*close, twins.get(fingerprint(theme), -1)} - {-1}:
             score = (dice.get(other, 0) + term_dice(old[other].terms, theme.terms)) / 2
             pairs.append((score, position, other))
-    return best_pairs(pairs)
+    return pairs
 
 
-def best_pairs(pairs: Iterable[tuple[float, int, int]]) -> dict[int, int]:
-    """One partner at most for either side, the most alike first."""
-    chosen: dict[int, int] = {}
+def best_pairs(pairs: Iterable[tuple[float, _Side, _Side]], least: float = CARRIES_ON) -> dict[_Side, _Side]:
+    """One partner at most for either side, the most alike first. Ties go to the earlier pair."""
+    chosen: dict[_Side, _Side] = {}
     taken = set()
-    for score, left, right in sorted(pairs, key=lambda pair: (-pair[0], *pair[1:])):
-        if score >= CARRIES_ON and left not in chosen and right not in taken:
+    for score, left, right in sorted(pairs, key=lambda pair: -pair[0]):
+        if score >= least and left not in chosen and right not in taken:
             chosen[left] = right
             taken.add(right)
     return chosen

@@ -8,13 +8,26 @@ from engine.errors import ThematicError
 
 LONGEST, DEEPEST = 20_000, 15
 FIELDS = ("title", "abstract", "keyword", "mesh", "author")
+# PubMed's tags, which people paste. Its other tags are refused, since as text they would match nothing.
+_TAGS = {
+    "title": "ti|title",
+    "abstract": "ab|abstract",
+    "tiab": "tiab|title/abstract",
+    "mesh": "(?:mh|mesh|mesh terms|majr|mesh major topic)(?::noexp)?",
+    "keyword": "ot|other term",
+    "author": "au|author",
+    "": "tw|text word|all|all fields",
+}
+_OTHER_TAGS = "dp|pdat|date - publication|pt|publication type|ta|journal|la|language|sh|sb|filter|pmid|uid"
 _OPERATORS = ("AND", "OR", "NOT")
-_QUOTES = '"“”„'
 # An unclosed quote runs to the end, so that a query can be searched while it is typed.
-_FIELD = rf"(?i:({'|'.join(FIELDS)})):"
+_FIELD = rf"(?i:({'|'.join(FIELDS)}|tiab)):"
+_TAGGED = re.compile(
+    rf"""("[^"]*"\*?|(?<![^\s(])[^\s()"]+) ?\[({"|".join([*_TAGS.values(), _OTHER_TAGS])})\]""", re.IGNORECASE
+)
 _PIECE = re.compile(
-    rf"(?:{_FIELD})?[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)[{_QUOTES}]?(?P<star>\*?)"
-    rf"|(?:(?!{_FIELD}[{_QUOTES}])[^\s{_QUOTES}])+"
+    rf'(?:{_FIELD})?"(?P<phrase>[^"]*)"?(?P<star>\*?)'
+    rf'|(?:(?!{_FIELD}")[^\s"])+'
 )
 _TIGHT_OPERATOR = re.compile(r"(?:^|(?<=[()]))(AND|OR|NOT)(?:$|(?=[()]))")
 
@@ -44,7 +57,7 @@ def parse(query: str) -> Query:
     """NOT binds first, then AND, then OR. Operators are in capitals, and words side by side are ANDed."""
     if len(query) > LONGEST:
         raise QueryError(f"is longer than {LONGEST:,} characters")
-    tokens = list(_tokens(query))[::-1]
+    tokens = list(_tokens(_TAGGED.sub(_untagged, re.sub("[“”„]", '"', query))))[::-1]
     if not any(isinstance(token, Text) for token in tokens):
         operator = next((token for token in tokens if token in _OPERATORS), None)
         raise _lone(operator) if operator else QueryError("has no letters or digits to search for")
@@ -52,6 +65,15 @@ def parse(query: str) -> Query:
     if tokens:
         raise QueryError("closes a bracket that it never opened. Put it in quotes if it is text")
     return tree
+
+
+def _untagged(tagged: re.Match[str]) -> str:
+    for field, tags in _TAGS.items():
+        if re.fullmatch(tags, tagged[2].lower()):
+            return f"{field}:{tagged[1]}" if field else tagged[1]
+    raise QueryError(
+        f"has the tag [{tagged[2]}], which only PubMed knows. Filter by year, journal or type instead"
+    )
 
 
 def _tokens(query: str) -> Iterator[Text | str]:
@@ -67,12 +89,16 @@ def _tokens(query: str) -> Iterator[Text | str]:
             yield from ")" * -unpaired
 
 
-def _text(typed: str, field: str | None = None) -> Iterator[Text]:
+def _text(typed: str, field: str | None = None) -> Iterator[Text | str]:
     bare = typed.strip("() ")
     if field is None and (named := re.match(_FIELD + "(.+)", bare)):
         field, bare = named.groups()
     if any(map(str.isalnum, bare)):
-        yield Text(bare.rstrip("*"), bare.endswith("*"), (field or "").lower())
+        text = Text(bare.rstrip("*"), bare.endswith("*"), (field or "").lower())
+        if text.field == "tiab":
+            yield from ("(", text._replace(field="title"), "OR", text._replace(field="abstract"), ")")
+        else:
+            yield text
 
 
 def _any(tokens: list[Text | str], depth: int) -> Query:

@@ -52,8 +52,8 @@ class ThemeTexts:
         if query.operator == "NOT":
             return ~holds[0], 1 - values[0]
         if query.operator == "OR":
-            return holds.any(axis=0), np.mean(values**P, axis=0) ** (1 / P)
-        return holds.all(axis=0), 1 - np.mean((1 - values) ** P, axis=0) ** (1 / P)
+            return np.logical_or.reduce(holds), np.mean(values**P, axis=0) ** (1 / P)
+        return np.logical_and.reduce(holds), 1 - np.mean((1 - values) ** P, axis=0) ** (1 / P)
 
     def alphas(self, wanted: Text) -> Array:
         """For each theme, the highest alpha of a term that holds these words, or 0."""

@@ -18,7 +18,7 @@ class Timeline(NamedTuple):
 
     first: int = 0
     width: int = 1
-    count: int = 0  # of spans; none where the records do not differ in year
+    steps: int = 0  # how many spans; none where the records do not differ in year
     middle: int = 0  # the first year of the newer half
     newer_share: float = 0.5
 
@@ -40,18 +40,18 @@ class Timeline(NamedTuple):
     @property
     def spans(self) -> list[tuple[int, int]]:
         """The first and last year of each span. Stray years count toward the nearer end."""
-        starts = range(self.first, self.first + self.count * self.width, self.width)
+        starts = range(self.first, self.first + self.steps * self.width, self.width)
         return [(start, start + self.width - 1) for start in starts]
 
     def measure(self, years: Array, starts: Array, members: Numbers) -> tuple[Array, Array]:
         """For sets lying end to end in `members`: their counts in each span, and their growth."""
         sets = len(starts) - 1
-        if not self.count:
+        if not self.steps:
             return np.zeros((sets, 0), np.int64), np.zeros(sets)
         dated = years[members]
         rows, dated = row_of_each(starts)[dated > 0], dated[dated > 0]
-        span = np.clip((dated - self.first) // self.width, 0, self.count - 1)
-        trends = np.bincount(rows * self.count + span, minlength=sets * self.count).reshape(sets, self.count)
+        span = np.clip((dated - self.first) // self.width, 0, self.steps - 1)
+        trends = np.bincount(rows * self.steps + span, minlength=sets * self.steps).reshape(sets, self.steps)
         newer = np.bincount(rows[dated >= self.middle], minlength=sets)
         older = trends.sum(axis=1) - newer
         growth = (newer / self.newer_share + _PRIOR_RECORDS) / (

@@ -59,6 +59,15 @@ def test_ids_follow_their_themes_and_are_never_reused(made):
     assert listed(catalog) == [("T8", "D"), ("T3", "Blood")]
 
 
+def test_ids_come_back_after_a_build_with_other_settings(made):
+    halves = [theme("x", "lung,pneumonia,drug", range(0, 16)), theme("y", "drug,cell,lung", range(6, 20))]
+    made.catalog.publish(analysis(halves))
+    made.catalog.publish(analysis([halves[1], EYE]))
+    assert listed(made.catalog) == [("T4", "Drug"), ("T2", "Eye")]
+    made.catalog.publish(analysis([replace(halves[0], name="Lung"), EYE]))
+    assert listed(made.catalog) == [("T1", "Lung"), ("T2", "Eye")]
+
+
 def test_an_earlier_build_can_be_restored(made):
     catalog = made.catalog
     catalog.publish(analysis([SKIN, BLOOD]))

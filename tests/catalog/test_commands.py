@@ -34,7 +34,7 @@ def test_themes_are_listed_by_level_order_and_query(made, run):
 
 def test_tables_show_sizes_trends_terms_and_differences(made, run):
     listing = run("themes")
-    assert listing.out.splitlines()[1].split()[:3] == ["T1", "20", "18"] and "█" in listing.out
+    assert listing.out.splitlines()[1].split()[:3] == ["T1", "20", "18"] and "×4.8" in listing.out
     assert "In no theme: 20 of 60" in listing.err
     assert "20 records: 18 core, 2 near" in run("show", "T1").out
     assert "lung cell!!p" in run("show", "T1", "--raw").out

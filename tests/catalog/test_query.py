@@ -25,6 +25,8 @@ def written(query):
         ('one "quote left open', "AND[<one> <quote left open>]"),
         ('"NOT" or', "AND[<NOT> <or>]"),
         ('(Title:"a b" OR mesh:c*) "title:d" e:f', "AND[OR[title<a b> mesh<c…>] <title:d> <e:f>]"),
+        ('"a b"[MeSH Terms] OR (c*[ti] d [All Fields])', "OR[mesh<a b> AND[title<c…> <d>]]"),
+        ("a[tiab] benzo[a]pyrene", "AND[OR[title<a> abstract<a>] <benzo[a]pyrene>]"),
         ("a - b", "AND[<a> <b>]"),
     ],
 )
@@ -44,11 +46,12 @@ def test_queries_are_read_as_typed(typed, read):
         ("NOT", "beside NOT"),
         ("(a b", "never closes"),
         ("a b)", "never opened"),
+        ("a AND 1991[dp]", "tag"),
         ("a ( )", "no words"),
         ("(" * 500 + "a b" + ")" * 500, "nests"),
         ("a " * 20_000, "longer than"),
     ],
-    ids=range(12),
+    ids=lambda value: value[:20],
 )
 def test_a_broken_query_says_what_is_wrong(typed, message):
     with pytest.raises(QueryError, match=message):

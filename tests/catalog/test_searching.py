@@ -139,6 +139,7 @@ def test_terms_are_written_as_pubmed_spells_them():
 
 def test_a_pubmed_query_is_measured_on_the_collection(made):
     assert made.searching.pubmed_query("T2") == ('"eye"[tiab]', 15, 15, 15)
+    assert sorted(made.searching.select(match=made.searching.pubmed_query("C1").query)) == [*range(30)]
     some = made.searching.pubmed_query(replace(EYE, members=np.arange(20, 32)))
     assert (some.precision, some.recall) == (10 / 15, 10 / 12)
     with pytest.raises(ThematicError, match="no terms"):

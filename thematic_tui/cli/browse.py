@@ -93,6 +93,7 @@ def themes(
         print_json([each | {name: more[name][at] for name in more} for at, each in enumerate(listed)])
     else:
         printing.print_summaries(rows, more)
+    _note_operators(match)
     if top != 0:
         _explain_list(catalog, rows, level, filtered=match is not None or starred, quiet=as_json)
 
@@ -133,8 +134,17 @@ def documents(selection: Selection, path: ProjectOption = None, as_json: JsonOpt
         print_json(rows)
     else:
         printing.print_documents(project, numbers, scores, theme)
-    if not len(numbers) and selection.get("top") != 0:
-        say("No record matches." if selection else "The project has no records. Run `thematic import FILE`.")
+    _note_operators(selection.get("match"))
+    if not len(project.records):
+        say("The project has no records. Run `thematic import FILE`.")
+    elif not len(numbers) and selection.get("top") != 0:
+        undated = "years" in selection and not project.records.years().any()
+        say("No record matches." + " None in this project has a year." * undated)
+
+
+def _note_operators(query: str | None) -> None:
+    if query and '"' not in query and (words := {"or", "not"}.intersection(query.split())):
+        say(f"'{max(words)}' was read as a word. The operator is {max(words).upper()}.")
 
 
 def _find_kmeans(project: Project, catalog: Catalog, k: int | None) -> None:
@@ -157,6 +167,6 @@ def _explain_list(
     elif not rows and catalog.summaries(level or THEMES, hidden=True):
         say("All of them are hidden. --hidden lists them.")
     elif not rows:
-        say(f"The build found none in {len(catalog.records):,} records. `thematic documents` lists those.")
+        say("No theme formed: the records are too few, or share too little. `thematic documents` lists them.")
     elif not (quiet or filtered or level) and (rest := catalog.rest()) and rest.size:
         say(f"In no theme: {rest.size:,} of {len(catalog.records):,} records (`thematic show {rest.id}`).")

@@ -76,7 +76,8 @@ def _in_brief(stored: dict[str, Any]) -> str:
         [name, *(f"{key}={value}" for key, value in given.items() if value != getattr(preset, key, None))]
         for name, preset in PRESETS.items()
     ]
-    return ", ".join(min(ways, key=len))
+    nearest = min(ways, key=len)
+    return ", ".join(nearest)
 
 
 def _print_changes(changes: Changes) -> None:
