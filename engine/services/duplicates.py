@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.records import Record
-from engine.sources.matching import resemblance
+from engine.sources.matching import identifiers_differ, resemblance
 from engine.store.records_near import near_pairs
 from engine.store.records_writer import writing
 
@@ -37,6 +38,9 @@ class Duplicates:
         one, other = map(self._project.records.get, pair)
         return NearMatch(pair, one, other, resemblance(one, other))
 
+    def with_reason(self, pairs: Sequence[tuple[int, int]], reason: str) -> list[tuple[int, int]]:
+        return [pair for pair in pairs if self.describe(pair).reason == reason]
+
     def joined(self) -> list[int]:
         """The records that are made of rows which differ."""
         db = self._project.records.db
@@ -57,10 +61,26 @@ class Duplicates:
             writer.join(kept, gone)
         return kept, gone
 
-    def unjoin(self, gone: int) -> None:
-        """Take back a `join`."""
+    def join_all(self, pairs: Sequence[tuple[int, int]], job: Job | None = None) -> list[int]:
+        """Join many pairs in one step, and return the numbers that are now aliases.
+
+        A pair is left if an earlier join has shown its records to be different papers.
+        """
+        job, joined = job or Job(), []
         with writing(self._project.folder) as writer:
-            writer.unjoin(gone)
+            for done, pair in enumerate(pairs):
+                job.report("Joining", done, len(pairs))
+                kept, gone = sorted(map(writer.db.root, pair))
+                if kept != gone and not identifiers_differ(writer.shown(kept), writer.shown(gone)):
+                    writer.join(kept, gone)
+                    joined.append(gone)
+        return joined
+
+    def unjoin(self, *gone: int) -> None:
+        """Take joins back."""
+        with writing(self._project.folder) as writer:
+            for number in reversed(gone):
+                writer.unjoin(number)
 
     def set_apart(self, one: int, other: int, *, apart: bool = True) -> None:
         """Say that two records are different papers, or take that back."""

@@ -97,6 +97,13 @@ class Columns:
     def has_text(self) -> bool:
         return not self.missing and not {"title", "abstract"}.isdisjoint(self.fields.values())
 
+    def distrust_late_identifiers(self) -> None:
+        """Where columns may be shifted, another column's value must not pass for an identifier."""
+        last = max(position for position, field in self.fields.items() if field in ("title", "abstract"))
+        late = [at for at, field in self.fields.items() if at > last and field in ("id", "accession", "pmid")]
+        for position in late:
+            del self.fields[position]
+
     def record(self, cells: Sequence[Cell]) -> Record:
         values: dict[str, str] = {}
         lists: dict[str, list[str]] = {}

@@ -8,6 +8,7 @@ from hashlib import blake2b
 from engine.records import Record
 
 CITATION = "title, year and first author"
+OWN_ID = "id and title"
 CONTENT = "content"  # the rule that joins records which have no identifier, and read the same
 
 _WORD = re.compile(r"[^\W_]+")
@@ -159,11 +160,12 @@ def same_by(one: Record, other: Record) -> str:
         return CITATION
     if name != other_name or _differ(one.year, other.year) or _differ(surname(one), surname(other)):
         return ""
+    if _placed_apart(one, other):
+        return ""
     if not one.id and not other.id:
-        apart = _placed_apart(one, other) or _differ(one.journal, other.journal)
-        return CONTENT if one == other or (one.abstract and not apart) else ""
+        return CONTENT if one == other or (one.abstract and not _differ(one.journal, other.journal)) else ""
     # Two files may both number their rows from 1.
-    return "id and title" if len(words(one.title)) > 3 or not _abstracts_differ(one, other) else ""
+    return OWN_ID if len(words(one.title)) > 3 or not _abstracts_differ(one, other) else ""
 
 
 def contradiction(one: Record, other: Record) -> str:

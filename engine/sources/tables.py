@@ -77,6 +77,8 @@ def read_rows(columns: Columns, rows: Iterator[tuple[str, list[str]]], findings:
         findings.note(f"no column holds abstracts. The columns are {_listed(columns.header)}.")
     first = list(islice(rows, 50))
     width = _usual_width(len(columns.header), [cells for _, cells in first], findings)
+    if width > len(columns.header):
+        columns.distrust_late_identifiers()
     for place, cells in chain(first, rows):
         if not any(map(str.strip, cells)) or cells == columns.header:
             continue

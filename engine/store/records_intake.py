@@ -11,9 +11,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.jobs import Job
-from engine.records import Record
 from engine.sources.findings import Row
-from engine.sources.matching import CITATION, CONTENT, contradiction, identifiers_differ, keys, same_by
+from engine.sources.matching import (
+    CITATION,
+    CONTENT,
+    OWN_ID,
+    contradiction,
+    identifiers_differ,
+    keys,
+    same_by,
+)
 from engine.sources.merging import is_from_pubmed
 from engine.store.records_schema import INSERT_TEXT, encode
 from engine.store.records_writer import StoredRow, Writer
@@ -147,13 +154,10 @@ class Intake:
         outcome.updated += was_live and changed and record < first_record
         # The row may show that two records are one: it has this one's PMID and that one's DOI.
         for other, _ in others:
-            linked = same_by(self._shown(record), self._shown(other)) not in ("", CONTENT)
+            linked = same_by(writer.shown(record), writer.shown(other)) not in ("", CONTENT)
             if linked and not writer.is_apart(record, other):
                 record, other = sorted((record, other))
                 writer.join(record, other)
-
-    def _shown(self, record: int) -> Record:
-        return self._writer.text(self._db.one("SELECT text FROM records WHERE number = ?", record))
 
 
 def _rule(row: Row, source: int, family: Sequence[StoredRow]) -> str:
@@ -166,8 +170,10 @@ def _rule(row: Row, source: int, family: Sequence[StoredRow]) -> str:
     if not copies and any(identifiers_differ(record, stored.row.record) for stored in known):
         return ""
     rule = next(filter(None, (same_by(record, stored.row.record) for stored in copies or known)), "")
-    # A row that says little must not link two papers that say more, and differ.
-    if rule == CITATION and not copies and any(contradiction(record, stored.row.record) for stored in known):
+    # A row that says little must not link two papers that say more, and differ. Nor does a file
+    # hold a new version of its own row.
+    rivals = [stored for stored in known if rule == CITATION or (rule == OWN_ID and stored.source == source)]
+    if not copies and any(contradiction(record, stored.row.record) for stored in rivals):
         return ""
     # Two lines of one file that say only "Reply" are two papers. In another file they are those two again.
     if rule == CONTENT and not record.abstract and any(stored.source == source for stored in copies):

@@ -48,7 +48,7 @@ class Writer:
     def __init__(self, db: Database) -> None:
         self.db = db
         self.changed = False
-        db.all("PRAGMA cache_size = -65536")
+        db.all("PRAGMA cache_size = -16384")
 
     def begin(self) -> None:
         self.db.all("BEGIN IMMEDIATE")
@@ -71,6 +71,9 @@ class Writer:
 
     def text(self, number: int) -> Record:
         return decode(self.db.all(f"SELECT t.id, {FIELDS} FROM texts t WHERE number = ?", number)[0])
+
+    def shown(self, record: int) -> Record:
+        return self.text(self.db.one("SELECT text FROM records WHERE number = ?", record))
 
     def found(self, row: int, source_name: str) -> int:
         """Make a record of one row. An id that another record has is qualified by the source."""
@@ -137,13 +140,10 @@ class Writer:
             raise ThematicError(f"Row {row} is the one that the record was made from. Split off another.")
         else:
             home = self.found(row, self.db.one("SELECT name FROM sources WHERE number = ?", rows[row].source))
-            if sum(stored.text != rows[row].text for stored in rows.values() if stored.number < row) == sum(
-                n < row for n in rows
-            ):
-                copies = [
-                    (home, n) for n, stored in rows.items() if n > row and stored.text == rows[row].text
-                ]
-                self.db.connection.executemany("UPDATE rows SET record = ? WHERE number = ?", copies)
+            same = [number for number, stored in rows.items() if stored.text == rows[row].text]
+            # Unless the row is itself only a copy of one that stays.
+            for number in same if same[0] == row else ():
+                self.db.all("UPDATE rows SET record = ? WHERE number = ?", home, number)
             self.form(record)
         self.set_apart(record, home, True)
         return home

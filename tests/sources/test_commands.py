@@ -53,3 +53,12 @@ def test_near_matches_are_listed_joined_and_split(run, saved):
     assert len(run("duplicates", "--joined", "--json").json) == 2
     assert run("duplicates", "--split", match["ids"][0], "--json").json == {"ids": match["ids"]}
     assert run("duplicates", "--json").json == []
+
+
+def test_all_pairs_with_one_reason_are_joined_at_once(run, saved):
+    rows = "".join(f"{{0}}{number},Title {number},Text {number}\n" for number in range(3))
+    run("import", *(saved("id,title,abstract\n" + rows.format(name), f"{name}.csv") for name in "ab"))
+    assert run("duplicates", "--join-all", "same title and abstract", "--json").json == {
+        "ids": ["b0", "b1", "b2"]
+    }
+    assert len(run("documents", "--json").json) == 3

@@ -45,6 +45,7 @@ DISTINCT = {
     "DOIs differ": (paper(doi="10.1/a"), paper(doi="10.1/b")),
     "a title alone": (Record("a", TITLE, "One"), Record("b", TITLE, "Two")),
     "replies by others": (paper(title="Reply"), paper(title="Reply", authors=("B",))),
+    "volumes under one key": tuple(Record("k", TITLE, extra={"volume": volume}) for volume in "12"),
     "row numbers": (Record("1", "One paper"), Record("1", "Another")),
 }
 
@@ -75,9 +76,9 @@ def test_importing_the_same_again_adds_and_changes_nothing(empty):
     bare = [Record(title="Reply"), Record(title="Reply")]
     records = [*bare, *(record for pair in (JOINED | QUEUED | DISTINCT).values() for record in pair)]
     first = empty.importing.add_records(records)
-    revision, again = empty.records.revision, empty.importing.add_records(records)
+    before, again = list(empty.records.text_numbers()), empty.importing.add_records(records)
     assert first.added + first.duplicates == again.duplicates == len(records)
-    assert empty.records.revision == revision
+    assert list(empty.records.text_numbers()) == before
 
 
 @pytest.mark.parametrize("order", permutations(range(3)))

@@ -198,7 +198,8 @@ MEMBERS = {
 
 @pytest.mark.parametrize("kind", ["folder", "zip", "tar"])
 def test_folders_and_archives_hold_texts_and_exports(saved, kind):
-    path = [saved(content, f"all/{name}") for name, content in MEMBERS.items()][0].parent
+    for name, content in MEMBERS.items():
+        path = saved(content, f"all/{name}").parent
     if kind == "zip":
         path = saved(zipped(MEMBERS))
     elif kind == "tar":

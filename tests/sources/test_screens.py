@@ -54,7 +54,9 @@ async def test_a_key_joins_keeps_apart_or_undoes(empty):
         assert "No near matches" in screen_text(pilot.app)
         await press(pilot, "u", "u")
         assert (len(empty.records), len(Duplicates(empty).waiting())) == (4, 2)
-        for key in ("y", "v", "enter", "enter"):
+        await press(pilot, "Y")
+        assert len(empty.records) == 3
+        for key in ("u", "y", "v", "enter", "enter"):
             await press(pilot, key)
         assert "a record of its own again" in screen_text(pilot.app)
         assert len(empty.records) == 4

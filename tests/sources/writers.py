@@ -123,7 +123,8 @@ def pubmed_xml(records):
         authors = "".join(f"<Author>{tag('CollectiveName', name)}</Author>" for name in r.authors)
         return (
             f"<PubmedArticle>\n<MedlineCitation>{tag('PMID', r.pmid)}<Article><Journal><PubDate>"
-            f"{tag('Year', r.year)}</PubDate>{tag('Title', r.journal)}</Journal>{tag('ArticleTitle', r.title)}"
+            f"{tag('Year', r.year)}</PubDate>{tag('Title', r.journal)}</Journal>"
+            f"{tag('ArticleTitle', r.title)}"
             f'<ELocationID EIdType="doi">{r.doi}</ELocationID><Abstract>{tag("AbstractText", r.abstract)}'
             f"</Abstract><AuthorList>{authors}</AuthorList></Article><MeshHeadingList>"
             f"{''.join(map(heading, r.mesh))}</MeshHeadingList>"

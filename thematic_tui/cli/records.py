@@ -148,6 +148,9 @@ Pair = tuple[str, str] | None
 @app.command()
 def duplicates(
     join: Annotated[Pair, typer.Option(metavar="ID ID", help="Make two records one.")] = None,
+    join_all: Annotated[
+        str | None, typer.Option(metavar="WHY", help="Join each pair listed with this reason.")
+    ] = None,
     distinct: Annotated[Pair, typer.Option(metavar="ID ID", help="Say that they are two papers.")] = None,
     joined: Annotated[bool, typer.Option("--joined", help="List the joins, with their rows.")] = False,
     split: Annotated[str | None, typer.Option(metavar="ID", help="Undo this record's last join.")] = None,
@@ -168,10 +171,14 @@ def duplicates(
         terminal.run(DuplicatesScreen(opened))
         return
     if join:
-        kept, gone = records.ids(service.join(*map(records.number_of, join)))
+        kept, gone = records.ids(service.join(records.number_of(join[0]), records.number_of(join[1])))
         ids, message = [kept], f"{gone} is now part of {kept}. `--split {kept}` undoes it."
+    elif join_all:
+        with progress_job() as job:
+            ids = records.ids(service.join_all(service.with_reason(service.waiting(job), join_all), job))
+        message = f"Pairs joined: {len(ids):,}."
     elif distinct:
-        service.set_apart(*map(records.number_of, distinct))
+        service.set_apart(records.number_of(distinct[0]), records.number_of(distinct[1]))
         ids, message = list(distinct), "These stay two records, and leave the queue."
     elif split:
         number = records.number_of(split)

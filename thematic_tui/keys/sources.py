@@ -17,6 +17,7 @@ KEYS = [
     _files("path", "t,~", "type a path", "Type the path of a file or folder"),
     _near("same", "y", "same paper", "Join the two records"),
     _near("different", "n", "different", "Keep them as two records"),
+    _near("all_same", "Y", "all like it", "Join every pair that waits for the same reason as this one"),
     _near("undo", "u", "undo", "Take back your last answer"),
     _near("joins", "v", "joins", "List the records that were joined, and split one"),
 ]

@@ -1,13 +1,14 @@
 """The queue of near matches: two records side by side, and a key to join them or keep them apart."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from engine.jobs import Job
 from engine.project import Project
 from engine.records import Record
 from engine.services.duplicates import Duplicates
@@ -58,14 +59,24 @@ answer is saved at once, and any join can be split again."""
 
     def action_same(self) -> None:
         if pair := self.table.current:
-            kept, gone = self._service.join(*pair)
-            self._steps.append((self._pairs, pair, partial(self._service.unjoin, gone)))
-            # Pairs with the record that is gone now concern the one that it is part of.
-            moved = ([kept if number == gone else number for number in other] for other in self._pairs)
-            self._list(
-                list(dict.fromkeys((min(other), max(other)) for other in moved if other[0] != other[1]))
-            )
-            self.say("Joined.")
+            self._joined(pair, self._service.join(*pair)[1:])
+
+    def action_all_same(self) -> None:
+        if pair := self.table.current:
+            service, pairs = self._service, self._pairs
+
+            def join(job: Job) -> list[int]:
+                return service.join_all(service.with_reason(pairs, service.describe(pair).reason), job)
+
+            self.run_job("Joining", join, partial(self._joined, pair))
+
+    def _joined(self, pair: Pair, gone: Sequence[int]) -> None:
+        self._steps.append((self._pairs, pair, partial(self._service.unjoin, *gone)))
+        # Pairs with a record that is gone now concern the one that it is part of.
+        kept = dict(zip(gone, self._records.numbers_of(self._records.ids(gone)).tolist(), strict=True))
+        moved = (sorted(kept.get(number, number) for number in other) for other in self._pairs)
+        self._list(list(dict.fromkeys((low, high) for low, high in moved if low != high)))
+        self.say("Joined." if len(gone) == 1 else f"Joined {len(gone):,} pairs.")
 
     def action_different(self) -> None:
         if pair := self.table.current:

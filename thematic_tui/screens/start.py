@@ -42,6 +42,7 @@ class StartScreen(BaseScreen[list[Path]]):
     """Dismissed with the files to import, or with one project."""
 
     BINDINGS = bindings("start")
+    AUTO_FOCUS = "Table"
     HELP = """Thematic finds the themes in a collection of documents. Give it what a database or a reference \
 manager exported, in whatever format, or a PubMed query.
 # Projects
