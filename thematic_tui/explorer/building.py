@@ -81,7 +81,9 @@ class Building(Panes):
         self.choose("Builds", options, lambda start: start())
 
     def _explore(self, catalog: Catalog) -> None:
-        self.open(type(self)(self.project, catalog))
+        inner = type(self)(self.project, catalog)
+        inner.focus_name, inner.term_view = self.focus_name, self.term_view
+        self.app.push_screen(inner, lambda _: self.reload())
 
     def _cluster(self, text: str) -> None:
         if text and not text.isdecimal():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -113,7 +114,8 @@ class Finding(Panes):
             if named[0] >= 0 and named[0] not in numbers:
                 numbers, scores = np.append(named, numbers), np.append(scores.max(initial=0), scores)
             kept = slice(None) if within is None else np.isin(numbers, within)
-            return selection(f"Search: {text}", numbers[kept], scores[kept])
+            found = selection(f"Search: {text}", numbers[kept], scores[kept])
+            return replace(found, recipe={"match": _FILTER.sub(" ", text)})
 
         self.run_job("Searching", find, self._select, lane="search", replace=True)
 
@@ -138,11 +140,12 @@ class Finding(Panes):
                 self._senses(text)
                 return
             facts = {
-                row.id: f"{label.documents:,} with it, {label.share:.0%}, lift ×{label.lift:.1f}"
+                row.id: f"{label.documents:,} ({label.share:.0%}) ×{label.lift:.0f}"
                 for row, label in found.themes
             }
             self._show_found(f"Themes that go with {found.label}", facts)
             self.choose_focus(found.focus)
+            self.say("Match: the theme's records that have it, and the lift. Esc goes back.")
 
         self.run_job("Searching", find, show, lane="search", replace=True)
 

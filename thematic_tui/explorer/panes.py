@@ -89,7 +89,8 @@ class Panes(Layout):
 
     def chosen_records(self) -> Theme:
         """What a command on "these records" takes: the marked ones, or else the members that are listed."""
-        theme, rows = self.theme, self.record_rows
+        rows = self.record_rows
+        theme = rows.theme if self.wide_documents else self.theme
         if self.documents.marks:
             chosen = selection("Marked records", np.array(self.documents.picked, np.int32))
         elif self.themes.marks:
@@ -98,15 +99,11 @@ class Panes(Layout):
             first = np.sort(np.unique(members, return_index=True)[1])
             chosen = selection(" + ".join(part.name for part in parts), members[first])
         elif text := self.documents.filter.strip():
-            kept = np.zeros(len(rows.theme.members), bool)
+            kept = np.zeros(len(theme.members), bool)
             kept[rows.members_among(rows.matching(text))] = True
-            chosen = replace(keep_members(rows.theme, kept), id="", name=f"{rows.theme.name} /{text}")
+            chosen = replace(keep_members(theme, kept), id="", name=f"{theme.name} /{text}")
         else:
-            chosen = (
-                rows.theme
-                if rows.theme is not theme or self.shelf.is_stored(theme.id)
-                else replace(theme, id="")
-            )
+            chosen = theme if self.shelf.is_stored(theme.id) else replace(theme, id="")
         if not len(chosen.members):
             raise ThematicError("No records are listed.")
         return chosen
@@ -170,7 +167,8 @@ class Panes(Layout):
             rows = term_rows(described, raw=view == RAW, came=came)
         self.terms.title = f"3 {self.focus_name} labels" if view == LABELS else f"3 {view}"
         self.terms.note = status.TERM_NOTES[view]
-        self.terms.marks.clear()
+        if not keep:
+            self.terms.marks.clear()
         self.terms.show(rows, keep=keep)
 
     def show_documents(
@@ -237,7 +235,7 @@ class Panes(Layout):
             self._last_in[self.level] = self.place
             self.themes.marks.clear()
         self.level = place.level
-        self.tree_rows = rows = ThemeRows(self.shelf, place.level, self.opened, self.labels.cells)
+        self.tree_rows = rows = ThemeRows(self.shelf, place.level, self.opened, self.labels)
         rows.lay_out(self.focus_name, self.labels.reviewed)
         self.themes.title = status.level_title(self.shelf, self.levels.current)
         self.themes.show(rows, keep=keep, at=rows.find(place.theme_id, place.parent_id))
@@ -246,13 +244,19 @@ class Panes(Layout):
     def _describe(self, record: int | None = None, *, keep: bool = False) -> None:
         node: Node | None = self.themes.current
         earlier, self.shown = self.shown, self.shelf.theme(node.row.id) if node else None
-        keep = keep and bool(earlier and self.shown and earlier.id == self.shown.id)
-        if not keep:
-            self.documents.marks.clear()
+        now = self.shown
         self.themes.note = status.theme_note(self.tree_rows, node)
-        self.show_terms(keep=keep)
-        if not (keep and self.wide_documents):
-            self.show_members(record, keep=keep)
+        if not (keep and earlier and now and (earlier.id == now.id or earlier.name == now.name)):
+            self.documents.marks.clear()
+            self.show_terms()
+            self.show_members(record)
+        elif earlier.terms == now.terms and np.array_equal(earlier.members, now.members):
+            self.show_terms(keep=True)
+            self.documents.reload()
+        else:
+            self.show_terms(keep=True)
+            has_gone = record in earlier.members and record not in now.members
+            self.show_members(None if has_gone else record, keep=True)
         self.pane_changed()
 
     def _level_moved(self, row: LevelRow | None) -> None:

@@ -1,8 +1,11 @@
 """Reading a record, the records past the cutoff, and why a record is where it is."""
 
+import re
+
 from rich.text import Text
 
-from engine.labels.model import GENERAL
+from engine.arrays import Array, Numbers
+from engine.labels.model import GENERAL, Passage
 from engine.themes.model import Theme
 from thematic_tui.colours import styled
 from thematic_tui.explorer.panes import Panes
@@ -11,8 +14,12 @@ from thematic_tui.screens.review_marks import remarks_text
 from thematic_tui.text import plain
 from thematic_tui.widgets.reader import label_passages, term_passages
 
+_WORD = re.compile(r"\b(?!(?:AND|OR|NOT)\b)\w+")
+
 
 class Reading(Panes):
+    _in_reader: tuple[int, object] | None = None  # the record, and the list that it came from
+
     def read(self, number: int) -> None:
         self.go_to_pane(self.reader)
 
@@ -61,7 +68,7 @@ class Reading(Panes):
     def _list_past_the_cutoff(self) -> None:
         rows = self.record_rows
 
-        def extend(ranking: tuple) -> None:
+        def extend(ranking: tuple[Numbers, Array]) -> None:
             rows.extend(*ranking)
             if rows is self.record_rows:
                 self.documents.rearrange(rows.position_of(rows.wanted))
@@ -85,12 +92,15 @@ class Reading(Panes):
         record = self.project.records.get(number)
         marks = {"term": term_passages(record, [term.term for term in self.described_theme().terms])}
 
+        sought = f"{self.theme.recipe.get('match', '')} {self.documents.filter}"
+        marks["own"] = term_passages(record, [f"{word}!!t" for word in _WORD.findall(sought)])
+
         def show(keep: bool) -> None:
             above, below = remarks_text(self.project, number), self._holders(number)
             reveal = "label" if isinstance(rows, PassageRows) else ""
             self.reader.show_record(record, marks, above=above, below=below, keep=keep, reveal=reveal)
 
-        def mark_labels(passages: list) -> None:
+        def mark_labels(passages: list[Passage]) -> None:
             marks["label"] = label_passages(record, passages)
             show(keep=True)
 
@@ -102,7 +112,8 @@ class Reading(Panes):
             self.run_job("", lambda _: find(number, focus), mark_labels, lane="passages", quiet=True)
         self.reader.title = f"Record {self.documents.notes()[1]} · {self.theme.name}"
         self.reader.note = "← → other records · Esc closes"
-        show(keep=False)
+        show(keep=self._in_reader == (number, rows))
+        self._in_reader = (number, rows)
 
     def _holders(self, number: int) -> Text:
         themes = [f"{row.name}{'' if core else ' (near)'}" for row, core in self.catalog.themes_of(number)]

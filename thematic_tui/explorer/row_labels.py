@@ -10,7 +10,6 @@ from engine.jobs import Job
 from engine.labels.model import GENERAL, NO_SUPPORT, Label
 from engine.themes.model import Summary, Theme
 from thematic_tui.colours import styled
-from thematic_tui.explorer.shelf import FOUND
 from thematic_tui.widgets.rows import Cell
 
 if TYPE_CHECKING:
@@ -36,21 +35,23 @@ class RowLabels:
     def cells(self, rows: list[Summary]) -> list[Cell]:
         panes = self._panes
         if not self.ready():
-            return [styled("…", "quiet")] * len(rows)
-        stored = [row.id for row in rows if self._is_built(row)]
-        names: dict[str, list[str] | None]
-        names = dict(
-            zip(
-                stored,
-                self._project.labelling.row_labels(stored, panes.focus_name, panes.catalog),
-                strict=True,
-            )
-        )
+            return [_cell(None)] * len(rows)
+        names: dict[str, list[str] | None] = {**self.stored(rows)}
         for row in rows:
             if row.id not in names:
                 labels = self.of(panes.shelf.theme(row.id))
                 names[row.id] = None if labels is None else [label.label for label in labels[:_IN_A_ROW]]
-        return [self._cell(row, names[row.id]) for row in rows]
+        return [_cell(names[row.id]) for row in rows]
+
+    def stored(self, rows: list[Summary]) -> dict[str, list[str]]:
+        """By id, the labels of those rows that need no working out."""
+        ids = [row.id for row in rows if self._is_built(row)] if self.ready() else []
+        found = (
+            self._project.labelling.row_labels(ids, self._panes.focus_name, self._panes.catalog)
+            if ids
+            else []
+        )
+        return dict(zip(ids, found, strict=True))
 
     def of(self, theme: Theme) -> list[Label] | None:
         labelling, focus, catalog = self._project.labelling, self._panes.focus_name, self._panes.catalog
@@ -84,14 +85,6 @@ class RowLabels:
     def _is_built(self, theme: Summary) -> bool:
         return theme.kind != "selection" and self._panes.shelf.is_stored(theme.id) and theme.id[0] != "M"
 
-    def _cell(self, row: Summary, names: list[str] | None) -> Cell:
-        panes = self._panes
-        if panes.level == FOUND and (matched := panes.shelf.found.get(row.id)):
-            return matched
-        if names is None:
-            return styled("…", "quiet")
-        return " · ".join(names) or styled(NO_SUPPORT, "quiet")
-
     def _later(self, key: Hashable, work: Callable[[Job], T], name: str = "") -> T | None:
         known, panes = self._known, self._panes
 
@@ -105,3 +98,9 @@ class RowLabels:
             known[key] = None
             panes.run_job(name, work, arrived, lane="labels", quiet=not name)
         return known[key]
+
+
+def _cell(names: list[str] | None) -> Cell:
+    if names is None:
+        return styled("…", "quiet")
+    return " · ".join(names) or styled(NO_SUPPORT, "quiet")

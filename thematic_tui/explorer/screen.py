@@ -8,13 +8,12 @@ from typing import Any
 from rich.text import Text
 
 from engine.errors import ThematicError
-from engine.labels.model import GENERAL
 from thematic_tui.explorer.building import Building
 from thematic_tui.explorer.curating import Curating
 from thematic_tui.explorer.finding import Finding
 from thematic_tui.explorer.handing_on import HandingOn
 from thematic_tui.explorer.labelling import Labelling
-from thematic_tui.explorer.panes import LABELS, TERMS, Place
+from thematic_tui.explorer.panes import Place
 from thematic_tui.explorer.reading import Reading
 from thematic_tui.explorer.seeding import Seeding
 from thematic_tui.explorer.steering import Steering
@@ -59,8 +58,8 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
     def on_mount(self) -> None:
         self._remembered = saved = {} if self.catalog.id else self.project.work.recall(_PLACE) or {}
         foci = [focus.name for focus in self.project.labelling.foci()]
-        self.focus_name = saved["focus"] if saved.get("focus") in foci else GENERAL
-        self.term_view = saved.get("view", TERMS if self.focus_name == GENERAL else LABELS)
+        self.focus_name = saved["focus"] if saved.get("focus") in foci else self.focus_name
+        self.term_view = saved.get("view", self.term_view)
         self.opened.update(saved.get("opened", ()))
         self._return_to(Place(*saved.get("place", [""])))
         if not self.shelf.has_themes:
@@ -70,13 +69,13 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
             self.call_later(self.tell, "Before you start", Text("\n").join(map(plain, self.greeting)))
         if not self.catalog.id:
             self.set_timer(_WARM_AFTER_SECONDS, self._warm)
-            self.set_interval(_REMEMBER_SECONDS, self._remember)
+            self.set_interval(_REMEMBER_SECONDS, self._remember_if_moved)
             if screening := self.project.reviewing.resume():
                 self.call_later(self.review, screening)
 
     def on_unmount(self) -> None:
         if not self.catalog.id:
-            self._remember()
+            self._remember(self._state())
 
     def go_back(self) -> None:
         if self.reading:
@@ -121,14 +120,20 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
 
         self.run_job("", warm, lane="warming", quiet=True)
 
-    def _remember(self) -> None:
-        now = {
+    def _state(self) -> dict[str, Any]:
+        return {
             "place": [*self.place],
             "focus": self.focus_name,
             "view": self.term_view,
             "opened": sorted(self.opened),
         }
-        if now != self._remembered:
-            self._remembered = now
-            with suppress(ThematicError):  # on a full disk, the place is the least of it
-                self.project.work.remember(_PLACE, now)
+
+    def _remember_if_moved(self) -> None:
+        """For a process that is killed outright. The disk may be slow, so no key waits for it."""
+        if (state := self._state()) != self._remembered:
+            self._remembered = state
+            self.run_job("", lambda _: self._remember(state), lane="place", quiet=True, replace=True)
+
+    def _remember(self, state: dict[str, Any]) -> None:
+        with suppress(ThematicError):  # on a full disk, the place is the least of it
+            self.project.work.remember(_PLACE, state)

@@ -90,7 +90,7 @@ class Seeding(Panes):
             self._seed_records(np.array([self.record]), soft=soft)
 
     def _seed_set(self, chosen: Theme, soft: bool) -> None:
-        self._seed_records(chosen.members[:_MOST_SEEDS], soft=soft)
+        self._seed_records(chosen.members[: None if self.documents.marks else _MOST_SEEDS], soft=soft)
 
     def _seed_ids(self, text: str) -> None:
         number_of = self.project.records.number_of

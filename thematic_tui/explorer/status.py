@@ -35,6 +35,7 @@ def heading(project: Project, catalog: Catalog) -> Text:
     themes = sum(level.clusters for level in catalog.levels() if level.name == THEMES)
     name = f"{project.folder.name} › {catalog.name}" if catalog.id else catalog.name
     states = ["partial (B resumes)"] * catalog.partial + ["read-only"] * project.folder.read_only
+    states += ["Esc goes back"] * bool(catalog.id)
     return Text.assemble(
         styled(f" {name if len(name) < 45 else name[:44] + '…'}", "heading"),
         f" · {counted(records, 'record')} · {counted(themes, 'theme')}",

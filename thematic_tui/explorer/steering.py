@@ -115,6 +115,7 @@ class Steering(Panes):
         if self.app.jobs.is_free(GROWING):
             self._copy = ("", "")
         self.documents.clear_marks()
+        self.terms.clear_marks()
 
         def steer(job: Job) -> tuple[Theme, Changes]:
             # An earlier step may have changed the theme, or made a copy of it, since the key was pressed.
@@ -137,7 +138,9 @@ class Steering(Panes):
             place = self.place
             self.history.append(place)
             self.shelf.withdraw(from_id)
-            self.go_to(place._replace(level=MINE, theme_id=theme.id, parent_id=""))
+            self.go_to(
+                place._replace(level=MINE, theme_id=theme.id, parent_id=""), keep=not self.themes.filter
+            )
             copied = f"Steering a copy, {theme.id}. "
         else:
             self.reload()

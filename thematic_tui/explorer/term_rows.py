@@ -15,7 +15,7 @@ from thematic_tui.widgets.charts import bar
 from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
 
 _BAR = 6
-_APART_SHOWN = 6
+_APART_SHOWN = 24  # shared out among the themes
 _NO_TERMS = "No term sets these records apart from the rest."
 
 
@@ -109,7 +109,7 @@ def difference_rows(themes: Sequence[Theme]) -> EntryRows:
         found = differences(themes)
         entries = [Entry("Shared by most", where="" if found.shared else "none"), *folded(found.shared)]
         for theme in themes:
-            apart = folded(found.apart[theme.id])[:_APART_SHOWN]
+            apart = folded(found.apart[theme.id])[: max(_APART_SHOWN // len(themes), 3)]
             entries += [Entry(f"Only in {theme.name}", where="" if apart else "none"), *apart]
 
     def cells(entry: Entry) -> list[Cell]:

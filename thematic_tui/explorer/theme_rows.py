@@ -1,7 +1,6 @@
 """The Themes pane's rows: a level, as a tree whose clusters open to their themes."""
 
 import math
-import threading
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from engine.levels.model import KMEANS
 from engine.services.view import MINE
 from engine.themes.model import Summary
 from thematic_tui.colours import styled
+from thematic_tui.explorer.row_labels import RowLabels
 from thematic_tui.explorer.shelf import FOUND, Shelf
 from thematic_tui.screens.review_marks import progress_cell
 from thematic_tui.text import plain
@@ -42,17 +42,15 @@ class ThemeRows(Rows[Node]):
 
     values: list[Node]
 
-    def __init__(
-        self, shelf: Shelf, level: str, opened: set[str], labels: Callable[[list[Summary]], list[Cell]]
-    ) -> None:
+    def __init__(self, shelf: Shelf, level: str, opened: set[str], labels: RowLabels) -> None:
         nodes = [Node(row) for row in shelf.rows(level)]
         super().__init__([], nodes, empty=_EMPTY.get(level, "No themes here."))
         self.opened = opened
         self._shelf, self._labels = shelf, labels
         self._top = range(len(nodes))
         self._children: dict[int, range] = {}
-        self._adding = threading.Lock()
         self._reviewed = False
+        self._matches = shelf.found if level == FOUND else {}
 
     def lay_out(self, focus: str, reviewed: bool) -> None:
         """`reviewed` adds a column of each row's progress."""
@@ -65,6 +63,7 @@ class ThemeRows(Rows[Node]):
             Column(years, max(len(years), len(spans), 1), needs=0 if spans else NEVER),
             Column("growth", 6, needs=90 if spans else NEVER),
             Column("screened", 9, needs=0 if reviewed else NEVER),
+            Column("match", max([5, *map(len, self._matches.values())]), needs=0 if self._matches else NEVER),
             Column(f"{focus} labels", share=5, needs=60),
         ]
 
@@ -77,11 +76,10 @@ class ThemeRows(Rows[Node]):
 
     def children(self, position: int) -> range:
         node = self.values[position]
-        with self._adding:
-            if position not in self._children:
-                rows = self._shelf.children(node.row) if node.parent is None else []
-                self._children[position] = range(len(self.values), len(self.values) + len(rows))
-                self.values += [Node(row, position) for row in rows]
+        if position not in self._children:
+            rows = self._shelf.children(node.row) if node.parent is None else []
+            self._children[position] = range(len(self.values), len(self.values) + len(rows))
+            self.values += [Node(row, position) for row in rows]
         return self._children[position]
 
     def opens(self, node: Node) -> bool:
@@ -102,7 +100,7 @@ class ThemeRows(Rows[Node]):
 
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         nodes = [self.values[position] for position in positions]
-        labels = self._labels([node.row for node in nodes])
+        labels = self._labels.cells([node.row for node in nodes])
         return [
             [
                 self._name(node),
@@ -110,18 +108,23 @@ class ThemeRows(Rows[Node]):
                 styled(sparkline(node.row.trend), "accent"),
                 f"×{math.exp(node.row.growth):.1f}",
                 self._progress(node.row),
+                self._matches.get(node.row.id, ""),
                 label,
             ]
             for node, label in zip(nodes, labels, strict=True)
         ]
 
     def arrange(self, text: str, sort: str, reverse: bool) -> Array:
-        """A filter also finds the themes of closed clusters."""
-        words = text.casefold().split()
+        """A filter reads names, notes and labels, and also finds the themes of closed clusters."""
+        words, labels = text.casefold().split(), {}
+        if words:
+            for at in self._top:
+                self.children(at)
+            labels = self._labels.stored([node.row for node in self.values])
 
         def matches(position: int) -> bool:
             row = self.values[position].row
-            line = f"{row.id} {row.name} {row.note}".casefold()
+            line = f"{row.id} {row.name} {row.note} {' '.join(labels.get(row.id, ()))}".casefold()
             return all(word in line for word in words)
 
         def in_order(positions: Sequence[int]) -> Sequence[int]:
@@ -133,7 +136,7 @@ class ThemeRows(Rows[Node]):
         for at in in_order(self._top):
             opened = self.values[at].row.id in self.opened
             inside: Sequence[int]
-            inside = self.children(at) if opened or (words and self.opens(self.values[at])) else ()
+            inside = self.children(at) if opened or words else ()
             if not words or (opened and matches(at)) or (inside := [*filter(matches, inside)]) or matches(at):
                 listed += [at, *in_order(inside)]
         return np.array(listed, np.int64)
