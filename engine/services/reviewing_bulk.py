@@ -28,9 +28,15 @@ class Bulk:
     def __init__(self, reviewing: Reviewing) -> None:
         self._reviewing = reviewing
 
+    def core(self, theme: Theme) -> Numbers:
+        """A cluster has no cutoff of its own, so its core is what lies in the core of one of its themes."""
+        core = theme.members[: theme.core]
+        cores = [self.core(self._reviewing.project.catalog.theme(child)) for child in theme.children]
+        return core[np.isin(core, np.concatenate(cores))] if cores else core
+
     def preview(self, theme: Theme, *, near: bool = False) -> Taken:
         """What excluding a theme would take: its core, but for the decided and those in a starred theme."""
-        members = theme.members if near else theme.members[: theme.core]
+        members = theme.members if near else self.core(theme)
         catalog = self._reviewing.project.catalog
         starred = [
             each.theme(theme_id).members

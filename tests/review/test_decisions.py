@@ -150,3 +150,14 @@ def test_bulk_exclusion_takes_the_core_and_spares_the_decided_and_the_starred(pr
     assert len(reviewing.tracking.curve()) == 1
     reviewing.undo()
     assert reviewing.progress(theme.members) == (1, 1)
+
+
+def test_bulk_exclusion_of_a_group_takes_only_the_cores_of_its_themes(project, run):
+    group = project.catalog.theme(project.catalog.summaries("overview")[0].id)
+    cores = {n for theme in map(project.catalog.theme, group.children) for n in theme.members[: theme.core]}
+    taken = run("review", "bulk", group.id, "--json").json["excluded"]
+    assert taken == len(cores & set(group.members)) < len(group.members)
+    assert (
+        run("review", "bulk", group.id, "--near", "--dry-run", "--json").json["excluded"]
+        == len(group.members) - taken
+    )

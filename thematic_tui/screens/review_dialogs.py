@@ -56,8 +56,8 @@ def exclude_in_bulk(screen: ReviewScreen) -> None:
             styled(f"Excluded in bulk: {bulk}." + " u undoes it." * bool(len(bulk.numbers)), "heading")
         )
 
-    scopes = [("Core members" if theme.core < len(theme.members) else "Members", False)]
-    scopes += [("Near ones too", True)] * (theme.core < len(theme.members))
+    has_near = len(reviewing.bulk.core(theme)) < len(theme.members)
+    scopes = [("Core members", False), ("Near ones too", True)] if has_near else [("Members", False)]
     options = [(f"{name}: {reviewing.bulk.preview(theme, near=near)}", near) for name, near in scopes]
     screen.choose(f"Exclude {theme.name}, unread", options, exclude, hint="Enter excludes · Esc closes")
 
@@ -96,10 +96,10 @@ class _DecisionRows(Rows[int]):
     slow = True
 
     def __init__(self, screening: Screening) -> None:
-        columns = [Column("", 1), Column("title", share=3), Column("reason, tags and note")]
+        columns = [Column("", 1), Column("title", share=3), Column("remarks")]
         super().__init__(columns, screening.pool)
         self._screening, self._codes = screening, screening.codes()
-        self._records = screening.reviewing.project.records
+        self._records, self._ledger = screening.reviewing.project.records, screening.reviewing.ledger
 
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         numbers = self._screening.pool[positions]
@@ -117,7 +117,7 @@ class _DecisionRows(Rows[int]):
         return super().matching(text)
 
     def _remarks(self, number: int) -> str:
-        remarks = self._screening.reviewing.remarks(number)
+        remarks = self._ledger.remarks(self._screening.reviewing.reviewer, number)
         verdict = remarks.verdicts.get(self._screening.stage)
         parts = (verdict.reason if verdict else "", *(f"#{tag}" for tag in remarks.tags), remarks.note)
         return " ".join(filter(None, parts))
