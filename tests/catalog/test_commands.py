@@ -46,7 +46,18 @@ def test_records_are_listed_without_a_build(unbuilt, run):
     assert ids(run("documents", "--match", "IL-2", "--years", "1992-", "--type", "Review", "--json")) == [
         "r50"
     ]
-    assert "thematic build" in run("themes").err
+    assert "thematic build" in run("themes").err and "Retina" in run("show", "r20").out
+
+
+def test_a_record_can_be_read(made, run):
+    assert run("show", "r19").out.splitlines()[2:] == [
+        "Lung cell. Pneumonia. Drug. Eye. Retina. Drug.",
+        "",
+        "Published: Odd; 1984; Journal Article",
+        "MeSH: Retinitis",
+        "Themes: T2 Eye; T1 Lung (near)",
+    ]
+    assert run("show", "r19", "--json").json["themes"] == ["T2", "T1"]
 
 
 @pytest.mark.parametrize("command", ["themes", "documents"])

@@ -26,8 +26,6 @@ from thematic_tui.cli.selection import WithinOption, catalog_of, with_selection
 
 app = typer.Typer()
 
-ThemeArgument = Annotated[str, typer.Argument(metavar="ID", help="A theme, a cluster, or `rest`.")]
-
 
 class Order(StrEnum):
     IMPORTANCE = "importance"
@@ -100,14 +98,19 @@ def themes(
 
 @app.command()
 def show(
-    theme_id: ThemeArgument,
+    theme_id: Annotated[str, typer.Argument(metavar="ID", help="A theme, a cluster, `rest`, or a record.")],
     raw: Annotated[bool, typer.Option("--raw", help="Every term, in the paper's notation.")] = False,
     path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show a theme or cluster: its terms with their alphas and weights, and its first records."""
+    """Show a theme or cluster: its terms' alphas and weights, and its first records. Or show a record."""
     project = open_project(path)
-    theme = project.catalog.theme(theme_id)
+    try:
+        theme = project.catalog.theme(theme_id)
+    except ThematicError:
+        if (number := int(project.records.numbers_of([theme_id])[0])) < 0:
+            raise
+        return printing.print_record(project, number, as_json=as_json)
     if as_json:
         print_json(printing.theme_json(project, theme))
     else:

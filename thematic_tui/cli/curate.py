@@ -9,7 +9,6 @@ from engine.errors import ThematicError
 from engine.project import Project
 from engine.themes.model import Summary
 from thematic_tui.cli import printing
-from thematic_tui.cli.browse import ThemeArgument
 from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, print_table, say
 from thematic_tui.text import one_line
 
@@ -156,7 +155,11 @@ def senses(
 
 
 @app.command()
-def query(theme_id: ThemeArgument, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def query(
+    theme_id: Annotated[str, typer.Argument(metavar="ID", help="A theme or a cluster.")],
+    path: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
     """Write a theme as a PubMed query, with its precision and recall on this collection."""
     made = open_project(path).searching.pubmed_query(theme_id)
     if as_json:

@@ -1,6 +1,7 @@
 """Themes and records as the commands print them: as tables, or as JSON."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from math import exp
 from typing import Any
 
@@ -10,8 +11,8 @@ from engine.arrays import Array, Numbers
 from engine.project import Project
 from engine.services.catalog import Catalog
 from engine.themes.model import Summary, Term, Theme
-from thematic_tui.cli.common import print_table
-from thematic_tui.text import one_line
+from thematic_tui.cli.common import print_json, print_table
+from thematic_tui.text import clean, one_line
 from thematic_tui.widgets.charts import sparkline
 
 _SHOWN_DOCUMENTS, _SHOWN_TERMS = 10, 20
@@ -105,6 +106,28 @@ def print_documents(project: Project, numbers: Numbers, scores: Array, theme: Th
             "title": titles,
         }
     )
+
+
+def print_record(project: Project, number: int, *, as_json: bool) -> None:
+    record, holders = project.records.get(number), project.catalog.themes_of(number)
+    [flags] = project.records.flags([number])
+    if as_json:
+        return print_json(asdict(record) | flags._asdict() | {"themes": [row.id for row, _ in holders]})
+    details = {
+        "Flagged": [name for name, is_set in flags._asdict().items() if is_set],
+        "Authors": record.authors,
+        "Published": (record.journal, str(record.year or ""), *record.publication_types),
+        "PMID": (record.pmid,),
+        "DOI": (record.doi,),
+        "MeSH": record.mesh,
+        "Keywords": record.subject_keywords,
+        "Themes": [f"{row.id} {row.name}{'' if core else ' (near)'}" for row, core in holders],
+    }
+    lines = [
+        one_line(f"{name}: {'; '.join(filter(None, parts))}") for name, parts in details.items() if any(parts)
+    ]
+    heading = one_line(f"{record.id}  {record.title}")
+    print("\n\n".join(filter(None, (heading, clean(record.abstract), "\n".join(lines)))))
 
 
 def print_theme(project: Project, theme: Theme, *, raw: bool = False) -> None:
