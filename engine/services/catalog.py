@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -80,6 +81,7 @@ class Catalog:
         self.id = "" if selection is None else f"S{selection}"
         self._scope = self.id and f"{self.id}."
         self._selections: dict[str, Catalog] = {}
+        self._changing = threading.Lock()  # or a reader could put back the view that a builder just replaced
         self.refresh()
 
     def refresh(self) -> None:
@@ -89,7 +91,8 @@ class Catalog:
             build = self._store.current()
         except ProjectError as error:
             self._damage = error
-        self._view = View(self._project, build, self._scope)
+        with self._changing:
+            self._view = View(self._project, build, self._scope)
 
     @property
     def built(self) -> bool:
@@ -141,8 +144,9 @@ class Catalog:
     @property
     def view(self) -> View:
         """The open build under the records and the work as they are now."""
-        self._view = view = self._view.now()
-        return view
+        with self._changing:
+            self._view = self._view.now()
+            return self._view
 
     def levels(self) -> list[LevelInfo]:
         """Table 1, as built."""
