@@ -81,7 +81,9 @@ def associated(
     score, share, lift = equation_1(inside[kept], sets.sizes[kept], overall, scorer.total)
     parts = (score, inside[kept], share, lift, *(counts[kept] for counts in uses))
     labels = map(Label, [scorer.source.name(concept)] * len(kept), *(part.tolist() for part in parts))
-    return sorted(zip([rows[at] for at in kept], labels, strict=True), key=lambda pair: -pair[1].score)
+    return sorted(
+        zip([rows[at] for at in kept.tolist()], labels, strict=True), key=lambda pair: -pair[1].score
+    )
 
 
 def heat_map(

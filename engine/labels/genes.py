@@ -12,7 +12,7 @@ from engine.labels.vocabulary import Concept, Rule, Synonym
 
 _CODE = re.compile(r"[A-Za-z]{3,}-?\d[\w-]*|[A-Za-z]+\d+[A-Za-z]+\d*")
 _ABOUT_A_GENE = re.compile(r"(\S+) (?:Genes?|Protein)")
-_LONGEST_NAME = 5  # words
+_LONGEST_NAME = 6  # words
 
 
 class Gene(NamedTuple):

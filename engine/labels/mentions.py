@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, gather_rows, offsets, row_of_each
-from engine.index.characters import MIXED, OPEN, UPPER
+from engine.index.characters import OPEN
 from engine.index.tokens import Tokens, code_points, scan, tokenize
 from engine.labels.abbreviations import long_form
 from engine.labels.lexicon import Found, Lexicon
@@ -74,7 +74,7 @@ class Reader:
         concepts = self._lexicon.concepts[found.terms]
         text_of = np.searchsorted(tokens.starts, found.firsts, side="right") - 1
         keep = self._cued(tokens, found)
-        doubtful = keep & ~_glosses(found, concepts)
+        doubtful = keep & self.vocabulary["spelled_out"][found.terms] & ~_glosses(found, concepts)
         senses = text_of // per_record << 32 | found.terms
         keep &= ~np.isin(senses, senses[self._redefined(texts, tokens, found, text_of, doubtful)])
         listed = Mentions(text_of, tokens.begins[found.firsts], tokens.ends[found.lasts], concepts)
@@ -110,9 +110,7 @@ class Reader:
         self, texts: Sequence[str], tokens: Tokens, found: Found, text_of: Array, doubtful: Array
     ) -> list[int]:
         """Which terms are abbreviations that their text defines as something else."""
-        shapes = tokens.shapes[found.firsts]
-        doubtful &= (tokens.gaps[found.firsts] == OPEN) & ((shapes == UPPER) | (shapes == MIXED))
-        places = np.flatnonzero(doubtful)
+        places = np.flatnonzero(doubtful & (tokens.gaps[found.firsts] == OPEN))
         spans = (text_of[places], tokens.begins[found.firsts[places]], tokens.ends[found.lasts[places]])
         forms = {}
         for place, text, begin, end in zip(

@@ -5,6 +5,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,11 +32,15 @@ def table_bytes(descriptors: Iterable[Descriptor]) -> bytes:
     return lzma.compress("".join(lines).encode())
 
 
+@lru_cache(maxsize=2)
 def read_table(path: Path) -> list[Descriptor]:
     try:
         rows = [line.split("\t") for line in lzma.decompress(path.read_bytes()).decode().split("\n")[:-1]]
     except lzma.LZMAError as error:
-        raise InputError(str(path), "this file is damaged. Run `thematic focus update` again.") from error
+        raise InputError(
+            str(path),
+            "this file is damaged. Delete mesh.json beside it, and run `thematic focus update` again.",
+        ) from error
     return [
         Descriptor(row[0], row[1], *(cell.split("|") if cell else [] for cell in row[2:])) for row in rows
     ]

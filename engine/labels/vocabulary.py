@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.labels.forms import key, word_families
+from engine.labels.abbreviations import long_form
+from engine.labels.forms import is_abbreviation, key, word_families
 
 
 class Rule(IntEnum):
@@ -53,6 +54,7 @@ def pack(concepts: Sequence[Concept], stems: Sequence[str] = (), stem_foci: int 
         "term_counts": np.array(list(map(len, synonyms)), np.int32),
         "terms": to_lines(synonym.text for synonym in flat),
         "rules": np.array([synonym.rule for synonym in flat], np.uint8),
+        "spelled_out": np.array([_is_spelled_out(term, some) for some in synonyms for term in some], bool),
         "families": to_lines(word_families(inflected)),
         "implied": np.array(implied, np.int32).reshape(-1, 2),
         "stems": to_lines(stems),
@@ -75,3 +77,12 @@ def _distinct(synonyms: Iterable[Synonym]) -> list[Synonym]:
         if folded := key(synonym.text):
             kept.setdefault((folded if synonym.rule <= Rule.LOWER else synonym.text, synonym.rule), synonym)
     return list(kept.values())
+
+
+def _is_spelled_out(term: Synonym, others: Sequence[Synonym]) -> bool:
+    """Whether a term is an abbreviation of another. Only then can a text be seen to define it differently."""
+    return is_abbreviation(term.text) and any(
+        term.text not in other.text and long_form(term.text, other.text)
+        for other in others
+        if " " in other.text
+    )

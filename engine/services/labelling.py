@@ -69,22 +69,31 @@ class Labelling:
         return self._foci.update(source, job or Job())
 
     def is_ready(self, focus: str | None = None) -> bool:
-        """Whether labels come at once, or must wait for `prepare`."""
+        """Whether labels come at once, under one focus or all, or must wait for `summarise`."""
         wanted = [self.focus(focus)] if focus else self.foci()
-        return all(each.kind == "general" or self._matches.cached(each) for each in wanted)
+        return all(
+            (each.kind == "general" or self._matches.cached(each))
+            and self._rows.has(each, self._project.catalog)
+            for each in wanted
+        )
 
     def prepare(self, job: Job | None = None) -> None:
         """Match the records against every focus that they have not been matched against."""
         self._matches.prepare(job or Job())
 
     def summarise(self, job: Job | None = None, catalog: Catalog | None = None) -> None:
-        """Store the first labels of every theme and cluster of a build, so that no list waits for them."""
-        job, catalog = job or Job(), catalog or self._project.catalog
+        """Prepare, and store the first labels of every row of the build and of a selection's `catalog`."""
+        job = job or Job()
         self.prepare(job)
-        foci = self.foci() if catalog.built else []
-        for done, focus in enumerate(foci):
-            job.report("Labelling", done, len(foci))
-            self._rows.store(focus, catalog)
+        catalogs = dict.fromkeys((self._project.catalog, catalog or self._project.catalog))
+        missing = [
+            (focus, each) for each in catalogs for focus in self.foci() if not self._rows.has(focus, each)
+        ]
+        for done, (focus, each) in enumerate(missing):
+            if focus.kind == "general":
+                self._project.indexing.index(job)
+            job.report("Labelling", done, len(missing))
+            self._rows.store(focus, each)
 
     def warm(self) -> None:
         """Load what `passages` needs."""

@@ -5,6 +5,8 @@ Descriptors from `focus update` lie beside them, as a table that overrides the s
 """
 
 import json
+import os
+import re
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
@@ -108,7 +110,6 @@ class Foci:
 
     def update(self, source: str | Path | None, job: Job) -> tuple[str, int, int]:
         """Take in NLM's descriptor file. Returns its edition, its descriptors, and how many are new."""
-        import re
         from tempfile import TemporaryDirectory
 
         from engine.labels import mesh
@@ -130,7 +131,10 @@ class Foci:
         job.check()
         self._path.mkdir(exist_ok=True)
         if head["table"] != self._edition.get("table"):
-            (self._path / head["table"]).write_bytes(table)
+            with (self._path / head["table"]).open("wb") as file:
+                file.write(table)
+                file.flush()
+                os.fsync(file.fileno())
         write_atomically(self._path / _EDITION, json.dumps(head))
         for old in set(self._path.glob("mesh-*.tsv.xz")) - {self._path / head["table"]}:
             old.unlink()

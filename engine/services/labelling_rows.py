@@ -41,10 +41,12 @@ class RowLabels:
         lines = (fresh[theme_id] if theme_id in fresh else known[theme_id] for theme_id in ids)
         return [line.split("\t")[:top] if line else [] for line in lines]
 
+    def has(self, focus: Focus, catalog: Catalog) -> bool:
+        """Whether no row of the build is left to work out."""
+        return not catalog.built or len(self._stored(focus, catalog)) == len(catalog.require_built().ids)
+
     def store(self, focus: Focus, catalog: Catalog) -> None:
         build = catalog.require_built()
-        if len(self._stored(focus, catalog)) == len(build.ids):
-            return
         name, key = self._place(focus, catalog)
         labels = self._scorer(focus, catalog).names_of_each(self.members(build.ids, catalog), PER_ROW)
         lines = list(map(_joined, labels))

@@ -55,11 +55,25 @@ def test_text(found, focus, text, labels):
 
 
 def test_an_abbreviation_that_is_defined_otherwise_does_not_count_anywhere_in_its_record(found):
-    title = "ARC and TNF"
+    title = "On TNF"
     assert found("Genes", "TNF was high.", title=title) == {"TNF"}
     assert found("Genes", "The total nitrogen flux (TNF) was high. TNF fell.", title=title) == set()
     assert found("Organisms", "The human immune deficiency virus (HIV) spread.") >= {"HIV"}
     assert found("Drugs", "Two drugs (AZT) were given.") == {"Zidovudine"}
+
+
+def test_a_definition_cannot_contradict_a_term_that_the_vocabulary_does_not_spell_out(found, made, tmp_path):
+    assert found("Genes", "anaplastic lymphoma kinase (ALK); programmed death ligand 1 (PD-L1)") == {
+        "ALK",
+        "CD274",
+    }
+    project = made(
+        "Motor neurone disease (MND).", "Mean net density (MND).", "Post-exposure prophylaxis (PEP)."
+    )
+    (tmp_path / "mine.txt").write_text("PEP\nMotor neuron disease | MND\n")
+    project.labelling.add_focus("Mine", tmp_path / "mine.txt")
+    for label, ids in ("PEP", ["r2"]), ("Motor neuron disease", ["r0"]):
+        assert project.records.ids(project.labelling.records_with("Mine", label)) == ids
 
 
 def test_long_forms():

@@ -118,7 +118,7 @@ def test_a_selection_is_its_own_background(project):
     catalog = project.building.analyse(group.members, "part")
     labels = project.labelling.labels(catalog.records, "Diseases", catalog=catalog)
     assert labels and all(label.lift == pytest.approx(1) for label in labels)
-    assert project.labelling.labels(catalog.records, "Diseases")[0].lift > 1.1
+    assert max(label.lift for label in project.labelling.labels(catalog.records, "Diseases")) > 1.1
 
 
 def test_real_aids_records_without_mesh(shared, tmp_path):

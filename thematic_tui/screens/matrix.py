@@ -33,9 +33,10 @@ Each column is one of a focus's best labels. The darker a cell, the more of the 
 label; a dot stands for a few. Enter lists those records, with the passage marked.
 A label says that the records mention something. A mention is not a cause."""
 
-    def __init__(self, project: Project, catalog: Catalog, level: str, focus: str) -> None:
+    def __init__(self, project: Project, catalog: Catalog, level: str, focus: str, at: str = "") -> None:
         super().__init__()
         self._project, self._catalog, self._level = project, catalog, level
+        self._start = at  # the id of the row that the cursor starts on
         self.focus_name, self.measure = focus, MEASURES[0]
         self.overview = OverviewGrid(on_move=self._describe, on_choose=self._open)
         self.heat = HeatGrid(on_move=self._describe, on_choose=self._open)
@@ -103,10 +104,10 @@ A label says that the records mention something. A mention is not a cause."""
         return self._project.labelling.overview(self._level, top=5, catalog=self._catalog)
 
     def _show_overview(self, overview: Overview) -> None:
+        column = overview.foci.index(self.focus_name) if self.focus_name in overview.foci else 0
         self.overview.set(overview)
-        self.overview.move_across(
-            overview.foci.index(self.focus_name) if self.focus_name in overview.foci else 0
-        )
+        self.overview.move_to(next((at for at, row in enumerate(overview.rows) if row.id == self._start), 0))
+        self.overview.move_across(column)
 
     def _turn_focus(self, step: int) -> None:
         if foci := self.overview.columns:

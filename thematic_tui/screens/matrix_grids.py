@@ -74,13 +74,6 @@ class Grid(Table):
     def lines_per_row(self) -> int:
         return 1
 
-    def notes(self) -> tuple[str, str]:
-        left, right = super().notes()
-        return (
-            left,
-            f"row {right} · column {self.column + 1} of {len(self.columns)}" if self.columns else right,
-        )
-
     def body(self, width: int, height: int) -> list[Line]:
         if not len(self.view):
             return super().body(width, height)
@@ -88,7 +81,8 @@ class Grid(Table):
         self._top = _scrolled(self._top, self.cursor, self._page, len(self.view))
         self._left = _scrolled(self._left, self.column, across, len(self.columns))
         columns = range(len(self.columns))[self._left : self._left + across]
-        self.aside = " ".join(["◂"] * (self._left > 0) + ["more ▸"] * (columns.stop < len(self.columns)))
+        before, after = "◂ " * (columns.start > 0), " ▸" * (columns.stop < len(self.columns))
+        self.aside = f"{before}column {self.column + 1} of {len(self.columns)}{after}" if columns else ""
         lines = [[Segment(" " * names), *line] for line in self.titles(columns, cell, width - names)]
         for index, row in enumerate(self.view[self._top : self._top + self._page].tolist(), self._top):
             is_current = index == self.cursor
