@@ -42,7 +42,7 @@ def level_rows(shelf: Shelf) -> Rows[LevelRow]:
         if name in _TITLES:
             rows.append(_named(name, level.clusters))
         else:
-            dice = f"{level.threshold or 0:.2f}"
+            dice = f"{level.threshold or 0:#.2g}"
             meaning = f"Themes joined at Dice {dice}; the largest cluster has {level.largest:,} themes"
             rows.append(LevelRow(name, f"{name} Dice {dice}", level.clusters, meaning))
     if built and KMEANS not in built:
@@ -54,7 +54,11 @@ def level_rows(shelf: Shelf) -> Rows[LevelRow]:
         meaning = f"{analysed.name}, analysed as a collection of its own. Enter opens it"
         rows.append(LevelRow(analysed.id, f"{analysed.id} {analysed.name}", None, meaning, analysed=True))
     return Rows(
-        [Column(""), Column("", 5, right=True), Column("", share=4, needs=60)],
+        [
+            Column(""),
+            Column("", max(len(f"{row.size or 0:,}") for row in rows), right=True),
+            Column("", share=4, needs=60),
+        ],
         rows,
         lambda row: [row.title, "" if row.size is None else f"{row.size:,}", styled(row.meaning, "quiet")],
     )

@@ -57,6 +57,8 @@ class RowLabels:
         labelling, focus, catalog = self._project.labelling, self._panes.focus_name, self._panes.catalog
         if not self.ready():
             return None
+        if focus == GENERAL and len(theme.members) == len(self._project.records):
+            return []  # no word sets the collection apart from itself
         if focus != GENERAL and len(theme.members) <= _AT_ONCE:
             return labelling.labels(theme.members, focus, _LISTED, catalog)
         return self._later(

@@ -55,7 +55,7 @@ class ThemeRows(Rows[Node]):
     def lay_out(self, focus: str, reviewed: bool) -> None:
         """`reviewed` adds a column of each row's progress."""
         spans = self._shelf.catalog.spans
-        years = f"{spans[0][0]}–{spans[-1][1] % 100:02}" if spans else ""
+        years = f"{spans[0][0]}–{spans[-1][1]}" if spans else ""
         self._reviewed = reviewed
         self.columns = [
             Column("name", share=6),
