@@ -74,7 +74,7 @@ class Importing:
     ) -> Report:
         """As `add`, from any supply. `facts` go into the report."""
         job, project = job or Job(), self._project
-        built = absorb and project.catalog.built
+        built = project.catalog.built
         reports = [Report(facts=facts) for _ in supplies]
         with writing(project.folder) as writer:
             intake, first_new = Intake(writer, job), writer.db.next_number("records")
@@ -87,8 +87,7 @@ class Importing:
             job.check()
             if built and writer.db.fact("first_new") is None:
                 writer.db.set_fact("first_new", first_new)
-            changed = writer.changed
-        if built and changed:
+        if built and absorb:
             project.building.absorb(job)
         return Report.total(reports)
 

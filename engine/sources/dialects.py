@@ -182,28 +182,31 @@ def _web_of_science(tags: Tags) -> Record:
 # Exports pad a tag to four columns. Hand-edited files do not, so the usual tags are known without it,
 # and a word processor may have put in its own spaces and dashes.
 _DASH = r"[ \t\xa0]*+[-–—](?:[ \t\xa0]|$)"
-_USUAL = r"(?:TY|ER|TI|T1|AB|N2|AU|A1|PY|KW|DO|JO|JF|T2|PMID|MH|DP|JT)[ \t]*[-–—]"
-_DASHED = rf"(?=[A-Z][A-Z0-9 \xa0]{{3}}[-–—]|{_USUAL})([A-Z][A-Z0-9]{{1,3}}+){_DASH}"
+_USUAL = r"(?:TY|ER|TI|T1|AB|N2|AU|A1|PY|KW|DO|JO|JF|T2|DOI|PMID|MH|DP|JT)[ \t]*[-–—]"
+_SHORT_TAG = rf"(?=[A-Z][A-Z0-9][ \xa0]{{2}}[-–—]|{_USUAL})([A-Z][A-Z0-9]{{1,3}}+){_DASH}"
+_LONG_TAG = rf"(?=[A-Z][A-Z0-9 \xa0]{{3}}[-–—]|{_USUAL})([A-Z][A-Z0-9]{{1,3}}+){_DASH}"
+_BARE_TAG = r"([A-Z][A-Z0-9])(?:[ \xa0]|$)"
 _MEDLINE_TAGS = "FAU|AU|MH|AB|AID|LID|PMID|TI|DP|JT|OT|PT|TA|VI|IP|PG|LA|PMC|LR|DEP|OAB|OID|BTI|TT|CN|RIN|GN"
 
-RIS = Dialect("ris", f"[ \t]*TY{_DASH}", _DASHED, f"[ \t]*TY{_DASH}", _ris, closing=f"[ \t]*ER{_DASH}")
+RIS = Dialect("ris", f"[ \t]*TY{_DASH}", _SHORT_TAG, f"[ \t]*TY{_DASH}", _ris, closing=f"[ \t]*ER{_DASH}")
 DIALECTS = (
     RIS,
-    Dialect("ovid_tagged", r"<\d+\. ?>\s*\n[A-Z]{2}  - ", _DASHED, r"<\d+\. ?>", _ovid),
+    Dialect("ovid_tagged", r"<\d+\.? ?>\s*\n[A-Z]{2}  - ", _SHORT_TAG, r"<\d+\.? ?>[ \t]*$", _ovid),
     Dialect(
         "medline",
         "(?:PMID ?|OID |PMC |TI  )- ",
-        _DASHED,
+        _LONG_TAG,
         rf"PMID{_DASH}|PMC - .*\nPMID-|OID - .*\nPMID-|OID(?<=\n\nOID) - ",
         _medline,
         wanted=f"(?=[A-Z])({_MEDLINE_TAGS})(?:  - | - |- |{_DASH})",
         last_tag="SO",
     ),
+    Dialect("refworks", r"RT [A-Z].*\n[A-Z][A-Z0-9] ", _BARE_TAG, "RT ", _ris),
     Dialect("endnote", "%0 [A-Z]", r"%([^\sa-z%])(?:[ \xa0]|$)", "%0 ", _endnote),
     Dialect(
         "wos",
         r"FN .*\s+VR \d|PT [A-Z]\s*\n[A-Z][A-Z0-9] ",
-        r"([A-Z][A-Z0-9])(?:[ \xa0]|$)",
+        _BARE_TAG,
         "PT ",
         _web_of_science,
         closing=r"ER[ \t]*$",

@@ -153,8 +153,8 @@ class Intake:
         outcome.added += not was_live
         outcome.updated += was_live and changed and record < first_record
         # The row may show that two records are one: it has this one's PMID and that one's DOI.
-        for other, _ in others:
-            linked = same_by(writer.shown(record), writer.shown(other)) not in ("", CONTENT)
+        for other, _ in () if copy else others:
+            linked = same_by(writer.shown(record), writer.shown(other)) not in ("", OWN_ID, CONTENT)
             if linked and not writer.is_apart(record, other):
                 record, other = sorted((record, other))
                 writer.join(record, other)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from array import array
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, Numbers
 from engine.jobs import Job
 from engine.records import Record
 from engine.sources.matching import letters, resemblance, surname
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
 _EDGE = 16  # a title that differs a little keeps its first or its last letters
 _NEIGHBOURS = 8  # within a block, so that a common title costs no more than a rare one
 _STEP = 5000
+_OWNER_BITS = 26  # of a sorted value. The other 37 are a hash, whose rare collisions are checked away.
 _KEYED = """FROM json_each(?) AS chosen CROSS JOIN records r ON r.number = chosen.value
 CROSS JOIN texts t ON t.number = r.text WHERE ? OR t.year OR t.authors || t.doi || t.pmid != ''"""
+_REPEATED = "{0} IN (SELECT {0} FROM rows WHERE {0} IS NOT NULL GROUP BY 1 HAVING min(record) < max(record))"
 _FIRST_SOURCE = "SELECT min(source) FROM rows WHERE record = ?"
 
 
@@ -52,29 +55,41 @@ def _sources_differ(records: RecordStore, pair: list[int]) -> bool:
     return len({records.db.one(_FIRST_SOURCE, number) for number in pair}) > 1
 
 
+def _suspects(records: RecordStore) -> Numbers:
+    """The records that could be in a pair, by the keys of their rows. That spares reading most texts."""
+    tests = [_REPEATED.format("pmid")]
+    if records.db.one("SELECT 1 FROM rows WHERE pmid IS NULL"):
+        tests += ["citation_key IS NOT NULL", _REPEATED.format("doi"), _REPEATED.format("title_key")]
+    listed = records.db.one(f"SELECT group_concat(record) FROM rows WHERE {' OR '.join(tests)}")
+    return np.intersect1d(np.fromstring(listed or "", np.int32, sep=","), records.numbers())
+
+
 def _candidates(records: RecordStore, job: Job) -> Array:
     """Pairs that share a blocking key, and do not have differing PMIDs."""
-    numbers, parts = records.numbers(), [np.zeros((0, 3), np.int64)]
+    numbers, keyed = _suspects(records), array("q")
+    pmids = np.zeros(records.capacity, np.int64)
     several = records.db.one("SELECT count(*) FROM sources WHERE NOT removed") > 1
-    columns = "r.number, t.title, t.year, t.authors, t.pmid, t.doi, substr(t.abstract, 1, 80)"
+    columns = "r.number, t.pmid, t.doi, t.title, t.year, t.authors, substr(t.abstract, 1, 80)"
     for start in range(0, len(numbers), _STEP):
         job.report("Looking for near matches", start, len(numbers))
-        rows = records.db.many(columns, _KEYED, json.dumps(numbers[start : start + _STEP].tolist()), several)
-        keyed = [(key, row[0], hash(row[4])) for row in rows for key in _blocking_keys(*row[1:])]
-        parts.append(np.array(keyed, np.int64).reshape(-1, 3))
-    keys, owners, pmids = np.concatenate(parts).T
-    order = np.argsort(keys, kind="stable")
-    keys, owners, pmids, none = keys[order], owners[order], pmids[order], hash("")
-    pairs = []
+        chosen = json.dumps(numbers[start : start + _STEP].tolist())
+        for number, pmid, *fields in records.db.many(columns, _KEYED, chosen, several):
+            pmids[number] = hash(pmid) if pmid else 0
+            keyed.extend(
+                [key >> _OWNER_BITS << _OWNER_BITS | number for key in _blocking_keys(pmid, *fields)]
+            )
+    values, pairs = np.frombuffer(keyed, np.int64), []
+    values.sort()
     for gap in range(1, _NEIGHBOURS + 1):
-        low = np.flatnonzero(keys[gap:] == keys[:-gap])
-        low = low[(pmids[low] == pmids[low + gap]) | (pmids[low] == none) | (pmids[low + gap] == none)]
-        pairs.append(np.stack((owners[low], owners[low + gap]), axis=1))
+        at = np.flatnonzero((values[gap:] ^ values[:-gap]) >> _OWNER_BITS == 0)
+        pair = np.stack((values[at], values[at + gap]), axis=1) & (1 << _OWNER_BITS) - 1
+        one, other = pmids[pair].T
+        pairs.append(pair[((one == other) | (one == 0) | (other == 0)) & (pair[:, 0] != pair[:, 1])])
     return np.unique(np.concatenate(pairs), axis=0)
 
 
 def _blocking_keys(
-    title: str, year: int | None, authors: str, pmid: str, doi: str, opening: str
+    pmid: str, doi: str, title: str, year: int | None, authors: str, opening: str
 ) -> list[int]:
     plain = letters(title)
     author = surname(Record(authors=(authors.partition("\n")[0],)))

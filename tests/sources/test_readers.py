@@ -59,7 +59,7 @@ def test_ris_survives_what_vendors_and_editors_do(read):
     )
     records, findings = read(first + "\n2.\n" + ris() + "NL  - stray\nLink to: x\n\nTI  - Three\nER  -\n")
     assert titles(records) == ["One", "A title", "Three"]
-    assert records[0].abstract.startswith("First.")
+    assert records[0].abstract == "First. HIV - not a tag\nSecond."
     assert not findings.rejected and not findings.truncated
 
 
@@ -94,6 +94,11 @@ def test_one_bad_xml_record_is_rejected_with_its_line(read, bad):
     records, findings = read(article_set(article(1, "One"), bad, article(3, "Three")))
     assert titles(records) == ["One", "Three"]
     assert [rejection.place for rejection in findings.rejected] == ["line 5"]
+
+
+def test_refworks(read):
+    records, _ = read("RT Journal Article\nT1 One\nYR 2001\n\nRT Book\nT1 Two\n")
+    assert [(record.title, record.year) for record in records] == [("One", 2001), ("Two", None)]
 
 
 def test_endnote_xml(read):
