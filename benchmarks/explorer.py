@@ -1,5 +1,6 @@
 """The explorer on 64,000 records, through a pseudo-terminal at 120×40."""
 
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from engine.themes.recipe import Recipe
 
 from benchmarks.harness import LARGE, Bench, Row, at_least, times_as_high, times_as_long
 from benchmarks.peers.topics import tfidf
@@ -13,6 +12,7 @@ from benchmarks.score_themes import class_matrix, read_corpus, texts
 from benchmarks.seeds import yardstick_seconds
 from engine.arrays import Array
 from engine.project import Project
+from engine.themes.recipe import Recipe
 
 SEEDS = 300
 # How many times tf-idf's mean average precision each corpus must reach.
@@ -29,23 +29,20 @@ def run(bench: Bench) -> Iterator[Row]:
 
 def speed(bench: Bench) -> Iterator[Row]:
     """Growing a theme, once warm, on 64,000 records."""
-    times, yardstick = grow_times(bench.project(*LARGE), SEEDS), yardstick_seconds(bench.corpus("pubmed-30k"))
-    beside = "one seed in plain SciPy"
-    yield Row("64,000 records: the median grow", float(np.median(times)), yardstick, beside)
-    slow = float(np.percentile(times, 95))
-    yield Row("64,000 records: 95% of grows", slow, yardstick, beside, target=times_as_long(1))
-
-
-def grow_times(path: Path, count: int) -> list[float]:
-    project = Project.open(path)
-    seeds = np.random.default_rng(0).choice(project.records.numbers(), count + 1, replace=False)
+    project = Project.open(bench.project(*LARGE))
+    seeds = np.random.default_rng(0).choice(project.records.numbers(), SEEDS + 1, replace=False)
     project.growing.warm()
     times = []
     for seed in project.records.ids(seeds):
-        started = time.perf_counter()
+        wall, cpu = time.perf_counter(), time.process_time()
         project.growing.grow(Recipe(documents=(seed,)))
-        times.append(time.perf_counter() - started)
-    return times[1:]
+        times.append((time.perf_counter() - wall, time.process_time() - cpu))
+
+    yardstick, beside = yardstick_seconds(bench.corpus("pubmed-30k")), "one seed in plain SciPy"
+    (median, _), (wall, cpu) = np.percentile(times[1:], [50, 95], axis=0)
+    yield Row("64,000 records: the median grow", median, yardstick, beside)
+    yield Row("64,000 records: 95% of grows", wall, yardstick, beside, target=times_as_long(1))
+    yield Row("64,000 records: 95% of grows, CPU", cpu, yardstick, beside)
 
 
 def average_precision(ranking: Array, relevant: Array) -> float:
@@ -58,8 +55,7 @@ def _quality(corpus: Path, project: Project, times: float) -> Iterator[Row]:
     ids = [row["id"] for row in read_corpus(corpus)]
     classes, (vectors, _) = class_matrix(corpus), tfidf(texts(corpus))
     row_of = np.zeros(project.records.capacity, int)
-    numbers = np.array([project.records.number_of(record_id) for record_id in ids])
-    row_of[numbers] = np.arange(len(ids))
+    row_of[project.records.numbers_of(ids)] = np.arange(len(ids))
 
     held, sizes, ranked, precise = 0, [], [], []
     for seed in np.random.default_rng(0).choice(np.flatnonzero(classes.getnnz(1)), SEEDS, replace=False):

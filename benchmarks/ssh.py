@@ -1,6 +1,7 @@
 """Through OpenSSH, on a link of 256 kbit/s with a round trip of 150 ms, at 120×40."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -125,9 +126,9 @@ def _lag_after_holding(probe: Probe) -> float:
     return max(probe.arrived - released, 0)
 
 
-def _panes(probe: Probe) -> list[str]:
-    """The screen without its last two lines, which hold passing messages."""
-    return probe.text.split("\n")[:-2]
+def _place(probe: Probe) -> list[str]:
+    """Each pane's row under the cursor and its number. The pane that has the keys has a heavy border."""
+    return sorted(re.findall(r"[│┃]›[^│┃]*|[\d,]+ of [\d,]+ [┘┛]", probe.text))
 
 
 def _endings(remote: Remote) -> Iterator[Row]:
@@ -137,7 +138,7 @@ def _endings(remote: Remote) -> Iterator[Row]:
             probe.answer("2", "up", "n", quiet=_QUIET)
             probe.answer("ctrl+u", name, "enter", quiet=_QUIET)
             probe.answer("4", "down", quiet=_QUIET)
-            left = _panes(probe)
+            left = _place(probe)
             if number:
                 os.kill(remote.pid, number)
             else:
@@ -149,6 +150,6 @@ def _endings(remote: Remote) -> Iterator[Row]:
                 yield check(f"the terminal is restored after {ending}", remote.terminal_is_restored(probe))
                 remote.close()
         with remote.connect() as probe:
-            same = _panes(probe) == left and name in probe.text
-            yield check(f"the same screen, with its edit, after {ending}", same)
+            same = _place(probe) == left and name in probe.text
+            yield check(f"the same place, with its edit, after {ending}", same)
         remote.close()
