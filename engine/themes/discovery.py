@@ -20,6 +20,8 @@ from engine.themes.seeding import Workers
 
 _SEEDS_IN_A_WAVE = 10_000  # when the whole collection is searched
 _FEWEST_SEEDS = 3000
+_DONE = 3  # turns
+_EXPLAINED = 0.15  # a document this close to a theme is left out of later samples
 _WORTH_ANOTHER_WAVE = 1.03  # times as many themes as before
 
 
@@ -35,7 +37,7 @@ class Discovery:
         self._index, self._settings, self._workers, self._watch = index, settings, workers, watch
         self._grower = Grower(index, settings, threads=threads)
         self._kept = Runs.joined([])
-        self._waiting = np.ones(len(index), bool)  # documents that a later wave may seed from
+        self._turns = np.zeros(len(index), np.uint8)  # how many waves have searched each document
         self._seeded = np.zeros(0, np.int64)  # the outcome of every run
         self._focusing_memo = em.new_memo(4 * len(index) if settings.focus_step else 0)
 
@@ -44,17 +46,17 @@ class Discovery:
         return len(self._seeded) > 0
 
     def checkpoint(self) -> dict[str, Array]:
-        progress = {"outcomes": self._kept.outcomes, "waiting": self._waiting, "seeded": self._seeded}
+        progress = {"outcomes": self._kept.outcomes, "turns": self._turns, "seeded": self._seeded}
         return self._kept.pool.arrays() | progress
 
     def resume(self, checkpoint: Mapping[str, Array]) -> None:
         pool = Pool(*(checkpoint[field.name] for field in fields(Pool)))
         self._kept = Runs(checkpoint["outcomes"], pool)
-        self._waiting, self._seeded = checkpoint["waiting"], checkpoint["seeded"]
+        self._turns, self._seeded = checkpoint["turns"], checkpoint["seeded"]
 
     def waves(self, job: Job) -> Iterator[None]:
         """Yields between waves. A wave that is cancelled changes nothing."""
-        while self._waiting.any():
+        while (self._turns < _DONE).any():
             if self.started:
                 yield
             self._wave(job)
@@ -76,42 +78,46 @@ class Discovery:
         return counts | ({"focused": len(self._kept.pool)} if self._settings.focus_step else {})
 
     def _wave(self, job: Job) -> None:
-        index, settings = self._index, self._settings
-        # Positions follow a hash of the content, so the first ones are a random sample.
-        waiting = np.flatnonzero(self._waiting)
-        if 0 < settings.sample < len(index):
-            taken = waiting[: settings.sample]
-            with self._watch("sampling"):
-                searched = index.subset(taken)
-            seeds = np.arange(self._seed_count(len(taken)))
-        else:
-            searched, wanted = index, self._seed_count(len(index))
-            seeds = waiting[waiting < wanted][: _SEEDS_IN_A_WAVE if settings.merge_dice else None]
-            taken = np.concatenate([seeds, np.arange(wanted, len(index))])
-        with self._watch("seeds"):
-            runs = self._seed(searched, seeds, job)
-            found = runs.unique()
-        if searched is index:
-            found = found.take(np.flatnonzero(~np.isin(found.outcomes, self._seeded)))
-        else:
-            with self._watch("sampling"):
-                found = self._lifted(searched, found, len(waiting), job)
+        settings, is_sampled = self._settings, 0 < self._settings.sample < len(self._index)
+        taken, runs, found = self._search_a_sample(job) if is_sampled else self._search_all(job)
         if settings.focus_step:
             with self._watch("focusing"):
                 found = self._focused(found, job)
-
-        kept, still_waiting = Runs.joined([self._kept, found]).unique(), self._waiting.copy()
-        still_waiting[taken] = False
+        kept, turns = Runs.joined([self._kept, found]).unique(), self._turns.copy()
+        turns[taken] = turns[taken] + 1 if is_sampled and not settings.merge_dice else _DONE
         if not settings.merge_dice:
             job.report("Choosing themes")
             with self._watch("selection"):
-                kept = kept.take(self._select(index, kept.pool, len(index)))
-                still_waiting &= len(kept.pool) > _WORTH_ANOTHER_WAVE * len(self._kept.pool)
-                if still_waiting.any():
-                    directions, threads = kept.pool.directions(index), self._grower.threads
-                    still_waiting[closeness_above(index, directions, membership.CLEAR, threads).docs] = False
-        self._kept, self._waiting = kept, still_waiting
+                kept = kept.take(self._select(self._index, kept.pool, len(self._index)))
+                if is_sampled and len(kept.pool) > _WORTH_ANOTHER_WAVE * len(self._kept.pool):
+                    directions, threads = kept.pool.directions(self._index), self._grower.threads
+                    turns[closeness_above(self._index, directions, _EXPLAINED, threads).docs] = _DONE
+                else:
+                    turns[:] = _DONE
+        self._kept, self._turns = kept, turns
         self._seeded = np.concatenate([self._seeded, runs.outcomes])
+
+    def _search_all(self, job: Job) -> tuple[Array, Runs, Runs]:
+        """The documents that have had their turn, their runs, and the themes that are new."""
+        wanted = self._seed_count(len(self._index))
+        seeds = np.flatnonzero(self._turns[:wanted] < _DONE)
+        seeds = seeds[:_SEEDS_IN_A_WAVE] if self._settings.merge_dice else seeds
+        with self._watch("seeds"):
+            runs = self._seed(self._index, seeds, job)
+            found = runs.unique()
+        taken = np.append(seeds, np.arange(wanted, len(self._index)))
+        return taken, runs, found.take(np.flatnonzero(~np.isin(found.outcomes, self._seeded)))
+
+    def _search_a_sample(self, job: Job) -> tuple[Array, Runs, Runs]:
+        with self._watch("sampling"):
+            # Positions follow a hash of the content, so the first ones are a random sample.
+            waiting = np.flatnonzero(self._turns < _DONE)
+            taken = waiting[np.argsort(self._turns[waiting], kind="stable")[: self._settings.sample]]
+            sample = self._index.subset(taken)
+        with self._watch("seeds"):
+            runs = self._seed(sample, np.arange(self._seed_count(len(sample))), job)
+        with self._watch("sampling"):
+            return taken, runs, self._lifted(sample, runs.unique(), len(waiting), job)
 
     def _seed_count(self, documents: int) -> int:
         share = self._settings.seed_share

@@ -77,7 +77,7 @@ def converge(relation: Relation, rules: Rules, work: Workspace, size: int, memo:
             outcome = lowest
         elif state[N_S] < 2:
             outcome = COLLAPSED
-        elif state[N_S] == len(relation.common):
+        elif state[N_S] == relation.size:
             outcome = EVERYTHING
         elif rounds == len(path):
             return UNSETTLED
@@ -128,6 +128,6 @@ def describe_each(
     """One M step for each set of documents."""
     for row in range(len(starts) - 1):
         start_from(work, docs[starts[row] : starts[row + 1]])
-        if 1 < work.state[N_S] < len(relation.common):
+        if 1 < work.state[N_S] < relation.size:
             m_step(relation, rules, work, found.terms.shape[1])
             keep(work, found, row, DESCRIBED)

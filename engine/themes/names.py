@@ -84,7 +84,7 @@ def _with(chosen: list[Subject], subject: Subject, sample: Sample) -> list[Subje
 
 
 def _abbreviates(short: str, long: str) -> bool:
-    """Its letters are the other's initials, or lie in order in it from the first: CSF, cerebrospinal fluid."""
+    """Its letters lie in order in the other, from the first: CSF, cerebrospinal fluid."""
     letters = iter(long.lower()[1:])
     is_short = 1 < len(short) <= 5 < len(long) and short.isupper() and short[0].lower() == long[0].lower()
     return is_short and all(letter in letters for letter in short.lower()[1:])

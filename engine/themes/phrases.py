@@ -16,6 +16,7 @@ _GAPS = str.maketrans(dict.fromkeys("-‐‑–/'’", " ") | dict.fromkeys('.,;
 _WORD = re.compile(r"[^\W_]+")
 _ADJECTIVE = re.compile(r"(?:[^e]ar|[^v]al|ic|ive|ous|[^e]ed|ary|ory|blind)$")
 _AMOUNT = re.compile(r"\d[.,]\d|\d[ -]?(?:%|[mµμnk]?g\b|ml\b|mcg\b)")  # "rizatriptan 10" is no name
+_PROPER = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+|[^A-Z]*|\w*")  # two capitalised words are mostly a name
 _UNTITLED = 0.6
 # How much of a word's alpha a phrase needs to stand for it, and a longer phrase for a shorter.
 _AS_PHRASE, _AS_LONGER_PHRASE, _AFTER_ADJECTIVE = 0.35, 0.5, 0.15
@@ -52,15 +53,14 @@ class Sample(NamedTuple):
     def spelt(self, words: str) -> str | None:
         """The words as they are mostly written, but without the capitals of a title or a sentence."""
         forms: Counter[str] = Counter()
-        is_numbered = any(map(str.isdigit, words.split()))
+        may_be_amount = " " in words and any(word.isdigit() or len(word) == 2 for word in words.split())
         for wanted in (words, words.replace(" ", " s ", 1)) if " " in words else (words,):
             at = self.plain.find(wanted)
             while at >= 0 and forms.total() < 5:
                 end = at + len(wanted)
-                is_part = self.plain[at - 1].isalnum() or self.plain[end].isalnum()
-                if not is_part and not (
-                    is_numbered and _AMOUNT.search(self.written, max(at - 2, 0), end + 5)
-                ):
+                if not (self.plain[at - 1].isalnum() or self.plain[end].isalnum()):
+                    if may_be_amount and _AMOUNT.search(self.written, max(at - 2, 0), end + 4):
+                        return None
                     forms[self.written[at:end]] += 1
                 at = self.plain.find(wanted, end)
 
@@ -149,7 +149,9 @@ def _extended(candidate: _Candidate, phrases: list[_Candidate], sample: Sample) 
             and (found := sample.spelt(" ".join(longer)))
         ):
             words, stems, written = longer, stems | link.stems, found
-    return Subject(sample.in_natural_case(written) if len(words) > 1 else written, stems, candidate.alpha)
+    return Subject(
+        written if _PROPER.fullmatch(written) else sample.in_natural_case(written), stems, candidate.alpha
+    )
 
 
 def _as_heading(candidate: _Candidate, sample: Sample) -> Subject | None:

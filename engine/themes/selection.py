@@ -31,8 +31,8 @@ class _Survey(NamedTuple):
 
 
 def least_gain(documents: int) -> float:
-    """What a theme must add. Both the themes' number and their size then grow with the collection."""
-    return 0.5 * min(1, documents / 300) + 0.0176 * documents**0.5
+    """What a theme must add. It levels off, since a hundred records are a subject in any collection."""
+    return 4.3 * documents**0.5 / (documents**0.5 + 76)
 
 
 def select(index: Index, pool: Pool, least: float, count: int, threads: int) -> Array:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import kernel_part, lowest_bit
-from engine.index.relation import COMMON, Relation
+from engine.index.compiled import kernel_part, prefetch_rows
+from engine.index.relation import Relation
 from engine.themes import statistics
 from engine.themes.statistics import FIXED_POINT
 
@@ -14,9 +14,11 @@ alpha, weight = kernel_part(statistics.alpha), kernel_part(statistics.weight)
 capped, is_admissible = kernel_part(statistics.capped), kernel_part(statistics.is_admissible)
 
 _PINNED = 1e15
+_BINS = 128
+_COMMON, _WORTH_HOLDING = 4096, 150  # terms, and the fewest documents
 
 # Places in `Workspace.state`.
-N_S, N_U, COUNTED, ROUND, _REPEATED, _COUNT_ZERO, _SCORE_ZERO = range(7)
+N_S, N_U, COUNTED, ROUND, _OFFERED, _LEAST, _HIGHEST, _COUNT_ZERO, _SCORE_ZERO = range(9)
 
 
 class Rules(NamedTuple):
@@ -40,16 +42,18 @@ class Workspace(NamedTuple):
     counted: Array  # the documents that `counts` holds
     counted_in: Array  # per document, the last round that counted it
     counts: Array
-    repeated: Array  # terms with a count of two or more
+    offered: Array  # terms whose count is high enough to be rated
+    ratings: Array
+    histogram: Array
     scores: Array
-    common_weights: Array
+    held: Array  # per common term, its weight while it is held back, and otherwise 0
     path: Array  # the hash of V in each round so far
 
 
 def new_workspace(relation: Relation, most_terms: int, most_rounds: int = 1000) -> Workspace:
-    documents, terms = len(relation.common) + 1, len(relation.frequency) + 1
+    documents, terms = relation.size + 1, len(relation.frequency) + 1
     return Workspace(
-        np.array([0, 0, 0, 1, 0, 0, 0]),
+        np.array([0, 0, 0, 1, 0, 0, 0, 0, 0]),
         np.zeros(documents, np.uint32),
         np.zeros(most_terms + 1, np.uint32),
         np.zeros(most_terms + 1),
@@ -57,31 +61,35 @@ def new_workspace(relation: Relation, most_terms: int, most_rounds: int = 1000) 
         np.zeros(documents, np.uint32),
         np.zeros(documents, np.int64),
         *np.zeros((2, terms), np.uint32),
+        np.zeros(terms),
+        np.zeros(_BINS, np.int32),
         np.zeros(documents, np.int64),
-        np.zeros(COMMON, np.int64),
+        np.zeros(_COMMON, np.int64),
         np.zeros(most_rounds, np.int64),
     )
 
 
 @kernel_part
-def _count(relation: Relation, work: Workspace) -> None:
-    """Equation 3.17: bring n_st up to date with V, by the documents that came and went if they are few."""
-    state, counts, repeated, counted_in = work.state, work.counts, work.repeated, work.counted_in
+def _count(relation: Relation, work: Workspace, least: int) -> None:
+    """Equation 3.17: bring n_st up to date with V, and list the terms whose count reaches `least`.
+
+    If few documents came and went since the last time, only those are read.
+    """
+    state, counts, offered, counted_in = work.state, work.counts, work.offered, work.counted_in
     starts, doc_terms = relation.doc_starts, relation.doc_terms
     members, last = work.members[: state[N_S]], state[ROUND]
     stayed = 0
     for doc in members:
         stayed += counted_in[doc] == last
-    afresh = state[COUNTED] >= 2 * stayed
-    listed = np.uint32(0)
+    afresh = state[COUNTED] >= 2 * stayed or least < state[_LEAST]
     if afresh:
-        state[_COUNT_ZERO] += len(counted_in)
+        state[_COUNT_ZERO], state[_LEAST] = state[_COUNT_ZERO] + state[_HIGHEST], least
+        state[_HIGHEST] = 0
         if state[_COUNT_ZERO] >= 1 << 31:
             state[_COUNT_ZERO] = 0
             for term in range(len(counts)):
                 counts[term] = 0
-    zero = np.uint32(state[_COUNT_ZERO])
-    twice = np.uint32(zero + 2)
+    zero, enough, listed = np.uint32(state[_COUNT_ZERO]), np.uint32(state[_COUNT_ZERO] + state[_LEAST]), 0
     if not afresh:
         for doc in members:
             counted_in[doc] += counted_in[doc] == last
@@ -89,114 +97,154 @@ def _count(relation: Relation, work: Workspace) -> None:
             if counted_in[doc] == last:
                 for term in doc_terms[starts[doc] : starts[doc + 1]]:
                     counts[term] -= 1
-        for term in repeated[: state[_REPEATED]]:
-            repeated[listed] = term
-            listed = np.uint32(listed + (counts[term] >= twice))
+        for term in offered[: state[_OFFERED]]:
+            offered[np.uint32(listed)] = term
+            listed += counts[term] >= enough
+    prefetch_rows(starts, doc_terms, members)
     for place in range(len(members)):
         doc = work.counted[place] = members[place]
         if counted_in[doc] <= last:
             counted_in[doc] = last + 1
             for term in doc_terms[starts[doc] : starts[doc + 1]]:
-                count = np.uint32((counts[term] if counts[term] > zero else zero) + 1)
-                counts[term], repeated[listed] = count, term
-                listed = np.uint32(listed + (count == twice))
-    state[COUNTED], state[_REPEATED], state[ROUND] = len(members), listed, last + 1
+                count = counts[term] = np.uint32((counts[term] if counts[term] > zero else zero) + 1)
+                if count == enough:
+                    offered[np.uint32(listed)] = term
+                    listed += 1
+    state[COUNTED], state[_OFFERED], state[ROUND] = len(members), listed, last + 1
+    state[_HIGHEST] = len(members) if len(members) > state[_HIGHEST] else state[_HIGHEST]
+
+
+@kernel_part
+def _rate(
+    relation: Relation, rules: Rules, work: Workspace, offered: Array, bonus: float, size: int
+) -> float:
+    """Put each term's alpha in `work.ratings`, or 0 if it cannot be chosen. Returns a floor for the best."""
+    n, n_s, zero = relation.size, work.state[N_S], work.state[_COUNT_ZERO]
+    ratings, histogram = work.ratings, work.histogram
+    for place in range(_BINS):
+        histogram[place] = 0
+    for place in range(len(offered)):
+        term = offered[place]
+        n_t = np.int64(relation.frequency[term])
+        n_st = capped(work.counts[term] - zero if work.counts[term] > zero else 0, n_t, n_s)
+        is_free = (bonus > 0) | (not rules.barred[term]) & (n_st >= rules.least_share * n_t)
+        ratings[place] = (alpha(relation.x_ln_x, n_st, n_t, n_s, n) + bonus) * (
+            is_admissible(n_st, n_t, n_s, n) & is_free
+        )
+    for value in ratings[: len(offered)]:
+        histogram[np.uint32(value if value < _BINS - 1 else _BINS - 1)] += 1
+    floor, above = _BINS, 0
+    while floor > 0 and above < size:
+        floor -= 1
+        above += histogram[floor]
+    return floor if floor else 1e-9
 
 
 @kernel_part
 def _choose(
-    relation: Relation, rules: Rules, work: Workspace, offered: Array, size: int, bonus: float
+    relation: Relation, rules: Rules, work: Workspace, offered: Array, bonus: float, size: int
 ) -> None:
     """Let these terms into U where their alpha earns a place. Ties go to the lower term."""
-    n, n_s, n_u, zero = len(relation.common), work.state[N_S], work.state[N_U], work.state[_COUNT_ZERO]
-    terms, alphas, inside = work.terms, work.alphas, work.inside
-    lowest = alphas[n_u - 1] if n_u == size else 0.0
-    for term in offered:
-        n_t = np.int64(relation.frequency[term])
-        n_st = capped(work.counts[term] - zero, n_t, n_s)
-        n_st = n_st if n_st > 0 else 0
-        value = alpha(relation.x_ln_x, n_st, n_t, n_s, n) + bonus
-        if (
-            value < lowest
-            or not is_admissible(n_st, n_t, n_s, n)
-            or (not bonus and (rules.barred[term] or n_st < rules.least_share * n_t))
-        ):
-            continue
-        place = n_u
-        while place > 0 and (
-            alphas[place - 1] < value or (alphas[place - 1] == value and terms[place - 1] > term)
-        ):
-            terms[place], alphas[place], inside[place] = (
-                terms[place - 1],
-                alphas[place - 1],
-                inside[place - 1],
-            )
-            place -= 1
-        terms[place], alphas[place], inside[place] = term, value, n_st
-        n_u += n_u < size
-        lowest = alphas[n_u - 1] if n_u == size else 0.0
+    terms, alphas, n_u = work.terms, work.alphas, work.state[N_U]
+    lowest = _rate(relation, rules, work, offered, bonus, size)
+    for at, value in enumerate(work.ratings[: len(offered)]):
+        if value >= lowest:
+            term, place = offered[at], np.uint32(n_u)
+            while place > 0:
+                before = np.uint32(place - 1)
+                if alphas[before] > value or (alphas[before] == value and terms[before] < term):
+                    break
+                terms[place], alphas[place], place = terms[before], alphas[before], before
+            terms[place], alphas[place] = term, value
+            n_u += n_u < size
+            lowest = alphas[size - 1] if n_u == size else lowest
     work.state[N_U] = n_u
 
 
 @kernel_part
 def m_step(relation: Relation, rules: Rules, work: Workspace, size: int) -> None:
-    """Equations 3.14 to 3.17: U becomes the `size` terms of highest alpha in V. Needs 1 < n_s < N."""
-    _count(relation, work)
-    state, repeated = work.state, work.repeated
-    n, n_s, listed = len(relation.common), state[N_S], state[_REPEATED]
-    state[N_U] = 0
-    _choose(relation, rules, work, rules.pinned, size, _PINNED)
-    _choose(relation, rules, work, repeated[:listed], size, 0.0)
+    """Equations 3.14 to 3.17: U becomes the `size` terms of highest alpha in V. Needs 1 < n_s < N.
 
-    # A term that V holds once does best when only one other document has it. Mostly even that is too little.
-    once = np.int64(1)
-    if state[N_U] < size or work.alphas[size - 1] <= alpha(relation.x_ln_x, once, once + 1, n_s, n):
-        end, single = listed, state[_COUNT_ZERO] + 1
-        for doc in work.members[:n_s]:
-            for term in relation.doc_terms[relation.doc_starts[doc] : relation.doc_starts[doc + 1]]:
-                repeated[end] = term
-                end += work.counts[term] == single
-        _choose(relation, rules, work, repeated[listed:end], size, 0.0)
+    Most of V's terms are in one or two of its documents. They are rated only if they might earn a place.
+    """
+    state = work.state
+    n, n_s = relation.size, state[N_S]
+    least = 4 if n_s >= 50 else 3 if n_s >= 10 else 2
+    while least:
+        _count(relation, work, least)
+        state[N_U] = 0
+        if len(rules.pinned):
+            _choose(relation, rules, work, rules.pinned, _PINNED, size)
+        _choose(relation, rules, work, work.offered[: state[_OFFERED]], 0.0, size)
+        # For any n_st, alpha is highest when just one other document has the term.
+        lowest, least = work.alphas[size - 1] if state[N_U] == size else 0.0, state[_LEAST] - 1
+        best = least if least < n_s else n_s - 1
+        if least and alpha(relation.x_ln_x, best, best + 1, n_s, n) < lowest:
+            break
+        while least > 1 and (least > n_s or alpha(relation.x_ln_x, least - 1, least, n_s, n) >= lowest):
+            least -= 1
 
     for place in range(state[N_U]):
-        n_t = np.int64(relation.frequency[work.terms[place]])
+        term = work.terms[place]
+        n_t = np.int64(relation.frequency[term])
+        work.inside[place] = capped(work.counts[term] - state[_COUNT_ZERO], n_t, n_s)
         work.weights[place] = np.int64(weight(work.inside[place], n_t, n_s, n) * FIXED_POINT + 0.5)
 
 
 @kernel_part
 def e_step(relation: Relation, rules: Rules, work: Workspace) -> None:
     """Equations 3.13, 4.1 and 4.2: V becomes the documents above the cutoff, and those locked in."""
-    state, scores, members, common_weights = work.state, work.scores, work.members, work.common_weights
+    state, scores, members, held = work.state, work.scores, work.members, work.held
     n_u, total = state[N_U], 0
     for gain in work.weights[:n_u]:
         total += gain
     cutoff = rules.stringency * total // n_u
 
-    # Common terms are held back while they cannot carry a document far; the rest find the candidates.
-    held, held_weight = 0, 0
-    for place in range(n_u):
-        term, gain = work.terms[place], work.weights[place]
-        if term < COMMON and 2 * (held_weight + gain) < cutoff:
-            held, held_weight, common_weights[term] = held | 1 << np.int64(term), held_weight + gain, gain
+    # The commonest terms have most of the postings. They are held back for as long as they cannot carry a
+    # document far, and looked up only in the documents that the other terms bring near the cutoff.
+    terms, weights = work.terms[:n_u], work.weights
+    first_read, held_weight = 0, 0
+    while True:
+        commonest, gain = len(held), 0
+        for place in range(n_u):
+            if first_read <= terms[place] < commonest:
+                commonest, gain = np.int64(terms[place]), weights[place]
+        if (
+            not gain
+            or 10 * (held_weight + gain) >= 7 * cutoff
+            or relation.frequency[commonest] < _WORTH_HOLDING
+        ):
+            break
+        held[commonest], held_weight, first_read = gain, held_weight + gain, commonest + 1
+
+    prefetch_rows(relation.term_starts, relation.term_docs, terms)
     zero = state[_SCORE_ZERO]
     state[_SCORE_ZERO] += total
-    bar, listed = zero + cutoff - held_weight, np.uint32(0)
+    bar, listed = zero + cutoff - held_weight, 0
     for place in range(n_u):
-        term, gain = work.terms[place], work.weights[place]
-        if term >= COMMON or not held >> np.int64(term) & 1:
+        term, gain = terms[place], weights[place]
+        if term >= first_read:
             for doc in relation.term_docs[relation.term_starts[term] : relation.term_starts[term + 1]]:
                 before = scores[doc] if scores[doc] > zero else zero
-                scores[doc], members[listed] = before + gain, doc
-                listed = np.uint32(listed + (np.uint64(bar - before) < np.uint64(gain)))
+                scores[doc] = before + gain
+                if np.uint64(bar - before) < np.uint64(gain):
+                    members[np.uint32(listed)] = doc
+                    listed += 1
 
     n_s = 0
+    prefetch_rows(relation.doc_starts, relation.doc_terms, members[:listed])
     for doc in members[:listed]:
-        score, shared = scores[doc] - zero, relation.common[doc] & held
-        while shared:
-            score += common_weights[lowest_bit(shared)]
-            shared &= shared - 1
-        members[n_s] = doc
+        score = scores[doc] - zero
+        if score <= cutoff:
+            for term in relation.doc_terms[relation.doc_starts[doc] : relation.doc_starts[doc + 1]]:
+                if term >= first_read:
+                    break
+                score += held[term]
+        members[np.uint32(n_s)] = doc
         n_s += (score > cutoff) & (not rules.has_prior[doc])
+    for term in terms:
+        if term < first_read:
+            held[term] = 0
     for doc in rules.locked_in:
         members[n_s] = doc
         n_s += 1
