@@ -15,7 +15,8 @@ Cell: TypeAlias = str | list[str]
 _NAMES = {
     "id": "id",
     "title": "title articletitle documenttitle primarytitle papertitle itemtitle studytitle ti t1 titles "
-    "titleen titleenglish englishtitle cleantitle displayname headline titel titre titulo titolo brieftitle subject",
+    "titleen titleenglish englishtitle cleantitle "
+    "displayname headline titel titre titulo titolo brieftitle subject",
     "abstract": "abstract abstractnote abstracttext abstracts paperabstract ab n2 notesabstract abstracten "
     "abstractenglish englishabstract cleanabstract abstractclean originalabstract summary "
     "briefsummary resume resumen resumo zusammenfassung text fulltext body content contents description "
@@ -80,7 +81,7 @@ class Columns:
         plain = [_plain(name) if len(name) < 200 else "" for name in self.header]
         if {"ti", "de", "id"} <= set(plain):  # in Web of Science's tables ID is "Keywords Plus"
             plain[plain.index("id")] = "keywordsplus"
-        named = {        named = {_plain(column): field for field, column in chosen.items()}
+        named = {_plain(column): field for field, column in chosen.items()}
         self.missing = [column for column in chosen.values() if _plain(column) not in plain]
         ranked = sorted(
             (-1, position, named[name].replace("keywords", "subjects"))
