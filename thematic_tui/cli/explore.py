@@ -1,5 +1,6 @@
 """Bare `thematic`, `thematic FILE...` and `thematic demo`: import and build as needed, then explore."""
 
+import gc
 import os
 import shlex
 import sys
@@ -124,6 +125,7 @@ def _open(project: Project, greeting: list[str]) -> None:
     if not project.catalog.built and not project.folder.read_only:
         greeting += _build(project)
 
+    gc.disable()  # starting makes no garbage; `run` turns it on again
     from thematic_tui.explorer.screen import Explorer
     from thematic_tui.terminal import run
 

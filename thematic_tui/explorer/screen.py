@@ -68,7 +68,7 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
         if self.greeting:
             self.call_later(self.tell, "Before you start", Text("\n").join(map(plain, self.greeting)))
         if not self.catalog.id:
-            self.set_timer(_WARM_AFTER_SECONDS, self._warm)
+            self.call_after_refresh(self.set_timer, _WARM_AFTER_SECONDS, self._warm)
             self.set_interval(_REMEMBER_SECONDS, self._remember_if_moved)
             if screening := self.project.reviewing.resume():
                 self.call_later(self.review, screening)
