@@ -9,6 +9,7 @@ from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.records import Record
 from engine.sources.matching import identifiers_differ, resemblance
+from engine.store.records import LATER_JOIN
 from engine.store.records_near import near_pairs
 from engine.store.records_writer import writing
 
@@ -94,7 +95,8 @@ class Duplicates:
         if len(origins) < 2:
             raise ThematicError(f"The record {project.records.ids([number])[0]} is not a join.")
         if row is None:
-            row = next(origin.row for origin in reversed(origins) if origin.joined_by)
+            whole = [origin for origin in origins if origin.joined_by == LATER_JOIN]
+            row = (whole or [origin for origin in origins if origin.joined_by])[-1].row
         with writing(project.folder) as writer:
             parted = writer.split(number, row)
         if project.catalog.built:

@@ -165,7 +165,7 @@ def _add_lists(record: Record, lists: Mapping[str, Sequence[str]]) -> None:
     record.publication_types = _distinct(lists.get("publication_types", ()))
     mesh, keywords = [*map(medline_spelling, lists.get("mesh", ()))], lists.get("keywords", ())
     if "subjects" in lists:
-        headings, others = separate_headings(_distinct(lists["subjects"]))
+        headings, others = separate_headings(_distinct(lists["subjects"]), bool(record.pmid))
         mesh, keywords = mesh + headings, [*keywords, *others]
     record.mesh, record.keywords = tuple(dict.fromkeys(filter(None, mesh))), _distinct(keywords)
 

@@ -38,12 +38,18 @@ def best_of(rows: Sequence[Row]) -> Record:
     return best
 
 
+def differ_in_substance(one: Record, other: Record) -> bool:
+    """Beyond a vendor's own details, such as a link or its name for the type."""
+    fields = (*_SINGLE, "abstract", "subject_keywords")
+    return any(getattr(one, field) != getattr(other, field) for field in fields)
+
+
 def _versions(rows: Sequence[Row]) -> tuple[list[Row], list[Record]]:
     """The rows that stand, PubMed's first, and the records that later versions replaced, latest first."""
     latest: dict[object, Row] = {}
     replaced = []
     for position, row in enumerate(rows):
-        lineage = ("pubmed",) if is_from_pubmed(row) else row.record.id or position
+        lineage = ("pubmed", row.record.pmid) if is_from_pubmed(row) else row.record.id or position
         if earlier := latest.get(lineage):
             if "" < row.record.extra.get("revised", "") < earlier.record.extra.get("revised", ""):
                 earlier, row = row, earlier

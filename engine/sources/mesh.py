@@ -4,9 +4,10 @@ import gzip
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import compress
 from pathlib import Path
 
-from engine.records import OWN_KEYWORD_PREFIX, Heading
+from engine.records import Heading
 
 NAMES = Path(__file__).with_name("mesh-names.txt.gz")
 
@@ -29,6 +30,8 @@ _OVID = re.compile(r"([^/]+)/ ?\*?[a-z]{2}(?:, ?\*?[a-z]{2})* \[([^\]]+)\]")  # 
 _COCHRANE = re.compile(r"([^/\[]+) \[([^\]]+)\]")  # Term [*qualifier, qualifier]
 # Indexers put one of these on nearly every record. Emtree has "human" and "animal".
 _CHECK_TAGS = frozenset(("Humans", "Animals"))
+_RUN = 4  # exact names in a row, which authors hardly ever hit on
+_TITLE_CASE = re.compile(r"\*?[A-Z][^\s/]*(?: (?:[A-Z(][^\s/]*|and|as|for|in|of|to))*")
 
 
 @lru_cache(1 << 15)
@@ -38,23 +41,29 @@ def medline_spelling(text: str) -> str:
     return ("[" in text and _qualified(text)) or text.rstrip("/")
 
 
-def separate_headings(terms: Sequence[str]) -> tuple[list[str], list[str]]:
+def separate_headings(terms: Sequence[str], in_pubmed: bool) -> tuple[list[str], list[str]]:
     """The MeSH headings among one record's keywords, and the rest.
 
     A qualifier proves a heading. A bare name counts only where the record was evidently indexed with MeSH,
     since authors and other thesauri use many of the same words, and stars too.
     """
-    if not terms:
-        return [], []
     qualified = [_qualified(term) if "/" in term or "[" in term else None for term in terms]
-    names = _descriptor_names()
-    named = [term.strip("*/") in names for term in terms]
-    subjects = sum(not term.lower().startswith(OWN_KEYWORD_PREFIX) for term in terms)
-    indexed = any(qualified) or not _CHECK_TAGS.isdisjoint(terms) or sum(named) == subjects > 3
+    known = [
+        bool(heading) or term.strip("*/") in _descriptor_names()
+        for term, heading in zip(terms, qualified, strict=True)
+    ]
+    indexed = (
+        any(qualified)
+        or not _CHECK_TAGS.isdisjoint(terms)
+        or (in_pubmed and any(term.startswith("*") for term in compress(terms, known)))
+        or any(all(known[at : at + _RUN]) for at in range(len(terms) - _RUN + 1))
+    )
     headings, keywords = [], []
-    for term, heading, is_name in zip(terms, qualified, named, strict=True):
-        if heading or (indexed and is_name):
-            headings.append(heading or _star_first(term.rstrip("/")))
+    for at, term in enumerate(terms):
+        # MeSH renames some descriptors each year. An old name stands among the others, or is starred.
+        placed = term.startswith("*") or (0 < at < len(terms) - 1 and known[at - 1] and known[at + 1])
+        if indexed and (known[at] or (placed and _TITLE_CASE.fullmatch(term))):
+            headings.append(qualified[at] or _star_first(term.rstrip("/")))
         else:
             keywords.append(term.lstrip("*"))
     return headings, keywords

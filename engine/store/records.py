@@ -22,6 +22,8 @@ from engine.store.records_schema import FAMILY, FIELDS, Database, decode
 if TYPE_CHECKING:
     from engine.store.records_search import TextSearch
 
+LATER_JOIN = "a later join"  # of two whole records, by a person or by a row that has the keys of both
+
 _CHOSEN = "FROM json_each(?) AS chosen CROSS JOIN records r ON r.number = chosen.value"
 _WITH_TEXT = f"{_CHOSEN} CROSS JOIN texts t ON t.number = r.text"
 _JOURNAL = """t.journal || char(10) ||
@@ -144,10 +146,10 @@ class RecordStore:
     def sources(self, number: int) -> list[Origin]:
         rows = self.db.all(
             f"""{FAMILY} SELECT w.number, w.source, s.name, w.place,
-                coalesce(w.joined_by, iif(w.record = ?1, '', 'a later join')), t.id, {FIELDS}
+                coalesce(w.joined_by, iif(w.record = ?1, '', ?2)), t.id, {FIELDS}
             FROM family CROSS JOIN rows w ON w.record = family.number JOIN sources s ON s.number = w.source
             JOIN texts t ON t.number = w.text WHERE NOT s.removed ORDER BY w.number""",
-            int(number),
+            *(int(number), LATER_JOIN),
         )
         return [Origin._make((*row[:5], decode(row[5:]))) for row in rows]
 

@@ -17,7 +17,6 @@ from engine.sources.matching import (
     CONTENT,
     OWN_ID,
     contradiction,
-    identifiers_differ,
     keys,
     same_by,
 )
@@ -145,11 +144,15 @@ class Intake:
         if copy := next((known for known in rows if known.row.record == row.record), None):
             db.all("DELETE FROM texts WHERE number = ?", number)
             text = copy.text
+        # It stays with the row that it repeats, should an earlier join be undone.
+        home = (
+            copy or next((known for known in rows if same_by(row.record, known.row.record)), rows[0])
+        ).record
         db.all(
-            "UPDATE rows SET record = ?, joined_by = ?, text = ? WHERE number = ?", record, rule, text, number
+            "UPDATE rows SET record = ?, joined_by = ?, text = ? WHERE number = ?", home, rule, text, number
         )
         was_live = not all(known.removed for known in rows)
-        changed = writer.form(record, [*rows, StoredRow(number, source, text, False, row)])
+        changed = writer.form(record, [*rows, StoredRow(number, home, source, text, False, row)])
         outcome.added += not was_live
         outcome.updated += was_live and changed and record < first_record
         # The row may show that two records are one: it has this one's PMID and that one's DOI.
@@ -167,8 +170,10 @@ def _rule(row: Row, source: int, family: Sequence[StoredRow]) -> str:
     if is_from_pubmed(row) and any(is_from_pubmed(k.row) and k.row.record.pmid == record.pmid for k in known):
         return "PMID"  # a new version, in which even the DOI may be corrected
     copies = [stored for stored in known if stored.row.record == record]
-    if not copies and any(identifiers_differ(record, stored.row.record) for stored in known):
-        return ""
+    for field in ("pmid", "doi"):
+        own, theirs = getattr(record, field), {getattr(stored.row.record, field) for stored in known} - {""}
+        if own and theirs and own not in theirs:
+            return ""
     rule = next(filter(None, (same_by(record, stored.row.record) for stored in copies or known)), "")
     # A row that says little must not link two papers that say more, and differ. Nor does a file
     # hold a new version of its own row.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from engine.errors import BusyError, NotFoundError, ThematicError
 from engine.records import Record
 from engine.sources.findings import Row
-from engine.sources.merging import best_of
+from engine.sources.merging import best_of, differ_in_substance
 from engine.store.folder import Folder
 from engine.store.records_schema import FAMILY, FIELDS, INSERT_TEXT, Database, decode, encode
 
@@ -18,6 +18,7 @@ _WAIT_SECONDS = 2
 
 class StoredRow(NamedTuple):
     number: int
+    record: int  # the one that it was put in, which may since have been joined to another
     source: int
     text: int
     removed: bool
@@ -61,13 +62,13 @@ class Writer:
 
     def rows(self, record: int) -> list[StoredRow]:
         found = self.db.all(
-            f"""{FAMILY} SELECT w.number, w.source, w.text, coalesce(s.removed, 0),
+            f"""{FAMILY} SELECT w.number, w.record, w.source, w.text, coalesce(s.removed, 0),
                 w.place, w.format, t.id, {FIELDS}
             FROM family CROSS JOIN rows w ON w.record = family.number JOIN texts t ON t.number = w.text
             LEFT JOIN sources s ON s.number = w.source ORDER BY w.number""",
             record,
         )
-        return [StoredRow._make((*row[:4], Row(row[4], row[5], decode(row[6:])))) for row in found]
+        return [StoredRow._make((*row[:5], Row(row[5], row[6], decode(row[7:])))) for row in found]
 
     def text(self, number: int) -> Record:
         return decode(self.db.all(f"SELECT t.id, {FIELDS} FROM texts t WHERE number = ?", number)[0])
@@ -94,7 +95,7 @@ class Writer:
         return number
 
     def form(self, record: int, rows: list[StoredRow] | None = None) -> bool:
-        """Bring a record in line with its rows, and say whether its fields changed."""
+        """Bring a record in line with its rows, and say whether it changed in substance."""
         db = self.db
         standing = [stored for stored in rows or self.rows(record) if not stored.removed]
         ((shown, was_live),) = db.all("SELECT text, live FROM records WHERE number = ?", record)
@@ -115,7 +116,7 @@ class Writer:
                 *(text, bool(standing), record),
             )
             self.changed = True
-        return text != shown
+        return text != shown and differ_in_substance(self.text(text), self.text(shown))
 
     def join(self, kept: int, other: int) -> None:
         self.db.all("UPDATE records SET joined = ?, live = 0 WHERE number = ?", kept, other)
@@ -134,7 +135,7 @@ class Writer:
         if row not in rows:
             raise NotFoundError(f"That record has no row {row}.")
         ((home, joined_by),) = self.db.all("SELECT record, joined_by FROM rows WHERE number = ?", row)
-        if home != record and not joined_by:
+        if home != record:
             self.unjoin(home)
         elif not joined_by:
             raise ThematicError(f"Row {row} is the one that the record was made from. Split off another.")

@@ -119,6 +119,15 @@ def test_an_automatic_join_is_split_and_stays_so(empty):
     assert {origin.record.title for origin in empty.records.sources(parted)} == {"[Translated]"}
 
 
+def test_a_split_gives_back_a_whole_record_with_the_rows_that_came_since(empty):
+    papers = [Record(title="One", pmid="1"), Record(title="Two", pmid="2")]
+    imported(empty, papers * 2)
+    Duplicates(empty).join(0, 1)
+    imported(empty, [replace(papers[1], year=2001)])
+    Duplicates(empty).split(0)
+    assert empty.records.headlines(empty.records.numbers()) == [("1", "One", None), ("2", "Two", 2001)]
+
+
 def test_a_join_by_hand_carries_the_decision_and_is_split_again(empty):
     records, duplicates = empty.records, Duplicates(empty)
     imported(empty, [paper(id="a"), paper(id="b", year=2002, abstract="Text")])

@@ -29,6 +29,7 @@ def titles(records):
         (["*Ozone/ae [Adverse Effects]", "Child/"], ("*Ozone/adverse effects", "Child"), ()),
         (["Asthma [*prevention & control, psychology]"], ("Asthma/*prevention & control/psychology",), ()),
         (["Humans", "*Body Image", "Own words"], ("Humans", "*Body Image"), ("Own words",)),
+        (["Animals", "Great Britain", "Rats"], ("Animals", "Great Britain", "Rats"), ()),
         (["*Body Image", "*Colon Disorders"], (), ("Body Image", "Colon Disorders")),
         (["*asthma/dt [Drug Therapy]", "HIV/AIDS"], (), ("asthma/dt [Drug Therapy]", "HIV/AIDS")),
     ],
@@ -57,7 +58,7 @@ def test_ris_survives_what_vendors_and_editors_do(read):
     first = (
         "Record #1 of 3\n\nTY  -  JOUR\nTI - One\nN2  -\nAB\xa0\xa0– First.\nHIV - not a tag\nAB  - Second.\n"
     )
-    records, findings = read(first + "\n2.\n" + ris() + "NL  - stray\nLink to: x\n\nTI  - Three\nER  -\n")
+    records, findings = read(first + "\n" + ris() + "NL  - stray\nLink to: x\n\n3.\nTI  - Three\nER  -\n")
     assert titles(records) == ["One", "A title", "Three"]
     assert records[0].abstract == "First. HIV - not a tag\nSecond."
     assert not findings.rejected and not findings.truncated
