@@ -45,7 +45,7 @@ def kill_repeatedly(path: Path, kills: int, seed: int = 0) -> Tally:
                 screens.append(_wait_for(probe, len(codes) + sent))
             burst = chance.choices(list(_KEYS), k=chance.randint(1, 6))
             probe.press("".join(burst))
-            time.sleep(chance.uniform(0, 0.03))
+            time.sleep(chance.uniform(0, 0.1))
             probe.kill()
             probe.settle(0)
             acknowledged = max(_decided(probe.text) - len(codes), len(keys))

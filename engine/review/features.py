@@ -12,7 +12,8 @@ from engine.index.index import Index
 from engine.index.notation import Kind, split
 from engine.records import Record
 
-_STEM_LETTERS = 7  # "randomi" joins randomised, randomized and randomisation, in any language
+_STEM_LETTERS = 4  # "rand" joins randomised and randomly, in any language
+_PIECE_LETTERS = 5  # "nephr" joins nephritis and glomerulonephritis
 
 
 class Credits(NamedTuple):
@@ -27,16 +28,17 @@ class Credits(NamedTuple):
 
 
 class View(NamedTuple):
-    share: float  # of the similarity between two records
+    share: float  # its weight in the similarity between two records
     rarity: float  # the power of the inverse document frequency
     counted: bool = True  # a repeated term counts for more
 
 
 _WORDS = View(0.24, 0.8, counted=False)
-_STEMS = View(0.24, 1.2)
+_STEMS = View(0.18, 1.2)
+_PIECES = View(0.14, 1.4)
 _PHRASES = View(0.10, 1.0)
-_TITLE = View(0.13, 1.0)
-_HEADINGS = View(0.23, 0.5)  # common headings, such as those for study design, say most about eligibility
+_TITLE = View(0.11, 1.0)
+_HEADINGS = View(0.26, 0.5)  # common headings, such as those for study design, say most about eligibility
 _AUTHORS = View(0.06, 1.0)  # one study is often reported several times
 _TYPES = View(0.05, 0.5)
 
@@ -52,10 +54,11 @@ def vectors(index: Index, positions: Array, credits: Sequence[Credits]) -> spars
         return np.flatnonzero(np.isin(index.kinds[used], kinds))
 
     words = of_kind(Kind.WORD)
-    stems = _incidence([split(term)[0][:_STEM_LETTERS]] for term in index.texts(used[words]))
+    spelt = [split(term)[0] for term in index.texts(used[words])]
     views = (
         (_WORDS, matrix[:, words]),
-        (_STEMS, matrix[:, words] @ stems),
+        (_STEMS, matrix[:, words] @ _incidence([word[:_STEM_LETTERS]] for word in spelt)),
+        (_PIECES, matrix[:, words] @ _incidence(map(_pieces, spelt))),
         (_PHRASES, matrix[:, of_kind(Kind.PHRASE)]),
         (_TITLE, matrix[:, of_kind(Kind.TITLE_WORD, Kind.TITLE_PHRASE)]),
         (_HEADINGS, matrix[:, of_kind(Kind.HEADING)]),
@@ -85,6 +88,10 @@ def _incidence(rows: Iterable[Iterable[str]]) -> sparse.csr_array:
     indices = np.array([column for row in held for column in row], np.int32)
     starts = offsets(np.array(list(map(len, held)), np.int64))
     return sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), (len(held), len(columns)))
+
+
+def _pieces(word: str) -> list[str]:
+    return [f" {word} "[at : at + _PIECE_LETTERS] for at in range(max(len(word) + 3 - _PIECE_LETTERS, 1))]
 
 
 def _author_key(name: str) -> str:

@@ -15,7 +15,7 @@ from engine.arrays import Array, Numbers, best_first
 from engine.index.index import Index
 from engine.review.features import Credits, vectors
 
-_SQUARE, _INTERCEPT, _RIDGE, _NEAREST = 8, 10, 2, 0.35
+_SQUARE, _INTERCEPT, _RIDGE, _NEAREST = 6, 10, 2, 0.25
 # These bound the time and memory of a training, whatever the size of the collection.
 _CANDIDATES, _EXAMPLES = 10_000, 2_000
 _STALE_AFTER = 0.25  # the growth in decisions at which a large pool's candidates are chosen again

@@ -45,6 +45,8 @@ class Tracking:
 
     def suggested_size(self) -> int:
         unread, found = self._standing()
+        if not found:
+            raise ThematicError("Nothing is included yet. A sample is for when you think of stopping.")
         return size_needed(len(unread), found)
 
     def draw_sample(self, size: int | None = None, seed: int | None = None) -> Sample:

@@ -181,7 +181,8 @@ class WorkLog:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise ProjectError(f"{self._folder.path / FILE}: {error}. Nothing was changed.") from error
+            hint = " (the disk or your quota may be full)" * ("I/O" in str(error))
+            raise ProjectError(f"{self._folder.path / FILE}: {error}{hint}. Nothing was changed.") from error
 
 
 def _of_kinds(kinds: Collection[str]) -> str:

@@ -13,7 +13,7 @@ from engine.export.formats import FORMATS, Request, format_for, write
 from engine.levels.model import THEMES
 from engine.services.searching import Selection
 from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, progress_job, say
-from thematic_tui.cli.selection import with_selection
+from thematic_tui.cli.selection import WithinOption, with_selection
 from thematic_tui.text import clean
 
 app = typer.Typer()
@@ -51,9 +51,7 @@ def export(
     team: Annotated[bool, typer.Option("--team", help="The team's decisions in place of your own.")] = False,
     level: Annotated[str, typer.Option(help="For tables and the report: the level to list.")] = THEMES,
     focus: Annotated[str, typer.Option(help="For the format `labels`: the focus.")] = "",
-    within: Annotated[
-        str | None, typer.Option(metavar="ID", help="Use an analysed selection's themes.")
-    ] = None,
+    within: WithinOption = None,
     force: ForceOption = False,
     path: ProjectOption = None,
     as_json: JsonOption = False,
