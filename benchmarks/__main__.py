@@ -10,19 +10,41 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from benchmarks import report
 from benchmarks.harness import REPOSITORY, Bench, Grid, Row, Skipped
 
-# A name is a module, whose `run` yields rows, or MODULE.FUNCTION. These take minutes each.
-SLOW = ("build.lda", "build.bertopic", "quality.lda", "million", "install", "kills")
-
-
-def quick_names() -> list[str]:
-    sources = sorted(Path(__file__).parent.glob("[a-z]*.py"))
-    found = [path.stem for path in sources if "\ndef run(" in path.read_text(encoding="utf-8")]
-    return [name for name in found if name not in SLOW]
+# A name is a module, whose `run` yields rows, or MODULE.FUNCTION.
+GROUPS = {
+    "timed": (
+        "seeds",
+        "build",
+        "threads",
+        "explorer",
+        "commands",
+        "demo",
+        "growing",
+        "labels",
+        "reviewing",
+        "reading",
+        "breadth",
+    ),
+    "slow": ("million", "build.lda", "build.bertopic", "reading.growth"),
+    # These hold on a busy machine too.
+    "scores": (
+        "quality",
+        "labels.headings",
+        "labels.judged",
+        "screening",
+        "language",
+        "reading.exports",
+        "quality.lda",
+    ),
+    "checks": ("ssh", "install", "fetching", "kills", "reviewing.ris", "reviewing.report"),
+}
 
 
 def load(name: str) -> tuple[str, Callable[[Bench], Iterator[Row | Grid]]]:
@@ -33,25 +55,25 @@ def load(name: str) -> tuple[str, Callable[[Bench], Iterator[Row | Grid]]]:
     return about.splitlines()[0].rstrip("."), benchmark
 
 
-def print_benchmark(name: str, bench: Bench) -> bool:
+def print_benchmark(name: str, bench: Bench, page: Path | None) -> bool:
     """Whether it ran without an error and met its targets."""
-    started, good = time.perf_counter(), True
+    started, rows = time.perf_counter(), []
     try:
         title, benchmark = load(name)
         print(f"\n### {title} (`{name}`)\n", flush=True)
-        for place, row in enumerate(benchmark(bench)):
-            if isinstance(row, Grid):
-                print(report.grid(row), flush=True)
-            else:
-                print(*[report.HEADER] * (place == 0), report.markdown(row), sep="\n", flush=True)
-                good &= row.met
+        for row in benchmark(bench):
+            rows.append(row)
+            print(report.markdown(row, first=len(rows) == 1), flush=True)
     except Skipped as reason:
-        print(f"\nSkipped: {reason}")
+        print(f"Skipped: {reason}")
+        return True
     except Exception:
         traceback.print_exc()
-        good = False
+        return False
     print(f"({name} took {time.perf_counter() - started:.0f} s)", file=sys.stderr)
-    return good
+    if page:
+        report.replace(page, name, [report.markdown(row, first=row is rows[0]) for row in rows])
+    return all(isinstance(row, Grid) or row.met for row in rows)
 
 
 def compile_as_pip_does() -> None:
@@ -62,19 +84,22 @@ def compile_as_pip_does() -> None:
 
 
 def main() -> None:
-    quick = quick_names()
     parser = argparse.ArgumentParser(
         prog="python -m benchmarks",
         description=__doc__,
-        epilog=f"By default: {' '.join(quick)}. Only when named, or with `all`: {' '.join(SLOW)}.",
+        epilog=" ".join(f"`{group}` is {', '.join(names)}." for group, names in GROUPS.items()),
     )
-    parser.add_argument("names", nargs="*", default=quick, help="the benchmarks to run")
+    parser.add_argument(
+        "names", nargs="*", default=["timed"], help="benchmarks, groups or `all`; by default, `timed`"
+    )
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds corpora/")
     parser.add_argument("--keep", type=Path, help="keep built projects here, and use those that are there")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the slow peers")
+    parser.add_argument("--write", type=Path, metavar="PAGE", help="put each table in its place on this page")
     arguments = parser.parse_args()
-    names = [*quick, *SLOW] if arguments.names == ["all"] else arguments.names
-    if unknown := [name for name in names if name.partition(".")[0] not in (*quick, *SLOW)]:
+    groups = GROUPS | {"all": tuple(chain(*GROUPS.values()))}
+    names = [name for given in arguments.names for name in groups.get(given, [given])]
+    if unknown := [name for name in names if not find_spec(f"benchmarks.{name.partition('.')[0]}")]:
         parser.error(f"no benchmark is called {unknown[0]}. {parser.epilog}")
 
     compile_as_pip_does()
@@ -85,8 +110,10 @@ def main() -> None:
         kept = (arguments.keep or Path(scratch)).resolve()
         kept.mkdir(parents=True, exist_ok=True)
         bench = Bench(arguments.data.resolve(), Path(scratch), kept, arguments.peer_python)
-        print(report.machine())
-        results = [print_benchmark(name, bench) for name in names]
+        print(f"{report.machine()} Load at the start: {os.getloadavg()[0]:.1f}.")
+        if arguments.write:
+            report.replace(arguments.write, "machine", [report.machine()])
+        results = [print_benchmark(name, bench, arguments.write) for name in names]
     sys.exit(not all(results))
 
 

@@ -1,13 +1,13 @@
 """Rows as Markdown, ready for docs/performance.md."""
 
-import os
 import platform
+import re
 from pathlib import Path
 
 from benchmarks.harness import YES_OR_NO, Grid, Row, Target
 from engine.jobs import usable_cores
 
-HEADER = "| Work | Thematic | Beside | Ratio | Target |\n|---|---|---|---|---|"
+_HEADER = "| Work | Thematic | Beside | Ratio | Target |\n|---|---|---|---|---|"
 
 
 def machine() -> str:
@@ -16,11 +16,24 @@ def machine() -> str:
     models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     return (
         f"{models[0] if models else platform.machine()}, {usable_cores()} cores, {platform.system()}, "
-        f"Python {platform.python_version()}, load {os.getloadavg()[0]:.1f} at the start"
+        f"Python {platform.python_version()}."
     )
 
 
-def markdown(row: Row) -> str:
+def replace(page: Path, name: str, lines: list[str]) -> None:
+    """Put the lines in place of the paragraph that follows `<!-- name -->`."""
+    place = re.compile(rf"(<!-- {re.escape(name)} -->\n\n)(?:.+\n)+")
+    text = page.read_text(encoding="utf-8")
+    page.write_text(place.sub(lambda found: found[1] + "\n".join(lines) + "\n", text), encoding="utf-8")
+
+
+def markdown(row: Row | Grid, first: bool) -> str:
+    if isinstance(row, Grid):
+        return _grid(row)
+    return f"{_HEADER}\n{_line(row)}" if first else _line(row)
+
+
+def _line(row: Row) -> str:
     beside = ": ".join(filter(None, (row.beside, "" if row.peer is None else amount(row.peer, row.unit))))
     wording = row.target.ratio if row.target else ""
     ratio = "" if row.ratio is None else f"{_number(row.ratio)}× {wording}".strip()
@@ -28,7 +41,7 @@ def markdown(row: Row) -> str:
     return f"| {row.work} | {amount(row.ours, row.unit)} | {beside} | {ratio} | {target} |"
 
 
-def grid(table: Grid) -> str:
+def _grid(table: Grid) -> str:
     rows = ([name, *(amount(time, "s") for time in times)] for name, times in table.rows.items())
     return "\n".join(
         f"| {' | '.join(cells)} |" for cells in (table.header, ["---"] * len(table.header), *rows)
