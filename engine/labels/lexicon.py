@@ -119,25 +119,30 @@ def _paths(tokens: Tokens, words: Array) -> Array:
     return paths
 
 
+# The parts take arrays, since passing them the whole table costs a third of the search.
 @kernel_part
-def _node(table: Table, key: np.uint64) -> int:
-    bucket = np.int64(key >> table.shift)
-    for node in range(table.buckets[bucket], table.buckets[bucket + 1]):
-        if table.keys[node] == key:
+def _node(buckets: Array, keys: Array, shift: np.uint64, key: np.uint64) -> int:
+    bucket = np.int64(key >> shift)
+    for node in range(buckets[bucket], buckets[bucket + 1]):
+        if keys[node] == key:
             return node
     return -1
 
 
 @kernel_part
-def _fits(table: Table, tokens: Tokens, term: int, at: int, end: int) -> bool:
-    """Whether the case and number of the word at `at` are as the term's rule asks."""
-    shape = 1 << tokens.shapes[at]
-    if tokens.shapes[at] == UPPER and (
-        (tokens.gaps[at] == SPACE and tokens.shapes[at - 1] == UPPER)
-        or (at + 1 < end and tokens.gaps[at + 1] == SPACE and tokens.shapes[at + 1] == UPPER)
-    ):
-        shape |= 1 << CAPITALISED  # a title in capitals
-    return table.shapes[term, int(tokens.hashes[at] != table.written[term])] & shape != 0
+def _shape(shapes: Array, gaps: Array, at: int, end: int) -> int:
+    """A bit for the case of a word. In a title that is all in capitals, it could be either."""
+    shouts = shapes[at] == UPPER and (
+        (gaps[at] == SPACE and shapes[at - 1] == UPPER)
+        or (at + 1 < end and gaps[at + 1] == SPACE and shapes[at + 1] == UPPER)
+    )
+    return 1 << shapes[at] | shouts << CAPITALISED
+
+
+@kernel_part
+def _fits(allowed: Array, written: Array, term: int, word: np.uint64, shape: int) -> bool:
+    """Whether the case and number of a term's first word are as its rule asks."""
+    return allowed[term, int(word != written[term])] & shape != 0
 
 
 @kernel
@@ -145,21 +150,24 @@ def _find(table: Table, tokens: Tokens, words: Array, found: Found) -> int:
     """Where terms overlap the longer wins, and of two as long the earlier."""
     count = 0
     for at in range(len(words)):
-        node = _node(table, tokens.hashes[at] * _MIX)
+        node = _node(table.buckets, table.keys, table.shift, tokens.hashes[at] * _MIX)
         words[at] = table.bases[node] if node >= 0 else -1
     for text in range(len(tokens.starts) - 1):
         end = tokens.starts[text + 1]
         taken_first, taken_last, taken_count = -1, -1, count
         for at in range(tokens.starts[text], end):
             node, last, best, best_last = int(words[at]), at, -1, at
+            word, shape = tokens.hashes[at], _shape(tokens.shapes, tokens.gaps, at, end)
             while node >= 0:
                 for place in range(table.term_starts[node], table.term_starts[node + 1]):
-                    if _fits(table, tokens, table.terms[place], at, end):
+                    if _fits(table.shapes, table.written, table.terms[place], word, shape):
                         best, best_last = node, last
                 last += 1
                 if last == end or words[last] < 0 or not table.continues[node]:
                     break
-                node = _node(table, table.keys[node] * _MIX + table.keys[words[last]])
+                node = _node(
+                    table.buckets, table.keys, table.shift, table.keys[node] * _MIX + table.keys[words[last]]
+                )
                 if node >= 0 and tokens.gaps[last] > table.widest[node]:
                     break
             if best < 0 or (at <= taken_last and best_last - at <= taken_last - taken_first):
@@ -169,7 +177,7 @@ def _find(table: Table, tokens: Tokens, words: Array, found: Found) -> int:
             taken_first, taken_last, taken_count = at, best_last, count
             for place in range(table.term_starts[best], table.term_starts[best + 1]):
                 term = table.terms[place]
-                if _fits(table, tokens, term, at, end):
+                if _fits(table.shapes, table.written, term, word, shape):
                     found.firsts[count], found.lasts[count], found.terms[count] = at, best_last, term
                     count += 1
     return count
