@@ -60,6 +60,7 @@ class ThematicApp(App[Any], inherit_bindings=False):
         if isinstance(event, events.Key) and not event.is_forwarded:
             if self._exit:
                 return
+            self.jobs.key_pressed()
             if not self.pacing.is_held(event.key, time.monotonic()):
                 self._run_put_off()
             self.pacing.key_pressed(event.key, time.monotonic())
@@ -68,6 +69,7 @@ class ThematicApp(App[Any], inherit_bindings=False):
             await self._screen_ready()
             with self.reporting():
                 await self._take_key(event)
+            self.jobs.key_pressed()  # its drawing is still to come
         else:
             if isinstance(event, events.Paste) and not event.is_forwarded:
                 await self._screen_ready()

@@ -1,11 +1,14 @@
 """Work that runs in threads while the person keeps moving."""
 
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from engine.jobs import Job, Progress
+
+_KEY_SECONDS = 0.015  # enough to answer a key, and half the time between a held key's repeats
 
 
 @dataclass(eq=False)
@@ -17,11 +20,20 @@ class Task:
     quiet: bool  # not shown, and not what Ctrl+C cancels
     progress: Progress | None = None
     unwanted: bool = False
+    paused_until: float = 0
     job: Job = field(init=False)
 
     def __post_init__(self) -> None:
-        # The screen polls the progress, so that a stalled link never holds up the work.
-        self.job = Job(lambda progress: setattr(self, "progress", progress))
+        self.job = Job(self._report)
+
+    def give_way(self) -> None:
+        """Threads share one interpreter, so work stands still while a key is answered."""
+        if (wait := self.paused_until - time.monotonic()) > 0:
+            time.sleep(wait)
+
+    def _report(self, progress: Progress) -> None:
+        self.progress = progress  # the screen polls it, so that a stalled link never holds up the work
+        self.give_way()
 
 
 class Jobs:
@@ -30,6 +42,7 @@ class Jobs:
         self._post = post
         self._on_change = on_change
         self._lanes: dict[str, list[Task]] = {}
+        self._paused_until = 0.0
 
     @property
     def idle(self) -> bool:
@@ -39,6 +52,11 @@ class Jobs:
     def shown(self) -> list[Task]:
         """Those that the person is waiting for. The first is running."""
         return [task for lane in reversed(self._lanes.values()) for task in lane if not task.quiet]
+
+    def key_pressed(self) -> None:
+        self._paused_until = time.monotonic() + _KEY_SECONDS
+        for lane in self._lanes.values():
+            lane[0].paused_until = self._paused_until
 
     def is_free(self, lane: str) -> bool:
         return lane not in self._lanes
@@ -87,9 +105,13 @@ class Jobs:
         return line + (f" (+{len(tasks) - 1} waiting)" if len(tasks) > 1 else "")
 
     def _run(self, task: Task) -> None:
+        task.paused_until = self._paused_until
+
         def work() -> None:
             result, failure = None, None
             try:
+                if not task.quiet:
+                    task.give_way()
                 task.job.check()
                 result = task.work(task.job)
             except Exception as error:

@@ -13,6 +13,7 @@ from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.services.view import MINE
 from engine.themes.model import Theme
+from thematic_tui.explorer.level_rows import level_rows
 from thematic_tui.explorer.panes import Panes
 from thematic_tui.explorer.shelf import SELECTIONS
 from thematic_tui.explorer.status import counted
@@ -111,7 +112,7 @@ class Seeding(Panes):
         ids = self.project.records.ids(numbers)
         self._grow(
             ids[0] if len(ids) == 1 else counted(len(ids), "record"),
-            self._holders_of(numbers),
+            numbers,
             documents=tuple(ids),
             soft=soft,
         )
@@ -122,7 +123,7 @@ class Seeding(Panes):
         listed = "; ".join([*names][:_HOLDERS_NAMED]) + more
         return f"The seed is already in: {listed}." if names else "The seed is in no theme yet."
 
-    def _grow(self, source: str, holders: str = "", **seeds: Any) -> None:
+    def _grow(self, source: str, numbers: Numbers | None = None, **seeds: Any) -> None:
         project, within = self.project, self.catalog.records if self.catalog.id else None
 
         def grow(job: Job) -> tuple[Growth, Theme | None]:
@@ -133,10 +134,21 @@ class Seeding(Panes):
             keep = growth.formed and not project.folder.read_only
             return growth, project.curating.save(growth.themes[0]) if keep else None
 
+        holders: list[str] = []
+
+        def tell(line: str) -> None:
+            holders.append(line)
+            if not self.app.jobs.is_free(GROWING):
+                self.say(line)
+
+        if numbers is not None:
+            self.run_job("", lambda _: self._holders_of(numbers), tell, lane="holders", quiet=True)
         self.run_job(
-            f"Growing from {source}", grow, lambda result: self._grown(*result, source, holders), lane=GROWING
+            f"Growing from {source}",
+            grow,
+            lambda made: self._grown(*made, source, "".join(holders)),
+            lane=GROWING,
         )
-        self.say(holders)
 
     def _grown(self, growth: Growth, saved: Theme | None, source: str, holders: str) -> None:
         if not growth.themes or not len(growth.themes[0].members):
@@ -147,7 +159,10 @@ class Seeding(Panes):
         self.newest = (MINE, saved.id) if saved else (SELECTIONS, self.shelf.add(best))
         self.shelf.offer(self.newest[1], others)
         self.opened.add(self.newest[1])
-        self.reload()
+        if self.level in (MINE, SELECTIONS):
+            self.reload()
+        else:
+            self.levels.show(level_rows(self.shelf), keep=True)
         if growth.formed:
             besides = f", and {counted(len(others), 'alternative')}" if others else ""
             made = f"Grew {saved.id if saved else '(not saved)'} {best.name}"
