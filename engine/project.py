@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from engine.settings import preset as named_preset
 from engine.store.folder import Folder
 from engine.store.work import WorkLog
+from engine.themes.recipe import Growth, Recipe
 
 if TYPE_CHECKING:
+    from engine.jobs import Job
+    from engine.labels.model import Label
+    from engine.records import Headline
     from engine.services.building import Building
     from engine.services.catalog import Catalog
     from engine.services.curating import Curating
@@ -22,13 +30,17 @@ if TYPE_CHECKING:
     from engine.services.labelling import Labelling
     from engine.services.reviewing import Reviewing
     from engine.services.searching import Searching
+    from engine.sources.report import Report
     from engine.store.records import RecordStore
+    from engine.themes.matrices import ThemeArrays
+    from engine.themes.model import Theme
 
 
 class Project:
     """A collection of records, its themes, and the work done on it.
 
-    Each part is imported on first use, so that browsing never pays for SciPy, numba or scikit-learn.
+    The methods are the short API. The parts below them hold the rest, and each is imported on first use,
+    so that browsing never pays for SciPy, numba or scikit-learn.
     """
 
     def __init__(self, folder: Folder) -> None:
@@ -37,6 +49,82 @@ class Project:
     @classmethod
     def open(cls, path: str | PathLike[str], *, create: bool = False) -> Project:
         return cls(Folder(Path(path), create=create))
+
+    def add(self, *paths: str | PathLike[str], job: Job | None = None) -> Report:
+        """Import files or folders. If the project has themes, the new records join them."""
+        return self.importing.add(paths, job)
+
+    def build(
+        self, preset: str = "default", *, threads: int | None = None, job: Job | None = None, **settings: Any
+    ) -> dict[str, Any]:
+        """Find the themes. Any field of `Settings` can be given, such as `themes=50`."""
+        return self.building.build(named_preset(preset).changed(settings), job, threads)
+
+    def themes(self, level: str = "1", *, match: str | None = None) -> list[Theme]:
+        """A level's themes or clusters, most important first; or those that match a query, best first."""
+        if match is None:
+            return [self.theme(row.id) for row in self.catalog.summaries(level)]
+        return [self.theme(row.id) for row, _ in self.searching.themes(match, level)]
+
+    def theme(self, theme_id: str) -> Theme:
+        return self.catalog.theme(theme_id)
+
+    def arrays(self, level: str = "1") -> ThemeArrays:
+        """A level as sparse matrices over records and over terms."""
+        return self.catalog.arrays(level)
+
+    def ids(self, theme: Theme) -> list[str]:
+        """Of a theme's members, best first."""
+        return self.records.ids(theme.members)
+
+    def grow(
+        self,
+        documents: str | Iterable[str] = (),
+        *,
+        text: str = "",
+        terms: str | Iterable[str] = (),
+        soft: bool = False,
+        preset: str = "default",
+        save: bool = True,
+    ) -> Growth:
+        """A new theme from records, text or terms. With `save`, the best goes to My themes."""
+        growth = self.growing.grow(
+            Recipe(_listed(documents), text, _listed(terms), soft, named_preset(preset))
+        )
+        if save and growth.formed:
+            growth.themes[0] = self.curating.save(growth.themes[0])
+        return growth
+
+    def search(self, query: str | None = None, **selection: Any) -> list[Headline]:
+        """Records by full text, best first. Filters: `theme`, `years`, `journal`, `publication_type`, `top`."""
+        return self.records.headlines(
+            self.searching.select(**selection, **({"match": query} if query else {}))
+        )
+
+    def labels(self, theme: str | Theme, focus: str = "General", top: int = 20) -> list[Label]:
+        if isinstance(theme, str):
+            return self.labelling.theme_labels(theme, focus, top, self.catalog.owner(theme))
+        return self.labelling.labels(theme.members, focus, top)
+
+    def review(self, documents: str | Iterable[str], decision: str, reason: str = "") -> None:
+        """Decide on records: include, exclude, maybe or duplicate. It is on disk when this returns."""
+        numbers = [self.records.number_of(name) for name in _listed(documents)]
+        self.reviewing.decide(np.array(numbers, np.int32), decision, reason)
+
+    def export(
+        self,
+        path: str | PathLike[str],
+        *,
+        format: str | None = None,
+        overwrite: bool = False,
+        **selection: Any,
+    ) -> int:
+        """Write the records that `search` would find, or all. The format follows the suffix. Returns how many."""
+        from engine.export import export
+
+        return export(
+            self, path, self.searching.select(**selection) if selection else None, format, overwrite
+        )
 
     @cached_property
     def work(self) -> WorkLog:
@@ -113,3 +201,7 @@ class Project:
         from engine.services.searching import Searching
 
         return Searching(self)
+
+
+def _listed(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)

@@ -26,10 +26,6 @@ def absorb(
     """`fresh` marks, by position, the documents that are new or whose text has changed."""
     by_id = dict(analysis.themes)
 
-    def settled(theme: Theme) -> Array:
-        positions = index.positions(theme.members)
-        return positions[~fresh[positions]]
-
     def put(themes: list[Theme], members: Sets) -> None:
         members = scored(index, _pool_of(index, themes).queries, members)
         for row, theme in enumerate(themes):
@@ -39,13 +35,13 @@ def absorb(
             )
 
     themes = [theme for theme in by_id.values() if theme.kind == "theme"]
-    pool, before = _pool_of(index, themes), Sets.of(list(map(settled, themes)))
+    pool, before = _pool_of(index, themes), Sets.of([index.positions(theme.members) for theme in themes])
     joining = cores = scores_above(index, pool.queries, np.array([theme.cutoff for theme in themes], float))
     if settings.near_share:
         grower = Grower(index, settings)
         profiles = grower.describe(before, membership.PROFILE_TERMS)
         joining = cores.union(membership.near(grower, pool, profiles, cores, membership.FAINT))
-    members = before.union(joining.where(fresh[joining.docs]))
+    members = before.where(~fresh[before.docs]).union(joining.where(fresh[joining.docs]))
     put(themes, members)
 
     row_of = {theme.id: row for row, theme in enumerate(themes)}
@@ -56,7 +52,7 @@ def absorb(
         if groups := [by_id[entry] for entry in level.entries if by_id[entry].kind == "group"]:
             places = np.full(len(index), partitions.NOWHERE)
             for place, group in enumerate(groups):
-                places[settled(group)] = place
+                places[index.positions(group.members)] = place
             places = partitions.completed(index, places, len(groups), job)
             put(groups, Sets.of([np.flatnonzero(places == place) for place in range(len(groups))]))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +58,7 @@ class Building:
             if scheduler:
                 from engine.themes.cluster import Cluster
 
-                cluster = workers = stack.enter_context(Cluster(scheduler))
+                cluster = workers = stack.enter_context(closing(Cluster(scheduler, job)))
             last_text = int(project.records.text_numbers().max())
             with watch("index"), _beside(project.records.prepare_search, job, threads):
                 index = project.indexing.index(job)

@@ -182,10 +182,11 @@ class Growing:
         docs = sprout.members[best_first(order)]
         terms = tuple(map(Term, index.texts(sprout.terms), sprout.alphas.tolist(), sprout.weights.tolist()))
         members = index.numbers[docs]
+        asked_for = np.array([10 if term.term in stored["pin"] else 1 for term in terms])
         return Theme(
             id="",
             kind="grown",
-            name=namer.name(terms, index.salience(sprout.terms), members) if namer else "",
+            name=namer.name(terms, index.salience(sprout.terms) * asked_for, members) if namer else "",
             terms=terms,
             members=members,
             scores=scores_of(index, sprout, docs),
@@ -212,9 +213,13 @@ class Growing:
         def terms(typed: str, most: int | None = None) -> list[str]:
             return index.texts(forms_of(index, typed)[:most])
 
-        freed = {*release, *(text for typed in release for text in terms(typed))}
-        for name in (*_OPPOSITES, "documents"):
-            stored[name] = [each for each in stored.get(name, ()) if each not in freed]
+        lists = (*_OPPOSITES, "documents")
+        stored |= {name: stored.get(name, []) for name in lists}
+        for typed in release:
+            freed = {typed, *terms(typed)}
+            if not any(freed.intersection(stored[name]) for name in lists):
+                raise NotFoundError(f"'{typed}' is not pinned, banned or locked in this theme.")
+            stored |= {name: [each for each in stored[name] if each not in freed] for name in lists}
         for name, given in steps.items():
             for typed in given:
                 if name in ("pin", "ban"):

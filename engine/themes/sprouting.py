@@ -23,7 +23,8 @@ SEED_TERMS = 40
 _CONTEXT = 30  # the nearest documents, whose terms say what a seed's subject is
 _ASPECT_TERMS = 6  # of the seed, that an alternative starts from
 _USEFUL_SIZE = 25
-_WITHOUT_SEED = 0.6  # what a theme is worth if only the prior holds the seed in it
+_ON_SUBJECT = 0.3  # of the ten nearest documents' closeness
+_FOR_HOLDING_SEEDS = 0.6  # without the prior's help
 _MOST_THEMES, _FEWEST_IN_ALTERNATIVE = 4, 5
 _REASONS = {
     em.COLLAPSED: "No theme forms: too few other records share enough of these terms.",
@@ -70,8 +71,7 @@ class Sprouter:
         index, vector = self._index, seed
         closeness = seed.closeness(index)
         if count := self._settings.subject_terms:
-            closeness[self._steering.locked_in] = 0
-            context = nearest(closeness, _CONTEXT)
+            context = self._closest(closeness, _CONTEXT)
             vector = seed.plus(Vector.of_documents(index, context, closeness[context]).top(count))
             closeness = vector.closeness(index)
         return Subject(vector, closeness)
@@ -145,7 +145,7 @@ class Sprouter:
             )
             span, cutoff = pool.span(row), float(pool.cutoffs[row])
             table = (pool.terms[span], pool.alphas[span], pool.weights[span])
-            if len(members) > len(steering.locked_in):
+            if len(members) > len(steering.locked_in) or cores.lengths[row] > 2:
                 sprouts.append(Sprout(*table, cutoff, int(pool.stringencies[row]), members, None))
         if not sprouts:
             raise NoThemeError(_REASONS.get(int(runs.outcomes[-1]), _REASONS[em.COLLAPSED]))
@@ -156,17 +156,22 @@ class Sprouter:
     def _fittest(self, sprouts: list[Sprout], closeness: Array) -> Sprout:
         if len(sprouts) == 1:
             return sprouts[0]
-        others = closeness.copy()
-        others[self._steering.locked_in] = 0
-        most = min(max(_USEFUL_SIZE, *(len(sprout.members) for sprout in sprouts)), len(others))
-        ideal = np.cumsum(np.append(others[nearest(others, most)], np.full(most, 1e-9)))
+        closest = np.append(closeness[self._closest(closeness, _USEFUL_SIZE)], 0)
+        # A member counts for the theme if it is this close to the subject, and against it if not.
+        level = min(_ON_SUBJECT * closest[:10].mean(), closest[-2:].max())
+        ideal = (closeness[closeness > level].clip(max=closest[0]) - level).sum()
 
         def fit(sprout: Sprout) -> float:
-            size = min(max(len(sprout.members) - len(self._steering.locked_in), _USEFUL_SIZE), most)
-            worth = _WITHOUT_SEED + (1 - _WITHOUT_SEED) * self._holds_seeds(sprout)
-            return worth * others[sprout.members].sum() / ideal[size - 1]
+            return (closeness[sprout.members] - level).sum() + _FOR_HOLDING_SEEDS * ideal * self._holds_seeds(
+                sprout
+            )
 
         return max(sprouts, key=fit)
+
+    def _closest(self, closeness: Array, count: int) -> Array:
+        """A lone seed is left out, since its closeness to itself says nothing."""
+        seeds, closest = self._steering.locked_in, nearest(closeness, count + 1)
+        return (closest[closest != seeds[0]] if len(seeds) == 1 else closest)[:count]
 
     def _holds_seeds(self, sprout: Sprout) -> float:
         """The share of the seeds that score above the cutoff without the prior."""

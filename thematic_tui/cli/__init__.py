@@ -6,6 +6,7 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -24,14 +25,30 @@ _MODULES = {
     "review": ("review", "backup"),
     "export": ("export",),
 }
-_ROOT_OPTIONS = ("--help", "--install-completion", "--show-completion")
+_ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"thematic {version('thematic')}")
+        raise typer.Exit
 
 
 def create_app(command: str | None = None) -> typer.Typer:
-    app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
 
     @app.callback()
-    def thematic() -> None:
+    def thematic(
+        version: Annotated[
+            bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+        ] = False,
+    ) -> None:
         """Explore the themes in a collection of documents.
 
         `thematic FILE...` imports, builds and opens the explorer. `thematic demo` does it on sample data.
@@ -51,6 +68,13 @@ def main(arguments: list[str] | None = None) -> None:
         atexit.register(gc.freeze)
         # Typer checks options with pydantic, which would first read every installed package's metadata.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    elif arguments[:1] in (
+        ["-p"],
+        ["--project"],
+    ):  # options belong to commands, but people put this one first
+        arguments = [*arguments[2:], *arguments[:2]]
     first = arguments[0] if arguments else ""
     with failures_as_messages():
         if first in _ROOT_OPTIONS or "_THEMATIC_COMPLETE" in os.environ:

@@ -1,0 +1,61 @@
+"""Small seeded collections with known subjects."""
+
+import numpy as np
+
+from engine.index.builder import build_index
+from engine.jobs import Job, Stopwatch
+from engine.levels.arranging import Arranger
+from engine.records import Record
+from engine.settings import DEFAULT
+from engine.themes.discovery import Discovery
+from engine.themes.seeding import Threads
+
+
+def planted(subjects, each, seed=0, share=0.35):
+    """Record i is about subject i % subjects. Subject s has the words s{s}w0 to s{s}w19."""
+    chance = np.random.default_rng(seed)
+    common = 1 / np.arange(5, 1505)
+    own = 1 / np.arange(2, 22)
+
+    def words(subject, count, share):
+        general = chance.choice(len(common), count, p=common / common.sum())
+        particular = chance.choice(len(own), count, p=own / own.sum())
+        picks = zip(general, particular, chance.random(count) < share, strict=True)
+        return " ".join(f"s{subject}w{b}" if is_own else f"word{a}" for a, b, is_own in picks)
+
+    return [
+        Record(id=f"r{i}", title=words(i % subjects, 6, 0.6), abstract=words(i % subjects, 60, share) + ".")
+        for i in range(subjects * each)
+    ]
+
+
+def index_of(records):
+    return build_index([(np.arange(len(records)), records)])
+
+
+def analysis_of(records, settings=DEFAULT, threads=1):
+    index, watch = index_of(records), Stopwatch()
+    discovery = Discovery(index, settings, Threads(threads), threads, watch)
+    list(discovery.waves(Job()))
+
+    def read(numbers):
+        return [(numbers, [records[number] for number in numbers])]
+
+    return Arranger(index, settings, read, threads).arrange(*discovery.themes(), Job(), watch)
+
+
+def entries(analysis, level="1"):
+    (listed,) = [each.entries for each in analysis.levels if each.name == level]
+    return [analysis.themes[entry] for entry in listed]
+
+
+def contents(analysis, records):
+    """All that a person sees of an analysis, with ids in place of record numbers."""
+    return [
+        [(t.name, t.terms, t.core, [records[n].id for n in t.members]) for t in entries(analysis, level.name)]
+        for level in analysis.levels
+    ]
+
+
+def best_f1(themes, truth):
+    return max(2 * len(np.intersect1d(t.members, truth)) / (len(t.members) + len(truth)) for t in themes)
