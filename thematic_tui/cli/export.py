@@ -17,6 +17,7 @@ from thematic_tui.cli.selection import WithinOption, with_selection
 from thematic_tui.text import clean
 
 app = typer.Typer()
+_NO_DECISIONS = ("terms", "years", "labels", "html")  # the report has the whole team's counts
 
 FileArgument = Annotated[Path | None, typer.Argument(help="The file to write. Without one, standard output.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="The file, as an option.")]
@@ -99,7 +100,7 @@ def deliver(request: Request, format: str, target: Path | None, force: bool) -> 
             out.detach()
     if unit == "PMID" and count < len(request.records):
         say(f"{len(request.records) - count:,} of the {len(request.records):,} records have no PMID.")
-    if not request.team and (others := request.reviewing.team.others) and unit != "theme":
+    if not request.team and (others := request.reviewing.team.others) and format not in _NO_DECISIONS:
         say(f"Left out: the decisions of {', '.join(others)}. --team or --reviewer NAME exports them.")
     return count
 
