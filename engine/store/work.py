@@ -14,6 +14,7 @@ from engine.store.folder import Folder
 
 FILE = "work.sqlite"
 UNDO, REDO = "undo", "redo"
+_LONG_BODY = 2000  # characters from which a body is parsed once and shared, so readers must not change one
 
 # `undone` is derived from the undo and redo events, so that neither has to read the whole log.
 _SCHEMA = """
@@ -40,6 +41,7 @@ class Event(NamedTuple):
 class WorkLog:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
+        self._long_bodies: dict[str, dict[str, Any]] = {}
         self.lock = threading.RLock()  # held throughout a transaction
         with self._explained():
             self._db = folder.connect(FILE, _SCHEMA)
@@ -169,8 +171,23 @@ class WorkLog:
 
     def _events(self, clause: str, *values: Any) -> list[Event]:
         rows = self._query(f"SELECT uid, time, author, kind, body FROM events {clause}", *values)
-        bodies = json.loads(f"[{','.join(row[4] for row in rows)}]")  # one call is four times as quick
-        return [Event(row[0], row[1], row[2], row[3], body) for row, body in zip(rows, bodies, strict=True)]
+        short = (row[4] for row in rows if len(row[4]) < _LONG_BODY)
+        bodies = iter(json.loads(f"[{','.join(short)}]"))  # one call is four times as quick
+        return [
+            Event(
+                uid,
+                time,
+                author,
+                kind,
+                next(bodies) if len(body) < _LONG_BODY else self._long_body(uid, body),
+            )
+            for uid, time, author, kind, body in rows
+        ]
+
+    def _long_body(self, uid: str, text: str) -> dict[str, Any]:
+        if uid not in self._long_bodies:
+            self._long_bodies[uid] = json.loads(text)
+        return self._long_bodies[uid]
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
         with self.lock, self._explained():
