@@ -96,7 +96,7 @@ class Project:
         return growth
 
     def search(self, query: str | None = None, **selection: Any) -> list[Headline]:
-        """Records by full text, best first. Filters: `theme`, `years`, `journal`, `publication_type`, `top`."""
+        """Records by full text, best first. The filters are those of `searching.Selection`."""
         return self.records.headlines(
             self.searching.select(**selection, **({"match": query} if query else {}))
         )
@@ -119,7 +119,7 @@ class Project:
         overwrite: bool = False,
         **selection: Any,
     ) -> int:
-        """Write the records that `search` would find, or all. The format follows the suffix. Returns how many."""
+        """Write the records that meet the filters, and return how many. The format follows the suffix."""
         from engine.export import export
 
         return export(

@@ -37,8 +37,7 @@ class Settings:
     near_share: float = 0.75  # of a record's closeness to its best theme. 0 gives no near members
 
     # Growing one theme on demand
-    grow_neighbours: tuple[int, ...] = (15, 40)  # it starts from each, at each stringency, and keeps the best
-    grow_stringencies: tuple[int, ...] = (8, 6, 4)
+    grow_stringencies: tuple[int, ...] = (8, 6, 4, 3)  # tried in turn
     subject_terms: int = 60  # of the seed's neighbours that it may use, besides the seed's. 0 allows any
 
     # Levels
@@ -52,7 +51,6 @@ class Settings:
             "sample": (0, 10**9),
             "terms": (1, MOST_TERMS),
             "stringencies": (1, self.terms),
-            "grow_neighbours": (2, _MOST_NEIGHBOURS),
             "grow_stringencies": (1, MOST_TERMS),
             "subject_terms": (0, MOST_TERMS),
             "focus_step": (0, MOST_TERMS),
@@ -105,7 +103,6 @@ PAPER = Settings(
     focus_step=5,
     merge_dice=0.9,
     near_share=0,
-    grow_neighbours=(100,),
     grow_stringencies=(10,),
     subject_terms=0,
     thresholds=(0.9, 0.8, 0.7, 0.6, 0.5, 0.4),

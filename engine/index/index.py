@@ -121,12 +121,13 @@ class Index:
             sums[first : first + 2000] = totals * (np.diff(starts) > 0)
         return sums
 
-    def sums_over(self, terms: Array, values: Array) -> Array:
-        """For each document, the sum of the values of those of these terms that it has."""
-        sums = np.zeros(len(self))
-        for term, value in zip(terms.tolist(), values.tolist(), strict=True):
-            sums[self.documents_with(term)] += value
-        return sums
+    def sums_over(self, terms: Array, values: Array, docs: Array | None = None) -> Array:
+        """For each document, or each of `docs`, the sum of the values of those of these terms that it has."""
+        starts, holders = gather_rows(self.term_starts, self.term_docs, terms)
+        sums = np.bincount(holders, np.repeat(values, np.diff(starts)), len(self)).astype(
+            np.float64, copy=False
+        )
+        return sums if docs is None else sums[docs]
 
     def texts(self, terms: Iterable[int] | Array) -> list[str]:
         return [term_text(key, self._word) for key in self.keys[np.asarray(terms, np.int64)].tolist()]

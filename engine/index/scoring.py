@@ -1,5 +1,6 @@
 """Documents scored against weighted terms: by presence (equation 3.13), or by closeness (a cosine)."""
 
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -32,7 +33,7 @@ _postings: WeakKeyDictionary[Index, _Postings] = WeakKeyDictionary()
 
 def scores_above(index: Index, queries: Queries, floors: Array, threads: int = 1) -> Sets:
     """For each query, the documents in which the values of the terms present add up to over its floor."""
-    postings = _by_count(index)._replace(worth=np.ones(len(DAMPED)), scale=np.ones(len(index)))
+    postings = _by_count(index)._replace(worth=np.ones(len(DAMPED)), scale=_ones(len(index)))
     return _search(postings, queries, floors, threads)
 
 
@@ -69,6 +70,11 @@ def uniform(queries: Queries) -> Queries:
     return Queries(*map(np.ascontiguousarray, queries, (np.int64, np.int32, np.float64)))
 
 
+@lru_cache(maxsize=2)
+def _ones(count: int) -> Array:
+    return np.ones(count)
+
+
 def _by_count(index: Index) -> _Postings:
     if index not in _postings:
         scale = 1 / index.lengths.astype(np.float64).clip(1e-9)
@@ -82,7 +88,7 @@ def _search(postings: _Postings, queries: Queries, floors: Array, threads: int) 
     queries, floors = uniform(queries), floors.astype(np.float64).clip(0)
 
     def search_some(rows: range) -> list[Sets]:
-        sums, room = np.zeros(len(postings.scale)), len(postings.scale) + 1 + _ROOM
+        sums, room = np.zeros(len(postings.scale)), len(postings.scale) + 1 + _ROOM * (len(rows) > 1)
         parts, first = [], rows.start
         while first < rows.stop:
             out = np.zeros(rows.stop - first + 1, np.int64), np.empty(room, np.int32), np.empty(room)

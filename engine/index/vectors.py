@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -55,8 +55,8 @@ class Vector(NamedTuple):
     def plus(self, other: Vector) -> Vector:
         return Vector(*map(np.concatenate, zip(self, other, strict=True)))._summed()
 
-    def without(self, terms: Array) -> Vector:
-        kept = ~np.isin(self.terms, terms)
+    def without(self, terms: Container[int]) -> Vector:
+        kept = np.array([term not in terms for term in self.terms.tolist()], bool)
         return Vector(self.terms[kept], self.values[kept])
 
     def closeness(self, index: Index) -> Array:

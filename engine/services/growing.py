@@ -20,7 +20,7 @@ from engine.themes.grower import Steering
 from engine.themes.model import Term, Theme
 from engine.themes.names import Namer
 from engine.themes.recipe import Changes, Growth, Recipe
-from engine.themes.sprouting import SEED_TERMS, NoThemeError, Sprout, Sprouter, Subject, nearest, scores_of
+from engine.themes.sprouting import SEED_TERMS, NoThemeError, Sprout, Sprouter, Subject, nearest
 
 if TYPE_CHECKING:
     from engine.project import Project
@@ -139,7 +139,7 @@ class Growing:
                 settings.subject_terms
             )
             vector = vector.plus(leaning).top(2 * (SEED_TERMS + settings.subject_terms))
-        vector = vector.without(steering.banned)
+        vector = vector.without(set(steering.banned.tolist()))
         subject = Subject(vector, vector.closeness(index))
         sprouter = Sprouter(index, settings, steering, stored["soft"], job)
         try:
@@ -178,7 +178,8 @@ class Growing:
         stored: dict[str, Any],
         namer: Namer | None,
     ) -> Theme:
-        order = subject.closeness[sprout.members] + _FIRST * np.isin(sprout.members, locked)
+        order = subject.closeness[sprout.members]
+        order[np.searchsorted(sprout.members, locked)] += _FIRST
         docs = sprout.members[best_first(order)]
         terms = tuple(map(Term, index.texts(sprout.terms), sprout.alphas.tolist(), sprout.weights.tolist()))
         members = index.numbers[docs]
@@ -189,7 +190,7 @@ class Growing:
             name=namer.name(terms, index.salience(sprout.terms) * asked_for, members) if namer else "",
             terms=terms,
             members=members,
-            scores=scores_of(index, sprout, docs),
+            scores=index.sums_over(sprout.terms, sprout.weights, docs),
             core=len(docs),
             cutoff=sprout.cutoff,
             locked=np.sort(index.numbers[locked]),

@@ -58,7 +58,7 @@ class Indexing:
             counts, index.frequency[held], len(positions), len(index), SUMMARY_TERMS
         )
         terms = tuple(map(Term, index.texts(held[places]), alphas.tolist(), weights.tolist()))
-        scores = index.sums_over(held[places], weights)[positions]
+        scores = index.sums_over(held[places], weights, positions)
         order = best_first(scores)
         members = index.numbers[positions[order]]
         if name is None:

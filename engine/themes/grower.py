@@ -60,12 +60,17 @@ class Grower:
         self.relation = relation_of(index)
         self.rounds = 0
         steering = steering or Steering()
-        pinned, banned, locked_in, locked_out = (np.unique(part).astype(np.uint32) for part in steering[:4])
-        barred, has_prior = index.boilerplate & (not settings.boilerplate), np.zeros(len(index), bool)
-        if steering.allowed is not None:
-            barred = np.ones(len(barred), bool)
+        if steering.allowed is None:
+            barred = index.boilerplate & (not settings.boilerplate)
+        else:
+            barred = np.ones(len(index.keys), bool)
             barred[steering.allowed] = False
-        barred[pinned] = barred[banned] = has_prior[locked_in] = has_prior[locked_out] = True
+        self.has_prior = has_prior = np.zeros(len(index), bool)
+        barred[steering.pinned] = barred[steering.banned] = True
+        has_prior[steering.locked_in] = has_prior[steering.locked_out] = True
+        pinned, locked_in = (
+            np.array(sorted(set(part)), np.uint32) for part in (steering.pinned, steering.locked_in)
+        )
         self._rules = Rules(0, float(settings.least_share), barred, pinned, has_prior, locked_in)
 
     def allowed(self) -> Array:

@@ -43,6 +43,8 @@ class Pool:
 
     @classmethod
     def joined(cls, pools: Sequence[Pool]) -> Pool:
+        if len(pools) == 1:
+            return pools[0]
         whole = np.zeros(0, np.int32)
         pools = [cls(whole, whole, offsets(whole), whole, whole, np.zeros(0), np.zeros(0)), *pools]
         parts = {name: np.concatenate([getattr(pool, name) for pool in pools]) for name in pools[0].arrays()}

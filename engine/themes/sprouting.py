@@ -9,19 +9,20 @@ import numpy as np
 from engine.arrays import Array, best_first
 from engine.index.index import Index
 from engine.index.neighbours import Neighbours
-from engine.index.scoring import Queries, scored
 from engine.index.sets import Sets
 from engine.index.vectors import Vector
 from engine.jobs import Job
 from engine.settings import Settings
 from engine.themes import em
 from engine.themes.focusing import focus
-from engine.themes.grower import Grower, Runs, Steering
+from engine.themes.grower import Grower, Steering
+from engine.themes.pool import Pool
 from engine.themes.soft import soft_em
 
 SEED_TERMS = 40
 _CONTEXT = 30  # the nearest documents, whose terms say what a seed's subject is
 _ASPECT_TERMS = 6  # of the seed, that an alternative starts from
+_LEAST_ASPECT = 0.22  # their length, where the whole seed's is one
 _USEFUL_SIZE = 25
 _ON_SUBJECT = 0.3  # of the ten nearest documents' closeness
 _FOR_HOLDING_SEEDS = 0.6  # without the prior's help
@@ -43,6 +44,7 @@ class Sprout(NamedTuple):
     cutoff: float
     stringency: int
     members: Array  # V
+    held: float  # the share of the seeds that score above the cutoff without the prior
     probabilities: Array | None  # of every document, under the soft EM
 
 
@@ -76,41 +78,36 @@ class Sprouter:
             closeness = vector.closeness(index)
         return Subject(vector, closeness)
 
-    def best(self, subject: Subject, sizes: Sequence[int] = (), stringencies: Sequence[int] = ()) -> Sprout:
-        """Of the themes from several starts, the one that is most like the documents nearest the subject."""
+    def best(self, subject: Subject, stringencies: Sequence[int] = ()) -> Sprout:
+        """A theme from the seeds and the documents nearest the subject."""
         settings, seeds = self._settings, self._steering.locked_in
-        sizes = sizes or settings.grow_neighbours
         if len(seeds) == 1 and not settings.subject_terms:
             finder = Neighbours(self._index, None if settings.boilerplate else self._index.boilerplate)
-            starts = [finder.of(seeds, size).docs for size in sizes]
+            closest = finder.of(seeds, settings.neighbours).docs
         else:
-            closest = nearest(subject.closeness, max(sizes))
-            starts = [closest[:size] for size in sizes]
-        sets = Sets.of([np.union1d(start, seeds) for start in starts])
-        return self.grown(subject, sets, stringencies or settings.grow_stringencies)
+            closest = nearest(subject.closeness, settings.neighbours)
+        start = np.array(list({*closest.tolist(), *seeds.tolist()}))
+        return self.grown(subject, Sets.of([start]), stringencies or settings.grow_stringencies)
 
     def alternatives(self, seed: Vector, first: Sprout) -> Iterator[tuple[Subject, Sprout]]:
         """Themes for what is left of the seed once the terms of each theme so far are taken from it."""
-        found, used = [first], first.terms
-        for _ in range(_MOST_THEMES - 1 if self._settings.subject_terms else 0):
-            rest = seed.without(used).top(_ASPECT_TERMS)
-            if not len(rest.terms):
+        settings, found, used = self._settings, [first], set(first.terms.tolist())
+        for _ in range(_MOST_THEMES - 1 if settings.subject_terms else 0):
+            aspect = seed.without(used)
+            if np.linalg.norm(np.sort(aspect.values)[-_ASPECT_TERMS:]) < _LEAST_ASPECT:
                 return
-            subject = self.subject(rest)
+            aspect = aspect.top(_ASPECT_TERMS)
+            subject = self.subject(aspect)
             subject = subject._replace(vector=subject.vector.without(used))
-            used = np.append(used, rest.terms)
-            try:
-                sprout = self.best(
-                    subject, self._settings.grow_neighbours[-1:], self._settings.grow_stringencies[-2:]
-                )
-            except NoThemeError:
-                continue
-            used = np.append(used, sprout.terms)
-            is_new = all(_overlap(sprout.members, other.members) < 0.5 for other in found)
-            is_of_seed = np.isin(sprout.terms[:3], rest.terms).any() and self._holds_seeds(sprout) > 0.5
-            if is_new and is_of_seed and len(sprout.members) >= _FEWEST_IN_ALTERNATIVE:
-                found.append(sprout)
-                yield subject, sprout
+            used.update(aspect.terms.tolist())
+            with suppress(NoThemeError):
+                sprout = self.best(subject, settings.grow_stringencies[1:3])
+                used.update(sprout.terms.tolist())
+                is_new = all(_overlap(sprout.members, other.members) < 0.5 for other in found)
+                is_of_seed = sprout.held > 0.5 and any(term in aspect.terms for term in sprout.terms[:3])
+                if is_new and is_of_seed and len(sprout.members) >= _FEWEST_IN_ALTERNATIVE:
+                    found.append(sprout)
+                    yield subject, sprout
 
     def regrown(self, subject: Subject, members: Array, stringency: int, widen: int) -> Sprout:
         """A theme from its own members. To widen or narrow it, the stringency moves until its size does."""
@@ -126,58 +123,56 @@ class Sprouter:
                     return sprout
         raise NoThemeError(f"No {'wider' if widen > 0 else 'narrower'} theme forms on this subject.")
 
-    def grown(self, subject: Subject, starts: Sets, stringencies: Sequence[int]) -> Sprout:
-        """The best theme from these starts. Raises `NoThemeError` if there is none."""
+    def grown(self, subject: Subject, start: Sets, stringencies: Sequence[int]) -> Sprout:
+        """The best theme from this start. Raises `NoThemeError` if there is none.
+
+        The stringencies are tried in turn, until one gives a theme of useful size that holds the seeds.
+        """
         settings, steering = self._settings, self._steering
         if settings.subject_terms:
             steering = steering._replace(allowed=subject.vector.terms)
-        grower = Grower(self._index, settings, steering)
-        if settings.focus_step:
-            runs = Runs.joined([focus(grower, starts, each) for each in stringencies])
-        else:
-            runs = Runs.joined([grower.grow(starts, settings.terms, each) for each in stringencies])
-        self._rounds += grower.rounds
-        pool = runs.unique().pool
-        cores, sprouts = grower.cores(pool), []
-        for row in range(len(pool)):
-            members = np.setdiff1d(
-                np.append(cores.docs[cores.span(row)], steering.locked_in), steering.locked_out
+        grower, sprouts = Grower(self._index, settings, steering), []
+        for each in stringencies:
+            runs = (
+                focus(grower, start, each)
+                if settings.focus_step
+                else grower.grow(start, settings.terms, each)
             )
-            span, cutoff = pool.span(row), float(pool.cutoffs[row])
-            table = (pool.terms[span], pool.alphas[span], pool.weights[span])
-            if len(members) > len(steering.locked_in) or cores.lengths[row] > 2:
-                sprouts.append(Sprout(*table, cutoff, int(pool.stringencies[row]), members, None))
+            sprouts += self._sprouts(grower, runs.pool)
+            if any(sprout.held > 0.5 and len(sprout.members) >= _USEFUL_SIZE for sprout in sprouts):
+                break
+        self._rounds += grower.rounds
         if not sprouts:
             raise NoThemeError(_REASONS.get(int(runs.outcomes[-1]), _REASONS[em.COLLAPSED]))
         best = self._fittest(sprouts, subject.closeness)
         self._report(len(best.terms), len(best.members))
         return self._softened(best, grower.allowed()) if self._soft else best
 
+    def _sprouts(self, grower: Grower, pool: Pool) -> Iterator[Sprout]:
+        """The themes that are more than their seeds, or whose seeds are a theme by themselves."""
+        seeds, cores = self._steering.locked_in, grower.cores(pool)
+        for row in range(len(pool)):
+            core, span = cores.docs[cores.span(row)], pool.span(row)
+            others = core[~grower.has_prior[core]]
+            held = len(set(seeds.tolist()).intersection(core.tolist()))
+            if pool.lengths[row] and (len(others) or held > 2):
+                table = (pool.terms[span], pool.alphas[span], pool.weights[span], float(pool.cutoffs[row]))
+                members, share = np.sort(np.append(others, seeds)), held / len(seeds) if len(seeds) else 1
+                yield Sprout(*table, int(pool.stringencies[row]), members, share, None)
+
     def _fittest(self, sprouts: list[Sprout], closeness: Array) -> Sprout:
         if len(sprouts) == 1:
             return sprouts[0]
-        closest = np.append(closeness[self._closest(closeness, _USEFUL_SIZE)], 0)
+        closest, usual = np.append(closeness[self._closest(closeness, _USEFUL_SIZE)], 0), closeness.mean()
         # A member counts for the theme if it is this close to the subject, and against it if not.
-        level = min(_ON_SUBJECT * closest[:10].mean(), closest[-2:].max())
-        ideal = (closeness[closeness > level].clip(max=closest[0]) - level).sum()
-
-        def fit(sprout: Sprout) -> float:
-            return (closeness[sprout.members] - level).sum() + _FOR_HOLDING_SEEDS * ideal * self._holds_seeds(
-                sprout
-            )
-
-        return max(sprouts, key=fit)
+        level = min(usual + _ON_SUBJECT * (closest[:10].mean() - usual), closest[-2:].max())
+        for_seeds = _FOR_HOLDING_SEEDS * (closeness[closeness > level].clip(max=closest[0]) - level).sum()
+        return max(sprouts, key=lambda each: (closeness[each.members] - level).sum() + for_seeds * each.held)
 
     def _closest(self, closeness: Array, count: int) -> Array:
         """A lone seed is left out, since its closeness to itself says nothing."""
         seeds, closest = self._steering.locked_in, nearest(closeness, count + 1)
         return (closest[closest != seeds[0]] if len(seeds) == 1 else closest)[:count]
-
-    def _holds_seeds(self, sprout: Sprout) -> float:
-        """The share of the seeds that score above the cutoff without the prior."""
-        seeds = self._steering.locked_in
-        scores = scores_of(self._index, sprout, seeds)
-        return float((scores > sprout.cutoff).mean()) if len(seeds) else 1.0
 
     def _softened(self, sprout: Sprout, allowed: Array) -> Sprout:
         def on_round(terms: int, documents: int) -> None:
@@ -190,7 +185,7 @@ class Sprouter:
         if soft is None or (soft.probabilities > 0.5).sum() < 2:
             raise NoThemeError("No theme forms under the soft EM, though one does under the binary EM.")
         members = np.flatnonzero(soft.probabilities > 0.5)
-        return Sprout(*soft[:4], sprout.stringency, members, soft.probabilities)
+        return Sprout(*soft[:4], sprout.stringency, members, sprout.held, soft.probabilities)
 
     def _report(self, terms: int, documents: int) -> None:
         self._job.report("Growing", detail=f"round {self._rounds}, {terms} terms, {documents:,} documents")
@@ -203,12 +198,6 @@ def nearest(closeness: Array, count: int) -> Array:
     floor = stretches.max(axis=1).min() if stretches.size else 0
     contenders = np.flatnonzero(closeness >= max(floor, 1e-300))
     return contenders[best_first(closeness[contenders], count)]
-
-
-def scores_of(index: Index, sprout: Sprout, docs: Array) -> Array:
-    """Equation 3.13, without the prior."""
-    query = Queries(np.array([0, len(sprout.terms)]), sprout.terms, sprout.weights)
-    return scored(index, query, Sets.of([docs])).scores
 
 
 def _overlap(first: Array, second: Array) -> float:
