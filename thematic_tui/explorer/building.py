@@ -120,6 +120,8 @@ class Building(Panes):
                     f"{len(changes.new):,} new, {len(changes.changed):,} changed, {len(changes.gone):,} gone"
                 )
                 self.say(f"Built. Themes: {counts}. B lists them, or restores the earlier build.")
+            else:
+                self.say("Built.")
 
         self.run_job("Building", build, built, lane=_BUILDING)
 

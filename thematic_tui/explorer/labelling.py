@@ -49,7 +49,7 @@ class Labelling(Panes):
             if label:
                 self._list_label(label, None)
 
-        self.open(MatrixScreen(self.project, self.catalog, level, self.focus_name), go)
+        self.open(MatrixScreen(self.project, self.catalog, level, self.focus_name, self.place.theme_id), go)
 
     def open_entry(self, entry: Entry) -> None:
         if entry.label:

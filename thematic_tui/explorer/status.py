@@ -71,7 +71,7 @@ def describe(row: Summary, theme: Theme) -> Text:
     facts += [counted(len(row.children), "theme")] if row.children else []
     facts += [f"{len(banned)} banned"] if (banned := theme.recipe.get("ban")) else []
     return Text.assemble(
-        styled(f"{row.id} " * (not row.id.startswith("#")), "quiet"),
+        styled(f"{row.id} " * row.id[-1:].isdigit() * (not row.id.startswith("#")), "quiet"),
         plain(row.name),
         styled("".join(f" · {fact}" for fact in facts), "quiet"),
         styled(f" ✎ {row.note}" if row.note else "", "accent"),
