@@ -39,6 +39,7 @@ GROUPS = {
         "labels.headings",
         "labels.judged",
         "screening",
+        "screening.other_starts",
         "language",
         "reading.exports",
         "quality.lda",
@@ -72,7 +73,7 @@ def print_benchmark(name: str, bench: Bench, page: Path | None) -> bool:
         return False
     print(f"({name} took {time.perf_counter() - started:.0f} s)", file=sys.stderr)
     if page:
-        report.replace(page, name, [report.markdown(row, first=row is rows[0]) for row in rows])
+        report.replace(page, name, report.table(rows))
     return all(isinstance(row, Grid) or row.met for row in rows)
 
 

@@ -52,7 +52,7 @@ def _demo_works(command: Path, home: Path) -> bool:
     folders = {f"XDG_{name}_HOME": str(home / name) for name in ("CONFIG", "STATE", "DATA", "CACHE")}
     with Probe([*_AS_A_USER, command, "demo"], cwd=home, env=folders | {"HOME": str(home)}) as demo:
         demo.first_frame()
-        demo.answer("]", "]", "]", until="(?i)zidovudine|pentamidine")
+        demo.answer("]", until="(?i)zidovudine|pentamidine")
         demo.answer("4", "s", until="My themes +1")
         demo.press("ctrl+q")
         return demo.wait() == 0

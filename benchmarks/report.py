@@ -27,6 +27,14 @@ def replace(page: Path, name: str, lines: list[str]) -> None:
     page.write_text(place.sub(lambda found: found[1] + "\n".join(lines) + "\n", text), encoding="utf-8")
 
 
+def table(rows: list[Row | Grid]) -> list[str]:
+    """The lines of a whole table, without the columns that no row fills."""
+    lines = "\n".join(markdown(row, first=row is rows[0]) for row in rows).splitlines()
+    columns = zip(*(line.split("|")[1:-1] for line in lines), strict=True)
+    filled = [column for column in columns if "".join(column[2:]).strip()]
+    return [f"|{'|'.join(cells)}|" for cells in zip(*filled, strict=True)]
+
+
 def markdown(row: Row | Grid, first: bool) -> str:
     if isinstance(row, Grid):
         return _grid(row)
