@@ -97,9 +97,9 @@ class Project:
 
     def search(self, query: str | None = None, **selection: Any) -> list[Headline]:
         """Records by full text, best first. The filters are those of `searching.Selection`."""
-        return self.records.headlines(
-            self.searching.select(**selection, **({"match": query} if query else {}))
-        )
+        if query is not None:
+            selection["match"] = query
+        return self.records.headlines(self.searching.select(**selection))
 
     def labels(self, theme: str | Theme, focus: str = "General", top: int = 20) -> list[Label]:
         if isinstance(theme, str):

@@ -7,6 +7,7 @@ from typing import Any
 from engine.errors import ThematicError
 
 MOST_TERMS = 1000
+MOST_SEEDS = 200  # of a search result or other selection, best first
 SUMMARY_TERMS = 40  # in the table of a cluster, a group or a selection
 MOST_THEMES = 5000  # that are selected: linking them takes a themes × themes table
 _MOST_NEIGHBOURS = 10_000

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from engine.arrays import Array, Numbers, offsets
+from engine.errors import ThematicError
 from engine.index.index import WORD_BITS, WORD_MASK, Index, assemble, term_key
 from engine.index.notation import Kind
 from engine.index.numbering import Numbering
@@ -14,6 +15,7 @@ from engine.index.terms import Lexicon
 from engine.jobs import Job
 from engine.records import Record
 
+_MOST_PAIRS = 2**31  # of a document and a term
 _TITLED = term_key(int(Kind.TITLE_WORD), 0)
 # A term is boilerplate when it is met this often in asides, and they hold this share of its uses.
 _ASIDE_USES, _ASIDE_SHARE = 5, 0.75
@@ -34,7 +36,7 @@ def build_index(
 
 class _Tally:
     def __init__(self) -> None:
-        self.documents = 0
+        self.documents = self._pairs = 0
         self._lexicon, self._terms = Lexicon(), Numbering()
         self._numbers: list[Array] = []
         self._hashes: list[bytes] = []
@@ -48,6 +50,11 @@ class _Tally:
         terms = self._terms.number(found.keys)
         pairs, counts = np.unique(found.documents.astype(np.int64) << 32 | terms, return_counts=True)
         self.documents += len(records)
+        self._pairs += len(pairs)
+        if self._pairs >= _MOST_PAIRS:
+            raise ThematicError(
+                f"An index cannot hold more than about {self.documents:,} records like these."
+            )
         self._numbers.append(np.asarray(numbers))
         self._hashes += map(_content_hash, records)
         self._lengths.append(np.bincount(pairs >> 32, minlength=len(records)))

@@ -1,13 +1,16 @@
 """How kernels are compiled, and how they are run on several cores."""
 
+import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
+from numba.core.dispatcher import Dispatcher
 from numba.extending import intrinsic
 
 from engine.arrays import Array
@@ -17,20 +20,31 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they can do without reference counts, which cost run time and compile time.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_jit: Any = njit
+_intrinsic: Callable[[Any], Any] = intrinsic
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    return njit(cache=True, **_OPTIONS)(function)
+    # Numba's cache sees a change to the kernel's own file only. The name makes it see its parts' files too.
+    sources = b"".join(sorted(Path(file).read_bytes() for file in _files_of(function)))
+    function.__qualname__ += f"_{zlib.crc32(sources):x}"
+    return _jit(cache=True, **_OPTIONS)(function)
+
+
+def _files_of(function: Callable[..., Any]) -> set[str]:
+    called = (function.__globals__.get(name) for name in function.__code__.co_names)
+    parts = (_files_of(part.py_func) for part in called if isinstance(part, Dispatcher))
+    return {function.__code__.co_filename}.union(*parts)
 
 
 def kernel_part(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return _jit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
-@intrinsic
+@_intrinsic
 def lowest_bit(_context: Any, bits: Any) -> Any:
     """The place of the lowest bit that is set."""
 
@@ -40,7 +54,7 @@ def lowest_bit(_context: Any, bits: Any) -> Any:
     return types.uint64(types.int64), generate
 
 
-@intrinsic
+@_intrinsic
 def prefetch(_context: Any, array: Any, place: Any) -> Any:
     """Start loading an element's cache line. A place past the end is harmless."""
 

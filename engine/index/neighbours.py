@@ -1,6 +1,6 @@
 """The documents nearest to a document, exactly, by the cosine of their terms' idf."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,9 +48,8 @@ class Neighbours:
         bits = np.zeros(len(index), np.int64)
         for term in range(min(COMMON, len(index.keys))):
             bits[index.documents_with(term)] |= 1 << term
-        self._space = _Space(
-            squared, *(np.pad(part.astype(np.float32), padding) for part in (inverse, common)), bits
-        )
+        inverse, common = (np.pad(part.astype(np.float32), padding) for part in (inverse, common))
+        self._space = _Space(squared, inverse, common, bits)
 
     def of(self, seeds: Array, count: int) -> Sets:
         """For each seed, up to `count` documents in no order. A seed is its own neighbour."""
@@ -75,7 +74,7 @@ class Neighbours:
 
 
 @kernel_part
-def _floor(values: Array, count: int, histogram: Array) -> tuple[float, float]:
+def _floor(values: Array, count: int, histogram: Array) -> tuple[Any, Any]:
     """(low, high): at least `count` of the values reach low, and fewer than that reach high."""
     top = np.float32(1e-30)
     for value in values:
@@ -151,8 +150,8 @@ def _nearest(relation: Relation, space: _Space, scratch: _Scratch, seeds: Array,
             for bit in range(8):
                 term = 8 * part + bit
                 gain = squared_idf[term] if seed_bits >> term & 1 else np.float32(0)
-                for low in range(1 << bit if seed_bits >> 8 * part & 255 else 0):
-                    gains[part, (1 << bit) + low] = gains[part, low] + gain
+                for lower in range(1 << bit if seed_bits >> 8 * part & 255 else 0):
+                    gains[part, (1 << bit) + lower] = gains[part, lower] + gain
         for place in range(listed):
             doc = candidates[place]
             product, shared = products[doc], common_bits[doc] & seed_bits

@@ -53,7 +53,9 @@ class Arranger:
         sizes, homes = np.bincount(places[places != partitions.NOWHERE]), partitions.homes(cores, places)
         order = [place for place in np.argsort(-sizes, kind="stable") if sizes[place]]
         sets = Sets.of([np.flatnonzero(places == place) for place in order])
-        children = [tuple(theme_ids[row] for row in np.flatnonzero(homes == place)) for place in order]
+        children = [
+            tuple(theme_ids[row] for row in np.flatnonzero(homes == place).tolist()) for place in order
+        ]
         return self.described([f"group {place}" for place in order], "group", sets, children)
 
     def rest(self, placed: Array) -> Theme:
@@ -74,7 +76,7 @@ class Arranger:
         self, ids: list[str], pool: Pool, members: Sets, themes: dict[str, Theme]
     ) -> list[Level]:
         """Adds the clusters to `themes`. One that a level leaves as it was is the same cluster."""
-        entries = {(row,): theme_id for row, theme_id in enumerate(ids)}
+        entries: dict[tuple[int, ...], str] = {(row,): theme_id for row, theme_id in enumerate(ids)}
         levels = []
         for number, (threshold, classes) in enumerate(link(self._grower, pool, members), 1):
             parts: dict[int, list[int]] = {}

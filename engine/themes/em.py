@@ -104,7 +104,7 @@ def start_from(work: Workspace, documents: Array) -> None:
 
 
 @kernel_part
-def keep(work: Workspace, found: Found, row: int, outcome: int) -> None:
+def keep(work: Workspace, found: Found, row: int, outcome: int | np.int64) -> None:
     n_u = work.state[N_U] if outcome > UNSETTLED else 0
     found.outcomes[row], found.sizes[row], found.term_counts[row] = outcome, work.state[COUNTED], n_u
     for place in range(n_u):
@@ -130,4 +130,4 @@ def describe_each(
         start_from(work, docs[starts[row] : starts[row + 1]])
         if 1 < work.state[N_S] < relation.size:
             m_step(relation, rules, work, found.terms.shape[1])
-            keep(work, found, row, DESCRIBED)
+            keep(work, found, row, np.int64(DESCRIBED))

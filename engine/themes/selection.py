@@ -44,8 +44,9 @@ def select(index: Index, pool: Pool, least: float, count: int, threads: int) -> 
     if not len(pool):
         return np.zeros(0, np.int64)
     parts = in_parts(lambda rows: _survey(index, pool.take(np.array(rows))), len(pool), threads)
-    close, cores = (Sets.joined([part[column] for part in parts]) for column in (0, 1))
-    reach, tightness = (np.concatenate([part[column] for part in parts]) for column in (2, 3))
+    columns = list(zip(*parts, strict=True))
+    close, cores = map(Sets.joined, columns[:2])
+    reach, tightness = map(np.concatenate, columns[2:])
     stress = index.stress[pool.terms].astype(np.float64)
     to_words = _WORTH_OF_ALPHA * pool.alphas * stress**0.25 * (index.kinds[pool.terms] == Kind.WORD)
     offers = Queries(close.starts, close.docs, close.scores), uniform(pool.queries._replace(values=to_words))
@@ -127,7 +128,7 @@ def _choose(
 ) -> None:
     """Gains only fall, so a theme whose last gain is below the best so far need not be looked at."""
     bounds, value_of = scratch
-    turn = 0
+    turn = np.int64(0)
     while turn < len(chosen):
         best, most = -1, least
         for row in range(len(bounds)):

@@ -78,7 +78,7 @@ class Sprouter:
             closeness = vector.closeness(index)
         return Subject(vector, closeness)
 
-    def best(self, subject: Subject, stringencies: Sequence[int] = ()) -> Sprout:
+    def best(self, subject: Subject, stringencies: Sequence[int] = (), enough: int = _USEFUL_SIZE) -> Sprout:
         """A theme from the seeds and the documents nearest the subject."""
         settings, seeds = self._settings, self._steering.locked_in
         if len(seeds) == 1 and not settings.subject_terms:
@@ -87,7 +87,7 @@ class Sprouter:
         else:
             closest = nearest(subject.closeness, settings.neighbours)
         start = np.array(list({*closest.tolist(), *seeds.tolist()}))
-        return self.grown(subject, Sets.of([start]), stringencies or settings.grow_stringencies)
+        return self.grown(subject, Sets.of([start]), stringencies or settings.grow_stringencies, enough)
 
     def alternatives(self, seed: Vector, first: Sprout) -> Iterator[tuple[Subject, Sprout]]:
         """Themes for what is left of the seed once the terms of each theme so far are taken from it."""
@@ -101,7 +101,7 @@ class Sprouter:
             subject = subject._replace(vector=subject.vector.without(used))
             used.update(aspect.terms.tolist())
             with suppress(NoThemeError):
-                sprout = self.best(subject, settings.grow_stringencies[1:3])
+                sprout = self.best(subject, settings.grow_stringencies[1:3], _FEWEST_IN_ALTERNATIVE)
                 used.update(sprout.terms.tolist())
                 is_new = all(_overlap(sprout.members, other.members) < 0.5 for other in found)
                 is_of_seed = sprout.held > 0.5 and any(term in aspect.terms for term in sprout.terms[:3])
@@ -123,15 +123,16 @@ class Sprouter:
                     return sprout
         raise NoThemeError(f"No {'wider' if widen > 0 else 'narrower'} theme forms on this subject.")
 
-    def grown(self, subject: Subject, start: Sets, stringencies: Sequence[int]) -> Sprout:
+    def grown(self, subject: Subject, start: Sets, stringencies: Sequence[int], enough: int = 0) -> Sprout:
         """The best theme from this start. Raises `NoThemeError` if there is none.
 
-        The stringencies are tried in turn, until one gives a theme of useful size that holds the seeds.
+        The stringencies are tried in turn, until one gives a theme that holds the seeds and `enough` members.
         """
         settings, steering = self._settings, self._steering
         if settings.subject_terms:
             steering = steering._replace(allowed=subject.vector.terms)
-        grower, sprouts = Grower(self._index, settings, steering), []
+        grower = Grower(self._index, settings, steering)
+        sprouts: list[Sprout] = []
         for each in stringencies:
             runs = (
                 focus(grower, start, each)
@@ -139,7 +140,7 @@ class Sprouter:
                 else grower.grow(start, settings.terms, each)
             )
             sprouts += self._sprouts(grower, runs.pool)
-            if any(sprout.held > 0.5 and len(sprout.members) >= _USEFUL_SIZE for sprout in sprouts):
+            if any(sprout.held > 0.5 and len(sprout.members) >= enough for sprout in sprouts):
                 break
         self._rounds += grower.rounds
         if not sprouts:

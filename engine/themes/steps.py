@@ -53,19 +53,21 @@ class Workspace(NamedTuple):
 def new_workspace(relation: Relation, most_terms: int, most_rounds: int = 1000) -> Workspace:
     documents, terms = relation.size + 1, len(relation.frequency) + 1
     return Workspace(
-        np.array([0, 0, 0, 1, 0, 0, 0, 0, 0]),
-        np.zeros(documents, np.uint32),
-        np.zeros(most_terms + 1, np.uint32),
-        np.zeros(most_terms + 1),
-        *np.zeros((2, most_terms + 1), np.int64),
-        np.zeros(documents, np.uint32),
-        np.zeros(documents, np.int64),
-        *np.zeros((2, terms), np.uint32),
-        np.zeros(terms),
-        np.zeros(_BINS, np.int32),
-        np.zeros(documents, np.int64),
-        np.zeros(_COMMON, np.int64),
-        np.zeros(most_rounds, np.int64),
+        state=np.array([0, 0, 0, 1, 0, 0, 0, 0, 0]),
+        members=np.zeros(documents, np.uint32),
+        terms=np.zeros(most_terms + 1, np.uint32),
+        alphas=np.zeros(most_terms + 1),
+        inside=np.zeros(most_terms + 1, np.int64),
+        weights=np.zeros(most_terms + 1, np.int64),
+        counted=np.zeros(documents, np.uint32),
+        counted_in=np.zeros(documents, np.int64),
+        counts=np.zeros(terms, np.uint32),
+        offered=np.zeros(terms, np.uint32),
+        ratings=np.zeros(terms),
+        histogram=np.zeros(_BINS, np.int32),
+        scores=np.zeros(documents, np.int64),
+        held=np.zeros(_COMMON, np.int64),
+        path=np.zeros(most_rounds, np.int64),
     )
 
 
@@ -208,7 +210,7 @@ def e_step(relation: Relation, rules: Rules, work: Workspace) -> None:
         commonest, gain = len(held), 0
         for place in range(n_u):
             if first_read <= terms[place] < commonest:
-                commonest, gain = np.int64(terms[place]), weights[place]
+                commonest, gain = int(terms[place]), weights[place]
         if (
             not gain
             or 10 * (held_weight + gain) >= 7 * cutoff

@@ -9,6 +9,7 @@ import typer
 from engine.arrays import Array, Numbers
 from engine.errors import ThematicError
 from engine.project import Project
+from engine.settings import MOST_SEEDS
 from engine.themes.model import Theme
 from engine.themes.recipe import Recipe
 from thematic_tui.cli import printing
@@ -19,7 +20,6 @@ from thematic_tui.text import one_line
 app = typer.Typer()
 
 NoSaveOption = Annotated[bool, typer.Option("--no-save", help="Do not keep it in My themes.")]
-_MOST_SEEDS = 200  # of a search result, best first
 
 
 def _repeated(flag: str, metavar: str, text: str) -> Any:
@@ -55,7 +55,7 @@ def grow(
     """Grow a new theme from records, text or terms."""
     opened, settings, ids = open_project(project), chosen_settings(preset, changes), list(documents or ())
     if match is not None:
-        if not len(found := opened.searching.select(match=match, top=_MOST_SEEDS)):
+        if not len(found := opened.searching.select(match=match, top=MOST_SEEDS)):
             raise ThematicError(f"No record matches '{match}'.")
         ids += opened.records.ids(found)
     if not (ids or text or terms):
