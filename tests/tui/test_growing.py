@@ -2,6 +2,9 @@
 
 import threading
 
+from engine.project import Project
+from engine.records import Record
+from engine.services.growing import Recipe
 from tests.tui.pilot import enter, exploring, press, screen_text, send, settle
 
 
@@ -39,6 +42,42 @@ async def test_seeding_from_terms_text_and_ids(project):
         await press(pilot, "S")
         await enter(pilot, "enter", "nonesuch")
         assert "nonesuch" in screen_text(pilot.app) and len(mine(project)) == 3
+
+
+async def test_an_alternative_can_be_looked_at_and_kept(project):
+    def has_alternatives(number):
+        return len(project.growing.grow(Recipe(documents=tuple(project.records.ids([number])))).themes) > 1
+
+    seed = next(filter(has_alternatives, range(200)))
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "S")
+        await enter(pilot, "enter", project.records.get(seed).id)
+        await press(pilot, "m", "down")
+        alternative = screen.theme
+        assert "or: " in screen_text(pilot.app) and len(mine(project)) == 1
+        await press(pilot, "K")
+        assert screen.theme.id == "M2" and screen.theme.terms == alternative.terms
+
+
+async def test_a_seed_that_gives_no_theme_says_why(tmp_path):
+    project = Project.open(tmp_path / "few.themes", create=True)
+    titles = ["Aspirin and ulcers", "Aspirin and stroke", "Tides of the moon", "Sailing by stars"]
+    project.importing.add_records(Record(str(number), title) for number, title in enumerate(titles))
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "4", "s")
+        assert "No theme forms" in screen_text(pilot.app) and mine(project) == []
+        await press(pilot, "m")
+        assert screen.theme.name == "Nearest neighbours of 0" and screen.theme.members.tolist() == [1]
+
+
+async def test_a_read_only_project_grows_without_saving(project):
+    project.folder.read_only = True
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "4", "s")
+        await press(pilot, "m")
+        assert screen.theme.kind == "grown" and mine(project) == []
+        await press(pilot, "K")
+        assert "the project is read-only" in " ".join(screen_text(pilot.app).split())
 
 
 async def test_steering_works_on_a_copy_and_undoes_step_by_step(project):

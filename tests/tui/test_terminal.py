@@ -4,6 +4,7 @@ import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -23,6 +24,8 @@ def test_open_move_seed_quit_and_reopen(project, tmp_path):
         terminal.wait_for("Themes · My themes")
         terminal.press("q")
         assert terminal.wait() == 0
+        # Only the terminal's own sixteen colours, on its own background.
+        assert not re.search(rb"\x1b\[(\d+;)*(38|4[0-8]|10[0-7])(;\d+)*m", terminal.output)
     assert [path.name for path in tmp_path.glob("*.themes")] == ["sample.themes"]
     with Terminal(THEMATIC, cwd=tmp_path, env={"NO_COLOR": "1"}) as terminal:
         terminal.wait_for(re.compile(r"^ M1 ", re.MULTILINE))
@@ -72,6 +75,5 @@ def test_an_unexpected_error_is_logged_without_the_text(tmp_path):
         "with failures_as_messages(): raise KeyError(sys.argv[1])"
     )
     done = subprocess.run([THEMATIC[0], "-c", program, "private abstract"], capture_output=True, text=True)
-    with open(done.stderr.split()[-1]) as log:  # noqa: PTH123
-        logged = log.read()
+    logged = Path(done.stderr.split()[-1]).read_text()
     assert done.returncode == 70 and "KeyError" in logged and "private" not in logged + done.stderr

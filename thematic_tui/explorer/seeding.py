@@ -12,6 +12,7 @@ from engine.arrays import Numbers
 from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.services.view import MINE
+from engine.settings import MOST_SEEDS
 from engine.themes.model import Theme
 from thematic_tui.explorer.level_rows import level_rows
 from thematic_tui.explorer.panes import Panes
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from engine.services.growing import Growth
 
 GROWING = "growing"  # the lane in which seeds and steering steps wait their turn
-_MOST_SEEDS = 200  # of a search result or other selection, best first
 _HOLDERS_NAMED = 3
 
 
@@ -91,7 +91,7 @@ class Seeding(Panes):
             self._seed_records(np.array([self.record]), soft=soft)
 
     def _seed_set(self, chosen: Theme, soft: bool) -> None:
-        self._seed_records(chosen.members[: None if self.documents.marks else _MOST_SEEDS], soft=soft)
+        self._seed_records(chosen.members[: None if self.documents.marks else MOST_SEEDS], soft=soft)
 
     def _seed_ids(self, text: str) -> None:
         number_of = self.project.records.number_of
@@ -130,7 +130,7 @@ class Seeding(Panes):
             from engine.services.growing import Recipe
 
             growth = project.growing.grow(Recipe(**seeds), job, within)
-            job.check()
+            job.report("Saving")
             keep = growth.formed and not project.folder.read_only
             return growth, project.curating.save(growth.themes[0]) if keep else None
 

@@ -121,7 +121,7 @@ class Steering(Panes):
             # An earlier step may have changed the theme, or made a copy of it, since the key was pressed.
             before = self.shelf.theme(self._copy[1] if self._copy[0] == theme.id else theme.id)
             growth = project.growing.steer(before, job, **step)
-            job.check()
+            job.report("Saving")
             if not growth.formed:
                 raise ThematicError(f"{growth.reason} The theme stays as it was.")
             after = project.curating.save(growth.themes[0])

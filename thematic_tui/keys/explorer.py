@@ -57,7 +57,7 @@ KEYS = [
     _curate("builds", "B", "builds", "Rebuild, resume, add records, see what changed, or restore a build"),
     _curate("duplicates", "D", "duplicates", "Settle the records that may be duplicates"),
     _hand_on("copy", "c", "copy", "Copy ids, terms, a record or a PubMed query, or save it as a file"),
-    _hand_on("pubmed_query", "Q", "PubMed query", "Show the theme as a PubMed query"),
+    _hand_on("pubmed_query", "Q", "PubMed query", "Show the theme as a PubMed query, and copy it"),
     Key("copy", "copy", "c", "copy", "Copy the text to the clipboard", True),
     Key("copy", "save", "s", "save as a file", "Save the text as a file", True),
 ]

@@ -218,8 +218,8 @@ class Table(Pane):
     def body(self, width: int, height: int) -> list[Line]:
         if not len(self.view):
             message = Text("Nothing matches." if self.filter else self.rows.empty, style("quiet"))
-            lines = message.wrap(self.app.console, width - 1)
-            return [[Segment(" "), *segments(line, width - 1, self.app.console)] for line in lines]
+            wrapped = message.wrap(self.app.console, width - 1)
+            return [[Segment(" "), *segments(line, width - 1, self.app.console)] for line in wrapped]
         page = self._page
         if not self._top <= self.cursor < self._top + page:
             # Half a page at a time: scrolling by one row would send every row at each step.
@@ -304,7 +304,7 @@ class Table(Pane):
 
     def _adopt(self, view: Array, at: int | None, announce: bool) -> None:
         self.view = view
-        found = np.flatnonzero(view == at) if at is not None else ()
+        found = np.flatnonzero(view == at) if at is not None else view[:0]
         self.cursor = int(found[0]) if len(found) else max(min(self.cursor, len(view) - 1), 0)
         self.redraw()
         if announce and self._moved:
