@@ -17,10 +17,11 @@ from engine.index.vectors import Vector
 from engine.jobs import Job
 from engine.settings import DEFAULT
 from engine.themes.grower import Steering
-from engine.themes.model import Term, Theme
+from engine.themes.model import Theme
 from engine.themes.names import Namer
+from engine.themes.presenting import LOCKED_FIRST, named, present_sprout
 from engine.themes.recipe import Changes, Growth, Recipe
-from engine.themes.sprouting import SEED_TERMS, NoThemeError, Sprout, Sprouter, Subject, nearest
+from engine.themes.sprouting import SEED_TERMS, NoThemeError, Sprouter, Subject, nearest
 
 if TYPE_CHECKING:
     from engine.project import Project
@@ -29,7 +30,6 @@ __all__ = ["Changes", "Growing", "Growth", "Recipe"]
 
 LONGEST_TEXT = 1_000_000  # characters
 _NEIGHBOURS_LISTED = 50
-_FIRST = 1000.0  # more than any closeness
 _OPPOSITES = {"pin": "ban", "ban": "pin", "lock_in": "lock_out", "lock_out": "lock_in"}
 
 
@@ -89,7 +89,8 @@ class Growing:
         if not recipe.terms:
             grown += sprouter.alternatives(seed, grown[0][1])
         namer = self._namer()
-        return Growth(True, remark, [self._theme(index, *pair, seeds, stored, namer) for pair in grown])
+        themes = [named(index, present_sprout(index, *pair, seeds, stored), namer) for pair in grown]
+        return Growth(True, remark, themes)
 
     def steer(
         self,
@@ -146,7 +147,7 @@ class Growing:
             sprout = sprouter.regrown(subject, start, stored["stringency"], widen)
         except NoThemeError as failure:
             return Growth(False, str(failure), [])
-        steered = self._theme(index, subject, sprout, locked_in, stored, None)
+        steered = present_sprout(index, subject, sprout, locked_in, stored)
         return Growth(
             True, "", [replace(steered, id=theme.id if theme.kind == "grown" else "", name=theme.name)]
         )
@@ -163,40 +164,11 @@ class Growing:
         index, scores = indexing.index(), indexing.scores(theme.terms)
         if "subject" in theme.recipe:
             order = Vector.read(index, theme.recipe["subject"]).closeness(index)
-            order[index.positions(theme.locked)] += _FIRST
+            order[index.positions(theme.locked)] += LOCKED_FIRST
         else:
             order = scores[index.numbers]
         numbers = index.numbers[best_first(order)]
         return numbers, scores[numbers]
-
-    def _theme(
-        self,
-        index: Index,
-        subject: Subject,
-        sprout: Sprout,
-        locked: Array,
-        stored: dict[str, Any],
-        namer: Namer | None,
-    ) -> Theme:
-        order = subject.closeness[sprout.members]
-        order[np.searchsorted(sprout.members, locked)] += _FIRST
-        docs = sprout.members[best_first(order)]
-        terms = tuple(map(Term, index.texts(sprout.terms), sprout.alphas.tolist(), sprout.weights.tolist()))
-        members = index.numbers[docs]
-        asked_for = np.array([10 if term.term in stored["pin"] else 1 for term in terms])
-        return Theme(
-            id="",
-            kind="grown",
-            name=namer.name(terms, index.salience(sprout.terms) * asked_for, members) if namer else "",
-            terms=terms,
-            members=members,
-            scores=index.sums_over(sprout.terms, sprout.weights, docs),
-            core=len(docs),
-            cutoff=sprout.cutoff,
-            locked=np.sort(index.numbers[locked]),
-            probabilities=None if sprout.probabilities is None else sprout.probabilities[docs],
-            recipe=stored | {"stringency": sprout.stringency, "subject": subject.vector.written(index)},
-        )
 
     def _neighbours(self, index: Index, subject: Subject, seeds: Array, stored: dict[str, Any]) -> Theme:
         closest = nearest(subject.closeness, _NEIGHBOURS_LISTED + len(seeds))

@@ -13,7 +13,7 @@ from engine.index.index import VERSION, Index
 from engine.jobs import Job
 from engine.settings import SUMMARY_TERMS
 from engine.store.cache import cached
-from engine.themes.model import Term, Theme
+from engine.themes.model import Term, Theme, terms_of
 from engine.themes.names import Namer
 from engine.themes.statistics import best_terms
 
@@ -57,7 +57,7 @@ class Indexing:
         places, alphas, weights = best_terms(
             counts, index.frequency[held], len(positions), len(index), SUMMARY_TERMS
         )
-        terms = tuple(map(Term, index.texts(held[places]), alphas.tolist(), weights.tolist()))
+        terms = terms_of(index, held[places], alphas, weights)
         scores = index.sums_over(held[places], weights, positions)
         order = best_first(scores)
         members = index.numbers[positions[order]]

@@ -1,11 +1,14 @@
 """A theme as it is stored and shown: term text and record numbers, with no tie to any index."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
+
+if TYPE_CHECKING:
+    from engine.index.index import Index
 
 # "cluster": themes joined by Dice. "group": an Overview or k-means cluster, which owns its records.
 # "rest": the records in no theme. "selection": any other set of records, such as a search result.
@@ -16,6 +19,10 @@ class Term(NamedTuple):
     term: str  # in the paper's notation: "pneumocystis!!t", "pentamidine!adverse effects"
     alpha: float
     weight: float
+
+
+def terms_of(index: "Index", terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:
+    return tuple(map(Term, index.texts(terms), alphas.tolist(), weights.tolist()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,16 +71,18 @@ class Sample(NamedTuple):
 
         return max(forms, key=merit, default=None)
 
-    def in_natural_case(self, text: str, *, lower_unknown: bool = False) -> str:
-        """Without the capitals of words that the sample also writes without."""
+    def in_natural_case(self, text: str) -> str:
+        """Without the capitals of a title. A word keeps its own if it has it in the middle of a sentence."""
 
         def natural(match: re.Match[str]) -> str:
             word = match[0]
-            if len(word) > 1 and (
-                (word[0].isupper() and word[1:].islower()) or (word.isupper() and len(word) > 5)
-            ):
-                return self.spelt(word.lower()) or (word.lower() if lower_unknown else word)
-            return word
+            if not (word[1:].islower() and word[0].isupper()) and not (word.isupper() and len(word) > 5):
+                return word
+            form = self.spelt(word.lower()) or word.lower()
+            is_name = not form.istitle() or re.search(
+                rf"\b[a-z]+ (?:{form}\b|[A-Z]\w+ {form}(?! [A-Z]))", self.written
+            )
+            return form if is_name else form.lower()
 
         return _WORD.sub(natural, text)
 
@@ -114,7 +116,7 @@ def subjects(terms: Sequence[Term], salience: Array, sample: Sample) -> Iterator
 
 def _candidates(terms: Sequence[Term], salience: Array) -> list[_Candidate]:
     """Best first. Authors dwell on their subject and put it in the title; the rest they only mention."""
-    salience_of = {term.term: value for term, value in zip(terms, salience.tolist(), strict=False)}
+    salience_of = {term.term: value for term, value in [*zip(terms, salience.tolist(), strict=False)][::-1]}
     candidates = []
     for stems, found in same_words(terms).items():
         spellings = [spelling_of(term.term) for term in found]
@@ -161,5 +163,5 @@ def _as_heading(candidate: _Candidate, sample: Sample) -> Subject | None:
     parts = heading.split(", ")
     if " and " not in f" {parts[-1]}":
         heading = " ".join(reversed(parts))
-    written = sample.in_natural_case(heading, lower_unknown=True)
+    written = sample.in_natural_case(heading)
     return Subject(written, candidate.stems, candidate.alpha) if len(written) <= _LONGEST_HEADING else None

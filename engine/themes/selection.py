@@ -32,7 +32,7 @@ class _Survey(NamedTuple):
 
 def least_gain(documents: int) -> float:
     """What a theme must add. It levels off, since a hundred records are a subject in any collection."""
-    return 4.3 * documents**0.5 / (documents**0.5 + 76)
+    return min(5 * documents**0.5 / (documents**0.5 + 108), 3.3)
 
 
 def select(index: Index, pool: Pool, least: float, count: int, threads: int) -> Array:

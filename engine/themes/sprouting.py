@@ -86,6 +86,8 @@ class Sprouter:
             closest = finder.of(seeds, settings.neighbours).docs
         else:
             closest = nearest(subject.closeness, settings.neighbours)
+        if len(pinned := self._steering.pinned):
+            enough = max(enough, int(self._index.frequency[pinned].min()) // 2)
         start = np.array(list({*closest.tolist(), *seeds.tolist()}))
         return self.grown(subject, Sets.of([start]), stringencies or settings.grow_stringencies, enough)
 
