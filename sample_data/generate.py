@@ -219,12 +219,31 @@ def _record(subjects: dict[str, Subject], headings: dict[str, str], chance: rand
     return [*fields, ("GN", NOTICE)]
 
 
+def _stray(title: str, text: str, chance: random.Random) -> Fields:
+    year = str(chance.randint(FIRST_YEAR, LAST_YEAR))
+    return [
+        ("DP", year),
+        ("TI", f"{title}."),
+        ("AB", text),
+        ("LA", "eng"),
+        ("PT", "Letter"),
+        ("JT", "Notional Journal of AIDS Medicine"),
+        ("GN", NOTICE),
+    ]
+
+
 def generate(count: int = RECORDS, seed: int = 2002) -> Iterator[str]:
     """Records in MEDLINE form, no two with the same title."""
     subjects, headings, chance = read_subjects(), read_headings(), random.Random(seed)
+    strays = _read_toml("strays.toml")["letters"]
     titles: set[str] = set()
     while len(titles) < count:
-        fields = _record(subjects, headings, chance)
+        place = len(titles) - (RECORDS - len(strays))
+        fields = (
+            _stray(*strays[place], chance)
+            if 0 <= place < len(strays)
+            else _record(subjects, headings, chance)
+        )
         title = dict(fields)["TI"].strip("[].").lower()
         if title not in titles:
             titles.add(title)
