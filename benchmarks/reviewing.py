@@ -69,11 +69,13 @@ def ris(bench: Bench) -> Iterator[Row]:
             "our own import": [(r.title, r.abstract, r.doi) for r in read_records(file)],
             "rispy": [map(e.get, ("title", "abstract", "doi")) for e in rispy.load(file, encoding="utf-8")],
         }
-        if subprocess.run([bench.peer_python, "-c", "import asreview"], capture_output=True).returncode:
+        # ASReview leaves a cache in its working directory.
+        finder = [bench.peer_python, "-c", "import asreview"]
+        if subprocess.run(finder, capture_output=True, cwd=bench.scratch).returncode:
             raise Skipped(
                 f"{bench.peer_python} cannot import asreview; install it there, or give --peer-python"
             )
-        readings["ASReview"] = process([bench.peer_python, "-c", _ASREVIEW, file]).json
+        readings["ASReview"] = process([bench.peer_python, "-c", _ASREVIEW, file], cwd=bench.scratch).json
         for reader, rows in readings.items():
             same = sum(a == b for a, b in zip(written, plain(rows), strict=False)) / max(
                 len(written), len(rows)
