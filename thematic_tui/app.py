@@ -8,6 +8,7 @@ from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.timer import Timer
 
@@ -31,14 +32,14 @@ class ThematicApp(App[Any], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     TITLE = "Thematic"
+    theme = Reactive("ansi-dark")
 
     def __init__(self, first: Screen[Any]) -> None:
         config = load_config()
         colours.use(config.colours)
         super().__init__(ansi_color=True)
-        self.set_reactive(App.theme, "ansi-dark")
-        self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
+        self._disable_tooltips = self._disable_notifications = True  # each would add a widget to every screen
         self.jobs = Jobs(self._post, self._jobs_changed)
         self.pacing = Pacing()
         self.message = ("", False)  # for the status line, and whether it is an error
