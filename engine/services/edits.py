@@ -80,7 +80,7 @@ class Edits:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._themes: dict[str, Theme] = {}
+        self._themes: dict[str, tuple[tuple[str, int], Theme]] = {}
 
     @cached_property
     def by_key(self) -> dict[str, Edit]:
@@ -118,9 +118,14 @@ class Edits:
         return {event.body["key"]: theme_id for theme_id, event in self.mine.items()}
 
     def theme(self, theme_id: str) -> Theme:
-        if theme_id not in self._themes:
-            self._themes[theme_id] = self._read(theme_id)
-        return self._themes[theme_id]
+        version = self.mine[theme_id].uid, len(self._joined)
+        if theme_id not in self._themes or self._themes[theme_id][0] != version:
+            self._themes[theme_id] = version, self._read(theme_id)
+        return self._themes[theme_id][1]
+
+    def carry_on(self, earlier: Edits) -> None:
+        """Keep the themes that an earlier moment has read. The records must be the same."""
+        self._themes = dict(earlier._themes)
 
     @cached_property
     def _joined(self) -> list[Event]:

@@ -52,6 +52,7 @@ class View:
         if same_records:
             measured = vars(self).keys() & {"_live", "_years", "analysed", "_measures", "timeline"}
             vars(view).update({name: vars(self)[name] for name in measured})
+            view.edits.carry_on(self.edits)
         return view
 
     def has(self, theme_id: str) -> bool:

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from engine.errors import ThematicError
@@ -62,10 +63,18 @@ def test_a_grown_theme_is_kept_replaced_and_taken_back(unbuilt):
     unbuilt.curating.save(replace(saved, members=saved.members[:4], scores=saved.scores[:4], core=4))
     assert [(row.id, row.size) for row in unbuilt.catalog.summaries("mine")] == [("M1", 4)]
     unbuilt.curating.undo()
+    assert unbuilt.catalog.summary("M1").size == 10
     again = Project.open(unbuilt.folder.path).catalog.theme("M1")
     assert (again.members.tolist(), again.terms, again.recipe) == ([*range(30, 40)], SKIN.terms, GROWN.recipe)
     unbuilt.curating.undo()
     assert unbuilt.curating.save(GROWN).id == "M2"
+
+
+def test_later_records_join_a_grown_theme_unless_locked_out(unbuilt):
+    first = replace(GROWN, members=SKIN.members[:6], scores=SKIN.scores[:6], core=6, cutoff=4.0)
+    unbuilt.curating.save(replace(first, recipe={"lock_out": ["r39"]}))
+    unbuilt.curating.absorb(np.arange(36, 45))
+    assert sorted(unbuilt.catalog.theme("M1").members) == [*range(30, 39)]
 
 
 def test_edits_merges_and_grown_themes_follow_a_rebuild(made):
