@@ -60,8 +60,9 @@ class Changes(NamedTuple):
     gone: list[Change]
 
 
-def level_name(text: str) -> str:
-    name = _LEVEL_SYNONYMS.get(text.strip().lower(), text.strip().lower())
+def level_name(text: str | int) -> str:
+    typed = str(text).strip().lower()
+    name = _LEVEL_SYNONYMS.get(typed, typed)
     if name not in _LEVEL_NAMES:
         raise NotFoundError(f"There is no level '{text}'. The levels are {', '.join(_LEVEL_NAMES)}.")
     return name

@@ -31,7 +31,7 @@ class Selection(TypedDict, total=False):
     core: bool
     past_cutoff: bool  # the theme ranks every record, members first
     match: str | None
-    years: tuple[int, int] | None  # the first and the last
+    years: tuple[int | None, int | None] | int | str | None  # the first and the last, or as typed
     journal: str | None
     publication_type: str | None
     new: bool
@@ -138,13 +138,15 @@ class Searching:
         """The chosen records: in their theme's order, else the query's, else as they were imported."""
         if unknown := selection.keys() - Selection.__annotations__.keys():
             raise TypeError(f"Records cannot be chosen by {', '.join(sorted(unknown))}.")
+        if (selection.get("top") or 0) < 0:
+            raise ThematicError("top cannot be negative.")
         records = self._project.records
         members, hits = self._members(selection), self._hits(selection)
         numbers, scores = members or hits or Ranked(records.numbers(), np.zeros(len(records)))
         kept = np.isin(numbers, hits.numbers) if members and hits else np.ones(len(numbers), bool)
-        if span := selection.get("years"):
+        if span := _span(selection):
             years = records.years()[numbers]
-            kept &= (years >= max(span[0], _FIRST_YEAR)) & (years <= span[1])
+            kept &= (years >= span[0]) & (years <= span[1])
         if selection.get("new"):
             kept &= np.isin(numbers, records.new())
         places = np.flatnonzero(kept)[: selection.get("top")]
@@ -152,7 +154,7 @@ class Searching:
 
     def name_of(self, **selection: Unpack[Selection]) -> str:
         """A selection in a few words, to head what is made of it."""
-        first, last = selection.get("years") or (_FIRST_YEAR, _LAST_YEAR)
+        first, last = _span(selection) or (_FIRST_YEAR, _LAST_YEAR)
         ends = dict.fromkeys(str(year) if _FIRST_YEAR < year < _LAST_YEAR else "" for year in (first, last))
         parts = (
             " + ".join(self._project.catalog.summary(each).name for each in _theme_ids(selection)),
@@ -201,6 +203,13 @@ class Searching:
         if query is None and not (journal or kind):
             return None
         return Ranked(*self._project.records.search(query, journal=journal, publication_type=kind))
+
+
+def _span(selection: Selection) -> tuple[int, int] | None:
+    years = selection.get("years")
+    if isinstance(years, tuple | list):
+        return years[0] or _FIRST_YEAR, years[1] or _LAST_YEAR
+    return None if years is None else year_range(str(years))
 
 
 def _theme_ids(selection: Selection) -> Sequence[str]:

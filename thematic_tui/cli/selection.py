@@ -9,7 +9,7 @@ import typer
 
 from engine.project import Project
 from engine.services.catalog import Catalog
-from engine.services.searching import Selection, year_range
+from engine.services.searching import Selection
 
 WithinOption = Annotated[
     str | None, typer.Option("--in", metavar="S1", help="An analysed selection, in place of the collection.")
@@ -49,7 +49,6 @@ def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def gather(**arguments: Any) -> None:
         given: Any = {option.name: arguments.pop(option.name) for option in _OPTIONS}
-        given["years"] = None if given["years"] is None else year_range(given["years"])
         chosen: Any = {
             name: value for name, value in given.items() if value is not None and value is not False
         }
