@@ -17,21 +17,23 @@ NOWHERE = -1
 _SAMPLE = 40_000  # documents that groups are fitted to. The first ones are a random sample
 _MOST_THEMES = 1000
 _LARGEST = 0.32  # share of the documents. If a group has more, more groups are tried
-_AXES, _ROUNDS, _SMOOTHING = 30, 4, 0.02
+_AXES, _ROUNDS, _SMOOTHING = 30, 4, 0.05
 
 
 class _Vectors:
     """Documents as tf-idf vectors of their words and subject headings."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, *, stressed: bool = True) -> None:
         self.index = index
         usable = np.isin(index.kinds, (Kind.WORD, Kind.HEADING)) & ~index.boilerplate
         fewest = 2 if len(index) < 2000 else 3 * max(1, len(index) // _SAMPLE)
         self._columns = np.flatnonzero(usable & (index.frequency >= fewest))
+        stress = index.stress[self._columns].astype(np.float32) if stressed else np.float32(1)
+        self._worth = index.idf[self._columns] * np.sqrt(stress + np.float32(0.1))
         self.sample = self.rows(0, min(len(index), _SAMPLE))
 
     def rows(self, first: int, last: int) -> sparse.csr_array:
-        return unit_tfidf(self.index.matrix(first, last)[:, self._columns], self.index.idf[self._columns])
+        return unit_tfidf(self.index.matrix(first, last)[:, self._columns], self._worth)
 
     def extended(self, places: Array, place: Callable[[sparse.csr_array], Array], job: Job) -> Array:
         """The places of the sample, and then of all other documents. One with no words has none."""
@@ -79,7 +81,7 @@ def k_means(index: Index, count: int, job: Job) -> Array:
     from sklearn.cluster import KMeans
     from threadpoolctl import threadpool_limits
 
-    vectors = _Vectors(index)
+    vectors = _Vectors(index, stressed=False)
     distinct = len(np.unique(vectors.sample @ np.linspace(1, 2, vectors.sample.shape[1])))
     if distinct < 2:
         return np.zeros(len(index), int)
@@ -148,7 +150,8 @@ def _ward(centroids: sparse.csr_array, count: int) -> Array:
         return np.arange(count)
     with threadpool_limits(1):
         strengths, axes = np.linalg.eigh((centroids @ centroids.T).toarray().astype(np.float64))
-    points = axes[:, -_AXES:] * np.sqrt(strengths[-_AXES:].clip(0))
+    # The strongest axis is what all themes share.
+    points = axes[:, -_AXES:-1] * np.sqrt(strengths[-_AXES:-1].clip(0))
     points /= np.linalg.norm(points, axis=1, keepdims=True).clip(1e-9)
     return fcluster(linkage(points, "ward"), count, "maxclust") - 1
 
