@@ -96,6 +96,8 @@ def _foreign(head: str, file: str, columns: Mapping[str, str]) -> InputError:
         return InputError(
             file, f"this is a list of numbers. If they are PMIDs, run `thematic fetch --ids {file}`"
         )
+    if re.match(r"\s*(```|//|#|/\*).*\n\s*[\[{]", head):
+        return InputError(file, "JSON cannot start with a comment or a code fence. Take it out", "line 1")
     if cells := tables.first_row(head):
         return tables.no_header(file, cells, columns)
     return InputError(file, f"this is in no format that Thematic reads ({_READ})", "line 1")

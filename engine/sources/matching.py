@@ -205,7 +205,7 @@ def resemblance(one: Record, other: Record) -> str:
         close = author and _closeness(one.title, other.title) >= 0.85
         return "same first author, and nearly the same title" if close else ""
     if author and year:
-        return f"same title, year and first author, but {doubt(one, other) or 'they were imported apart'}"
+        return doubt(one, other) or f"same {CITATION}"
     if _GENERIC.issuperset(words(one.title)) or _abstracts_differ(one, other):
         return ""
     if author or year:

@@ -47,6 +47,7 @@ def separate_headings(terms: Sequence[str], in_pubmed: bool) -> tuple[list[str],
     A qualifier proves a heading. A bare name counts only where the record was evidently indexed with MeSH,
     since authors and other thesauri use many of the same words, and stars too.
     """
+    terms = [term.replace("\u2010", "-") for term in terms]  # Cochrane's hyphen
     qualified = [_qualified(term) if "/" in term or "[" in term else None for term in terms]
     known = [
         bool(heading) or term.strip("*/") in _descriptor_names()

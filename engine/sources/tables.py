@@ -17,9 +17,9 @@ from engine.sources.text import lines
 
 SEPARATORS = "\t,;|"  # a lone column is taken as tab-separated, so that its commas stay text
 HEADER_ROWS = 100  # how far down a header is looked for
-# A row of totals, the end of a Markdown fence, or a row of units.
+# A row of totals, the end of a Markdown fence, a rule of dashes, or a row of units.
 _FURNITURE = re.compile(
-    r"(?i:grand total|totals?|sum|count)\b[\d\s.,:]*|```|(?:[(\[][^()\[\]]{1,6}[)\]]\s*){2,}"
+    r"(?i:grand total|totals?|sum|count)\b[\d\s.,:]*|```|-[-\s]*|(?:[(\[][^()\[\]]{1,6}[)\]]\s*){2,}"
 )
 csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
 
@@ -87,7 +87,7 @@ def read_rows(columns: Columns, rows: Iterator[tuple[str, list[str]]], findings:
                 place, f"it has {len(cells)} cells under a header of {width}: is a quote missing?"
             )
         elif _is_furniture(record := columns.record(cells), cells):
-            findings.note(f"{place} is a total or a caption, and was left out.", "furniture")
+            findings.note(f"{place} is a total, a rule or a caption, and was left out.", "furniture")
         else:
             for name in UNREAD.intersection(record.extra):
                 written, field = record.extra[name][:40], name.split()[0]

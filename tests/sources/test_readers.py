@@ -228,6 +228,7 @@ def test_folders_and_archives_hold_texts_and_exports(saved, kind):
         (b"%PDF-1.4\n\0\1\2" + bytes(range(256)), "not text"),
         ("ref,stuff\n1,title\n2,x\n", "--title"),
         ('{"ref": 1}', "--title"),
+        ('```json\n[{"title": "A"}]\n```', "code fence"),
         ("123\n456\n", "fetch --ids"),
         (zipped({"a": "b"})[:40], "truncated"),
         (gzip.compress(b"abc")[:11], "truncated"),
