@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from engine.themes.matrices import ThemeArrays
     from engine.themes.model import Theme
 
+Names = str | int | Iterable[str | int]  # one or several; a PMID may be a number
+
 
 class Project:
     """A collection of records, its themes, and the work done on it.
@@ -60,8 +62,13 @@ class Project:
         """Find the themes. Any field of `Settings` can be given, such as `themes=50`."""
         return self.building.build(named_preset(preset).changed(settings), job, threads)
 
-    def themes(self, level: str = "1", *, match: str | None = None) -> list[Theme]:
+    def themes(self, level: str | int = "1", *, match: str | None = None) -> list[Theme]:
         """A level's themes or clusters, most important first; or those that match a query, best first."""
+        level = level.lower() if isinstance(level, str) else str(level)
+        if level != "mine":
+            self.catalog.require_built()
+        if level == "k-means" and not self.catalog.summaries(level):
+            self.building.kmeans()
         if match is None:
             return [self.theme(row.id) for row in self.catalog.summaries(level)]
         return [self.theme(row.id) for row, _ in self.searching.themes(match, level)]
@@ -79,10 +86,10 @@ class Project:
 
     def grow(
         self,
-        documents: str | Iterable[str] = (),
+        documents: Names = (),
         *,
         text: str = "",
-        terms: str | Iterable[str] = (),
+        terms: Names = (),
         soft: bool = False,
         preset: str = "default",
         save: bool = True,
@@ -106,7 +113,7 @@ class Project:
             return self.labelling.theme_labels(theme, focus, top, self.catalog.owner(theme))
         return self.labelling.labels(theme.members, focus, top)
 
-    def review(self, documents: str | Iterable[str], decision: str, reason: str = "") -> None:
+    def review(self, documents: Names, decision: str, reason: str = "") -> None:
         """Decide on records: include, exclude, maybe or duplicate. It is on disk when this returns."""
         numbers = [self.records.number_of(name) for name in _listed(documents)]
         self.reviewing.decide(np.array(numbers, np.int32), decision, reason)
@@ -203,5 +210,7 @@ class Project:
         return Searching(self)
 
 
-def _listed(names: str | Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+def _listed(names: Names) -> tuple[str, ...]:
+    return (
+        (str(names),) if isinstance(names, str) or not isinstance(names, Iterable) else tuple(map(str, names))
+    )
