@@ -19,8 +19,8 @@ def run(bench: Bench) -> Iterator[Row]:
     if usable_cores() < 2:
         raise Skipped("it needs two cores")
     project = bench.copy(bench.project("ohsumed-34k"))
-    for preset in ("default", "paper"):
+    for preset, runs in (("default", 3), ("paper", 1)):
         two, one = medians(
-            *(partial(_discovery_seconds, project, threads, preset) for threads in (2, 1)), repeat=3
+            *(partial(_discovery_seconds, project, threads, preset) for threads in (2, 1)), repeat=runs
         )
         yield Row(f"Discovery, {preset} preset", two, one, "one thread", target=times_faster(1.7))

@@ -219,7 +219,8 @@ def _record(subjects: dict[str, Subject], headings: dict[str, str], chance: rand
     return [*fields, ("GN", NOTICE)]
 
 
-def _stray(title: str, text: str, chance: random.Random) -> Fields:
+def _stray(letter: list[str], chance: random.Random) -> Fields:
+    title, text = letter
     year = str(chance.randint(FIRST_YEAR, LAST_YEAR))
     return [
         ("DP", year),
@@ -240,9 +241,7 @@ def generate(count: int = RECORDS, seed: int = 2002) -> Iterator[str]:
     while len(titles) < count:
         place = len(titles) - (RECORDS - len(strays))
         fields = (
-            _stray(*strays[place], chance)
-            if 0 <= place < len(strays)
-            else _record(subjects, headings, chance)
+            _stray(strays[place], chance) if 0 <= place < len(strays) else _record(subjects, headings, chance)
         )
         title = dict(fields)["TI"].strip("[].").lower()
         if title not in titles:
