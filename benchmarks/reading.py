@@ -24,7 +24,7 @@ from benchmarks.harness import (
 # Each prints the records that it read and the CPU seconds that took, its imports apart.
 _TIMED = "import sys, time; {}; t = time.process_time(); print(sum(1 for _ in {}), time.process_time() - t)"
 _OURS = _TIMED.format(
-    "import engine.sources.reading, lxml.etree; from engine.sources import read_records",
+    "import chardet, engine.sources.reading, lxml.etree; from engine.sources import read_records",
     "read_records(sys.argv[1])",
 )
 _PEERS = {

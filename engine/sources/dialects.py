@@ -198,7 +198,7 @@ DIALECTS = (
         _LONG_TAG,
         rf"PMID{_DASH}|PMC - .*\nPMID-|OID - .*\nPMID-|OID(?<=\n\nOID) - ",
         _medline,
-        wanted=f"(?=[A-Z])({_MEDLINE_TAGS})(?:  - | - |- |{_DASH})",
+        wanted=rf"(?=[A-Z])({_MEDLINE_TAGS})(?:  - | - |- |{_DASH})",
         last_tag="SO",
     ),
     Dialect("refworks", r"RT [A-Z].*\n[A-Z][A-Z0-9] ", _BARE_TAG, "RT ", _ris),

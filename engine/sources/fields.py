@@ -68,6 +68,8 @@ def doi_in(text: str) -> str:
 
 
 def pmid_in(text: str) -> str:
+    if text.isascii() and text.isdecimal() and len(text) < 10:
+        return text.lstrip("0")
     found = _PMID.fullmatch(_plain_number(text.strip()))
     return found[1] if found else ""
 
@@ -93,7 +95,9 @@ def real_abstract(text: str) -> str:
 
 
 def _without_typesetting(text: str) -> str:
-    return _TYPESETTING.sub(r"\2", _TYPESETTING.sub(r"\2", text)) if "</" in text else text
+    if "<" not in text or "</" not in text:  # one character is found far more quickly than two
+        return text
+    return _TYPESETTING.sub(r"\2", _TYPESETTING.sub(r"\2", text))
 
 
 def split_list(text: str) -> list[str]:

@@ -17,6 +17,8 @@ _TEXT_TAGS = ("TI", "T1", "AB", "N2", "T", "X")
 class Tags(dict[str, list[str]]):
     """One record's values by tag. Where several tags are named, the first that has a value is used."""
 
+    __slots__ = ()
+
     def all(self, *names: str) -> list[str]:
         for name in names:
             if name in self:
@@ -37,7 +39,8 @@ class Tags(dict[str, list[str]]):
 
     def text(self, *names: str) -> str:
         """A paragraph for each time that the tag is given."""
-        return "\n".join(dict.fromkeys(map(unwrapped, self.all(*names))))
+        values = self.all(*names)
+        return unwrapped(values[0]) if len(values) == 1 else "\n".join(dict.fromkeys(map(unwrapped, values)))
 
     def lines(self, *names: str) -> list[str]:
         """EndNote writes a tag once, and then an item a line."""
