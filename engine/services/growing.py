@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import asdict
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engine.arrays import Array, Numbers, best_first
-from engine.errors import NotFoundError, ThematicError
+from engine.errors import ThematicError
 from engine.index.index import Index
 from engine.index.terms import forms_of
 from engine.index.vectors import Vector
 from engine.jobs import Job
-from engine.settings import DEFAULT
+from engine.services.steering import Steerer
 from engine.themes.grower import Steering
 from engine.themes.model import Theme
 from engine.themes.names import Namer
@@ -30,7 +30,6 @@ __all__ = ["Changes", "Growing", "Growth", "Recipe"]
 
 LONGEST_TEXT = 1_000_000  # characters
 _NEIGHBOURS_LISTED = 50
-_OPPOSITES = {"pin": "ban", "ban": "pin", "lock_in": "lock_out", "lock_out": "lock_in"}
 
 
 class Growing:
@@ -112,45 +111,18 @@ class Growing:
             raise ThematicError(
                 f"{theme.id or theme.name} is not a theme, so it cannot be steered. Grow one from it."
             )
-        stored = dict(theme.recipe) or self._recipe_of_built(theme)
-        index = self._background(self._records_of(stored["within"]), theme.members[: theme.core], job)
-        self._amend(
-            stored, index, {"pin": pin, "ban": ban, "lock_in": lock_in, "lock_out": lock_out}, list(release)
-        )
-
-        def positions(ids: Sequence[str]) -> Array:
-            return index.positions(project.records.numbers_of(ids))
-
-        def terms(texts: Sequence[str]) -> Array:
-            return (found := index.find_all(texts))[found >= 0]
-
-        locked_out = positions(stored["lock_out"])
-        locked_in = np.setdiff1d(positions([*stored["documents"], *stored["lock_in"]]), locked_out)
-        steering = Steering(terms(stored["pin"]), terms(stored["ban"]), locked_in, locked_out)
-        start = np.setdiff1d(np.append(index.positions(theme.members[: theme.core]), locked_in), locked_out)
-        settings = DEFAULT.changed(stored["settings"])
-        size = max(len(theme.terms) if settings.focus_step else settings.terms, len(steering.pinned))
-        settings = replace(settings, terms=max(size, settings.terms), focus_step=0)
-
-        vector = Vector.read(
-            index, stored.get("subject") or dict.fromkeys((t.term for t in theme.terms), 1e-3)
-        )
-        if "subject" not in stored or lock_in or lock_out or pin:
-            leaning = Vector.of_documents(index, self._exemplars(index, start, steering)).top(
-                settings.subject_terms
-            )
-            vector = vector.plus(leaning).top(2 * (SEED_TERMS + settings.subject_terms))
-        vector = vector.without(set(steering.banned.tolist()))
-        subject = Subject(vector, vector.closeness(index))
-        sprouter = Sprouter(index, settings, steering, stored["soft"], job)
+        recipe = theme.recipe or self._recipe_of_built(theme)
+        index = self._background(self._records_of(recipe["within"]), theme.members[: theme.core], job)
+        steerer = Steerer(project.records, index, theme, recipe)
+        for typed in release:
+            steerer.release(typed)
+        for step, given in ("pin", pin), ("ban", ban), ("lock_in", lock_in), ("lock_out", lock_out):
+            for typed in given:
+                steerer.add(step, typed)
         try:
-            sprout = sprouter.regrown(subject, start, stored["stringency"], widen)
+            return Growth(True, "", [steerer.regrown(widen, job)])
         except NoThemeError as failure:
             return Growth(False, str(failure), [])
-        steered = present_sprout(index, subject, sprout, locked_in, stored)
-        return Growth(
-            True, "", [replace(steered, id=theme.id if theme.kind == "grown" else "", name=theme.name)]
-        )
 
     def changes(self, before: Theme, after: Theme) -> Changes:
         return Changes.between(before, after)
@@ -176,38 +148,6 @@ class Growing:
         recipe = stored | {"subject": subject.vector.written(index)}
         members, scores = index.numbers[docs], subject.closeness[docs]
         return Theme("", "selection", "Nearest neighbours", (), members, scores, len(docs), recipe=recipe)
-
-    def _amend(
-        self, stored: dict[str, Any], index: Index, steps: dict[str, Iterable[str]], release: list[str]
-    ) -> None:
-        """Add steps to a recipe. Each replaces its opposite."""
-        records = self._project.records
-
-        def terms(typed: str, most: int | None = None) -> list[str]:
-            return index.texts(forms_of(index, typed)[:most])
-
-        lists = (*_OPPOSITES, "documents")
-        stored |= {name: stored.get(name, []) for name in lists}
-        for typed in release:
-            freed = {typed, *terms(typed)}
-            if not any(freed.intersection(stored[name]) for name in lists):
-                raise NotFoundError(f"'{typed}' is not pinned, banned or locked in this theme.")
-            stored |= {name: [each for each in stored[name] if each not in freed] for name in lists}
-        for name, given in steps.items():
-            for typed in given:
-                if name in ("pin", "ban"):
-                    added = terms(typed, 1 if name == "pin" else None)
-                else:
-                    added = records.ids([records.number_of(typed)])
-                if not added:
-                    raise NotFoundError(f"Fewer than two records have '{typed}', so no theme can use it.")
-                stored[name] = list(dict.fromkeys([*stored[name], *added]))
-                stored[_OPPOSITES[name]] = [each for each in stored[_OPPOSITES[name]] if each not in added]
-
-    def _exemplars(self, index: Index, members: Array, steering: Steering) -> Array:
-        """The members that have a pinned term, if several do: they show which way the person is steering."""
-        having = members[index.sums_over(steering.pinned, np.ones(len(steering.pinned)))[members] > 0]
-        return np.union1d((having if len(having) > 2 else members)[:500], steering.locked_in)
 
     def _recipe_of_built(self, theme: Theme) -> dict[str, Any]:
         catalog = self._project.catalog.owner(theme.id)

@@ -98,6 +98,7 @@ def test_steering_holds_through_later_steps_and_can_be_released(unbuilt):
     assert set(unbuilt.ids(steer(theme, release=["r15", "r4"]))) == set(unbuilt.ids(first))
     with pytest.raises(NotFoundError):
         steer(theme, pin=["unheard"])
+    assert "no commoner" in unbuilt.growing.steer(theme, pin=["s7w0"]).reason
 
 
 def test_steering_a_built_theme_steers_a_copy_with_undo(project, run):
