@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
@@ -67,6 +68,12 @@ def prefetch(_context: Any, array: Any, place: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.int64), generate
+
+
+@kernel_part
+def places(starts: Array, row: int) -> range:
+    """Where a row of a compressed matrix lies. Looping over these is up to twice as quick as over a slice."""
+    return range(np.uint64(starts[row]), np.uint64(starts[row + 1]))
 
 
 @kernel_part

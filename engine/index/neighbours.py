@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Array, offsets
-from engine.index.compiled import kernel, kernel_part, lowest_bit, prefetch_rows
+from engine.index.compiled import kernel, kernel_part, lowest_bit, places, prefetch_rows
 from engine.index.index import Index
 from engine.index.relation import Relation, relation_of
 from engine.index.sets import Sets
@@ -128,7 +128,8 @@ def _nearest(relation: Relation, space: _Space, scratch: _Scratch, seeds: Array,
         for term in terms:
             gain = squared_idf[term]
             if term >= COMMON and gain > 0:
-                for doc in relation.term_docs[relation.term_starts[term] : relation.term_starts[term + 1]]:
+                for at in places(relation.term_starts, term):
+                    doc = relation.term_docs[at]
                     products[doc] += gain
 
         _best_of_each_lane(products, inverse_lengths, lane_best)

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import in_parts, kernel
+from engine.index.compiled import in_parts, kernel, places
 from engine.index.index import DAMPED, Index
 from engine.index.sets import Sets
 
@@ -106,10 +106,8 @@ def _search(postings: _Postings, queries: Queries, floors: Array, threads: int) 
 def _add_up(postings: _Postings, query: Queries, sums: Array) -> None:
     for place in range(len(query.terms)):
         term, value = query.terms[place], query.values[place]
-        holders = postings.docs[postings.starts[term] : postings.starts[term + 1]]
-        counts = postings.counts[postings.starts[term] :]
-        for at in range(len(holders)):
-            sums[holders[at]] += value * postings.worth[counts[at]]
+        for at in places(postings.starts, term):
+            sums[postings.docs[at]] += value * postings.worth[postings.counts[at]]
 
 
 @kernel
@@ -154,7 +152,8 @@ def _score_each(
             value_of[queries.terms[place]] = queries.values[place]
         for place in range(starts[row], starts[row + 1]):
             score = 0.0
-            for term in doc_terms[doc_starts[docs[place]] : doc_starts[docs[place] + 1]]:
+            for at in places(doc_starts, docs[place]):
+                term = doc_terms[at]
                 score += value_of[term]
             scores[place] = score
         for place in range(queries.starts[row], queries.starts[row + 1]):

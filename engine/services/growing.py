@@ -87,8 +87,12 @@ class Growing:
             )
         if not recipe.terms:
             grown += sprouter.alternatives(seed, grown[0][1])
-        namer = self._namer()
-        themes = [named(index, present_sprout(index, *pair, seeds, stored), namer) for pair in grown]
+        namer, themes = self._namer(), []
+        for pair in grown:
+            theme = present_sprout(index, *pair, seeds, stored)
+            sprouter.report()
+            themes.append(named(index, theme, namer))
+            sprouter.report()
         return Growth(True, remark, themes)
 
     def steer(

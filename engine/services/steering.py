@@ -27,7 +27,7 @@ _EXEMPLARS = 500
 class Steerer:
     def __init__(self, records: RecordStore, index: Index, theme: Theme, recipe: Mapping[str, Any]) -> None:
         self._records, self._index, self._theme = records, index, theme
-        self._recipe = {name: [] for name in _LISTS} | dict(recipe)
+        self._recipe: dict[str, Any] = {name: [] for name in _LISTS} | dict(recipe)
         self._newly_pinned: list[str] = []
         self._is_redirected = "subject" not in recipe
 

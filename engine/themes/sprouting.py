@@ -66,16 +66,18 @@ class Sprouter:
             soft,
             job,
         )
-        self._rounds = 0
+        self._rounds, self._detail = 0, ""
 
     def subject(self, seed: Vector) -> Subject:
         """The seed, and the terms that its nearest documents share."""
         index, vector = self._index, seed
         closeness = seed.closeness(index)
+        self.report()
         if count := self._settings.subject_terms:
             context = self._closest(closeness, _CONTEXT)
             vector = seed.plus(Vector.of_documents(index, context, closeness[context]).top(count))
             closeness = vector.closeness(index)
+            self.report()
         return Subject(vector, closeness)
 
     def best(self, subject: Subject, stringencies: Sequence[int] = (), enough: int = _USEFUL_SIZE) -> Sprout:
@@ -141,6 +143,7 @@ class Sprouter:
                 if settings.focus_step
                 else grower.grow(start, settings.terms, each)
             )
+            self._report(self._rounds + grower.rounds, runs.pool.lengths[0], runs.pool.sizes[0])
             sprouts += self._sprouts(grower, runs.pool)
             if any(sprout.held > 0.5 and len(sprout.members) >= enough for sprout in sprouts):
                 break
@@ -148,7 +151,7 @@ class Sprouter:
         if not sprouts:
             raise NoThemeError(_REASONS.get(int(runs.outcomes[-1]), _REASONS[em.COLLAPSED]))
         best = self._fittest(sprouts, subject.closeness)
-        self._report(len(best.terms), len(best.members))
+        self._report(self._rounds, len(best.terms), len(best.members))
         return self._softened(best, grower.allowed()) if self._soft else best
 
     def _sprouts(self, grower: Grower, pool: Pool) -> Iterator[Sprout]:
@@ -180,7 +183,7 @@ class Sprouter:
     def _softened(self, sprout: Sprout, allowed: Array) -> Sprout:
         def on_round(terms: int, documents: int) -> None:
             self._rounds += 1
-            self._report(terms, documents)
+            self._report(self._rounds, terms, documents)
 
         # At the paper's even odds, a theme swells until it is about the commonest of its terms.
         steering, keep_size = self._steering._replace(allowed=allowed), self._settings.subject_terms > 0
@@ -190,8 +193,13 @@ class Sprouter:
         members = np.flatnonzero(soft.probabilities > 0.5)
         return Sprout(*soft[:4], sprout.stringency, members, sprout.held, soft.probabilities)
 
-    def _report(self, terms: int, documents: int) -> None:
-        self._job.report("Growing", detail=f"round {self._rounds}, {terms} terms, {documents:,} documents")
+    def report(self) -> None:
+        """Each report is a chance to cancel, and for a screen to answer a key first."""
+        self._job.report("Growing", detail=self._detail)
+
+    def _report(self, rounds: int, terms: int, documents: int) -> None:
+        self._detail = f"round {rounds}, {terms} terms, {documents:,} documents"
+        self.report()
 
 
 def nearest(closeness: Array, count: int) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import kernel_part, prefetch_rows
+from engine.index.compiled import kernel_part, places, prefetch_rows
 from engine.index.relation import Relation
 from engine.themes import statistics
 from engine.themes.statistics import FIXED_POINT
@@ -97,8 +97,8 @@ def _count(relation: Relation, work: Workspace, least: int) -> None:
             counted_in[doc] += counted_in[doc] == last
         for doc in work.counted[: state[COUNTED]]:
             if counted_in[doc] == last:
-                for term in doc_terms[starts[doc] : starts[doc + 1]]:
-                    counts[term] -= 1
+                for at in places(starts, doc):
+                    counts[doc_terms[at]] -= 1
         for term in offered[: state[_OFFERED]]:
             offered[np.uint32(listed)] = term
             listed += counts[term] >= enough
@@ -107,7 +107,8 @@ def _count(relation: Relation, work: Workspace, least: int) -> None:
         doc = work.counted[place] = members[place]
         if counted_in[doc] <= last:
             counted_in[doc] = last + 1
-            for term in doc_terms[starts[doc] : starts[doc + 1]]:
+            for at in places(starts, doc):
+                term = doc_terms[at]
                 count = counts[term] = np.uint32((counts[term] if counts[term] > zero else zero) + 1)
                 if count == enough:
                     offered[np.uint32(listed)] = term
@@ -130,9 +131,8 @@ def _rate(
         n_t = np.int64(relation.frequency[term])
         n_st = capped(work.counts[term] - zero if work.counts[term] > zero else 0, n_t, n_s)
         is_free = (bonus > 0) | (not rules.barred[term]) & (n_st >= rules.least_share * n_t)
-        ratings[place] = (alpha(relation.x_ln_x, n_st, n_t, n_s, n) + bonus) * (
-            is_admissible(n_st, n_t, n_s, n) & is_free
-        )
+        counts = np.uint64(n_st), np.uint64(n_t), np.uint64(n_s), np.uint64(n)  # unsigned indexes are quicker
+        ratings[place] = (alpha(relation.x_ln_x, *counts) + bonus) * (is_admissible(*counts) & is_free)
     for value in ratings[: len(offered)]:
         histogram[np.uint32(value if value < _BINS - 1 else _BINS - 1)] += 1
     floor, above = _BINS, 0
@@ -226,7 +226,8 @@ def e_step(relation: Relation, rules: Rules, work: Workspace) -> None:
     for place in range(n_u):
         term, gain = terms[place], weights[place]
         if term >= first_read:
-            for doc in relation.term_docs[relation.term_starts[term] : relation.term_starts[term + 1]]:
+            for at in places(relation.term_starts, term):
+                doc = relation.term_docs[at]
                 before = scores[doc] if scores[doc] > zero else zero
                 scores[doc] = before + gain
                 if np.uint64(bar - before) < np.uint64(gain):
@@ -238,7 +239,8 @@ def e_step(relation: Relation, rules: Rules, work: Workspace) -> None:
     for doc in members[:listed]:
         score = scores[doc] - zero
         if score <= cutoff:
-            for term in relation.doc_terms[relation.doc_starts[doc] : relation.doc_starts[doc + 1]]:
+            for at in places(relation.doc_starts, doc):
+                term = relation.doc_terms[at]
                 if term >= first_read:
                     break
                 score += held[term]
