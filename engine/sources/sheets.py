@@ -23,7 +23,7 @@ def read_sheets(file: IO[bytes], findings: Findings, chosen: Mapping[str, str]) 
         file.seek(0)
         workbook = CalamineWorkbook.from_filelike(file)
         for name in workbook.sheet_names:
-            rows = _rows(workbook.get_sheet_by_name(name))
+            rows = _rows(workbook.get_sheet_by_name(name, load_merged_cells=False))
             top = list(islice(rows, tables.HEADER_ROWS))
             if header := tables.find_header(top, chosen):
                 sheet = f"sheet {name}, " if len(workbook.sheet_names) > 1 else ""

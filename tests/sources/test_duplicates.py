@@ -81,7 +81,7 @@ def test_importing_the_same_again_adds_and_changes_nothing(empty):
     assert list(empty.records.text_numbers()) == before
 
 
-@pytest.mark.parametrize("order", permutations(range(3)))
+@pytest.mark.parametrize("order", list(permutations(range(3))))
 def test_a_row_with_both_identifiers_links_two_records(empty, order):
     rows = (
         Record(title="A", pmid="1"),
