@@ -46,7 +46,8 @@ def read_text(
     marks = {name: sign.start() for name, sign in signs.items() if sign}
     kind = min(marks, key=marks.__getitem__, default="")
     # A table's cell may hold a tagged line, and a tagged record a line that looks like a header.
-    layout = tables.find_layout(head[: marks.get(kind)], columns)
+    may_be_table = not prose or tables.may_have_header(head, columns)
+    layout = tables.find_layout(head[: marks.get(kind)], columns) if may_be_table else None
     if layout and (layout[1].known > 1 or not (kind or prose)):
         return "csv", tables.read_delimited(*layout, blocks, findings)
     if kind == "bibtex":

@@ -16,6 +16,7 @@ from engine.sources.findings import Findings, Placed
 from engine.sources.text import lines
 
 SEPARATORS = "\t,;|"  # a lone column is taken as tab-separated, so that its commas stay text
+_ANY_SEPARATOR = re.compile(f"[{re.escape(''.join(SEPARATORS))}]")
 HEADER_ROWS = 100  # how far down a header is looked for
 # A row of totals, the end of a Markdown fence, a rule of dashes, or a row of units.
 _FURNITURE = re.compile(
@@ -43,6 +44,13 @@ def find_header(rows: Iterable[Sequence[str]], chosen: Mapping[str, str]) -> Hea
             break
         widest = max(widest, filled)
     return best
+
+
+def may_have_header(head: str, chosen: Mapping[str, str]) -> bool:
+    """A quick test that spares prose the search: one line must name two fields, whatever splits it."""
+    top = (line[:20_000] for line in islice(io.StringIO(head, newline="\n"), HEADER_ROWS))
+    rows = ([cell for cell in _ANY_SEPARATOR.split(line) if len(cell) < 60] for line in top)
+    return bool(chosen) or any(len(cells) > 1 and len(Columns(cells[:2000], {}).fields) > 1 for cells in rows)
 
 
 def find_layout(head: str, chosen: Mapping[str, str]) -> tuple[str, Header] | None:
