@@ -45,6 +45,11 @@ def kernel_part(function: Function) -> Function:
     return _jit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
+def inlined(function: Function) -> Function:
+    """A part that is copied into its caller. Each level of calls has all below it optimised once more."""
+    return _jit(inline="always", **_OPTIONS)(function)
+
+
 @_intrinsic
 def lowest_bit(_context: Any, bits: Any) -> Any:
     """The place of the lowest bit that is set."""

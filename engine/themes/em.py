@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import kernel, kernel_part
+from engine.index.compiled import inlined, kernel, kernel_part
 from engine.index.relation import Relation
 from engine.themes.steps import COUNTED, N_S, N_U, Rules, Workspace, e_step, m_step
 
@@ -57,11 +57,12 @@ def memorise(memo: Array, keys: Array, outcome: int) -> None:
         memo[slot, 0], memo[slot, 1] = key ^ outcome, outcome
 
 
-@kernel_part
+@inlined
 def converge(relation: Relation, rules: Rules, work: Workspace, size: int, memo: Array) -> int:
     """Alternate M and E steps from V until it repeats. Leaves no U if the memo knew the outcome.
 
     A cycle ends on its member of lowest fingerprint, which is the same wherever it was entered.
+    A stringency of 0 asks for one M step alone.
     """
     state, path = work.state, work.path
     rounds, outcome = 0, 0
@@ -89,6 +90,8 @@ def converge(relation: Relation, rules: Rules, work: Workspace, size: int, memo:
                 m_step(relation, rules, work, size)
                 if state[N_U] < rules.stringency:
                     outcome = TOO_FEW_TERMS
+                elif not rules.stringency:
+                    outcome = DESCRIBED
                 else:
                     e_step(relation, rules, work)
     if len(memo) > 1:
@@ -104,7 +107,7 @@ def start_from(work: Workspace, documents: Array) -> None:
 
 
 @kernel_part
-def keep(work: Workspace, found: Found, row: int, outcome: int | np.int64) -> None:
+def keep(work: Workspace, found: Found, row: int, outcome: int) -> None:
     n_u = work.state[N_U] if outcome > UNSETTLED else 0
     found.outcomes[row], found.sizes[row], found.term_counts[row] = outcome, work.state[COUNTED], n_u
     for place in range(n_u):
@@ -119,15 +122,3 @@ def grow_each(
     for row in range(len(starts) - 1):
         start_from(work, docs[starts[row] : starts[row + 1]])
         keep(work, found, row, converge(relation, rules, work, found.terms.shape[1], memo))
-
-
-@kernel
-def describe_each(
-    relation: Relation, rules: Rules, work: Workspace, starts: Array, docs: Array, found: Found
-) -> None:
-    """One M step for each set of documents."""
-    for row in range(len(starts) - 1):
-        start_from(work, docs[starts[row] : starts[row + 1]])
-        if 1 < work.state[N_S] < relation.size:
-            m_step(relation, rules, work, found.terms.shape[1])
-            keep(work, found, row, np.int64(DESCRIBED))

@@ -106,14 +106,7 @@ class Grower:
 
     def describe(self, sets: Sets, size: int) -> Pool:
         """One M step for each set."""
-
-        def describe_some(rows: range) -> Pool:
-            found, starts = em.Found.empty(len(rows), size), sets.starts[rows.start : rows.stop + 1]
-            with self.workspace() as work:
-                em.describe_each(self.relation, self._rules, work, starts, sets.docs, found)
-            return self.pool_of(found, 0)
-
-        return Pool.joined(in_parts(describe_some, len(sets), self.threads))
+        return self.grow(sets, size, 0).pool
 
     def cores(self, pool: Pool) -> Sets:
         """Equation 4.1 without priors: the documents above each theme's cutoff, in no order."""

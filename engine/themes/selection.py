@@ -89,7 +89,7 @@ def _survey(index: Index, pool: Pool) -> _Survey:
 
 
 @kernel_part
-def _gain(offers: Queries, row: int, explained: Array, is_taken: bool) -> float:
+def _gain(offers: Queries, row: int | np.int64, explained: Array, is_taken: bool) -> float:
     gain = 0.0
     for place in range(offers.starts[row], offers.starts[row + 1]):
         thing, value = np.uint32(offers.terms[np.uint64(place)]), offers.values[np.uint64(place)]
@@ -101,7 +101,7 @@ def _gain(offers: Queries, row: int, explained: Array, is_taken: bool) -> float:
 
 
 @kernel_part
-def _repeats(directions: Queries, row: int, chosen: Array, value_of: Array) -> bool:
+def _repeats(directions: Queries, row: int | np.int64, chosen: Array, value_of: Array) -> bool:
     starts, terms, values = directions
     for place in range(starts[row], starts[row + 1]):
         value_of[terms[place]] = values[place]
@@ -130,7 +130,7 @@ def _choose(
     bounds, value_of = scratch
     turn = np.int64(0)
     while turn < len(chosen):
-        best, most = -1, least
+        best, most = np.int64(-1), least
         for row in range(len(bounds)):
             if bounds[row] > most:
                 bounds[row] = 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import kernel_part, places, prefetch_rows
+from engine.index.compiled import inlined, kernel_part, places, prefetch_rows
 from engine.index.relation import Relation
 from engine.themes import statistics
 from engine.themes.statistics import FIXED_POINT
@@ -117,7 +117,7 @@ def _count(relation: Relation, work: Workspace, least: int) -> None:
     state[_HIGHEST] = len(members) if len(members) > state[_HIGHEST] else state[_HIGHEST]
 
 
-@kernel_part
+@inlined
 def _rate(
     relation: Relation, rules: Rules, work: Workspace, offered: Array, bonus: float, size: int
 ) -> float:
@@ -163,7 +163,7 @@ def _choose(
     work.state[N_U] = n_u
 
 
-@kernel_part
+@inlined
 def m_step(relation: Relation, rules: Rules, work: Workspace, size: int) -> None:
     """Equations 3.14 to 3.17: U becomes the `size` terms of highest alpha in V. Needs 1 < n_s < N.
 
