@@ -45,6 +45,11 @@ class Job:
         if self.cancelled:
             raise CancelledError
 
+    def pause(self, seconds: float) -> None:
+        """Wait, unless the job is cancelled first."""
+        self._cancelled.wait(seconds)
+        self.check()
+
     def report(self, stage: str, done: float = 0, total: float | None = None, detail: str = "") -> None:
         """Tell the listener how far the work is. Raises `CancelledError` once the job is cancelled."""
         self.check()

@@ -178,6 +178,10 @@ class RecordStore:
                 numbers, scores = numbers[kept], scores[kept]
         return numbers, scores
 
+    def matching(self, query: str) -> Numbers:
+        """As `search`, in no order. Ranking is most of the work when a query matches most records."""
+        return self._search.find(query, ranked=False)[0]
+
     def prepare_search(self, job: Job | None = None) -> None:
         self._search.prepare(job or Job())
 

@@ -38,6 +38,7 @@ _FIND = """SELECT group_concat(text), group_concat(score) FROM (
     SELECT rowid AS text, CAST(bm25(words, 3, 1, 2, 1) * -1e9 AS INTEGER) AS score
     FROM words(?) LIMIT -1 OFFSET 0
 )"""
+_FIND_UNRANKED = "SELECT group_concat(rowid), NULL FROM words(?)"
 _STEP = 5000
 
 
@@ -49,13 +50,14 @@ class TextSearch:
         self._db: sqlite3.Connection | None = None
         self._revision = ""
 
-    def find(self, query: str) -> tuple[Numbers, Array]:
+    def find(self, query: str, *, ranked: bool = True) -> tuple[Numbers, Array]:
         expression, negated = fts_query(parse(query))
-        found = self._run(Job(), expression) if len(self._records) else (None, None)
+        statement = _FIND if ranked else _FIND_UNRANKED
+        found = self._run(Job(), expression, statement) if len(self._records) else (None, None)
         texts, scores = (np.fromstring(column or "", np.int64, sep=",") for column in found)
         numbers, shown = self._records.numbers(), self._records.text_numbers()
         by_text = np.full(max(shown.max(initial=0), texts.max(initial=0)) + 1, -1.0)
-        by_text[texts] = scores / 1e9
+        by_text[texts] = scores / 1e9 if ranked else 0
         scored = by_text[shown[numbers]]
         if negated:
             return numbers[scored < 0], np.zeros(np.count_nonzero(scored < 0))
@@ -66,14 +68,14 @@ class TextSearch:
         if len(self._records):
             self._run(job, None)
 
-    def _run(self, job: Job, expression: str | None) -> tuple[str | None, str | None]:
+    def _run(self, job: Job, expression: str | None, statement: str = _FIND) -> tuple[str | None, str | None]:
         """Each failure moves on: from the cache file to a new one, and then to a temporary index."""
         with self._lock:
             for attempt in ("cached", "anew", "temporary"):
                 try:
                     db = self._db = self._db or self._open(attempt)
                     self._update(db, job)
-                    return db.execute(_FIND, (expression,)).fetchall()[0] if expression else (None, None)
+                    return db.execute(statement, (expression,)).fetchall()[0] if expression else (None, None)
                 except (sqlite3.DatabaseError, OSError) as error:
                     if str(error).lower().startswith(("fts5: parser", "fts5 expression", "fts5: syntax")):
                         raise QueryError("is too long or too deeply nested to search for") from error

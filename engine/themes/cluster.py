@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError as TaskCancelledError
 from typing import Any
@@ -49,7 +48,7 @@ class Cluster:
         """Give each worker the index. One that joins later gets it from the others."""
         while not self._client.nthreads():
             self._job.report("Waiting for a worker")
-            time.sleep(0.2)
+            self._job.pause(0.2)
         self._job.report("Sending the index")
         self._index = index
         self._arrays = self._client.scatter([index.arrays()], broadcast=True, hash=False)[0]
@@ -74,8 +73,7 @@ class Cluster:
 
     def _result(self, task: Any) -> Runs:
         while not task.done():
-            self._job.check()
-            time.sleep(0.01)
+            self._job.pause(0.01)
         return Runs(*task.result())
 
 

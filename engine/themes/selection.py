@@ -137,7 +137,7 @@ def _choose(
                 for side in range(2):
                     bounds[row] += discounts[row] * _gain(offers[side], row, explained[side], False)
                 if bounds[row] > most:
-                    best, most = row, bounds[row]
+                    best, most = np.int64(row), bounds[row]
         if best < 0:
             return
         bounds[best] = 0

@@ -6,11 +6,12 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
-
-import typer
+from typing import TYPE_CHECKING, Annotated
 
 from thematic_tui.cli.failures import failures_as_messages
+
+if TYPE_CHECKING:
+    import typer
 
 # Each module has a Typer `app` that holds these commands.
 _MODULES = {
@@ -33,10 +34,12 @@ def _print_version(wanted: bool) -> None:
         from importlib.metadata import version
 
         print(f"thematic {version('thematic')}")
-        raise typer.Exit
+        raise SystemExit
 
 
-def create_app(command: str | None = None) -> typer.Typer:
+def create_app(command: str | None = None) -> "typer.Typer":
+    import typer
+
     app = typer.Typer(
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -70,10 +73,8 @@ def main(arguments: list[str] | None = None) -> None:
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:], "--help"]
-    elif arguments[:1] in (
-        ["-p"],
-        ["--project"],
-    ):  # options belong to commands, but people put this one first
+    elif arguments[:1] in (["-p"], ["--project"]):
+        # Options belong to commands, but people put this one first.
         arguments = [*arguments[2:], *arguments[:2]]
     first = arguments[0] if arguments else ""
     with failures_as_messages():
@@ -85,7 +86,4 @@ def main(arguments: list[str] | None = None) -> None:
             create_app("explore")(["explore", *arguments], prog_name="thematic")
         else:
             # There is nothing to parse, and the parser is a sixth of the time to the first frame.
-            try:
-                import_module(f"{__name__}.explore").explore(list(map(Path, arguments)))
-            except typer.Exit as stop:
-                raise SystemExit(stop.exit_code) from None
+            import_module(f"{__name__}.launch").launch(list(map(Path, arguments)))

@@ -13,15 +13,8 @@ from engine.services.searching import Selection
 from engine.services.view import MINE
 from engine.themes.model import Summary
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    open_project,
-    print_json,
-    print_table,
-    progress_job,
-    say,
-)
+from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.cli.selection import WithinOption, catalog_of, with_selection
 
 app = typer.Typer()

@@ -10,15 +10,8 @@ from engine.project import Project
 from engine.services.searching import Selection
 from engine.settings import MOST_THEMES
 from thematic_tui.cli.builds import changes_in_brief
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    open_project,
-    print_json,
-    progress_job,
-    project_path,
-    say,
-)
+from thematic_tui.cli.common import open_project, print_json, progress_job, project_path, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.cli.selection import with_selection
 from thematic_tui.cli.settings import PresetOption, SetOption, chosen_settings
 from thematic_tui.naming import name_for_files, new_or_open

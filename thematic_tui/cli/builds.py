@@ -7,7 +7,8 @@ import typer
 
 from engine.services.catalog import Catalog, Changes
 from engine.settings import PRESETS
-from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, progress_job, say
+from thematic_tui.cli.common import open_project, print_json, progress_job, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.cli.printing import print_columns
 
 app = typer.Typer()

@@ -1,4 +1,4 @@
-"""Options and output that every command shares."""
+"""Finding the project, and the output that every command shares."""
 
 import json
 import signal
@@ -6,21 +6,13 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from engine.errors import ProjectError
 from engine.jobs import Job, Progress
 from engine.project import Project
 from engine.store.folder import SUFFIX, is_project
 from thematic_tui.text import one_line
-
-ProjectOption = Annotated[
-    Path | None,
-    typer.Option("--project", "-p", help="The project folder. Optional where there is only one."),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
 def projects_here() -> list[Path]:

@@ -9,7 +9,8 @@ from engine.errors import ThematicError
 from engine.project import Project
 from engine.themes.model import Summary
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, print_table, say
+from thematic_tui.cli.common import open_project, print_json, print_table, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.text import one_line
 
 app = typer.Typer()

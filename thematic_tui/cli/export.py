@@ -12,7 +12,8 @@ from engine.export.files import new_file
 from engine.export.formats import FORMATS, Request, format_for, write
 from engine.levels.model import THEMES
 from engine.services.searching import Selection
-from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, progress_job, say
+from thematic_tui.cli.common import open_project, print_json, progress_job, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.cli.selection import WithinOption, with_selection
 from thematic_tui.text import clean
 

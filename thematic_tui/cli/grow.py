@@ -13,7 +13,8 @@ from engine.settings import MOST_SEEDS
 from engine.themes.model import Theme
 from engine.themes.recipe import Recipe
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, progress_job, say
+from thematic_tui.cli.common import open_project, print_json, progress_job, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.cli.settings import PresetOption, SetOption, chosen_settings
 from thematic_tui.text import one_line
 

@@ -11,14 +11,9 @@ from engine.project import Project
 from engine.services.catalog import Catalog
 from thematic_tui.cli import labels_foci, labels_matrix
 from thematic_tui.cli.browse import WithinOption
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    print_json,
-    print_table,
-    say,
-)
+from thematic_tui.cli.common import print_json, print_table, say
 from thematic_tui.cli.labels_common import catalog_with, open_matched
+from thematic_tui.cli.options import JsonOption, ProjectOption
 
 app = typer.Typer()
 app.add_typer(labels_matrix.app)

@@ -8,16 +8,9 @@ import typer
 from engine.errors import ThematicError
 from engine.labels.model import GENERAL
 from engine.services.labelling_foci import LONGEST_NAME
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    open_project,
-    print_json,
-    print_table,
-    progress_job,
-    say,
-)
+from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, say
 from thematic_tui.cli.labels_common import open_matched
+from thematic_tui.cli.options import JsonOption, ProjectOption
 
 app = typer.Typer(
     no_args_is_help=True, help="List, add, remove and update the vocabularies that give labels."

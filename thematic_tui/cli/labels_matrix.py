@@ -12,13 +12,9 @@ from engine.labels.comparisons import HeatMap, Table
 from engine.labels.model import NO_SUPPORT
 from engine.levels.model import OVERVIEW
 from thematic_tui.cli.browse import WithinOption
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    print_json,
-    say,
-)
+from thematic_tui.cli.common import print_json, say
 from thematic_tui.cli.labels_common import catalog_with, open_matched
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.text import one_line
 
 app = typer.Typer()

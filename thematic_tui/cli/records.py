@@ -10,16 +10,8 @@ import typer
 
 from engine.errors import ThematicError
 from engine.project import Project
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    open_project,
-    print_json,
-    print_table,
-    progress_job,
-    project_path,
-    say,
-)
+from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, project_path, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.naming import name_for_files, name_for_query, new_or_open
 from thematic_tui.text import one_line
 

@@ -12,7 +12,8 @@ from engine.review.decisions import ABSTRACT, STAGES, parse_list
 from engine.review.stopping import pace
 from engine.store.folder import SUFFIX
 from thematic_tui.cli import review_files, review_team
-from thematic_tui.cli.common import JsonOption, ProjectOption, open_project, print_json, print_table, say
+from thematic_tui.cli.common import open_project, print_json, print_table, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.cli.review_team import (
     ReasonOption,
     ReviewerOption,

@@ -8,15 +8,7 @@ import typer
 
 from engine.export.formats import Request
 from engine.review.decisions import ABSTRACT, parse_stage
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    open_project,
-    print_json,
-    print_table,
-    progress_job,
-    say,
-)
+from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, say
 from thematic_tui.cli.export import (
     FileArgument,
     ForceOption,
@@ -25,6 +17,7 @@ from thematic_tui.cli.export import (
     chosen_file,
     deliver,
 )
+from thematic_tui.cli.options import JsonOption, ProjectOption
 
 app = typer.Typer()
 _SHOWN = 5

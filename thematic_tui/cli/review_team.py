@@ -15,16 +15,9 @@ from engine.project import Project
 from engine.review.decisions import ABSTRACT, DECISIONS, STAGES, is_decision
 from engine.services.reviewing import Reviewing
 from engine.services.reviewing_team import Team
-from thematic_tui.cli.common import (
-    JsonOption,
-    ProjectOption,
-    open_project,
-    print_json,
-    print_table,
-    project_path,
-    say,
-)
+from thematic_tui.cli.common import open_project, print_json, print_table, project_path, say
 from thematic_tui.cli.export import ReviewerOption
+from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.text import one_line
 
 app = typer.Typer()

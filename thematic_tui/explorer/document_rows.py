@@ -100,7 +100,7 @@ class DocumentRows(Rows[int]):
         words = [word for word in text.replace('"', " ").split() if any(map(str.isalnum, word))]
         if not words:
             return np.arange(len(self.values))
-        found, _ = self._project.records.search(" ".join(f'"{word}"' for word in words) + "*")
+        found = self._project.records.matching(" ".join(f'"{word}"' for word in words) + "*")
         return np.flatnonzero(np.isin(self.values, found))
 
     def ordered(self, positions: Array, sort: str) -> Array:

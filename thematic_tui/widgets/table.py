@@ -20,6 +20,7 @@ from thematic_tui.widgets.rows import Cell, Column, Rows, column_widths
 Listener = Callable[[Any], object]
 _CACHED_ROWS = 500
 _UNDERLINE = Style(underline=True)  # all that the cursor leaves of a row's own styles
+_NEXT_KEY_SECONDS = 0.25
 
 
 class Table(Pane):
@@ -288,7 +289,10 @@ class Table(Pane):
                     raise error
                 self._adopt(view, at, announce)
 
-        def arrange(_job: Job) -> Array:
+        def arrange(job: Job) -> Array:
+            if 0 < len(asked[0]) < 3:
+                # So short a start matches nearly everything, which is slow, and the next key is on its way.
+                job.pause(_NEXT_KEY_SECONDS)
             return rows.arrange(*asked)
 
         lane = f"table {id(self)}"

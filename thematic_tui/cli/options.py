@@ -1,0 +1,12 @@
+"""The options that every command has."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ProjectOption = Annotated[
+    Path | None,
+    typer.Option("--project", "-p", help="The project folder. Optional where there is only one."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
