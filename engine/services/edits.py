@@ -114,6 +114,13 @@ class Edits:
         return {theme_id: event for theme_id, event in named.items() if event.kind != DELETED}
 
     @cached_property
+    def count_of_mine(self) -> int:
+        latest = {
+            key: kind for kind, key in self._project.work.field_of_each([SAVED, MERGED, DELETED], "key")
+        }
+        return sum(kind != DELETED for kind in latest.values())
+
+    @cached_property
     def id_of_key(self) -> dict[str, str]:
         return {event.body["key"]: theme_id for theme_id, event in self.mine.items()}
 

@@ -84,6 +84,13 @@ class WorkLog:
         condition = _of_kinds(kinds) if undone else f"{_of_kinds(kinds)} AND {_IN_FORCE}"
         return self._events(f"WHERE {condition} ORDER BY time, uid", *kinds)
 
+    def field_of_each(self, kinds: Collection[str], name: str) -> list[tuple[str, Any]]:
+        """As `events`, but only each one's kind and one field of its body, which is far quicker to read."""
+        condition = f"{_of_kinds(kinds)} AND {_IN_FORCE} ORDER BY time, uid"
+        return self._query(
+            f"SELECT kind, json_extract(body, ?) FROM events WHERE {condition}", f"$.{name}", *kinds
+        )
+
     def changes(self, kinds: Collection[str], since: int, until: int) -> list[tuple[Event, bool]]:
         """Events that were added, undone or redone between two revisions, each with whether it stands."""
         with self.lock:

@@ -47,7 +47,7 @@ def level_rows(shelf: Shelf) -> Rows[LevelRow]:
             rows.append(LevelRow(name, f"{name} Dice {dice}", level.clusters, meaning))
     if built and KMEANS not in built:
         rows.append(_named(KMEANS, None))
-    rows += [_named(MINE, len(catalog.view.edits.mine)), _named(SELECTIONS, None)]
+    rows += [_named(MINE, catalog.view.edits.count_of_mine), _named(SELECTIONS, None)]
     if shelf.found_title:
         rows.append(_named(FOUND, len(shelf.found)))
     for analysed in () if catalog.id else catalog.selections():

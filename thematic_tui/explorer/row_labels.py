@@ -27,7 +27,8 @@ class RowLabels:
 
     @property
     def reviewed(self) -> bool:
-        return bool(self._project.reviewing.progress(self._project.records.numbers())[0])
+        reviewing = self._project.reviewing
+        return bool(reviewing.ledger.reviewers() and reviewing.progress(self._project.records.numbers())[0])
 
     def forget(self) -> None:
         self._known = {}
