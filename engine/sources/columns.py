@@ -63,12 +63,17 @@ _KNOWN = {
     for rank, name in enumerate(names.split())
 }
 # Our own CSV puts an apostrophe before text that a spreadsheet would run.
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _GUARDED = re.compile(r"'+(\s*[=+\-@]|[\t\r])")
 _MISSING = frozenset(("NA", "N/A", "#N/A", "n/a", "NULL", "null", "NaN", "nan", "None", "\\N"))
 
 
 def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKD", name.casefold()))
+
+
+def is_known(name: str) -> bool:
+    return len(name) < 200 and _plain(name) in _KNOWN
 
 
 class Columns:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from engine.errors import InputError
 from engine.records import Record
 from engine.sources import limits
-from engine.sources.columns import UNREAD, Columns
+from engine.sources.columns import UNREAD, Columns, is_known
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import lines
 
@@ -49,8 +49,8 @@ def find_header(rows: Iterable[Sequence[str]], chosen: Mapping[str, str]) -> Hea
 def may_have_header(head: str, chosen: Mapping[str, str]) -> bool:
     """A quick test that spares prose the search: one line must name two fields, whatever splits it."""
     top = (line[:20_000] for line in islice(io.StringIO(head, newline="\n"), HEADER_ROWS))
-    rows = ([cell for cell in _ANY_SEPARATOR.split(line) if len(cell) < 60] for line in top)
-    return bool(chosen) or any(len(cells) > 1 and len(Columns(cells[:2000], {}).fields) > 1 for cells in rows)
+    rows = (cells for line in top if len(cells := _ANY_SEPARATOR.split(line)) > 1)
+    return bool(chosen) or any(sum(map(is_known, cells)) > 1 for cells in rows)
 
 
 def find_layout(head: str, chosen: Mapping[str, str]) -> tuple[str, Header] | None:

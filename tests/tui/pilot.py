@@ -38,6 +38,14 @@ async def settle(pilot, timeout=120):
         await asyncio.sleep(0.01 if busy else 0)
 
 
+async def until(pilot, condition, timeout=30):
+    """For what happens while a job runs, when `settle` would wait for the job."""
+    deadline = time.monotonic() + timeout
+    while not condition():
+        assert time.monotonic() < deadline, screen_text(pilot.app)
+        await pilot.pause(0.01)
+
+
 async def send(pilot, *keys):
     """Send keys all at once, as a slow link does. Far quicker than `pilot.press`."""
     for key in keys:

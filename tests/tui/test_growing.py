@@ -5,7 +5,7 @@ import threading
 from engine.project import Project
 from engine.records import Record
 from engine.services.growing import Recipe
-from tests.tui.pilot import enter, exploring, press, screen_text, send, settle
+from tests.tui.pilot import enter, exploring, press, screen_text, send, settle, until
 
 
 def mine(project):
@@ -18,8 +18,11 @@ async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(proje
     async with exploring(project) as (pilot, screen):
         first, second, third = screen.theme.members[:3]
         await send(pilot, "4", "s", "down", "s", "down", "s")
-        assert "already in" in screen_text(pilot.app) and "+2 waiting" in screen_text(pilot.app)
+        await until(
+            pilot, lambda: all(text in screen_text(pilot.app) for text in ("already in", "+2 waiting"))
+        )
         await send(pilot, "ctrl+c")
+        await until(pilot, lambda: any(task.job.cancelled for task in pilot.app.jobs.shown))
         gate.set()
         await settle(pilot)
         assert screen.record == third and first not in [theme.locked[0] for theme in mine(project)]
