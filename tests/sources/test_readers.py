@@ -233,6 +233,7 @@ def test_folders_and_archives_hold_texts_and_exports(saved, kind):
         (zipped({"a": "b"})[:40], "truncated"),
         (gzip.compress(b"abc")[:11], "truncated"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",  # an archive's bytes hold the time
 )
 def test_a_foreign_file_gets_its_cause(saved, content, cause):
     with pytest.raises(InputError, match=cause) as caught:
