@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.themes.recipe import Recipe
-
 from benchmarks.explorer import on_themes
 from benchmarks.formats import WRITERS
 from benchmarks.harness import THEMATIC, Bench, Grid, compile_kernels, seconds, thematic
@@ -13,6 +11,7 @@ from benchmarks.terminal import Probe, explorer
 from engine.export import export
 from engine.project import Project
 from engine.sources import read_records
+from engine.themes.recipe import Recipe
 
 SIZES = {"small": "reviews/Triptans", "large": "ohsumed-34k"}
 INTERFACES = ("Screen", "Command", "Python")
