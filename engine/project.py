@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from engine.lazy import cached_property
 from engine.settings import preset as named_preset
 from engine.store.folder import Folder
 from engine.store.work import WorkLog

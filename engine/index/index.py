@@ -5,13 +5,14 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Array, Numbers, gather_rows, offsets
 from engine.index.notation import SUFFIXES, Kind, split
+from engine.lazy import cached_property
 
 if TYPE_CHECKING:
     from scipy import sparse

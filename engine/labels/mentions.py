@@ -3,7 +3,6 @@
 import re
 import threading
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from engine.index.tokens import Tokens, code_points, scan, tokenize
 from engine.labels.abbreviations import long_form
 from engine.labels.lexicon import Found, Lexicon
 from engine.labels.vocabulary import Rule, Vocabulary, from_lines
+from engine.lazy import cached_property
 
 # Words that show a gene to be meant: after its name, before it, and before "of" or "in" and then it.
 _CUES = (

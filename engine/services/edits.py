@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from engine.arrays import Array
+from engine.lazy import cached_property
 from engine.services.publishing import Trace
 from engine.store.work import Event
 from engine.themes.model import Term, Theme

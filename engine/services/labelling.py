@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,6 +17,7 @@ from engine.labels.comparisons import Association, HeatMap, Overview, Sets
 from engine.labels.general import Words, term_of
 from engine.labels.model import GENERAL, SHIPPED, Focus, Label, Passage, Use
 from engine.labels.scoring import Scorer, Source
+from engine.lazy import cached_property
 from engine.levels.model import OVERVIEW, THEMES
 from engine.services.labelling_foci import Foci
 from engine.services.labelling_matches import Matches

@@ -9,7 +9,6 @@ import os
 import re
 import zlib
 from collections.abc import Sequence
-from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +17,7 @@ from engine.errors import NotFoundError, ProjectError, ThematicError
 from engine.jobs import Job
 from engine.labels import shipped
 from engine.labels.model import FIELDS, GENERAL, SHIPPED, Focus
+from engine.lazy import cached_property
 from engine.store import cache
 from engine.store.folder import Folder, write_atomically
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import getpass
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
 from engine.errors import ThematicError
+from engine.lazy import cached_property
 from engine.review.agreement import outcome
 from engine.review.decisions import (
     ABSTRACT,

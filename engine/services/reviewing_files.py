@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.errors import InputError, ThematicError
+from engine.lazy import cached_property
 from engine.records import Record
 from engine.review import exchange
 from engine.review.decisions import ABSTRACT, NOTE, TAGS, TEAM, Verdict, checked_name, checked_text

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Array, Numbers, offsets
+from engine.lazy import cached_property
 from engine.levels.model import REST
 from engine.services.edits import KINDS, MERGED, Edit, Edits, keep_members
 from engine.store.build_files import StoredBuild, term_lines

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
+from engine.lazy import cached_property
 from engine.records import Record
 from engine.sources.fields import unwrapped
 from engine.sources.findings import Findings, Placed

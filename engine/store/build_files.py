@@ -4,7 +4,6 @@ import io
 import json
 import os
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import numpy as np
 
 from engine.arrays import Array, Numbers, offsets
 from engine.errors import ProjectError
+from engine.lazy import cached_property
 from engine.levels.model import Analysis, Level
 from engine.themes.model import Term, Theme
 from engine.themes.trends import Timeline

@@ -4,11 +4,11 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.errors import BusyError, NotFoundError, ProjectError
+from engine.lazy import cached_property
 from engine.store.build_files import StoredBuild
 from engine.store.folder import Folder, write_atomically
 

@@ -6,7 +6,6 @@ import json
 import re
 import threading
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from engine.arrays import Array, Numbers
 from engine.errors import NotFoundError
 from engine.jobs import Job
+from engine.lazy import cached_property
 from engine.records import Headline, Record
 from engine.store.cache import Arrays, cached
 from engine.store.folder import Folder

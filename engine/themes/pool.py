@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from engine.arrays import Array, gather_rows, offsets, row_of_each
 from engine.index.index import Index
 from engine.index.scoring import Queries
+from engine.lazy import cached_property
 from engine.themes import statistics
 
 if TYPE_CHECKING:
