@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -82,7 +81,8 @@ class Catalog:
         self.id = "" if selection is None else f"S{selection}"
         self._scope = self.id and f"{self.id}."
         self._selections: dict[str, Catalog] = {}
-        self._changing = threading.Lock()  # or a reader could put back the view that a builder just replaced
+        # Without a lock a reader could put back an old view. A second lock would deadlock with the log's.
+        self._changing = project.work.lock
         self.refresh()
 
     def refresh(self) -> None:

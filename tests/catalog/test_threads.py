@@ -1,21 +1,31 @@
 import threading
 
+import pytest
+
 from engine.services.edits import Edits
+from engine.store.work import WorkLog
 
 
-def test_reading_my_themes_does_not_deadlock_with_a_thread_that_holds_the_log(project, monkeypatch):
-    events, inside, counts = project.work.events, threading.Event(), []
-    monkeypatch.setattr(project.work, "events", lambda *given: inside.set() or events(*given))
-    reader = threading.Thread(target=lambda: counts.append(len(Edits(project).mine)), daemon=True)
+@pytest.mark.parametrize("read", [lambda project: Edits(project).mine, lambda project: project.catalog.view])
+def test_a_reader_does_not_deadlock_with_a_thread_that_holds_the_log(project, monkeypatch, read):
+    assert project.catalog.built
+    query, waiting, done = WorkLog._query, threading.Event(), []
+    reader = threading.Thread(target=lambda: done.append(read(project)), daemon=True)
+
+    def watched(*given):
+        if threading.current_thread() is reader:
+            waiting.set()
+        return query(*given)
 
     def write():
         with project.work.transaction():
             reader.start()
-            inside.wait(30)
-            counts.append(len(Edits(project).mine))
+            waiting.wait(0.3)
+            done.append(read(project))
         reader.join()
 
+    monkeypatch.setattr(WorkLog, "_query", watched)
     writer = threading.Thread(target=write, daemon=True)
     writer.start()
     writer.join(30)
-    assert counts == [0, 0]
+    assert len(done) == 2
