@@ -80,7 +80,7 @@ class Sample(NamedTuple):
                 return word
             form = self.spelt(word.lower()) or word.lower()
             is_name = not form.istitle() or re.search(
-                rf"\b[a-z]+ (?:{form}\b|[A-Z]\w+ {form}(?! [A-Z]))", self.written
+                rf"-{form}\b|\b[a-z]+ (?:{form}\b|[A-Z]\w+ {form}(?! [A-Z]))", self.written
             )
             return form if is_name else form.lower()
 
