@@ -13,14 +13,22 @@ def mine(project):
 
 
 async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(project, monkeypatch):
-    gate, grow = threading.Event(), project.growing.grow
-    monkeypatch.setattr(project.growing, "grow", lambda *given: gate.wait(30) and grow(*given))
+    gate, started, grow = threading.Event(), threading.Event(), project.growing.grow
+
+    def gated(*given):
+        started.set()
+        gate.wait(60)
+        return grow(*given)
+
+    monkeypatch.setattr(project.growing, "grow", gated)
+    monkeypatch.setattr(project.growing, "warm", lambda: None)  # it grows too, and would wait at the gate
     async with exploring(project) as (pilot, screen):
         first, second, third = screen.theme.members[:3]
         await send(pilot, "4", "s", "down", "s", "down", "s")
         await until(
             pilot, lambda: all(text in screen_text(pilot.app) for text in ("already in", "+2 waiting"))
         )
+        await until(pilot, started.is_set)
         await send(pilot, "ctrl+c")
         await until(pilot, lambda: any(task.job.cancelled for task in pilot.app.jobs.shown))
         gate.set()
