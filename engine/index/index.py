@@ -163,10 +163,6 @@ class Index:
         )
         return sparse.csr_array(parts, shape=(len(starts) - 1, len(self.keys)))
 
-    def tfidf(self) -> sparse.csr_array:
-        """Documents × terms, with damped counts, in rows of length one."""
-        return unit_tfidf(self.matrix(), self.idf)
-
     def subset(self, positions: Array) -> Index:
         """Some of the documents as a collection of their own, with its own N and n_t."""
         positions = np.unique(positions)
