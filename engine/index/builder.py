@@ -8,7 +8,7 @@ from scipy import sparse
 
 from engine.arrays import Array, Numbers, offsets
 from engine.errors import ThematicError
-from engine.index.index import WORD_BITS, WORD_MASK, Index, assemble, term_key
+from engine.index.index import TITLED, WORD_BITS, WORD_MASK, Index, assemble, term_key
 from engine.index.notation import Kind
 from engine.index.numbering import Numbering
 from engine.index.terms import Lexicon
@@ -16,7 +16,6 @@ from engine.jobs import Job
 from engine.records import Record
 
 _MOST_PAIRS = 2**31  # of a document and a term
-_TITLED = term_key(int(Kind.TITLE_WORD), 0)
 # A term is boilerplate when it is met this often in asides, and they hold this share of its uses.
 _ASIDE_USES, _ASIDE_SHARE = 5, 0.75
 
@@ -124,7 +123,7 @@ def _stress(keys: Array, frequency: Array, repeats: Array) -> Array:
     """Authors repeat their subject and put it in the title. "Significantly" and "think" get neither."""
     in_title = (keys >> 2 * WORD_BITS) & Kind.TITLE_WORD > 0
     order = np.argsort(keys)
-    plain = order[np.searchsorted(keys, keys[in_title] - _TITLED, sorter=order)]
+    plain = order[np.searchsorted(keys, keys[in_title] - TITLED, sorter=order)]
     stressed = repeats.copy()
     stressed[plain] = np.maximum(stressed[plain], frequency[in_title])
     stress = (stressed / frequency).astype(np.float16)

@@ -17,9 +17,10 @@ from engine.lazy import cached_property
 if TYPE_CHECKING:
     from scipy import sparse
 
-VERSION = 2  # raise it when the same records would give another index
+VERSION = 3  # raise it when the same records would give another index
 WORD_BITS = 30
 WORD_MASK = (1 << WORD_BITS) - 1
+TITLED = int(Kind.TITLE_WORD) << 2 * WORD_BITS  # added to a key, it gives the same term in a title
 DAMPED = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1  # what a term's count is worth to a cosine
 # A phrase mostly repeats what its two words said, and a title says what a record is about.
 _WORTH_OF_KIND = np.array([1, 0.3, 1.3, 0.35, 1], np.float32)
@@ -82,9 +83,16 @@ class Index:
         """What each term is worth to closeness: its idf, by its kind. Boilerplate is worth nothing."""
         return self.idf * _WORTH_OF_KIND[self.kinds] * ~self.boilerplate
 
-    def salience(self, terms: Array) -> Array:
-        """How well each of these terms would serve as a name."""
-        return (self.stress[terms] + np.float32(0.02)) ** 0.8 * self.idf[terms]
+    def salience(self, terms: Array, shares: Array) -> Array:
+        """How well each term would serve as the name of some documents, of which it has this share."""
+        return (self.stress[terms] + np.float32(0.02)) ** 0.8 * self.idf[terms] * shares**0.7
+
+    def in_titles(self, terms: Array) -> Array:
+        """The share of each term's documents that have it in the title. A star counts as half."""
+        distinct, places = np.unique(terms, return_inverse=True)
+        plain, title = (self.find_keys(self.keys[distinct] & ~TITLED | bit) for bit in (0, TITLED))
+        shares = self.frequency[title] * (title >= 0) / self.frequency[plain]
+        return np.where(self.kinds[distinct] == Kind.HEADING, self.stress[distinct] / 2, shares)[places]
 
     def positions(self, numbers: Numbers) -> Array:
         """Where these records lie, in the order given. Records that are not indexed are left out."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.arrays import Array, row_of_each
 from engine.index import characters, stopwords
-from engine.index.index import Index, term_key, term_text
+from engine.index.index import TITLED, Index, term_key, term_text
 from engine.index.notation import Kind, heading_terms, keyword_term, split
 from engine.index.numbering import Numbering
 from engine.index.tokens import Tokens, spelling, tokenize
@@ -64,14 +64,14 @@ class Lexicon:
             | usable[:-1] & usable[1:] & hyphenated & (is_number[:-1] != is_number[1:])
         )
 
-        aside = _asides(tokens, text_of)
+        aside = _asides(tokens, text_of) | _in_title_notes(texts, tokens, text_of)
         at_word, at_phrase = np.flatnonzero(is_word), np.flatnonzero(ends_phrase)
         found = []
         for kind, at, second in (Kind.WORD, at_word, 0), (Kind.PHRASE, at_phrase, words[at_phrase + 1]):
             text, keys = text_of[at], np.asarray(term_key(int(kind), words[at], second))
             anywhere = Occurrences(text >> 1, keys, aside[at])
             titled = Occurrences(*(column[text & 1 == 0] for column in anywhere))
-            found += [anywhere, titled._replace(keys=titled.keys + term_key(int(Kind.TITLE_WORD), 0))]
+            found += [anywhere, titled._replace(keys=titled.keys + TITLED)]
         return found
 
     def _number_words(self, texts: list[str], tokens: Tokens, text_of: Array) -> Array:
@@ -165,3 +165,12 @@ def _asides(tokens: Tokens, text_of: Array) -> Array:
     closing[texts[ends_title]] = rest[ends_title]
     stretches = np.column_stack((text_lengths - closing, closing)).ravel()
     return np.repeat(is_heading, clause_lengths) | np.repeat(np.arange(len(stretches)) & 1 == 1, stretches)
+
+
+def _in_title_notes(texts: list[str], tokens: Tokens, text_of: Array) -> Array:
+    """Tokens in the square brackets that follow a title: "[published erratum appears in ...]"."""
+    note_begins = np.full(len(texts), np.inf)
+    for number, title in enumerate(texts[::2]):
+        if title.endswith(("]", "].")) and (begin := title.rfind("[")) > 0:
+            note_begins[2 * number] = begin
+    return tokens.begins > note_begins[text_of]

@@ -62,9 +62,8 @@ class Indexing:
         order = best_first(scores)
         members = index.numbers[positions[order]]
         if name is None:
-            name = Namer(self._project.records.batches).name(
-                terms, index.salience(held[places]), members, broad=True
-            )
+            salience = index.salience(held[places], counts[places] / max(len(positions), 1))
+            name = Namer(self._project.records.batches).name(terms, salience, members, broad=True)
         return Theme("", "selection", name, terms, members, scores[order], len(members))
 
     def scores(self, terms: Sequence[Term]) -> Array:

@@ -9,12 +9,12 @@ import numpy as np
 from engine.arrays import Array, Numbers
 from engine.records import Record
 from engine.themes.model import Term
-from engine.themes.phrases import Sample, Subject, subjects
+from engine.themes.phrases import LONGEST, Subject, subjects
+from engine.themes.usage import Sample
 
 Reader = Callable[[Numbers], Iterable[tuple[Numbers, Sequence[Record]]]]
 
-_RECORDS_READ, _TERMS_READ = 5, 40
-_LONGEST = 44  # characters, unless a clash needs more
+_RECORDS_READ, _TERMS_READ = 10, 40
 _MOST_SUBJECTS = 4
 _AS_SECOND = 0.15  # of the first subject's alpha
 
@@ -32,7 +32,7 @@ class Namer:
 
     def read_ahead(self, memberships: Iterable[Numbers]) -> None:
         """Fetch in one go the records that naming these will need."""
-        wanted = {number for members in memberships for number in members[:_RECORDS_READ].tolist()}
+        wanted = {number for members in memberships for number in _spread(members)}
         if missing := sorted(number for number in wanted if number not in self._samples):
             for numbers, records in self._read(np.array(missing, np.int32)):
                 self._samples.update(zip(numbers.tolist(), map(Sample.of, records), strict=True))
@@ -40,7 +40,7 @@ class Namer:
     def name(self, terms: Sequence[Term], salience: Array, members: Numbers, *, broad: bool = False) -> str:
         """`salience` is the index's, for each term. A broad set of records is named by more subjects."""
         self.read_ahead([members])
-        sample = Sample.joined([self._samples[number] for number in members[:_RECORDS_READ].tolist()])
+        sample = Sample.joined([self._samples[number] for number in _spread(members)])
         chosen: list[Subject] = []
         for subject in islice(subjects(terms[:_TERMS_READ], salience, sample), 2 * _MOST_SUBJECTS):
             longer = _with(chosen, subject, sample)
@@ -48,10 +48,11 @@ class Namer:
             if (
                 self._will_do(chosen)
                 and len(longer) > len(chosen)
-                and (is_slight or len(_listed(longer)) > _LONGEST)
+                and (is_slight or len(_listed(longer)) > LONGEST)
             ):
                 break
-            chosen = longer
+            # Where the first subject is another theme's name, what sets this one apart matters more.
+            chosen = longer[1:] if len(longer) > 1 and len(_listed(longer)) > LONGEST else longer
             is_enough = len(chosen) >= 3 if broad else len(chosen) >= 2 or chosen[0].is_whole
             if (is_enough and self._will_do(chosen)) or len(chosen) == _MOST_SUBJECTS:
                 break
@@ -65,6 +66,11 @@ class Namer:
         return bool(chosen) and _listed(chosen).casefold() not in self._taken
 
 
+def _spread(members: Numbers) -> list[int]:
+    """The very best are often alike in some narrower way, so these come from all the better half."""
+    return members[:: max(len(members) // (2 * _RECORDS_READ), 1)][:_RECORDS_READ].tolist()
+
+
 def _with(chosen: list[Subject], subject: Subject, sample: Sample) -> list[Subject]:
     """A phrase takes the place of its initials, and two words that the records join are one subject."""
     for place, other in enumerate(chosen):
@@ -73,7 +79,8 @@ def _with(chosen: list[Subject], subject: Subject, sample: Sample) -> list[Subje
         joined = subject.text if _abbreviates(other.text, subject.text) else None
         if not joined and len(other.stems) == len(subject.stems) == 1:
             words = other.text.lower(), subject.text.lower()
-            joined = sample.spelt(" ".join(words)) or sample.spelt(" ".join(words[::-1]))
+            usage = sample.usage(" ".join(words)) or sample.usage(" ".join(words[::-1]))
+            joined = usage.written if usage and usage.records > 2 else None
         if joined:
             return [
                 *chosen[:place],

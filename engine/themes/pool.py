@@ -81,6 +81,11 @@ class Pool:
         return self.stringencies * total // self.lengths.clip(1) / statistics.FIXED_POINT
 
     @property
+    def shares(self) -> Array:
+        """p: for each term, the share of its theme's documents that have it."""
+        return self.inside / self.sizes[row_of_each(self.starts)]
+
+    @property
     def queries(self) -> Queries:
         """For equation 3.13."""
         return Queries(self.starts, self.terms, self.weights)
@@ -95,6 +100,10 @@ class Pool:
     def sums(self, values: Array) -> Array:
         """For each theme, the sum of these values over its terms."""
         return np.bincount(row_of_each(self.starts), values, len(self))
+
+    def means(self, values: Array) -> Array:
+        """For each theme, the mean of these values over its terms, weighted by alpha."""
+        return self.sums(self.alphas * values) / self.sums(self.alphas)
 
     def matrix(self, values: Array, width: int) -> sparse.csr_array:
         """Themes × terms, holding these values."""

@@ -27,14 +27,16 @@ def present(
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
     terms = list(map(Term, texts, pool.alphas.tolist(), pool.weights.tolist()))
-    numbers, salience = index.numbers[members.docs], index.salience(pool.terms)
+    numbers, salience = index.numbers[members.docs], index.salience(pool.terms, pool.shares)
     has_cutoff = kind in ("theme", "grown")
-    namer.read_ahead(numbers[members.span(row)] for row in range(len(pool)))
+    cores = members.where(members.scores > pool.cutoffs[members.rows]) if has_cutoff else members
+    named_from = [index.numbers[cores.docs[cores.span(row)]] for row in range(len(pool))]
+    namer.read_ahead(named_from)
     for row, theme_id in enumerate(ids):
         span, held = pool.span(row), members.span(row)
-        name = namer.name(terms[span], salience[span], numbers[held], broad=not has_cutoff)
+        name = namer.name(terms[span], salience[span], named_from[row], broad=not has_cutoff)
         cutoff, scores = float(pool.cutoffs[row]) if has_cutoff else None, members.scores[held]
-        core = len(scores) if cutoff is None else int((scores > cutoff).sum())
+        core = len(named_from[row])
         yield Theme(theme_id, kind, name, tuple(terms[span]), numbers[held], scores, core, cutoff)
 
 
@@ -66,5 +68,5 @@ def named(index: Index, theme: Theme, namer: Namer) -> Theme:
     pool = Grower(index, DEFAULT).describe(sets, DEFAULT.terms)
     asked_for = tuple(term for term in theme.terms if term.term in theme.recipe["pin"])
     terms = asked_for + terms_of(index, pool.terms, pool.alphas, pool.weights)
-    salience = np.append(np.full(len(asked_for), _ASKED_FOR), index.salience(pool.terms))
+    salience = np.append(np.full(len(asked_for), _ASKED_FOR), index.salience(pool.terms, pool.shares))
     return replace(theme, name=namer.name(terms, salience, theme.members))

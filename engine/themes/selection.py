@@ -18,7 +18,7 @@ _WORTH_OF_ALPHA = 0.01  # beside closeness
 _DISCOUNT = 0.25
 _FAIR_CORE = 0.25  # of the records that are clearly about a theme
 _REPEATS = 0.5  # the cosine at which two themes say the same
-_FAR_BELOW = 0.45  # of the median
+_LEAST_STRESS, _LEAST_TIGHTNESS, _FAIR_IN_TITLES = 0.7, 0.45, 0.5  # of the median theme's
 
 
 class _Survey(NamedTuple):
@@ -54,6 +54,9 @@ def select(index: Index, pool: Pool, least: float, count: int, threads: int) -> 
 
     # Undiscounted, one blurred theme beats two sharp ones, and a handful of records can speak for hundreds.
     discounts = ((pool.sizes / reach.clip(1) / _FAIR_CORE).clip(max=1) / pool.sizes) ** _DISCOUNT
+    # "Control group" and "CI" are repeated as often as a subject is, but are in no title.
+    in_titles = pool.means(index.in_titles(pool.terms)) + 1e-3
+    discounts *= np.sqrt(in_titles / (_FAIR_IN_TITLES * np.median(in_titles))).clip(max=1)
 
     def choose(allowed: Array) -> Array:
         explained = np.full(len(index), _BY_CHANCE), np.zeros(len(index.keys))
@@ -62,12 +65,12 @@ def select(index: Index, pool: Pool, least: float, count: int, threads: int) -> 
         _choose(offers, directions, discounts, explained, scratch, float(least), chosen)
         return chosen[chosen >= 0]
 
-    # Signatures and section headings have terms that nobody dwells on. "Year old man" and "people
-    # think" have documents that are not about them.
-    mean_stress = pool.sums(pool.alphas * stress) / pool.sums(pool.alphas)
+    # Signatures and check tags have terms that nobody dwells on. "Year old man" and "people think" have
+    # documents that are not about them.
+    mean_stress = pool.means(stress)
     is_subject = cores.lengths >= np.clip(len(index) // 60, 2, 5)
-    for measure in mean_stress, tightness:
-        is_subject &= measure >= _FAR_BELOW * np.median(measure)
+    is_subject &= mean_stress >= _LEAST_STRESS * np.median(mean_stress)
+    is_subject &= tightness >= _LEAST_TIGHTNESS * np.median(tightness)
 
     # What a quarter of the records share is the collection's own subject, unless they have no other theme.
     is_vast = cores.lengths > len(index) / 4

@@ -32,7 +32,11 @@ class Spelling(NamedTuple):
 def spelling_of(term: str) -> Spelling:
     text, kind = split(term)
     text = text.rpartition("!")[0] or text if kind == Kind.HEADING else text
-    return Spelling(text, kind, frozenset(_PLURAL.sub("", word) for word in _WORD.findall(text)))
+    return Spelling(text, kind, stems_of(text))
+
+
+def stems_of(text: str) -> frozenset[str]:
+    return frozenset(_PLURAL.sub("", word) for word in _WORD.findall(text))
 
 
 def same_words(terms: Sequence[Term]) -> dict[frozenset[str], list[Term]]:

@@ -95,6 +95,14 @@ def test_the_count_can_be_set(sample, sample_records):
     assert [theme.terms for theme in few] == [theme.terms for theme in entries(sample)[:7]]
 
 
+def test_a_note_after_a_title_is_boilerplate():
+    note = " [published erratum appears in Lancet 1991 Jul;98(7):1005-7]"
+    records = [replace(r, title=r.title + note) if n % 9 == 0 else r for n, r in enumerate(planted(8, 40))]
+    index = index_of([*records, *[Record(title="[Translated titles lie in brackets]")] * 40])
+    assert index.boilerplate[index.find_all(["erratum!!t", "published erratum!!P"])].all()
+    assert not index.boilerplate[index.find_all(["translated!!t", "s0w0!!T"])].any()
+
+
 def test_boilerplate_makes_no_theme():
     notice = " Copyright 2020 Fictional Press. Rights reserved under a sharing licence."
     records = [
