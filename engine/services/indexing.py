@@ -62,8 +62,9 @@ class Indexing:
         order = best_first(scores)
         members = index.numbers[positions[order]]
         if name is None:
-            salience = index.salience(held[places], counts[places] / max(len(positions), 1))
-            name = Namer(self._project.records.batches).name(terms, salience, members, broad=True)
+            shares = counts[places] / max(len(positions), 1)
+            salience = index.salience(held[places], shares)
+            name = Namer(self._project.records.batches).name(terms, salience, shares, members, broad=True)
         return Theme("", "selection", name, terms, members, scores[order], len(members))
 
     def scores(self, terms: Sequence[Term]) -> Array:

@@ -37,12 +37,16 @@ class Namer:
             for numbers, records in self._read(np.array(missing, np.int32)):
                 self._samples.update(zip(numbers.tolist(), map(Sample.of, records), strict=True))
 
-    def name(self, terms: Sequence[Term], salience: Array, members: Numbers, *, broad: bool = False) -> str:
-        """`salience` is the index's, for each term. A broad set of records is named by more subjects."""
+    def name(
+        self, terms: Sequence[Term], salience: Array, shares: Array, members: Numbers, *, broad: bool = False
+    ) -> str:
+        """Each term has the index's salience, and a share of the members. A broad set gets more subjects."""
         self.read_ahead([members])
         sample = Sample.joined([self._samples[number] for number in _spread(members)])
         chosen: list[Subject] = []
-        for subject in islice(subjects(terms[:_TERMS_READ], salience, sample), 2 * _MOST_SUBJECTS):
+        for subject in islice(
+            subjects(terms[:_TERMS_READ], salience, shares, sample, broad), 2 * _MOST_SUBJECTS
+        ):
             longer = _with(chosen, subject, sample)
             is_slight = not broad and subject.alpha < _AS_SECOND * longer[0].alpha
             if (
@@ -84,7 +88,7 @@ def _with(chosen: list[Subject], subject: Subject, sample: Sample) -> list[Subje
         if joined:
             return [
                 *chosen[:place],
-                Subject(joined, other.stems | subject.stems, other.alpha),
+                Subject(joined, other.stems | subject.stems, other.alpha, other.share),
                 *chosen[place + 1 :],
             ]
     return [*chosen, subject]

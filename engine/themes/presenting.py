@@ -27,14 +27,15 @@ def present(
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
     terms = list(map(Term, texts, pool.alphas.tolist(), pool.weights.tolist()))
-    numbers, salience = index.numbers[members.docs], index.salience(pool.terms, pool.shares)
+    numbers, shares = index.numbers[members.docs], pool.shares
+    salience = index.salience(pool.terms, shares)
     has_cutoff = kind in ("theme", "grown")
     cores = members.where(members.scores > pool.cutoffs[members.rows]) if has_cutoff else members
     named_from = [index.numbers[cores.docs[cores.span(row)]] for row in range(len(pool))]
     namer.read_ahead(named_from)
     for row, theme_id in enumerate(ids):
         span, held = pool.span(row), members.span(row)
-        name = namer.name(terms[span], salience[span], named_from[row], broad=not has_cutoff)
+        name = namer.name(terms[span], salience[span], shares[span], named_from[row], broad=not has_cutoff)
         cutoff, scores = float(pool.cutoffs[row]) if has_cutoff else None, members.scores[held]
         core = len(named_from[row])
         yield Theme(theme_id, kind, name, tuple(terms[span]), numbers[held], scores, core, cutoff)
@@ -69,4 +70,5 @@ def named(index: Index, theme: Theme, namer: Namer) -> Theme:
     asked_for = tuple(term for term in theme.terms if term.term in theme.recipe["pin"])
     terms = asked_for + terms_of(index, pool.terms, pool.alphas, pool.weights)
     salience = np.append(np.full(len(asked_for), _ASKED_FOR), index.salience(pool.terms, pool.shares))
-    return replace(theme, name=namer.name(terms, salience, theme.members))
+    shares = np.append(np.ones(len(asked_for)), pool.shares)
+    return replace(theme, name=namer.name(terms, salience, shares, theme.members))

@@ -68,7 +68,7 @@ class Sample(NamedTuple):
         places, records = self._places(words)
         if not places and " " in words:
             places, records = self._places(words.replace(" ", " s ", 1))
-        may_be_amount = " " in words and any(word.isdigit() or len(word) == 2 for word in words.split())
+        may_be_amount = " " in words and any(word[0].isdigit() or len(word) == 2 for word in words.split())
         modifying = listed = attached = 0
         for at, end in places:
             if may_be_amount and _AMOUNT.search(self.written, max(at - 2, 0), end + 4):

@@ -11,9 +11,10 @@ def namer_of(texts, taken=()):
     return Namer(lambda numbers: [(numbers, [records[number] for number in numbers])], taken)
 
 
-def name_of(terms, texts, taken=()):
+def name_of(terms, texts, taken=(), shares=None):
     ranked = [Term(term, 100 - place, 1) for place, term in enumerate(terms)]
-    return namer_of(texts, taken).name(ranked, np.ones(len(terms)), np.arange(len(texts)))
+    shares = np.array(shares or [1] * len(terms))
+    return namer_of(texts, taken).name(ranked, np.ones(len(terms)), shares, np.arange(len(texts)))
 
 
 @pytest.mark.parametrize(
@@ -62,3 +63,22 @@ def test_doses_and_units_are_passed_over():
 def test_a_name_that_is_taken_gains_a_subject():
     texts = ["On bone density, and on calcium.", "Calcium is for bone density."]
     assert name_of(["bone density!!p", "calcium!!t"], texts, ["Bone density"]) == "Bone density, calcium"
+
+
+def test_a_phrase_that_half_of_the_records_lack_is_no_name_alone():
+    texts = [
+        "Of the cervical spine.",
+        "The cervical spine is short.",
+        "Of the lumbar spine.",
+        "A lumbar spine.",
+    ]
+    terms = ["spine!!t", "cervical spine!!p", "lumbar spine!!p"]
+    assert name_of(terms, texts, shares=[1, 0.9, 0.1]) == "Cervical spine"
+    assert name_of(terms, texts, shares=[1, 0.5, 0.5]) == "Cervical spine, lumbar spine"
+
+
+def test_a_phrase_is_not_narrowed_to_what_few_records_have():
+    texts = ["After transluminal coronary angioplasty.", "Before transluminal coronary angioplasty."]
+    terms = ["coronary angioplasty!!p", "transluminal coronary!!p"]
+    assert name_of(terms, texts, shares=[0.9, 0.9]) == "Transluminal coronary angioplasty"
+    assert name_of(terms, texts, shares=[0.9, 0.3]) == "Coronary angioplasty"
