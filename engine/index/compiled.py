@@ -9,10 +9,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
 from numba.core.dispatcher import Dispatcher
-from numba.extending import intrinsic
 
 from engine.arrays import Array
 
@@ -23,7 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they can do without reference counts, which cost run time and compile time.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _jit: Any = njit
-_intrinsic: Callable[[Any], Any] = intrinsic
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 
 def kernel(function: Function) -> Function:
@@ -50,17 +49,7 @@ def inlined(function: Function) -> Function:
     return _jit(inline="always", **_OPTIONS)(function)
 
 
-@_intrinsic
-def lowest_bit(_context: Any, bits: Any) -> Any:
-    """The place of the lowest bit that is set."""
-
-    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
-
-    return types.uint64(types.int64), generate
-
-
-@_intrinsic
+@intrinsic
 def prefetch(_context: Any, array: Any, place: Any) -> Any:
     """Start loading an element's cache line. A place past the end is harmless."""
 
@@ -82,11 +71,11 @@ def places(starts: Array, row: int) -> range:
 
 
 @kernel_part
-def prefetch_rows(starts: Array, values: Array, rows: Array) -> None:
+def prefetch_row(starts: Array, values: Array, row: int) -> None:
     """Rows are short and far apart, so waiting for each in turn would take longer than reading it."""
-    for row in rows:
-        prefetch(values, starts[row])
-        prefetch(values, starts[row] + 16)
+    start, end = starts[row], starts[row + 1]
+    for line in range(8):
+        prefetch(values, min(start + 16 * line, end))
 
 
 def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:

@@ -7,7 +7,9 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.compiled import inlined, kernel, kernel_part
 from engine.index.relation import Relation
-from engine.themes.steps import COUNTED, N_S, N_U, Rules, Workspace, e_step, m_step
+from engine.themes.e_step import e_step
+from engine.themes.m_step import m_step, sort_by_alpha
+from engine.themes.workspace import COUNTED, N_S, N_U, Rules, Workspace
 
 # How a run ended. Any other outcome is the fingerprint of a theme.
 COLLAPSED, EVERYTHING, TOO_FEW_TERMS, UNSETTLED, DESCRIBED = range(1, 6)
@@ -94,6 +96,7 @@ def converge(relation: Relation, rules: Rules, work: Workspace, size: int, memo:
                     outcome = DESCRIBED
                 else:
                     e_step(relation, rules, work)
+    sort_by_alpha(work)
     if len(memo) > 1:
         memorise(memo, path[:rounds], outcome)
     return outcome

@@ -11,7 +11,7 @@ from engine.index.sets import Sets
 from engine.settings import MOST_TERMS
 from engine.themes.em import UNSETTLED, Found, converge, keep, memorise, new_memo, recall, start_from
 from engine.themes.grower import Grower, Runs
-from engine.themes.steps import N_U, Rules, Workspace
+from engine.themes.workspace import N_U, Rules, Workspace
 
 
 class _Plan(NamedTuple):

@@ -16,7 +16,7 @@ from engine.index.sets import Sets
 from engine.settings import MOST_TERMS, Settings
 from engine.themes import em
 from engine.themes.pool import Pool
-from engine.themes.steps import ROUND, Rules, Workspace, new_workspace
+from engine.themes.workspace import ROUND, Rules, Workspace, new_workspace
 
 _NONE = np.zeros(0, np.uint32)
 _idle_workspaces: WeakKeyDictionary[Index, list[Workspace]] = WeakKeyDictionary()
