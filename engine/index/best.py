@@ -56,7 +56,7 @@ def keep_best(things: Array, values: Array, listed: int, count: int, guess: floa
         kept += value > low
     if kept <= count:
         return kept
-    sure = 0
+    sure = np.int64(0)
     for at in range(kept):
         is_sure = values[np.uint64(at)] > high
         _swap(things, values, sure, at)

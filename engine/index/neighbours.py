@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Array, offsets
 from engine.index.best import SPARE, bracket, keep_best
-from engine.index.compiled import inlined, kernel, places, prefetch, prefetch_row
+from engine.index.compiled import kernel, kernel_part, places, prefetch, prefetch_row
 from engine.index.index import Index
 from engine.index.relation import Relation, relation_of
 from engine.index.sets import Sets
@@ -92,7 +92,7 @@ def _nearest(relation: Relation, space: _Space, scratch: _Scratch, seeds: Array,
             products[doc] = 0
 
 
-@inlined
+@kernel_part
 def _add_rare_terms(relation: Relation, space: _Space, products: Array, seed: int) -> None:
     starts, term_docs = relation.term_starts, relation.term_docs
     terms = relation.doc_terms[relation.doc_starts[seed] : relation.doc_starts[seed + 1]]
@@ -106,7 +106,7 @@ def _add_rare_terms(relation: Relation, space: _Space, products: Array, seed: in
                 products[term_docs[at]] += gain
 
 
-@inlined
+@kernel_part
 def _floor(space: _Space, scratch: _Scratch, count: int) -> float:
     """A closeness that `count` documents pass. The best of each lane are enough to find one."""
     stretch = len(scratch.products) // _LANES * WIDTH
@@ -115,12 +115,12 @@ def _floor(space: _Space, scratch: _Scratch, count: int) -> float:
         for start in range(part * stretch, (part + 1) * stretch, WIDTH):
             best = larger(best, times(load(scratch.products, start), load(space.inverse_lengths, start)))
         store(scratch.lane_best, part * WIDTH, best)
-    return bracket(scratch.lane_best, _LANES, count, 4.0)[0] * 0.99999
+    return bracket(scratch.lane_best, len(scratch.lane_best) - SPARE, count, 4.0)[0] * 0.99999
 
 
-@inlined
+@kernel_part
 def _list_in_reach(space: _Space, scratch: _Scratch, common_length: float, floor: float) -> int:
-    listed = 0
+    listed = np.int64(0)
     for start in range(0, len(scratch.products), WIDTH):
         most = times(repeated(common_length), load(space.common_lengths, start))
         most = times(plus(most, load(scratch.products, start)), load(space.inverse_lengths, start))
@@ -135,7 +135,7 @@ def _list_in_reach(space: _Space, scratch: _Scratch, common_length: float, floor
     return listed
 
 
-@inlined
+@kernel_part
 def _add_common_terms(space: _Space, scratch: _Scratch, seed_bits: int, listed: int) -> None:
     gains = scratch.gains
     for part in range(8):

@@ -105,7 +105,7 @@ def _count(relation: Relation, work: Workspace, least: int) -> None:
     state[HIGHEST] = max(state[HIGHEST], len(members))
 
 
-@inlined
+@kernel_part
 def _admit(relation: Relation, rules: Rules, work: Workspace, size: int, least: int, beyond: int) -> float:
     """Let terms with counts from `least` to before `beyond` into U, where their alpha earns a place.
 
