@@ -17,7 +17,6 @@ from benchmarks.harness import (
     Usage,
     at_least,
     at_most,
-    compile_kernels,
     thematic,
     times_as_long,
 )
@@ -28,7 +27,7 @@ MILLION, TRIES = 1_000_000, 5
 
 
 def run(bench: Bench, records: int = MILLION) -> Iterator[Row]:
-    compile_kernels(bench)
+    _build(bench, records // 10)  # compiles the kernels for large collections too
     tenth, whole = _build(bench, records // 10), _build(bench, records)
     yield Row(
         "Default build", whole.seconds, tenth.seconds, f"{records // 10:,} records", target=times_as_long(13)

@@ -56,7 +56,7 @@ def keep_best(things: Array, values: Array, listed: int, count: int, guess: floa
         kept += value > low
     if kept <= count:
         return kept
-    sure = np.int64(0)
+    sure = 0 * kept  # a literal 0 would have what it is passed to compiled twice
     for at in range(kept):
         is_sure = values[np.uint64(at)] > high
         _swap(things, values, sure, at)

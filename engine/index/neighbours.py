@@ -39,8 +39,8 @@ class _Space(NamedTuple):
 class _Scratch(NamedTuple):
     products: Array
     lane_best: Array
-    gains: Array  # for each byte of a document's common terms, their sum
     candidates: Array
+    shared: Array  # their common terms
     closeness: Array
 
 
@@ -63,8 +63,8 @@ class Neighbours:
         scratch = _Scratch(
             padded(np.zeros(size), _LANES),
             np.zeros(_LANES + SPARE, np.float32),
-            np.zeros((8, 256), np.float32),
             np.empty(size + SPARE, np.uint32),
+            np.empty(size, np.int64),
             np.empty(size + SPARE, np.float32),
         )
         found = np.full((len(seeds), count), -1, np.int32)
@@ -132,21 +132,21 @@ def _list_in_reach(space: _Space, scratch: _Scratch, common_length: float, floor
                 at, bits = at + np.uint64(1), bits & bits - 1
             if not bits:
                 break
-    return listed
+    return int(listed)
 
 
 @kernel_part
 def _add_common_terms(space: _Space, scratch: _Scratch, seed_bits: int, listed: int) -> None:
-    gains = scratch.gains
-    for part in range(8):
-        for bit in range(8):
-            term = 8 * part + bit
-            gain = space.squared_idf[term] if seed_bits >> term & 1 else np.float32(0)
-            for lower in range(1 << bit if seed_bits >> 8 * part & 255 else 0):
-                gains[part, (1 << bit) + lower] = gains[part, lower] + gain
+    candidates, closeness, shared = scratch.candidates, scratch.closeness, scratch.shared
     for place in range(listed):
-        doc = scratch.candidates[place]
-        product, shared = scratch.products[doc], space.common_bits[doc] & seed_bits
-        for part in range(8):
-            product += gains[part, np.uint8(shared >> 8 * part)]
-        scratch.closeness[place] = product * space.inverse_lengths[doc]
+        closeness[place], shared[place] = (
+            scratch.products[candidates[place]],
+            space.common_bits[candidates[place]],
+        )
+    while seed_bits:
+        term, seed_bits = lowest_bit(seed_bits), seed_bits & seed_bits - 1
+        gain = space.squared_idf[term]
+        for place in range(listed):
+            closeness[place] += gain * np.float32(shared[place] & 1 << term != 0)
+    for place in range(listed):
+        closeness[place] *= space.inverse_lengths[candidates[place]]

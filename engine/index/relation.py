@@ -8,6 +8,9 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.index import Index
 
+# Under this many documents, numbers take 16 bits, so that more of them stay in the processor's cache.
+NARROW = 1 << 16
+
 
 class Relation(NamedTuple):
     doc_starts: Array
@@ -25,6 +28,8 @@ _relations: WeakKeyDictionary[Index, Relation] = WeakKeyDictionary()
 def relation_of(index: Index) -> Relation:
     if index not in _relations:
         x = np.arange(len(index) + 1.0)
-        postings = (index.doc_starts, index.doc_terms, index.term_starts, index.term_docs)
-        _relations[index] = Relation(*postings, index.frequency, len(index), x * np.log(x.clip(1)))
+        width = np.uint16 if len(index) < NARROW else np.uint32
+        term_docs, frequency = index.term_docs.astype(width, copy=False), index.frequency.astype(width)
+        postings = (index.doc_starts, index.doc_terms, index.term_starts, term_docs)
+        _relations[index] = Relation(*postings, frequency, len(index), x * np.log(x.clip(1)))
     return _relations[index]

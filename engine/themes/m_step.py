@@ -67,11 +67,12 @@ def _count(relation: Relation, work: Workspace, least: int) -> None:
     for doc in members:
         prefetch(starts, doc)
         stayed += counted_in[doc] == last
-    afresh = state[COUNTED] >= 2 * stayed or least < state[OFFERED_FROM]
+    highest_zero = np.iinfo(counts.dtype).max - len(members)
+    afresh = state[COUNTED] >= 2 * stayed or least < state[OFFERED_FROM] or state[COUNT_ZERO] > highest_zero
     if afresh:
         state[COUNT_ZERO] += state[HIGHEST]
         state[OFFERED_FROM], state[OFFERED], state[HIGHEST] = least, 0, 0
-        if state[COUNT_ZERO] >= 1 << 31:
+        if state[COUNT_ZERO] > highest_zero:
             state[COUNT_ZERO] = 0
             for term in range(len(counts)):
                 counts[term] = 0

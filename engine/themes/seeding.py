@@ -9,6 +9,7 @@ from engine.arrays import Array
 from engine.index.compiled import in_threads
 from engine.index.index import Index
 from engine.index.neighbours import Neighbours
+from engine.index.sets import Sets
 from engine.jobs import Job
 from engine.settings import DEFAULT, Settings
 from engine.themes.em import new_memo
@@ -55,3 +56,4 @@ def compile_seeding(index: Index, job: Job) -> None:
     """Run the kernels on a few documents, so that compiling them has a progress line and is not timed."""
     job.report("Loading kernels", detail="the first run compiles them")
     Seeder(index.subset(np.arange(min(2, len(index)))), DEFAULT).run(np.zeros(0, np.int64), new_memo(0))
+    Grower(index, DEFAULT).describe(Sets.of([]), DEFAULT.terms)  # a large index has wider numbers

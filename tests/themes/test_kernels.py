@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from numba import njit
 
+from engine.index import relation
+from engine.index.best import SPARE, keep_best
 from engine.index.builder import build_index
 from engine.index.neighbours import Neighbours
 from engine.index.sets import Sets
@@ -32,6 +35,11 @@ def occurs(index):
 @pytest.fixture(scope="module")
 def starts(index):
     return Neighbours(index).of(np.arange(25), 40)
+
+
+@njit
+def compiled_keep_best(things, values, listed, count, guess):
+    return keep_best(things, values, listed, count, guess)
 
 
 def start(starts, row):
@@ -92,6 +100,33 @@ def test_the_memo_changes_no_outcome(index):
     assert with_memo.outcomes.tolist() == without.outcomes.tolist()
     assert with_memo.unique().pool.terms.tolist() == without.unique().pool.terms.tolist()
     assert with_memo.pool.lengths.sum() < without.pool.lengths.sum()
+
+
+def test_wide_numbers_give_the_same_themes(index, starts, monkeypatch):
+    narrow = Grower(index, PAPER).grow(starts, 30, 10)
+    monkeypatch.setattr(relation, "NARROW", 0)
+    grower = Grower(replace(index), PAPER)
+    assert grower.relation.term_docs.itemsize == 4
+    assert grower.grow(starts, 30, 10).outcomes.tolist() == narrow.outcomes.tolist()
+
+
+def test_counts_that_reach_their_limit_start_again(index, starts):
+    grower = Grower(index, PAPER)
+    first = grower.grow(starts, 30, 10).outcomes.tolist()
+    for _ in range(2 * relation.NARROW // len(starts.docs)):
+        assert grower.grow(starts, 30, 10).outcomes.tolist() == first
+
+
+@pytest.mark.parametrize("count", [1, 30, 500])
+@pytest.mark.parametrize("distinct", [2, 40, 10**6])
+def test_the_best_are_kept_and_ties_go_to_the_lower(count, distinct):
+    random = np.random.default_rng(distinct)
+    things, values = (
+        random.permutation(400).astype(np.uint32),
+        random.integers(distinct, size=400 + SPARE) / 7,
+    )
+    wanted = [things[at] for at in np.lexsort((things, -values[:400])) if values[at]][:count]
+    assert sorted(things[: compiled_keep_best(things, values, 400, count, 1.0)]) == sorted(wanted)
 
 
 def test_focusing_follows_section_5(index, occurs, starts):
