@@ -16,7 +16,7 @@ _KEY = re.compile(r"\s*([^,={}\n]*),")
 # Scopus writes names such as "funding_text 1", and Zotero comments between fields.
 _NAME = re.compile(r"(?:[\s,]|%.*\n)*+([^=,{}\"\n]{1,60})=\s*")
 _BARE = re.compile(r"[^,#{}()\n]*")
-_DELIMITER = re.compile(r'\\.|[{}"]', re.S)
+_DELIMITER = re.compile(r'[\\{}"](?:(?<=\\).)?', re.S)  # one class at the start makes the search quick
 _JOINER = re.compile(r"\s*#\s*")
 _ACCENTS = dict(
     zip(
@@ -116,7 +116,10 @@ def _value(body: str, at: int, macros: dict[str, str]) -> tuple[str, int]:
 
 def _record(kind: str, key: str, fields: dict[str, str]) -> Record:
     def text(*names: str) -> str:
-        return one_line(_plain(next((fields[name] for name in names if fields.get(name)), "")))
+        for name in names:
+            if fields.get(name):
+                return one_line(_plain(fields[name]))
+        return ""
 
     from_pubmed = text("eprinttype").lower() in ("pubmed", "pmid")
     values = {
@@ -144,7 +147,7 @@ def _record(kind: str, key: str, fields: dict[str, str]) -> Record:
 
 def _plain(latex: str) -> str:
     """Accents and symbols as characters. A % or a $ stays: exporters often leave them unescaped."""
-    return _LATEX.sub(_character, latex)
+    return _LATEX.sub(_character, latex) if any(mark in latex for mark in "\\${}") else latex
 
 
 def _character(found: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from pathlib import PurePosixPath
+from posixpath import normpath, splitext
 
 from engine.errors import InputError
 from engine.records import Record
@@ -34,7 +34,7 @@ def read_text(
     blocks, head = chain([head], blocks), head[:_HEAD]
     if not head.strip():
         raise InputError(findings.file, "the file is empty")
-    prose = bool(member) and PurePosixPath(member).suffix.lower() in _PLAIN_SUFFIXES
+    prose = bool(member) and splitext(member)[1].lower() in _PLAIN_SUFFIXES
     if _XML.match(head) and (found := _read_xml(head, blocks, findings)):
         return found
     if _JSON.match(head):
@@ -82,7 +82,7 @@ def _read_prose(member: str, blocks: Iterable[str], findings: Findings) -> Place
     title, _, body = text.strip().partition("\n")
     if len(title) > _TITLE_LENGTH:
         title, body = title[:100].rsplit(" ", 1)[0] + "…", text
-    name = str(PurePosixPath(member).with_suffix(""))
+    name = splitext(normpath(member))[0]
     yield "", Record(one_line(name), one_line(re.sub("^#+ ", "", title)), body.strip())
 
 

@@ -6,11 +6,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, NamedTuple
 
 from engine.errors import InputError
+from engine.lazy import cached_property
 from engine.records import Record
 from engine.sources.archives import Unpacker
 from engine.sources.fields import NO_TEXT, has_text
@@ -19,6 +20,12 @@ from engine.sources.formats import read_text
 from engine.sources.text import text_blocks
 
 STANDARD_INPUT = "-"
+
+
+class _File(NamedTuple):
+    path: Path
+    member: str  # its name within the folder
+    size: int | None  # a pipe has none
 
 
 class Reading:
@@ -49,19 +56,18 @@ class Reading:
     def digest(self) -> str:
         """Of the content alone, so that a file is known again wherever it is. A pipe has none."""
         whole = hashlib.sha256()
-        for path in self._files():
-            if not path.is_file():
+        for file in self._files:
+            if file.size is None:
                 return ""
-            if os.access(path, os.R_OK):
-                with path.open("rb") as file:
-                    hashlib.file_digest(file, lambda: whole)
+            with suppress(PermissionError), file.path.open("rb", buffering=0) as content:
+                while block := content.read(min(file.size + 1, 1 << 20)):
+                    whole.update(block)
         return whole.hexdigest()
 
     def __iter__(self) -> Iterator[Row]:
-        findings, files, count = self.findings, self._files(), 0
-        self._size = sum(path.stat().st_size for path in files if path.is_file())
-        for path in files:
-            member = "" if path == self.path else _printable(path.relative_to(self.path).as_posix())
+        findings, count = self.findings, 0
+        self._size = sum(file.size or 0 for file in self._files)
+        for path, member, _ in self._files:
             with self._as_member(member), self._opened(path) as file:
                 self._unpacker = Unpacker(file, findings)
                 for row in self._rows(self._unpacker, file, member, 0):
@@ -78,11 +84,12 @@ class Reading:
     def fault_in(self, record: Record) -> str:
         return "" if has_text(record) else NO_TEXT
 
-    def _files(self) -> list[Path]:
+    @cached_property
+    def _files(self) -> list[_File]:
         if self._piped or not self.path.is_dir():
-            return [self.path]
-        found = (path for path in self.path.rglob("*") if not _is_clutter(path.relative_to(self.path)))
-        return sorted(path for path in found if path.is_file())
+            is_file = not self._piped and self.path.is_file()
+            return [_File(self.path, "", self.path.stat().st_size if is_file else None)]
+        return list(_files_under(self.path, ""))
 
     @contextmanager
     def _opened(self, path: Path) -> Iterator[IO[bytes]]:
@@ -116,7 +123,7 @@ class Reading:
         with unpacker.opened(stream, depth) as content:
             if content.members is not None:
                 for name, inner in content.members:
-                    if not _is_clutter(PurePath(name)):
+                    if not any(map(_is_clutter, PurePath(name).parts)):
                         name = "/".join(filter(None, (member, _printable(name))))
                         with self._as_member(name):
                             yield from self._rows(unpacker, inner(), name, content.depth + 1)
@@ -143,13 +150,26 @@ class Reading:
         return InputError(self._shown, "it holds no records")
 
 
-def _is_clutter(path: PurePath) -> bool:
+def _files_under(folder: Path, above: str) -> Iterator[_File]:
+    """In order of name. A folder that may not be listed is given as a file, so that it is reported."""
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except PermissionError:
+        yield _File(folder, above.rstrip("/"), 0)
+        return
+    for entry in (entry for entry in entries if not _is_clutter(entry.name)):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_under(folder / entry.name, f"{above}{_printable(entry.name)}/")
+        elif entry.is_file():
+            yield _File(folder / entry.name, above + _printable(entry.name), entry.stat().st_size)
+
+
+def _is_clutter(name: str) -> bool:
     """What systems and programs leave in a folder, our own projects among it."""
-    return any(
-        (part.startswith((".", "~$")) and part != "..")
-        or part.endswith(".themes")
-        or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
-        for part in path.parts
+    return (
+        (name.startswith((".", "~$")) and name != "..")
+        or name.endswith(".themes")
+        or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
     )
 
 

@@ -50,7 +50,7 @@ def may_have_header(head: str, chosen: Mapping[str, str]) -> bool:
     """A quick test that spares prose the search: one line must name two fields, whatever splits it."""
     top = (line[:20_000] for line in islice(io.StringIO(head, newline="\n"), HEADER_ROWS))
     rows = (cells for line in top if len(cells := _ANY_SEPARATOR.split(line)) > 1)
-    return bool(chosen) or any(sum(map(is_known, cells)) > 1 for cells in rows)
+    return bool(chosen) or any(sum(is_known(cell) for cell in cells if len(cell) < 40) > 1 for cells in rows)
 
 
 def find_layout(head: str, chosen: Mapping[str, str]) -> tuple[str, Header] | None:
