@@ -12,7 +12,7 @@ from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.timer import Timer
 
-from thematic_tui import colours
+from thematic_tui import colours, keys
 from thematic_tui.config import load_config
 from thematic_tui.faults import explain
 from thematic_tui.jobs import Jobs
@@ -37,6 +37,7 @@ class ThematicApp(App[Any], inherit_bindings=False):
     def __init__(self, first: Screen[Any]) -> None:
         config = load_config()
         colours.use(config.colours)
+        keys.use(config.keys)
         super().__init__(ansi_color=True)
         self.animation_level = "none"
         self._disable_tooltips = self._disable_notifications = True  # each would add a widget to every screen

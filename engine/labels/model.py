@@ -18,7 +18,7 @@ SHIPPED = (
 )
 # The foci that are fields of a record.
 FIELDS = {"Journals": "journal", "Authors": "authors", "Publication types": "publication_types"}
-NO_SUPPORT = "no label has support"
+NO_SUPPORT = "no label stands out"
 
 
 class Use(IntFlag):

@@ -131,11 +131,11 @@ class Curating:
         return event.body["says"] if event else None
 
     def absorb(self, new_numbers: Numbers) -> None:
-        """Add to each grown theme those of these records that score above its cutoff."""
+        """Add these records to the grown themes whose cutoff they pass, and to the versions behind undo."""
         project = self._project
         edits = project.catalog.view.edits
-        for theme_id, version in edits.mine.items():
-            theme = edits.theme(theme_id)
+        for version in project.work.events([SAVED, MERGED], undone=True):
+            theme = edits.read(version)
             if theme.cutoff is None:
                 continue
             scores = project.indexing.scores(theme.terms)

@@ -127,7 +127,7 @@ class Edits:
     def theme(self, theme_id: str) -> Theme:
         version = self.mine[theme_id].uid, len(self._joined)
         if theme_id not in self._themes or self._themes[theme_id][0] != version:
-            self._themes[theme_id] = version, self._read(theme_id)
+            self._themes[theme_id] = version, self.read(self.mine[theme_id], theme_id)
         return self._themes[theme_id][1]
 
     def carry_on(self, earlier: Edits) -> None:
@@ -138,9 +138,9 @@ class Edits:
     def _joined(self) -> list[Event]:
         return self._project.work.events([JOINED])
 
-    def _read(self, theme_id: str) -> Theme:
+    def read(self, event: Event, theme_id: str = "") -> Theme:
+        """One version of one of My themes."""
         numbers_of = self._project.records.numbers_of
-        event = self.mine[theme_id]
         stored = event.body["theme"]
         late = [pair for e in self._joined if e.body["version"] == event.uid for pair in e.body["records"]]
         late.sort(key=lambda pair: -pair[1])

@@ -49,12 +49,12 @@ class Namer:
         ):
             longer = _with(chosen, subject, sample)
             is_slight = not broad and subject.alpha < _AS_SECOND * longer[0].alpha
-            if (
-                self._will_do(chosen)
-                and len(longer) > len(chosen)
-                and (is_slight or len(_listed(longer)) > LONGEST)
-            ):
-                break
+            if self._will_do(chosen) and len(longer) > len(chosen):
+                is_too_long = len(_listed(longer)) > LONGEST
+                if is_too_long and len(chosen) == 1 and (broad or len(chosen[0].stems) == 1):
+                    continue
+                if is_slight or is_too_long:
+                    break
             # Where the first subject is another theme's name, what sets this one apart matters more.
             chosen = longer[1:] if len(longer) > 1 and len(_listed(longer)) > LONGEST else longer
             is_enough = len(chosen) >= 3 if broad else len(chosen) >= 2 or chosen[0].is_whole

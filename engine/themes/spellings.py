@@ -35,6 +35,12 @@ def spelling_of(term: str) -> Spelling:
     return Spelling(text, kind, stems_of(text))
 
 
+def in_words(term: str) -> tuple[str, str]:
+    """A term without the paper's notation, and where a record has it."""
+    text, kind = split(term)
+    return text.replace("!*", "*").rstrip("!").replace("!", "/"), _PLACES[kind]
+
+
 def stems_of(text: str) -> frozenset[str]:
     return frozenset(_PLURAL.sub("", word) for word in _WORD.findall(text))
 

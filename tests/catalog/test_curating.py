@@ -77,6 +77,15 @@ def test_later_records_join_a_grown_theme_unless_locked_out(unbuilt):
     assert sorted(unbuilt.catalog.theme("M1").members) == [*range(30, 39)]
 
 
+def test_later_records_stay_when_a_step_from_before_them_is_undone(unbuilt):
+    first = replace(GROWN, members=SKIN.members[:6], scores=SKIN.scores[:6], core=6, cutoff=4.0)
+    saved = unbuilt.curating.save(first)
+    unbuilt.curating.save(replace(saved, recipe={"lock_out": ["r39"]}))
+    unbuilt.curating.absorb(np.arange(36, 45))
+    unbuilt.curating.undo()
+    assert sorted(unbuilt.catalog.theme("M1").members) == [*range(30, 40)]
+
+
 def test_edits_merges_and_grown_themes_follow_a_rebuild(made):
     made.curating.rename("T1", "Mine")
     made.curating.save(GROWN)

@@ -23,7 +23,7 @@ def test_labels(run, theme):
 def test_no_support_is_said(run, theme):
     result = run("labels", theme, "--focus", "authors", "--json")
     assert (result.code, result.json) == (0, [])
-    assert "no label has support" in result.err
+    assert "no label stands out" in result.err
 
 
 def test_the_reverse_question_and_the_passages(run, theme):

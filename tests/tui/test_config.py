@@ -26,6 +26,21 @@ async def test_own_keys_and_colours(project, config):
         assert colours.style("term").color.name == "yellow"
 
 
+async def test_hints_name_your_own_keys(project, config):
+    config.write_text('[keys]\nexplorer.raw_terms = "f5"\n')
+    async with exploring(project) as (pilot, _):
+        assert "F5 raw · l labels" in screen_text(pilot.app)
+
+
+def test_every_hint_names_a_command_that_exists():
+    sources = "".join(
+        path.read_text(encoding="utf-8") for path in Path(colours.__file__).parent.rglob("*.py")
+    )
+    scopes = "|".join({key.scope for key in TABLE.values()} - {"screen", "table", "text", "app"})
+    named = re.findall(rf"(?:{{|key_for\(.)((?:{scopes})\.\w+)", sources)
+    assert len(named) > 30 and set(named) <= set(TABLE)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -10,7 +10,15 @@ from engine.project import Project
 from engine.services.searching import Selection
 from engine.settings import MOST_THEMES
 from thematic_tui.cli.builds import changes_in_brief
-from thematic_tui.cli.common import open_project, print_json, progress_job, project_path, say
+from thematic_tui.cli.common import (
+    count_near_matches,
+    open_project,
+    print_json,
+    progress_job,
+    project_path,
+    say,
+    say_near_matches,
+)
 from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.cli.selection import with_selection
 from thematic_tui.cli.settings import PresetOption, SetOption, chosen_settings
@@ -49,6 +57,7 @@ def build(
                 imported = opened.importing.add(files, job)
         for line in imported.lines() if imported else ():
             say(line)
+        say_near_matches(count_near_matches(opened) if imported else 0)
     else:
         opened = open_project(project)
     try:

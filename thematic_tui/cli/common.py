@@ -124,3 +124,13 @@ def _cancelled_by_signals(job: Job) -> Iterator[Job]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def count_near_matches(project: Project) -> int:
+    with progress_job() as job:
+        return len(project.duplicates.waiting(job))
+
+
+def say_near_matches(count: int) -> None:
+    if count:
+        say(f"Near matches that were not joined: {count:,}. `thematic duplicates --review` shows them.")

@@ -88,7 +88,7 @@ def _print_themes(
 ) -> None:
     found = project.labelling.themes_for(label, focus, level, catalog)
     themes = found.themes[:top]
-    verdict = "" if found.themes else " It has support in no theme."
+    verdict = "" if found.themes else " It stands out in no theme."
     say(f"{found.label} ({found.focus}). Records that have it: {found.documents:,}.{verdict}")
     if as_json:
         print_json(

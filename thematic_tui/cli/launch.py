@@ -12,6 +12,7 @@ from engine.errors import CancelledError, InputError, ProjectError, ThematicErro
 from engine.project import Project
 from engine.store.folder import SUFFIX, is_project
 from thematic_tui.cli.common import (
+    count_near_matches,
     open_project,
     progress_job,
     project_path,
@@ -94,12 +95,13 @@ def _import_and_open(paths: list[Path], named: Path | None) -> None:
     lines = report.lines() if report else []
     for line in lines:
         say(line)
-    _open(project, lines if report and report.warnings() else [])
+    near = count_near_matches(project) if report else 0
+    _open(project, lines if report and report.warnings() else [], near)
     if report and not report.complete:
         raise SystemExit(_INCOMPLETE_IMPORT)
 
 
-def _open(project: Project, greeting: list[str]) -> None:
+def _open(project: Project, greeting: list[str], near_matches: int = 0) -> None:
     if not project.catalog.built and not project.folder.read_only:
         greeting += _build(project)
 
@@ -108,7 +110,7 @@ def _open(project: Project, greeting: list[str]) -> None:
     from thematic_tui.terminal import run
 
     explorer = Explorer(project)
-    explorer.greeting = greeting
+    explorer.greeting, explorer.near_matches = greeting, near_matches
     run(explorer)
 
 

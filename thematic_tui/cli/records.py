@@ -10,7 +10,16 @@ import typer
 
 from engine.errors import ThematicError
 from engine.project import Project
-from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, project_path, say
+from thematic_tui.cli.common import (
+    count_near_matches,
+    open_project,
+    print_json,
+    print_table,
+    progress_job,
+    project_path,
+    say,
+    say_near_matches,
+)
 from thematic_tui.cli.options import JsonOption, ProjectOption
 from thematic_tui.naming import name_for_files, name_for_query, new_or_open
 from thematic_tui.text import one_line
@@ -230,10 +239,7 @@ def _say_plan(plan: Plan) -> None:
 
 
 def _conclude(project: Project, report: Report, as_json: bool) -> None:
-    from engine.services.duplicates import Duplicates
-
-    with progress_job() as job:
-        near = len(Duplicates(project).waiting(job))
+    near = count_near_matches(project)
     if as_json:
         print_json(report.as_json() | {"near_matches": near, "records": len(project.records)})
     else:
@@ -244,7 +250,6 @@ def _conclude(project: Project, report: Report, as_json: bool) -> None:
         )
     for line in report.warnings():
         say(line)
-    if near:
-        say(f"Near matches that were not joined: {near:,}. `thematic duplicates --review` shows them.")
+    say_near_matches(near)
     if not report.complete:
         raise typer.Exit(INCOMPLETE)

@@ -16,7 +16,8 @@ from engine.levels.model import KMEANS
 from thematic_tui.colours import styled
 from thematic_tui.explorer.level_rows import LevelRow
 from thematic_tui.explorer.panes import Panes
-from thematic_tui.explorer.status import counted
+from thematic_tui.explorer.status import counted, near_matches_note
+from thematic_tui.keys import with_keys
 from thematic_tui.text import plain
 
 if TYPE_CHECKING:
@@ -59,7 +60,9 @@ class Building(Panes):
     def action_builds(self) -> None:
         if self.catalog.id:
             raise ThematicError(
-                "This is an analysed selection. Esc goes back to the collection and its builds."
+                with_keys(
+                    "This is an analysed selection. {screen.back} goes back to the collection and its builds."
+                )
             )
         catalog = self.catalog
         again = "Resume the build" if catalog.partial else "Build the themes again"
@@ -114,12 +117,15 @@ class Building(Panes):
             self._refresh()
             changes = self.catalog.changes()
             if not finished:
-                self.say("The build was stopped. B resumes it.")
+                self.say(with_keys("The build was stopped. {explorer.builds} resumes it."))
             elif changes.since:
                 counts = (
                     f"{len(changes.new):,} new, {len(changes.changed):,} changed, {len(changes.gone):,} gone"
                 )
-                self.say(f"Built. Themes: {counts}. B lists them, or restores the earlier build.")
+                self.say(
+                    f"Built. Themes: {counts}. "
+                    + with_keys("{explorer.builds} lists them, or restores the earlier build.")
+                )
             else:
                 self.say("Built.")
 
@@ -128,18 +134,19 @@ class Building(Panes):
     def _add(self, name: str) -> None:
         before = len(self.project.records)
 
-        def added(_: object) -> None:
+        def add(job: Job) -> list[str]:
+            report = self.project.importing.add([Path(name).expanduser()], job)
+            near = near_matches_note(len(self.project.duplicates.waiting(job)))
+            return [*(report.lines() if report.warnings() else ()), *near]
+
+        def added(remarks: list[str]) -> None:
             self._refresh()
             self.say(f"{counted(len(self.project.records) - before, 'record')} added, and marked as new.")
+            if remarks:
+                self.tell(f"Added {Path(name).name}", Text("\n").join(map(plain, remarks)))
 
         if name:
-            path = Path(name).expanduser()
-            self.run_job(
-                f"Adding {path.name}",
-                lambda job: self.project.importing.add([path], job),
-                added,
-                lane=_BUILDING,
-            )
+            self.run_job(f"Adding {Path(name).name}", add, added, lane=_BUILDING)
 
     def _restore(self, number: int) -> None:
         self.catalog.restore(number)

@@ -6,6 +6,7 @@ from engine.errors import ThematicError
 from engine.themes.model import Summary, Theme
 from thematic_tui.explorer.panes import Panes, Step
 from thematic_tui.explorer.seeding import GROWING
+from thematic_tui.keys import key_for, with_keys
 
 
 class Curating(Panes):
@@ -27,7 +28,10 @@ class Curating(Panes):
         hidden = not all(row.hidden for row in rows)
         self._edit(rows, hidden=hidden)
         if hidden:
-            self.say(f"Hid {', '.join(row.name for row in rows)}. H lists hidden themes; u undoes.")
+            self.say(
+                f"Hid {', '.join(row.name for row in rows)}. "
+                + with_keys("{explorer.show_hidden} lists hidden themes; {explorer.undo} undoes.")
+            )
 
     def action_show_hidden(self) -> None:
         self.shelf.show_hidden = not self.shelf.show_hidden
@@ -37,12 +41,17 @@ class Curating(Panes):
     def action_merge(self) -> None:
         ids = [row.id for row in self._stored_rows()]
         if len(ids) < 2:
-            raise ThematicError("Mark two or more themes with Space, then press M.")
+            raise ThematicError(
+                with_keys("Mark two or more themes with {table.mark}, then press {explorer.merge}.")
+            )
 
         def merged(theme: Theme) -> None:
             self.labels.forget()
             self.go_to(self.place._replace(theme_id=theme.id), keep=True)
-            self.say(f"Merged into {theme.id} {theme.name}. n renames it; u undoes.")
+            self.say(
+                f"Merged into {theme.id} {theme.name}. "
+                + with_keys("{explorer.rename} renames it; {explorer.undo} undoes.")
+            )
 
         self.themes.clear_marks()
         self.run_job("Merging", lambda _: self.project.curating.merge(ids), merged, lane=GROWING)
@@ -51,7 +60,7 @@ class Curating(Panes):
         theme = self.theme
         if self.shelf.is_stored(theme.id):
             self.project.curating.delete(theme.id)
-            self.say(f"Deleted {theme.name}. u undoes.")
+            self.say(f"Deleted {theme.name}. {key_for('explorer.undo')} undoes.")
         self.shelf.withdraw(theme.id)
         self.reload()
 
@@ -75,7 +84,7 @@ class Curating(Panes):
     def _stored_rows(self) -> list[Summary]:
         ids = [node.row.id for node in self.themes.picked] or [self.theme.id]
         if not all(map(self.shelf.is_stored, ids)):
-            raise ThematicError("This is not stored yet. K keeps it in My themes.")
+            raise ThematicError(with_keys("This is not stored yet. {explorer.keep} keeps it in My themes."))
         return list(map(self.shelf.summary, ids))
 
     def _edit(self, rows: list[Summary], **fields: object) -> None:

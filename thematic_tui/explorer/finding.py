@@ -16,6 +16,7 @@ from thematic_tui.colours import styled
 from thematic_tui.explorer.panes import Panes
 from thematic_tui.explorer.shelf import FOUND, selection
 from thematic_tui.explorer.status import counted
+from thematic_tui.keys import key_for, with_keys
 from thematic_tui.widgets.charts import bar
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ class Finding(Panes):
         if not len(theme.members):
             raise ThematicError(f"No record matches: {theme.name}")
         self.jump_to_selection(theme)
-        self.say(f"{counted(len(theme.members), 'record')}. Esc goes back.")
+        self.say(f"{counted(len(theme.members), 'record')}. {key_for('screen.back')} goes back.")
 
     def _find_records(self, text: str) -> None:
         project, within = self.project, self.catalog.records if self.catalog.id else None
@@ -145,7 +146,9 @@ class Finding(Panes):
             }
             self._show_found(f"Themes that go with {found.label}", facts)
             self.choose_focus(found.focus)
-            self.say("Match: the theme's records that have it, and the lift. Esc goes back.")
+            self.say(
+                with_keys("Match: the theme's records that have it, and the lift. {screen.back} goes back.")
+            )
 
         self.run_job("Searching", find, show, lane="search", replace=True)
 
@@ -171,4 +174,4 @@ class Finding(Panes):
             raise ThematicError(f"There are no {title[0].lower()}{title[1:]}.")
         self.shelf.found_title, self.shelf.found = title, found
         self.jump(FOUND)
-        self.say(f"{counted(len(found), 'theme')}. Esc goes back.")
+        self.say(f"{counted(len(found), 'theme')}. {key_for('screen.back')} goes back.")

@@ -14,6 +14,7 @@ from thematic_tui.explorer.panes import DIFFERENCES, LABELS, RAW, TERMS, Panes
 from thematic_tui.explorer.passage_rows import PassageRows
 from thematic_tui.explorer.status import counted
 from thematic_tui.explorer.term_rows import Entry
+from thematic_tui.keys import with_keys
 from thematic_tui.widgets.reader import term_passages
 
 Finder = Callable[[int], Sequence[Passage]]
@@ -126,7 +127,7 @@ class Labelling(Panes):
         def show(rows: PassageRows) -> None:
             if self.shown and self.shown.id == theme.id:
                 self.show_documents(rows, f"4 Documents with {name}")
-                self.documents.note = "Enter reads · Esc goes back"
+                self.documents.note = with_keys("{table.choose} reads · {screen.back} goes back")
                 self.go_to_pane(self.documents)
 
         self.run_job(f"Finding {name}", gather, show, lane="behind", replace=True)

@@ -5,6 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from thematic_tui.explorer.header import Header
+from thematic_tui.keys import with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.widgets.canvas import Pane
 from thematic_tui.widgets.reader import Reader
@@ -128,6 +129,10 @@ class Layout(BaseScreen[None]):
             (self.documents, self.terms),
         ):
             pane.aside = (
-                "z unzooms" if self.zoomed else "" if neighbour in shown or self.reading else names[neighbour]
+                with_keys("{explorer.zoom} unzooms")
+                if self.zoomed
+                else ""
+                if neighbour in shown or self.reading
+                else names[neighbour]
             )
             pane.redraw()

@@ -6,6 +6,7 @@ from engine.levels.model import KMEANS, OVERVIEW, THEMES
 from engine.services.view import MINE
 from thematic_tui.colours import styled
 from thematic_tui.explorer.shelf import FOUND, SELECTIONS, Shelf
+from thematic_tui.keys import key_for, with_keys
 from thematic_tui.widgets.rows import Column, Rows
 
 _TITLES = {
@@ -19,7 +20,7 @@ _TITLES = {
 _MEANINGS = {
     OVERVIEW: "Broad groups, each of which opens to its themes",
     THEMES: "Every theme, most important first",
-    KMEANS: "Clusters by k-means, for comparison. B sets how many",
+    KMEANS: "Clusters by k-means, for comparison. {explorer.builds} sets how many",
     MINE: "The themes that you grew, steered or merged",
     SELECTIONS: "All records, those in no theme, your includes and your searches",
     FOUND: "What your last search of the themes found",
@@ -51,7 +52,7 @@ def level_rows(shelf: Shelf) -> Rows[LevelRow]:
     if shelf.found_title:
         rows.append(_named(FOUND, len(shelf.found)))
     for analysed in () if catalog.id else catalog.selections():
-        meaning = f"{analysed.name}, analysed as a collection of its own. Enter opens it"
+        meaning = f"{analysed.name}, analysed as a collection of its own. {key_for('table.choose')} opens it"
         rows.append(LevelRow(analysed.id, f"{analysed.id} {analysed.name}", None, meaning, analysed=True))
     return Rows(
         [
@@ -65,4 +66,4 @@ def level_rows(shelf: Shelf) -> Rows[LevelRow]:
 
 
 def _named(name: str, size: int | None) -> LevelRow:
-    return LevelRow(name, _TITLES[name], size, _MEANINGS[name])
+    return LevelRow(name, _TITLES[name], size, with_keys(_MEANINGS[name]))

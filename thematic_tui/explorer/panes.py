@@ -21,6 +21,7 @@ from thematic_tui.explorer.row_labels import RowLabels
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, selection
 from thematic_tui.explorer.term_rows import Entry, difference_rows, label_rows, term_rows, waiting_rows
 from thematic_tui.explorer.theme_rows import Node, ThemeRows
+from thematic_tui.keys import with_keys
 from thematic_tui.widgets.table import Table
 
 if TYPE_CHECKING:
@@ -166,7 +167,7 @@ class Panes(Layout):
             came = self.step.terms if self.step.theme_id == theme.id else ()
             rows = term_rows(described, raw=view == RAW, came=came)
         self.terms.title = f"3 {self.focus_name} labels" if view == LABELS else f"3 {view}"
-        self.terms.note = status.TERM_NOTES[view]
+        self.terms.note = with_keys(status.TERM_NOTES[view])
         if not keep:
             self.terms.marks.clear()
         self.terms.show(rows, keep=keep)

@@ -10,6 +10,7 @@ from engine.themes.model import Theme
 from thematic_tui.colours import styled
 from thematic_tui.explorer.panes import Panes
 from thematic_tui.explorer.passage_rows import PassageRows
+from thematic_tui.keys import with_keys
 from thematic_tui.screens.review_marks import remarks_text
 from thematic_tui.text import plain
 from thematic_tui.widgets.reader import label_passages, term_passages
@@ -111,7 +112,7 @@ class Reading(Panes):
             find = self.project.labelling.passages
             self.run_job("", lambda _: find(number, focus), mark_labels, lane="passages", quiet=True)
         self.reader.title = f"Record {self.documents.notes()[1]} · {self.theme.name}"
-        self.reader.note = "← → other records · Esc closes"
+        self.reader.note = with_keys("{explorer.left} {explorer.right} other records · {screen.back} closes")
         show(keep=self._in_reader == (number, rows))
         self._in_reader = (number, rows)
 

@@ -16,6 +16,7 @@ from thematic_tui.explorer.labelling import Labelling
 from thematic_tui.explorer.panes import Place
 from thematic_tui.explorer.reading import Reading
 from thematic_tui.explorer.seeding import Seeding
+from thematic_tui.explorer.status import near_matches_note
 from thematic_tui.explorer.steering import Steering
 from thematic_tui.keys import bindings
 from thematic_tui.naming import remember
@@ -44,7 +45,8 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
     # Levels
     The Overview has broad groups. Level 1 has every theme. Levels 2 to 6 join ever less similar themes into
     clusters; Dice is how much two themes must overlap, from 0 to 1. Growth compares a theme's share of the
-    newer half of the records with its share of the older half.
+    newer half of the records with its share of the older half. A number in brackets counts a row's themes.
+    Screened is the share of its records that you have decided, and then of those that you included.
 
     # Focus and labels
     A focus relabels the same rows with drugs, symptoms, genes and so on. Count and share are the records that
@@ -53,6 +55,7 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
     """
 
     greeting: Sequence[str] = ()  # what the import and the build have to say
+    near_matches = 0  # that the import left for the person to judge
     _remembered: Any = None
 
     def on_mount(self) -> None:
@@ -65,8 +68,8 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
         if not self.shelf.has_themes:
             cause = "The records are too few or too unlike" if self.catalog.built else "Nothing is built"
             self.say(f"{cause}, so there are no themes. The records can still be read and searched.")
-        if self.greeting:
-            self.call_later(self.tell, "Before you start", Text("\n").join(map(plain, self.greeting)))
+        if greeting := [*self.greeting, *near_matches_note(self.near_matches)]:
+            self.call_later(self.tell, "Before you start", Text("\n").join(map(plain, greeting)))
         if not self.catalog.id:
             self.call_after_refresh(self.set_timer, _WARM_AFTER_SECONDS, self._warm)
             self.set_interval(_REMEMBER_SECONDS, self._remember_if_moved)

@@ -18,6 +18,7 @@ from thematic_tui.explorer.level_rows import level_rows
 from thematic_tui.explorer.panes import Panes
 from thematic_tui.explorer.shelf import SELECTIONS
 from thematic_tui.explorer.status import counted
+from thematic_tui.keys import key_for, with_keys
 
 if TYPE_CHECKING:
     from engine.services.growing import Growth
@@ -63,7 +64,11 @@ class Seeding(Panes):
     def action_keep(self) -> None:
         theme = self.chosen_records()
         if theme.id:
-            raise ThematicError("This theme is stored already. K keeps an alternative or a selection.")
+            raise ThematicError(
+                with_keys(
+                    "This theme is stored already. {explorer.keep} keeps an alternative or a selection."
+                )
+            )
         project, loose_id = self.project, self.theme.id if theme.members is self.theme.members else ""
 
         def keep(_job: Job) -> Theme:
@@ -73,7 +78,7 @@ class Seeding(Panes):
         def kept(saved: Theme) -> None:
             self.shelf.withdraw(loose_id)
             self.jump(MINE, saved.id)
-            self.say(f"Kept as {saved.id}. u undoes.")
+            self.say(f"Kept as {saved.id}. {key_for('explorer.undo')} undoes.")
 
         self.run_job("Keeping", keep, kept, lane=GROWING)
 
@@ -167,6 +172,8 @@ class Seeding(Panes):
             besides = f", and {counted(len(others), 'alternative')}" if others else ""
             made = f"Grew {saved.id if saved else '(not saved)'} {best.name}"
             size = counted(len(best.members), "record")
-            self.say(f"{made}: {size}{besides}. m shows it. {growth.reason or holders}")
+            self.say(
+                f"{made}: {size}{besides}. {key_for('explorer.newest')} shows it. {growth.reason or holders}"
+            )
         else:
-            self.say(f"{growth.reason} m shows the nearest neighbours.")
+            self.say(f"{growth.reason} {key_for('explorer.newest')} shows the nearest neighbours.")

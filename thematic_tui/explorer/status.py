@@ -12,6 +12,7 @@ from thematic_tui.colours import styled
 from thematic_tui.explorer.level_rows import LevelRow
 from thematic_tui.explorer.shelf import FOUND, Shelf
 from thematic_tui.explorer.theme_rows import Node, ThemeRows
+from thematic_tui.keys import key_for, with_keys
 from thematic_tui.text import plain
 
 if TYPE_CHECKING:
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
     from engine.services.catalog import Catalog
 
 TERM_NOTES = {
-    "Terms": "t raw · l labels · d differences",
-    "Raw terms": "t folds them",
-    "labels": "Enter: passages · l terms",
-    "Differences": "d terms",
+    "Terms": "{explorer.raw_terms} raw · {explorer.labels} labels · {explorer.differences} differences",
+    "Raw terms": "{explorer.raw_terms} folds them",
+    "labels": "{table.choose}: passages · {explorer.labels} terms",
+    "Differences": "{explorer.differences} terms",
 }
 
 
@@ -34,12 +35,14 @@ def heading(project: Project, catalog: Catalog) -> Text:
     records = len(catalog.records) if catalog.id else len(project.records)
     themes = sum(level.clusters for level in catalog.levels() if level.name == THEMES)
     name = f"{project.folder.name} › {catalog.name}" if catalog.id else catalog.name
-    states = ["partial (B resumes)"] * catalog.partial + ["read-only"] * project.folder.read_only
-    states += ["Esc goes back"] * bool(catalog.id)
+    states = ["partial ({explorer.builds} resumes)"] * catalog.partial + [
+        "read-only"
+    ] * project.folder.read_only
+    states += ["{screen.back} goes back"] * bool(catalog.id)
     return Text.assemble(
         styled(f" {name if len(name) < 45 else name[:44] + '…'}", "heading"),
         f" · {counted(records, 'record')} · {counted(themes, 'theme')}",
-        *(styled(f" · {state}", "warning") for state in states),
+        *(styled(f" · {with_keys(state)}", "warning") for state in states),
     )
 
 
@@ -53,15 +56,20 @@ def theme_note(rows: ThemeRows, node: Node | None) -> str:
     if node is None:
         return ""
     if node.row.kind == "grown" and node.parent is None:
-        return "Steer: + wider · - narrower · p b pin, ban · L X lock in, out"
+        return with_keys(
+            "Steer: {explorer.widen} wider · {explorer.narrow} narrower · "
+            "{explorer.pin} {explorer.ban} pin, ban · {explorer.lock_in} {explorer.lock_out} lock in, out"
+        )
     if rows.opens(node):
-        return "Enter folds" if node.row.id in rows.opened else "Enter shows its themes"
-    return "Enter: documents" + " · K keeps it" * node.row.id.startswith("#")
+        return key_for("table.choose") + (" folds" if node.row.id in rows.opened else " shows its themes")
+    return with_keys(
+        "{table.choose}: documents" + " · {explorer.keep} keeps it" * node.row.id.startswith("#")
+    )
 
 
 def membership(theme: Theme) -> str:
     if theme.cutoff is None:
-        return "Enter reads"
+        return with_keys("{table.choose} reads")
     near = len(theme.members) - theme.core
     return f"{theme.core:,} core · {near:,} near · cutoff {theme.cutoff:.1f}"
 
@@ -76,3 +84,8 @@ def describe(row: Summary, theme: Theme) -> Text:
         styled("".join(f" · {fact}" for fact in facts), "quiet"),
         styled(f" ✎ {row.note}" if row.note else "", "accent"),
     )
+
+
+def near_matches_note(count: int) -> list[str]:
+    shown = f"{key_for('explorer.duplicates')} shows them side by side, to join or keep apart."
+    return [f"{counted(count, 'pair')} of records may be duplicates. {shown}"] if count else []

@@ -11,9 +11,11 @@ from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.services.view import MINE
 from engine.themes.model import Theme
+from engine.themes.spellings import in_words
 from thematic_tui.colours import styled
 from thematic_tui.explorer.panes import Panes, Step
 from thematic_tui.explorer.seeding import GROWING
+from thematic_tui.keys import with_keys
 from thematic_tui.text import plain
 
 if TYPE_CHECKING:
@@ -46,13 +48,17 @@ class Steering(Panes):
 
     def action_changes(self) -> None:
         if self._last_step is None:
-            raise ThematicError("No theme has been steered yet. + and - widen and narrow one.")
+            raise ThematicError(
+                with_keys(
+                    "No theme has been steered yet. {explorer.widen} widens, {explorer.narrow} narrows."
+                )
+            )
         title, changes = self._last_step
         headlines = self.project.records.headlines
         lines = []
         for heading, sign, colour, count, items in (
-            ("Terms that came", "+", "good", len(changes.terms_came), changes.terms_came),
-            ("Terms that went", "−", "bad", len(changes.terms_went), changes.terms_went),
+            ("Terms that came", "+", "good", len(changes.terms_came), [*map(_said, changes.terms_came)]),
+            ("Terms that went", "−", "bad", len(changes.terms_went), [*map(_said, changes.terms_went)]),
             *(
                 (
                     f"Records that {verb}",
@@ -110,7 +116,7 @@ class Steering(Panes):
         project.folder.require_writable()
         if theme.cutoff is None:
             raise ThematicError(
-                "Only a theme can be steered, not a group or a selection. s grows one from it."
+                with_keys("A group or a selection cannot be steered. {explorer.seed} grows a theme from it.")
             )
         if self.app.jobs.is_free(GROWING):
             self._copy = ("", "")
@@ -146,5 +152,10 @@ class Steering(Panes):
             self.reload()
         self.say(
             f"{copied}Records +{len(changes.documents_came):,} −{len(changes.documents_went):,}, "
-            f"terms +{len(changes.terms_came)} −{len(changes.terms_went)}. C lists them; u undoes."
+            f"terms +{len(changes.terms_came)} −{len(changes.terms_went)}. "
+            + with_keys("{explorer.changes} lists them; {explorer.undo} undoes.")
         )
+
+
+def _said(term: str) -> str:
+    return "{} ({})".format(*in_words(term))

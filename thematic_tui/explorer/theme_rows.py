@@ -14,14 +14,16 @@ from engine.themes.model import Summary
 from thematic_tui.colours import styled
 from thematic_tui.explorer.row_labels import RowLabels
 from thematic_tui.explorer.shelf import FOUND, Shelf
+from thematic_tui.keys import with_keys
 from thematic_tui.screens.review_marks import progress_cell
 from thematic_tui.text import plain
 from thematic_tui.widgets.charts import sparkline
 from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
 
 _EMPTY = {
-    MINE: "Nothing yet. Press s on a record or a term to grow a theme from it, or S to start from any text.",
-    KMEANS: "This level is made on first use. Press Enter on it, under Levels.",
+    MINE: "Nothing yet. Press {explorer.seed} on a record or a term to grow a theme from it, "
+    "or {explorer.seed_from} to start from any text.",
+    KMEANS: "This level is made on first use. Press {table.choose} on it, under Levels.",
     FOUND: "No theme matches.",
 }
 _ORDERS: dict[str, Callable[[Summary], Any]] = {
@@ -44,7 +46,7 @@ class ThemeRows(Rows[Node]):
 
     def __init__(self, shelf: Shelf, level: str, opened: set[str], labels: RowLabels) -> None:
         nodes = [Node(row) for row in shelf.rows(level)]
-        super().__init__([], nodes, empty=_EMPTY.get(level, "No themes here."))
+        super().__init__([], nodes, empty=with_keys(_EMPTY.get(level, "No themes here.")))
         self.opened = opened
         self._shelf, self._labels = shelf, labels
         self._top = range(len(nodes))
@@ -58,13 +60,13 @@ class ThemeRows(Rows[Node]):
         years = f"{spans[0][0]}–{spans[-1][1]}" if spans else ""
         self._reviewed = reviewed
         self.columns = [
-            Column("name", share=6),
+            Column("name", share=3),
             Column("size", max(len(f"{len(self._shelf.project.records):,}"), 4), right=True),
             Column(years, max(len(years), len(spans), 1), needs=0 if spans else NEVER),
             Column("growth", 6, needs=90 if spans else NEVER),
             Column("screened", 9, needs=0 if reviewed else NEVER),
             Column("match", max([5, *map(len, self._matches.values())]), needs=0 if self._matches else NEVER),
-            Column(f"{focus} labels", share=5, needs=60),
+            Column(f"{focus} labels", share=2, needs=60),
         ]
 
     @property

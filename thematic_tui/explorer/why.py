@@ -9,7 +9,9 @@ from textual.app import ComposeResult
 
 from engine.themes.explanation import Explanation
 from engine.themes.model import Theme
+from engine.themes.spellings import in_words
 from thematic_tui.colours import styled
+from thematic_tui.keys import with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import plain
 from thematic_tui.widgets.bars import Bar
@@ -51,7 +53,7 @@ class WhyScreen(BaseScreen[str]):
         self.cases = Table(
             "Its themes", Rows(columns, cases, _case_cells), on_move=self._explain, on_choose=self._go
         )
-        self.cases.note = "Enter goes to the theme · Esc goes back"
+        self.cases.note = with_keys("{table.choose} goes to the theme · {screen.back} goes back")
         self.cases.styles.height = min(len(cases), _THEMES_SHOWN) + 3
         self.sums = Table()
         record = project.records.get(number)
@@ -86,12 +88,21 @@ def _sums(why: Explanation) -> Rows[list[Cell]]:
         total += term.weight
         above = why.cutoff is None or total > why.cutoff
         drawn = styled(bar(total / scale, _BAR), "good" if above else "accent")
-        lines.append([term.term, f"+{term.weight:.2f}", f"{total:.1f}", drawn])
+        lines.append([*in_words(term.term), f"+{term.weight:.2f}", f"{total:.1f}", drawn])
     if why.cutoff is not None:
         below = sum(sum(t.weight for t in why.matching[: n + 1]) <= why.cutoff for n in range(len(lines)))
-        line = ("── the cutoff ──", "", f"{why.cutoff:.1f}", bar(why.cutoff / scale, _BAR))
-        lines.insert(below, [styled(cell, "warning") for cell in line])
+        line = ("── the cutoff ──", "", "", f"{why.cutoff:.1f}", bar(why.cutoff / scale, _BAR))
+        lines.insert(below, [styled(cell, "heading") for cell in line])
     for term in why.missing:
-        lines.append([styled(cell, "quiet") for cell in (f"lacks {term.term}", f"{term.weight:.2f}", "", "")])
-    columns = [Column("term"), Column("weight", 6, True), Column("sum", 6, True), Column("", _BAR)]
+        words, where = in_words(term.term)
+        lines.append(
+            [styled(cell, "quiet") for cell in (f"lacks {words}", where, f"{term.weight:.2f}", "", "")]
+        )
+    columns = [
+        Column("term"),
+        Column("in", 5),
+        Column("weight", 6, True),
+        Column("sum", 6, True),
+        Column("", _BAR),
+    ]
     return Rows(columns, lines, lambda line: line)

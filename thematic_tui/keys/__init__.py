@@ -3,12 +3,14 @@
 Each module of this package adds its `KEYS`.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from importlib import import_module
 from pkgutil import iter_modules
 
 from textual.binding import Binding, BindingType
+from textual.keys import format_key
 
 from thematic_tui.keys.model import Key
 
@@ -20,6 +22,31 @@ TABLE: dict[str, Key] = {
 # A screen's keys are live together with those of these scopes.
 _SHARED = (("app", "screen", "table"), ("app", "screen", "text"))
 _DIALOG = "dialog"
+_KEY_NAMES = {
+    "escape": "Esc", "enter": "Enter", "pagedown": "PgDn", "pageup": "PgUp", "backspace": "Backspace",
+}  # fmt: skip
+_own: dict[str, str] = {}
+
+
+def use(changed: Mapping[str, str]) -> None:
+    _own.clear()
+    _own.update(changed)
+
+
+def key_name(key: str) -> str:
+    """A key as a keyboard has it: "?" for question_mark, "Ctrl+P" for ctrl+p."""
+    name = _KEY_NAMES.get(key) or format_key(key)
+    return name if len(name) == 1 or key in _KEY_NAMES else key.title()
+
+
+def key_for(command: str) -> str:
+    """What a hint calls this command's key, which the person may have changed."""
+    return key_name(_own.get(command, TABLE[command].keys).split(",")[0].strip())
+
+
+def with_keys(hint: str) -> str:
+    """Fill in each "{explorer.undo}". Nobody's own text may be part of the hint."""
+    return re.sub(r"\{(\w+\.\w+)\}", lambda found: key_for(found[1]), hint)
 
 
 def bindings(scope: str) -> list[BindingType]:

@@ -4,7 +4,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from engine.export.files import new_file
-from thematic_tui.keys import bindings
+from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import clean
 from thematic_tui.widgets.text_view import TextView
@@ -25,7 +25,7 @@ class CopyScreen(BaseScreen[None]):
         super().__init__()
         self.text, self._file_name = clean(text), file_name
         self.view = TextView(title, Text(self.text[:_SHOWN] + "…" * (len(text) > _SHOWN)))
-        self.view.note = remark or "Esc goes back"
+        self.view.note = remark or with_keys("{screen.back} goes back")
 
     def body(self) -> ComposeResult:
         yield self.view
@@ -35,10 +35,15 @@ class CopyScreen(BaseScreen[None]):
 
     def action_copy(self) -> None:
         if len(self.text.encode()) > _LONGEST_COPY:
-            self.say("This is too long for a terminal's clipboard. s saves it as a file.", error=True)
+            self.say(
+                with_keys("This is too long for a terminal's clipboard. {copy.save} saves it as a file."),
+                error=True,
+            )
         else:
             self.app.copy_to_clipboard(self.text)
-            self.say("Sent to the clipboard. If pasting gives nothing, s saves it as a file.")
+            self.say(
+                with_keys("Sent to the clipboard. If pasting gives nothing, {copy.save} saves it as a file.")
+            )
 
     def action_save(self) -> None:
         def save(path: str) -> None:

@@ -7,13 +7,17 @@ from textual import events
 from textual.app import ComposeResult
 from textual.screen import ModalScreen
 
-from thematic_tui.keys import bindings
+from thematic_tui.keys import bindings, with_keys
 from thematic_tui.widgets.rows import Rows
 from thematic_tui.widgets.table import Table
 from thematic_tui.widgets.text_view import TextView
 
 Result = TypeVar("Result")
 WIDTH = 100
+
+
+def _note(hint: str) -> str:
+    return with_keys(" · ".join(filter(None, (hint, "{dialog.close} closes"))))
 
 
 class Dialog(ModalScreen[Result], inherit_bindings=False):
@@ -50,7 +54,7 @@ class Choice(Dialog[Any]):
         super().__init__()
         self.table = (_SearchedTable if search else Table)(title, rows, on_choose=self.close)
         self.table.typing = search
-        self.table.note = hint or "Enter chooses · Esc closes"
+        self.table.note = _note(hint or ("Type to search" if search else "{table.choose} chooses"))
         self.table.styles.height = max(len(rows.values), 2) + 2 + any(c.title for c in rows.columns)
 
     def compose(self) -> ComposeResult:
@@ -58,10 +62,10 @@ class Choice(Dialog[Any]):
 
 
 class Notice(Dialog[None]):
-    def __init__(self, title: str, text: Text, hint: str = "Esc closes") -> None:
+    def __init__(self, title: str, text: Text, hint: str = "") -> None:
         super().__init__()
         self.view = TextView(title, text)
-        self.view.note = hint
+        self.view.note = _note(hint)
 
     def compose(self) -> ComposeResult:
         width = min(WIDTH, self.app.size.width) - 4

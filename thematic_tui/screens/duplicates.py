@@ -13,7 +13,7 @@ from engine.project import Project
 from engine.records import Record
 from engine.services.duplicates import Duplicates
 from thematic_tui.colours import style, styled
-from thematic_tui.keys import bindings
+from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import one_line
 from thematic_tui.widgets.rows import Cell, Column, Rows
@@ -22,7 +22,7 @@ from thematic_tui.widgets.text_view import TextView
 
 Pair = tuple[int, int]
 _WORD = re.compile(r"\w+")
-_COLUMNS = (Column("title"), Column("why they were not joined"))
+_COLUMNS = (Column("title"), Column("what they share"))
 _EMPTY = "No near matches are waiting. Records that surely repeat a paper were joined on import."
 
 
@@ -36,6 +36,7 @@ class DuplicatesScreen(BaseScreen[None]):
     HELP = """Records with the same PMID, the same DOI, or the same title, year and first author are joined \
 on import. These pairs only look alike, so they stay two records until you say otherwise. Words that the \
 other record lacks are marked.
+
 # Joining
 A joined record takes the best of each field, and keeps both ids, every source and your decisions. Each \
 answer is saved at once, and any join can be split again."""
@@ -48,6 +49,7 @@ answer is saved at once, and any join can be split again."""
             tuple[list[Pair], Pair, Callable[[], object]]
         ] = []  # the queue before, and the undoing
         self.table = Table("Near matches", Rows(_COLUMNS, [], empty="Looking…"), on_move=self._compare)
+        self.table.note = with_keys("{screen.back} goes back")
         self.sides = TextView(), TextView()
 
     def body(self) -> ComposeResult:
@@ -98,7 +100,12 @@ answer is saved at once, and any join can be split again."""
         numbers = self._service.joined()
         titles = [headline.title for headline in self._records.headlines(numbers)]
         if numbers:
-            self.choose("Joined records", list(zip(titles, numbers, strict=True)), self._offer_rows)
+            self.choose(
+                "Joined records",
+                list(zip(titles, numbers, strict=True)),
+                self._offer_rows,
+                hint="{table.choose} lists what can be split off",
+            )
         else:
             self.say("No records were joined, but for exact copies.")
 
@@ -115,7 +122,7 @@ answer is saved at once, and any join can be split again."""
         first, *others = self._records.sources(number)
         options = [(f"{row.name}, by {row.joined_by}: {row.record.title}", row.row) for row in others]
         self.choose(
-            f"Split from the record in {first.name}", options, split, hint="Enter splits it off · Esc closes"
+            f"Split from the record in {first.name}", options, split, hint="{table.choose} splits it off"
         )
 
     def _list(self, pairs: list[Pair], at: int | None = None) -> None:
@@ -156,7 +163,8 @@ def _marked(record: Record, other: Record) -> Text:
 
 
 def _fields(record: Record) -> list[tuple[str, str]]:
-    place = " ".join(record.extra[part] for part in ("volume", "issue", "pages") if part in record.extra)
+    forms = {"volume": "{}", "issue": "({})", "pages": ":{}"}
+    place = "".join(form.format(record.extra[part]) for part, form in forms.items() if part in record.extra)
     return [
         ("title", record.title),
         ("authors", "; ".join(record.authors[:4]) + "; …" * (len(record.authors) > 4)),

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from engine.errors import InputError
 from engine.store.folder import SUFFIX, is_project
 from thematic_tui.colours import styled
-from thematic_tui.keys import bindings
+from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.widgets.rows import Cell, Column, Rows
 from thematic_tui.widgets.table import Table
@@ -51,7 +51,7 @@ too: each text file in it is one document."""
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.table = Table(on_choose=self._chosen, markable=True)
-        self.table.note = "Enter opens · Space marks several"
+        self.table.note = with_keys("{table.choose} opens · {table.mark} marks several")
         self._folder = folder
         self._show(folder)
 

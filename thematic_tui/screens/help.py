@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 from rich.text import Text
 
 from thematic_tui.colours import styled
-from thematic_tui.keys import TABLE
+from thematic_tui.keys import TABLE, key_name
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.screens.dialogs import WIDTH, Choice, Notice
-from thematic_tui.widgets.bars import key_name
 from thematic_tui.widgets.rows import Column, Rows
 
 _KEYS_WIDTH = 12
@@ -59,14 +58,14 @@ def open_help(screen: BaseScreen[Any]) -> None:
                 lines.append(Text.assemble(styled(f"{keys:<{_KEYS_WIDTH}}", "key"), part))
         lines.append(Text())
     screen.open(
-        Notice("Help", Text("\n").join(lines[:-1]), "The keys follow · Space turns the page · Esc closes")
+        Notice("Help", Text("\n").join(lines[:-1]), "The keys follow · {text.page_down} turns the page")
     )
 
 
 def open_palette(screen: BaseScreen[Any]) -> None:
     commands = live_commands(screen) + [Command("", name, "", "", run) for name, run in screen.commands()]
     rows = Rows(
-        [Column("", _KEYS_WIDTH - 2), Column(""), Column("", 22, needs=90)],
+        [Column("", _KEYS_WIDTH - 2), Column(""), Column("", max(map(len, TABLE)), needs=90)],
         commands,
         lambda command: [styled(command.keys, "key"), command.help, styled(command.id, "quiet")],
     )

@@ -27,7 +27,7 @@ class MatrixScreen(BaseScreen[tuple[str, str, str | None]]):
     HELP = """\
 # The overview
 Each row is a cluster and each column a focus. A cell holds the labels that best tell the cluster from the \
-rest, and a dash where no label has support. Enter opens the cluster under that focus.
+rest, and a dash where no label stands out. Enter opens the cluster under that focus.
 # The heat map
 Each column is one of a focus's best labels. The darker a cell, the more of the cluster's records have that \
 label; a dot stands for a few. Enter lists those records, with the passage marked.

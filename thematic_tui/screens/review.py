@@ -16,7 +16,7 @@ from engine.services.reviewing import Step
 from engine.services.reviewing_session import Screening
 from engine.themes.model import Theme
 from thematic_tui.colours import styled
-from thematic_tui.keys import bindings
+from thematic_tui.keys import bindings, key_for, with_keys
 from thematic_tui.screens import review_dialogs
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.screens.review_marks import mark, remarks_text
@@ -88,7 +88,8 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
             self.reader.show_end(screening)
         else:
             self.reader.show_number(screening, remarks_text(self.project, screening.current), keep=keep)
-        self.set_status(self._last or styled("1-9 exclude with a reason; N lists the reasons.", "quiet"))
+        hint = "{review.reason_1}-{review.reason_9} exclude with a reason; {review.choose_reason} lists them."
+        self.set_status(self._last or styled(with_keys(hint), "quiet"))
 
     def switch_to(self, theme: Theme, at: int | None = None) -> None:
         self.screening = Screening(self.reviewing, theme, at)
@@ -100,11 +101,14 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
         self.screening.decide(decision, reason)
         title = self.project.records.headlines(np.array([number]))[0].title
         said = f" {decision or 'undecided'}{f' ({reason})' * bool(reason)}: {title}"
-        self.changed(mark(WORDS.index(decision)) + styled(said, "quiet"))
+        self.changed(Text.assemble(mark(WORDS.index(decision)), styled(said, "quiet")))
 
     def action_reason(self, digit: int) -> None:
         if digit > len(self.side.reasons):
-            self.say(f"There is no reason {digit}. N lists the reasons.", error=True)
+            self.say(
+                f"There is no reason {digit}. {key_for('review.choose_reason')} lists the reasons.",
+                error=True,
+            )
         else:
             self.action_decide(EXCLUDE, self.side.reasons[digit - 1])
 
@@ -181,7 +185,7 @@ The theme's terms are bold, the focus's labels are underlined, and your own word
         from thematic_tui.screens.review_conflicts import ConflictsScreen
 
         if len(self.reviewing.team.reviewers) < 2:
-            self.say("Conflicts need two reviewers. R changes who is reviewing.")
+            self.say(with_keys("Conflicts need two reviewers. {review.reviewer} changes who is reviewing."))
         else:
             self.open(ConflictsScreen(self.project), lambda _: self.changed(keep=True))
 

@@ -88,7 +88,8 @@ Settling does not change it."""
     def _cells(self, conflict: Conflict) -> list[Cell]:
         title = self._project.records.headlines(np.array([conflict.number]))[0].title
         sides = (
-            styled(f"{name} ", "quiet") + mark(verdict.code) for name, verdict in conflict.verdicts.items()
+            Text.assemble(styled(f"{name} ", "quiet"), mark(verdict.code))
+            for name, verdict in conflict.verdicts.items()
         )
         return [mark(self._settled(conflict)), title, Text("  ").join(sides), STAGES[conflict.stage]]
 

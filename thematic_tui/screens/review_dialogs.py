@@ -12,6 +12,7 @@ from engine.errors import ThematicError
 from engine.review.decisions import ABSTRACT, EXCLUDE, UNDECIDED, WORDS, Code, checked_name
 from engine.services.reviewing_session import Screening
 from thematic_tui.colours import styled
+from thematic_tui.keys import with_keys
 from thematic_tui.screens.dialogs import Choice
 from thematic_tui.screens.review_marks import mark
 from thematic_tui.widgets.rows import Cell, Column, Rows
@@ -53,13 +54,17 @@ def exclude_in_bulk(screen: ReviewScreen) -> None:
         bulk = reviewing.bulk.exclude(theme, near=near)
         screening.move_on()
         screen.changed(
-            styled(f"Excluded in bulk: {bulk}." + " u undoes it." * bool(len(bulk.numbers)), "heading")
+            styled(
+                f"Excluded in bulk: {bulk}."
+                + with_keys(" {review.undo} undoes it.") * bool(len(bulk.numbers)),
+                "heading",
+            )
         )
 
     has_near = len(reviewing.bulk.core(theme)) < len(theme.members)
     scopes = [("Core members", False), ("Near ones too", True)] if has_near else [("Members", False)]
     options = [(f"{name}: {reviewing.bulk.preview(theme, near=near)}", near) for name, near in scopes]
-    screen.choose(f"Exclude {theme.name}, unread", options, exclude, hint="Enter excludes · Esc closes")
+    screen.choose(f"Exclude {theme.name}, unread", options, exclude, hint="{table.choose} excludes")
 
 
 def choose_reviewer(screen: ReviewScreen) -> None:
@@ -85,7 +90,11 @@ def list_records(screen: ReviewScreen) -> None:
         screen.show()
 
     rows = _DecisionRows(screen.screening)
-    box = Choice(screen.screening.theme.name, rows, hint="Enter opens · / filters: maybe, #tag or any words")
+    box = Choice(
+        screen.screening.theme.name,
+        rows,
+        hint="{table.choose} opens · {table.filter} filters: maybe, #tag or any words",
+    )
     box.table.cursor = (
         int(np.argmax(screen.screening.pool == screen.screening.current)) if len(rows.values) else 0
     )

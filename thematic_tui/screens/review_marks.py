@@ -53,7 +53,9 @@ def said_text(said: dict[str, Remarks], me: str | None = None) -> Text:
     lines = []
     for name, remarks in said.items():
         parts = [
-            verdict_text(verdict) + styled(f" · {STAGES[stage].lower()}" * (stage != ABSTRACT), "quiet")
+            Text.assemble(
+                verdict_text(verdict), styled(f" · {STAGES[stage].lower()}" * (stage != ABSTRACT), "quiet")
+            )
             for stage, verdict in remarks.verdicts.items()
         ]
         parts += [styled(f"#{tag}", "accent") for tag in remarks.tags]

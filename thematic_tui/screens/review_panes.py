@@ -15,6 +15,7 @@ from engine.review.decisions import ABSTRACT, Code
 from engine.services.reviewing_session import Screening
 from engine.themes.model import Theme
 from thematic_tui.colours import style, styled
+from thematic_tui.keys import with_keys
 from thematic_tui.screens.review_marks import LOOKS, mark, percent
 from thematic_tui.text import one_line
 from thematic_tui.widgets.canvas import Line, Pane, fit
@@ -101,15 +102,16 @@ class RecordPane(Reader):
         self.show_record(record, marks, above=Text("  ").join(filter(None, (flags, remarks))), keep=keep)
 
     def show_end(self, screening: Screening) -> None:
+        further = "{review.list} lists them, {review.export} exports"
         if screening.is_sample:
-            text = "The sample is screened. p shows the bound that it gives."
+            text = "The sample is screened. {review.progress} shows the bound that it gives."
         elif screening.stage == ABSTRACT:
-            text = "Every record here is decided. f goes on to the full text, v lists them, e exports."
+            text = f"Every record here is decided. {{review.stage}} goes on to the full text, {further}."
         elif len(screening.pool):
-            text = "Every full text here is decided. v lists them, e exports, f goes back to abstracts."
+            text = f"Every full text here is decided. {{review.stage}} goes back to abstracts, {further}."
         else:
-            text = "No record here is an include or a maybe yet. f goes back to titles and abstracts."
-        self.title = self.note = ""
+            text = "No record here is an include or a maybe yet. {review.stage} goes back to abstracts."
+        self.title, self.note, text = "", "", with_keys(text)
         self.show(Text(f"\n{text}"))
 
 

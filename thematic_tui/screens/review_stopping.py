@@ -11,7 +11,7 @@ from engine.review.decisions import STAGES
 from engine.review.stopping import CONFIDENCE, TARGET_RECALL, pace
 from engine.themes.model import Theme
 from thematic_tui.colours import styled
-from thematic_tui.keys import bindings
+from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.widgets.canvas import Line, Pane, segments
 from thematic_tui.widgets.text_view import TextView
@@ -19,7 +19,7 @@ from thematic_tui.widgets.text_view import TextView
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _NO_SAMPLE = (
     "A flat curve suggests that few includes are left, but proves nothing. Nor does a theme's cutoff. "
-    "A random sample of the unread records gives a bound. s draws one."
+    "A random sample of the unread records gives a bound. {stopping.sample} draws one."
 )
 
 
@@ -63,6 +63,7 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
         self._tracking, self._stage = project.reviewing.tracking, stage
         self._found = self._tracking.curve(stage)
         self.view = TextView("When to stop")
+        self.view.note = with_keys("{screen.back} goes back")
 
     def body(self) -> ComposeResult:
         yield Curve(f"Includes found: {STAGES[self._stage].lower()}, all records", self._found)
@@ -74,7 +75,7 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
             f"{counts[name]:,} {name}" for name in counts if counts[name] and name != "records"
         )
         sample = self._tracking.sample()
-        bound = sample.statement() if sample else _NO_SAMPLE
+        bound = sample.statement() if sample else with_keys(_NO_SAMPLE)
         self.view.show(Text(f"{counts['records']:,} records: {listed}.\n{pace(self._found)}\n\n{bound}"))
 
     def action_sample(self) -> None:

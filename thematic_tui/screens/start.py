@@ -16,7 +16,7 @@ from engine.jobs import Job
 from engine.project import Project
 from engine.store.folder import SUFFIX, is_project
 from thematic_tui.colours import styled
-from thematic_tui.keys import bindings
+from thematic_tui.keys import bindings, with_keys
 from thematic_tui.naming import name_for_query, recent_projects
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.screens.dialogs import Notice
@@ -59,7 +59,7 @@ and all of your work."""
         ]
         self.table = Table("Start", on_choose=lambda offer: offer.act())
         self._offer(self._offers)
-        self.table.note = "Enter chooses"
+        self.table.note = with_keys("{table.choose} chooses")
         self.details = TextView("PubMed")
         self.details.display = False
 

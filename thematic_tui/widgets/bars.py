@@ -3,23 +3,13 @@
 from rich.cells import cell_len
 from rich.text import Text
 from textual.binding import Binding
-from textual.keys import format_key
 
 from thematic_tui.colours import styled
-from thematic_tui.keys import TABLE
+from thematic_tui.keys import TABLE, key_for, key_name
 from thematic_tui.widgets.canvas import Canvas, Line, segments
 
-_KEY_NAMES = {
-    "escape": "Esc", "enter": "Enter", "pagedown": "PgDn", "pageup": "PgUp", "backspace": "Backspace",
-}  # fmt: skip
 _BEFORE_FILTER = 5  # of a screen's own keys, where there is not room for all
 _ORDER = {name: place for place, name in enumerate(TABLE)}
-
-
-def key_name(key: str) -> str:
-    """A key as a keyboard has it: "?" for question_mark, "Ctrl+P" for ctrl+p."""
-    name = _KEY_NAMES.get(key) or format_key(key)
-    return name if len(name) == 1 or key in _KEY_NAMES else key.title()
 
 
 class Bar(Canvas):
@@ -62,7 +52,9 @@ class KeyLine(Canvas):
             self._hints = (now, self._keys(width - 1))
         lines: list[str | Text] = [self.status, self._hints[1]]
         if job:
-            lines[0] = Text.assemble(styled(job, "accent"), styled("  Ctrl+C cancels", "quiet"))
+            lines[0] = Text.assemble(
+                styled(job, "accent"), styled(f"  {key_for('app.interrupt')} cancels", "quiet")
+            )
         if message:
             text = styled(message, "error" if error else "heading")
             first, *rest = text.wrap(console, width - 1)

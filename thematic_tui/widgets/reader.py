@@ -89,7 +89,7 @@ def _listed(name: str, items: list[Text]) -> Text:
 
 
 def _citation(record: Record) -> str:
-    authors = ", ".join(record.authors[:_AUTHORS_SHOWN]) + " et al." * (len(record.authors) > _AUTHORS_SHOWN)
+    authors = "; ".join(record.authors[:_AUTHORS_SHOWN]) + " et al." * (len(record.authors) > _AUTHORS_SHOWN)
     name = f"PMID {record.pmid}" if record.pmid == record.id else record.id
     doi = f"doi:{record.doi}" if record.doi and record.doi != record.id else ""
     parts = (authors, record.journal, str(record.year or ""), ", ".join(record.publication_types), name, doi)
