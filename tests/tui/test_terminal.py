@@ -63,7 +63,7 @@ def test_changed_files_ask_before_they_are_added(project, tmp_path):
 def test_near_matches_are_announced_after_an_import(tmp_path):
     entry = "TY  - JOUR\nTI  - Pentamidine in the night\nAU  - Lee, A\nPY  - {}\nAB  - A trial.\nER  - \n"
     (tmp_path / "one.ris").write_text(entry.format(1990))
-    (tmp_path / "two.ris").write_text(entry.format(1993))
+    (tmp_path / "two.ris").write_text(entry.format(1991))
     with Terminal([*THEMATIC, "one.ris", "two.ris"], cwd=tmp_path) as terminal:
         terminal.wait_for("1 pair of records may be duplicates. D shows", timeout=120)
 
