@@ -20,10 +20,11 @@ from engine.levels import partitions
 from engine.levels.absorbing import absorb
 from engine.levels.arranging import Arranger
 from engine.levels.model import KMEANS, OVERVIEW, Analysis, Level
+from engine.services.compiling import load_kernels
 from engine.settings import DEFAULT, Settings
 from engine.store import cache
 from engine.themes.discovery import Discovery
-from engine.themes.seeding import Threads, Workers, compile_seeding
+from engine.themes.seeding import Threads, Workers
 
 if TYPE_CHECKING:
     from engine.project import Project
@@ -65,7 +66,7 @@ class Building:
                 key = project.indexing.key + json.dumps(asdict(settings))
             if scheduler:
                 cluster.send(index)
-            compile_seeding(index, job)
+            load_kernels(index, job, threads)
 
             discovery = Discovery(index, settings, workers, threads, watch)
             stopped = not self._discover(discovery, key, job)
@@ -97,7 +98,7 @@ class Building:
         index = whole.subset(whole.positions(numbers))
         if not len(index):
             raise ThematicError("There are no records to analyse.")
-        compile_seeding(index, job)
+        load_kernels(index, job, threads)
         discovery = Discovery(index, settings, Threads(threads), threads, watch)
         for _ in discovery.waves(job):
             job.check()

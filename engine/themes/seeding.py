@@ -9,9 +9,7 @@ from engine.arrays import Array
 from engine.index.compiled import in_threads
 from engine.index.index import Index
 from engine.index.neighbours import Neighbours
-from engine.index.sets import Sets
-from engine.jobs import Job
-from engine.settings import DEFAULT, Settings
+from engine.settings import Settings
 from engine.themes.em import new_memo
 from engine.themes.grower import Grower, Runs
 
@@ -50,10 +48,3 @@ class Threads:
             self._memo = new_memo(round(len(searched) * settings.seed_share) * len(settings.stringencies))
         batches = np.array_split(seeds, max(len(seeds) // 500, min(len(seeds), 8 * self._count), 1))
         return in_threads(lambda batch: self._seeder.run(batch, self._memo), batches, self._count)
-
-
-def compile_seeding(index: Index, job: Job) -> None:
-    """Run the kernels on a few documents, so that compiling them has a progress line and is not timed."""
-    job.report("Loading kernels", detail="the first run compiles them")
-    Seeder(index.subset(np.arange(min(2, len(index)))), DEFAULT).run(np.zeros(0, np.int64), new_memo(0))
-    Grower(index, DEFAULT).describe(Sets.of([]), DEFAULT.terms)  # a large index has wider numbers
