@@ -11,8 +11,8 @@ from thematic_tui.text import plain
 from thematic_tui.widgets.bars import Bar
 from thematic_tui.widgets.canvas import Line
 
-_PROMPT = "Focus: "
-_LEAST = 34  # cells for the selector, however long the project's name
+_PROMPT = " Focus: "
+_LEAST = 35  # cells for the selector, however long the project's name
 
 
 class Header(Bar):
@@ -25,7 +25,7 @@ class Header(Bar):
 
     def draw(self, width: int, height: int) -> list[Line]:
         if self.chosen in self.foci:
-            self.right = self._selector(max(width - cell_len(str(self.left)) - 2, _LEAST))
+            self.right = self._selector(max(width - cell_len(str(self.left)) - 1, _LEAST))
         return super().draw(width, height)
 
     def on_click(self, event: events.Click) -> None:

@@ -39,10 +39,11 @@ def heading(project: Project, catalog: Catalog) -> Text:
         "read-only"
     ] * project.folder.read_only
     states += ["{screen.back} goes back"] * bool(catalog.id)
+    room = 26 if states else 44  # so that a narrow screen cuts the counts first
     return Text.assemble(
-        styled(f" {name if len(name) < 45 else name[:44] + '…'}", "heading"),
-        f" · {counted(records, 'record')} · {counted(themes, 'theme')}",
+        styled(f" {name if len(name) <= room else name[:room] + '…'}", "heading"),
         *(styled(f" · {with_keys(state)}", "warning") for state in states),
+        f" · {counted(records, 'record')} · {counted(themes, 'theme')}",
     )
 
 
