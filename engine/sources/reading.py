@@ -158,10 +158,11 @@ def _files_under(folder: Path, above: str) -> Iterator[_File]:
         yield _File(folder, above.rstrip("/"), 0)
         return
     for entry in (entry for entry in entries if not _is_clutter(entry.name)):
+        path, member = folder / entry.name, above + _printable(entry.name)
         if entry.is_dir(follow_symlinks=False):
-            yield from _files_under(folder / entry.name, f"{above}{_printable(entry.name)}/")
-        elif entry.is_file():
-            yield _File(folder / entry.name, above + _printable(entry.name), entry.stat().st_size)
+            yield from _files_under(path, f"{member}/")
+        elif (path if entry.is_symlink() else entry).is_file():  # an entry would raise on a loop of links
+            yield _File(path, member, entry.stat().st_size)
 
 
 def _is_clutter(name: str) -> bool:

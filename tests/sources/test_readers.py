@@ -217,6 +217,13 @@ def test_folders_and_archives_hold_texts_and_exports(saved, kind):
     assert [rejection.file for rejection in reading.findings.rejected] == [f"{path}/c.png"]
 
 
+def test_links_that_lead_to_no_file_are_passed_over(saved):
+    folder = saved(b"A title\nSome text.", "all/a.txt").parent
+    for name, target in {"b.txt": "a.txt", "loop": "loop", "dangling": "gone", "up": ".."}.items():
+        (folder / name).symlink_to(target)
+    assert [row.record.id for row in Reading(folder)] == ["a", "b"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -136,3 +136,12 @@ async def test_a_rebuild_keeps_edits_and_can_be_taken_back(project):
         assert project.catalog.number > number and screen.theme.name == "Kept name"
         await press(pilot, "B", "G", "enter")
         assert project.catalog.number == number
+
+
+async def test_adding_a_file_tells_what_was_rejected(project, tmp_path):
+    path = tmp_path / "more.ris"
+    path.write_text("TY  - JOUR\nTI  - One more on pentamidine\nER  - \n\nTY  - JOUR\nPY  - 1990\nER  - \n")
+    async with exploring(project) as (pilot, _):
+        await press(pilot, "B", "down")
+        await enter(pilot, "enter", str(path))
+        assert "Rejected:" in screen_text(pilot.app)

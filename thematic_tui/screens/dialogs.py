@@ -54,7 +54,7 @@ class Choice(Dialog[Any]):
         super().__init__()
         self.table = (_SearchedTable if search else Table)(title, rows, on_choose=self.close)
         self.table.typing = search
-        self.table.note = _note(hint or ("Type to search" if search else "{table.choose} chooses"))
+        self.table.note = _note(hint or "{table.choose} chooses")
         self.table.styles.height = max(len(rows.values), 2) + 2 + any(c.title for c in rows.columns)
 
     def compose(self) -> ComposeResult:
