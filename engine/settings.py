@@ -37,6 +37,8 @@ class Settings:
     themes: int = 0  # 0 lets the data decide
     near_share: float = 0.75  # of a record's closeness to its best theme. 0 gives no near members
 
+    ignored: tuple[str, ...] = ()  # words and phrases that form no theme and reach no name
+
     # Growing one theme on demand
     grow_stringencies: tuple[int, ...] = (8, 6, 4, 3)  # tried in turn
     subject_terms: int = 60  # of the seed's neighbours that it may use, besides the seed's. 0 allows any
@@ -86,8 +88,12 @@ class Settings:
 
 def _converted(value: Any, kind: Any) -> Any:
     if hasattr(kind, "__args__"):
-        parts = value.replace(",", " ").split() if isinstance(value, str) else value
-        return tuple(map(kind.__args__[0], parts))
+        each = kind.__args__[0]
+        if isinstance(value, str):
+            value = value.split(",") if each is str else value.replace(",", " ").split()
+        if each is str:
+            return tuple(filter(None, (" ".join(str(part).split()) for part in value)))
+        return tuple(map(each, value))
     if kind is bool:
         return {"true": True, "yes": True, "false": False, "no": False}[str(value).lower()]
     return kind(value)
@@ -109,6 +115,12 @@ PAPER = Settings(
     thresholds=(0.9, 0.8, 0.7, 0.6, 0.5, 0.4),
 )
 PRESETS = {"default": DEFAULT, "paper": PAPER}
+
+
+def stored_settings(values: Mapping[str, Any]) -> Settings:
+    """The settings that a stored build or grown theme names, without any that no longer exist."""
+    known = {field.name for field in fields(Settings)}
+    return DEFAULT.changed({name: value for name, value in values.items() if name in known})
 
 
 def preset(name: str) -> Settings:

@@ -65,7 +65,7 @@ def _pool_of(index: Index, themes: list[Theme]) -> Pool:
     """Stored themes in this index's term numbers, with the weights that they have."""
     terms = [term for theme in themes for term in theme.terms]
     found = index.find_all(term.term for term in terms)
-    alphas, weights = np.array([term[1:] for term in terms], float).reshape(-1, 2).T
+    alphas, weights = np.array([term[1:3] for term in terms], float).reshape(-1, 2).T
     starts = offsets(found >= 0)[offsets(np.array([len(theme.terms) for theme in themes], int))]
     unknown, held = np.zeros(len(themes), int), found >= 0
     return Pool(unknown, unknown, starts, found[held], np.zeros(held.sum(), int), alphas[held], weights[held])

@@ -29,7 +29,7 @@ def write_build(path: Path, analysis: Analysis, years: Array, facts: dict[str, A
     lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
     starts = np.array([offsets(column) for column in np.array(lengths, np.int64).reshape(-1, 3).T])
     members = _joined((theme.members for theme in themes), np.int32)
-    values = chain.from_iterable(term[1:] for theme in themes for term in theme.terms)
+    values = chain.from_iterable(term[1:3] for theme in themes for term in theme.terms)
     timeline = Timeline.of(years[analysis.records])
     arrays: tuple[Array, ...] = (
         np.asarray(analysis.records, np.int32),

@@ -1,14 +1,13 @@
 """A theme as it is stored and shown: term text and record numbers, with no tie to any index."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
-
-if TYPE_CHECKING:
-    from engine.index.index import Index
+from engine.index.index import Index
+from engine.index.notation import split
 
 # "cluster": themes joined by Dice. "group": an Overview or k-means cluster, which owns its records.
 # "rest": the records in no theme. "selection": any other set of records, such as a search result.
@@ -19,9 +18,16 @@ class Term(NamedTuple):
     term: str  # in the paper's notation: "pneumocystis!!t", "pentamidine!adverse effects"
     alpha: float
     weight: float
+    share: float = 0.0  # of the members that have it; 0 in builds stored before shares were kept
+    written: str = ""  # as the records write it, where that is known
+
+    @property
+    def text(self) -> str:
+        """The term for people to read: "COVID-19", "pentamidine/adverse effects"."""
+        return self.written or split(self.term)[0].replace("!*", "*").rstrip("!").replace("!", "/")
 
 
-def terms_of(index: "Index", terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:
+def terms_of(index: Index, terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:
     return tuple(map(Term, index.texts(terms), alphas.tolist(), weights.tolist()))
 
 
@@ -36,10 +42,11 @@ class Summary:
     core: int
     trend: tuple[int, ...] = ()  # members in each of up to eight equal spans of the collection's years
     growth: float = 0.0  # log of its share of the newer half of the records over its share of the older
-    children: tuple[str, ...] = ()  # the ids of a cluster's themes
+    children: tuple[str, ...] = ()  # the ids of a cluster's themes, or of a theme's sub-themes
     starred: bool = False
     hidden: bool = False
     note: str = ""
+    parent: str | None = None  # the id of the theme that it lies under
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +61,9 @@ class Theme:
     scores: Array  # equation 3.13 for each member, without the prior
     core: int
     cutoff: float | None = None
-    children: tuple[str, ...] = ()
+    children: tuple[str, ...] = ()  # a cluster's or group's themes, or a theme's sub-themes
     locked: Numbers = field(default_factory=lambda: np.zeros(0, np.int32))
     probabilities: Array | None = None  # of each member, under the soft EM
     recipe: dict[str, Any] = field(default_factory=dict)  # a grown theme's seeds, steering and settings
+    parent: str | None = None  # the id of the theme that it lies under
+    subject: tuple[str, ...] = ()  # the terms that it is named for. A record with one in its title belongs

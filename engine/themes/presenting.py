@@ -26,7 +26,7 @@ def present(
     """Members come best first. Only a theme that the EM made has a cutoff, and so near members."""
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
-    terms = list(map(Term, texts, pool.alphas.tolist(), pool.weights.tolist()))
+    terms = list(map(Term, texts, pool.alphas.tolist(), pool.weights.tolist(), pool.shares.tolist()))
     numbers, shares = index.numbers[members.docs], pool.shares
     salience = index.salience(pool.terms, shares)
     has_cutoff = kind in ("theme", "grown")
