@@ -87,7 +87,7 @@ class Edits:
         edits: dict[str, Edit] = {}
         for event in self._project.work.events([EDITED]):
             key, theme_id, name, kind, terms = event.body["trace"]
-            trace = Trace(key, theme_id, name, kind, tuple(map(Term._make, terms)))
+            trace = Trace(key, theme_id, name, kind, tuple(Term(*term) for term in terms))
             edits.pop(event.body.get("from", ""), None)
             edits[key] = replace(edits.get(key, Edit()), trace=trace, **event.body["set"])
         return {key: edit for key, edit in edits.items() if edit.fields}
@@ -152,7 +152,7 @@ class Edits:
             theme_id,
             stored["kind"],
             stored["name"],
-            tuple(map(Term._make, stored["terms"])),
+            tuple(Term(*term) for term in stored["terms"]),
             members,
             np.insert(scores, places, late_scores),
             core + len(late),
