@@ -48,7 +48,7 @@ def theme_json(project: Project, theme: Theme) -> dict[str, Any]:
 
 
 def terms_json(terms: Sequence[Term]) -> list[dict[str, Any]]:
-    return [{"term": term, "alpha": float(alpha), "weight": float(weight)} for term, alpha, weight in terms]
+    return [{"term": term.term, "alpha": float(term.alpha), "weight": float(term.weight)} for term in terms]
 
 
 def concepts(terms: Sequence[Term], count: int) -> str:
