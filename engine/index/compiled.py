@@ -4,6 +4,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,10 +28,15 @@ intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
-    # Numba's cache sees a change to the kernel's own file only. The name makes it see its parts' files too.
+    # Numba checks only the kernel's own file for changes, so the name gets a checksum of all that it calls.
     sources = b"".join(sorted(Path(file).read_bytes() for file in _files_of(function)))
     function.__qualname__ += f"_{zlib.crc32(sources):x}"
-    return _jit(cache=True, **_OPTIONS)(function)
+    compiled = _jit(**_OPTIONS)(function)
+    # Numba raises this where no folder is writable. Each process then compiles for itself.
+    with suppress(RuntimeError):
+        if isinstance(compiled, Dispatcher):  # it is not under NUMBA_DISABLE_JIT
+            compiled.enable_caching()
+    return compiled
 
 
 def _files_of(function: Callable[..., Any]) -> set[str]:

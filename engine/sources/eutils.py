@@ -1,6 +1,9 @@
 """NCBI's E-utilities, within the rate limit, and with every passing failure tried again."""
 
+import math
+import os
 import re
+import ssl
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +17,6 @@ from engine.jobs import Job
 
 DEFAULT_URL = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
 CAP = 9_999  # the most PMIDs that one search returns
-_HIGHEST_PMID = 999_999_999
 _LONGEST_GET = 1500
 _LONGEST_ANSWER = 500_000_000
 _TRIES, _TRIES_TO_CONNECT = 10, 3
@@ -25,7 +27,12 @@ _WARNINGS = {
     "QuotedPhraseNotFound": "PubMed does not know the phrase {}, and did not search for it as a phrase.",
     "FieldNotFound": "PubMed has no field {}, and searched without it.",
     "PhraseIgnored": "PubMed ignored {}.",
+    "OutputMessage": "PubMed says: {}",
 }
+_NOTHING_FOUND = "No items found."  # an OutputMessage that only repeats the count
+_BLOCKED = re.compile(r"misuse\.ncbi\.nlm\.nih\.gov|/error/abuse", re.I)
+_CERTIFICATE_SETTINGS = ("SSL_CERT_FILE", "SSL_CERT_DIR")
+_PROXY_SETTINGS = ("https_proxy", "http_proxy", "all_proxy")
 
 
 class FetchError(ThematicError):
@@ -59,7 +66,7 @@ class Search(NamedTuple):
 class Client:
     def __init__(self, service: Service, job: Job) -> None:
         self._service, self._job = service, job
-        self._http = httpx.Client(timeout=service.timeout)
+        self._http = _http_client(service.timeout)
         self._interval = 1.05 / (10 if service.api_key else 3)
         self._free_at = 0.0
         self._answered = False
@@ -70,7 +77,12 @@ class Client:
 
     def search(self, query: str) -> Search:
         answer = self._ask("esearch", {"term": query, "retmax": str(CAP)}, _is_whole_search)
-        warnings = [text.format(term) for tag, text in _WARNINGS.items() for term in _texts(tag, answer)]
+        warnings = [
+            wording.format(said)
+            for tag, wording in _WARNINGS.items()
+            for said in _texts(tag, answer)
+            if said != _NOTHING_FOUND
+        ]
         translation = " ".join(_texts("QueryTranslation", answer))
         return Search(
             int(_texts("Count", answer)[0]), list(map(int, _texts("Id", answer))), translation, warnings
@@ -78,7 +90,7 @@ class Client:
 
     def all_pmids(self, query: str, found: Search) -> Iterator[list[int]]:
         """Past the cap, the range of PMIDs is cut at the middle of those seen, until each part fits."""
-        waiting = [(1, _HIGHEST_PMID, found)]
+        waiting: list[tuple[int, float, Search]] = [(1, math.inf, found)]
         while waiting:
             low, high, found = waiting.pop()
             if found.total <= max(len(found.pmids), CAP):
@@ -86,9 +98,9 @@ class Client:
                 continue
             if not all(low <= pmid <= high for pmid in found.pmids) or low == high:
                 raise FetchError("The server ignores ranges of PMIDs, so it cannot give all of this search.")
-            middle = min(sorted(found.pmids)[len(found.pmids) // 2], high - 1)
+            middle = int(min(sorted(found.pmids)[len(found.pmids) // 2], high - 1))
             for start, end in ((low, middle), (middle + 1, high)):
-                waiting.append((start, end, self.search(f"({query}) AND {start}:{end}[UID]")))
+                waiting.append((start, end, self.search(_within(query, start, end))))
 
     def records(self, pmids: Sequence[int]) -> str:
         """PubMed XML. A PMID that is not available is left out without a word."""
@@ -112,6 +124,8 @@ class Client:
             except (httpx.InvalidURL, httpx.UnsupportedProtocol):
                 raise RefusedError(f"{service.url!r} is not an http or https address.") from None
             except httpx.HTTPError as error:
+                if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                    raise RefusedError(_untrusted(httpx.URL(service.url).host)) from None
                 reason = (
                     "no answer in time"
                     if isinstance(error, httpx.TimeoutException)
@@ -130,6 +144,11 @@ class Client:
             else:
                 if response.status_code == 200 and is_whole(text):
                     return text
+                if _BLOCKED.search(response.headers.get("Location", "")):
+                    raise RefusedError(
+                        "NCBI has blocked this network address for making too many requests, perhaps those "
+                        "of others who share it. Ask info@ncbi.nlm.nih.gov to lift the block."
+                    )
                 reason = self._reason(response.status_code, text)
                 if (asked := response.headers.get("Retry-After", "")).isdecimal():
                     pause = max(pause, min(int(asked), 300))
@@ -178,6 +197,44 @@ class Client:
             time.sleep(min(wait, 0.1))
         self._job.check()
         self._free_at = time.monotonic() + self._interval * self._service.pace
+
+
+def _http_client(timeout: float) -> httpx.Client:
+    """httpx reads the environment's proxy and certificates here, and its errors do not name the setting."""
+    try:
+        return httpx.Client(timeout=timeout)
+    except OSError as error:
+        problem = "it holds no certificate in PEM form" if isinstance(error, ssl.SSLError) else error.strerror
+        raise RefusedError(f"{_certificates()} cannot be used: {problem}. Correct or unset it.") from None
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        # A proxy's address may hold a password, so only the setting's name is shown.
+        proxies = {name: value for name, value in os.environ.items() if name.lower() in _PROXY_SETTINGS}
+        if isinstance(error, ImportError):
+            names = " and ".join(name for name, value in proxies.items() if value.lower().startswith("socks"))
+            advice = "names a SOCKS proxy, which needs one more package: pip install 'httpx[socks]'"
+        else:
+            names = " or ".join(name for name, value in proxies.items() if value)
+            advice = "is not a proxy's address that begins with http://, https:// or socks5://"
+        raise RefusedError(f"{names or 'The proxy setting'} {advice}.") from None
+
+
+def _certificates() -> str:
+    given = (f"{name} ({os.environ[name]})" for name in _CERTIFICATE_SETTINGS if os.environ.get(name))
+    return next(given, "The usual list of certificates")
+
+
+def _untrusted(host: str) -> str:
+    return (
+        f"{_certificates()} does not vouch for {host}. If your network inspects HTTPS, "
+        "set SSL_CERT_FILE to a file with your institution's certificate."
+    )
+
+
+def _within(query: str, low: int, high: float) -> str:
+    """The top range names no upper bound, since PubMed drops a very high one without a word."""
+    if high == math.inf:
+        return f"({query}) NOT 1:{low - 1}[UID]"
+    return f"({query}) AND {low}:{high}[UID]"
 
 
 def _texts(tag: str, answer: str) -> list[str]:

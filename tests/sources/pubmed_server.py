@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from xml.sax.saxutils import escape
 
 PROLOG = '<?xml version="1.0" ?>\n<!DOCTYPE PubmedArticleSet>\n'
+DROPPED_BOUND = 100_000_000  # a range that ends here or higher is ignored in silence
 FAILURES = {
     "rate limit": lambda body: (429, '{"error":"API rate limit exceeded","count":"4"}'),
     "bad gateway": lambda body: (502, "Bad Gateway"),
@@ -48,6 +49,7 @@ class PubMed(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/entrez/eutils"
         self.script, self.requests, self.failures = [], [], 0
         self.unavailable, self.skipped_once, self.titles = set(), set(), {}
+        self.message, self.blocked = "", False
         self.random = random.Random(1)
 
     def __enter__(self):
@@ -67,10 +69,14 @@ class PubMed(ThreadingHTTPServer):
 
     def esearch(self, values):
         term, found = values["term"], self.pmids
-        if span := re.search(r"\) AND (\d+):(\d+)\[UID\]$", term):
-            found = [pmid for pmid in found if int(span[1]) <= pmid <= int(span[2])]
+        span = re.search(r"\) (AND|NOT) (\d+):(\d+)\[UID\]$", term)
+        if span and int(span[3]) < DROPPED_BOUND:
+            low, high, inside = int(span[2]), int(span[3]), span[1] == "AND"
+            found = [pmid for pmid in found if (low <= pmid <= high) == inside]
         listed = "".join(f"<Id>{pmid}</Id>" for pmid in found[: min(int(values.get("retmax", 20)), 9999)])
-        errors = "<ErrorList><PhraseNotFound>zzz</PhraseNotFound></ErrorList>" * ("zzz" in term)
+        errors = "<ErrorList><PhraseNotFound>zzz</PhraseNotFound></ErrorList>" if "zzz" in term else ""
+        if message := self.message if found else "No items found.":
+            errors += f"<WarningList><OutputMessage>{escape(message)}</OutputMessage></WarningList>"
         return (
             f"<eSearchResult><Count>{len(found)}</Count><IdList>{listed}</IdList><QueryTranslation>"
             f'"{escape(term)}"[All Fields]</QueryTranslation>{errors}</eSearchResult>'
@@ -94,7 +100,9 @@ class _Handler(BaseHTTPRequestHandler):
         values = dict(parse_qsl(address.query or form))
         server.requests.append((time.monotonic(), self.command, values))
         status, body = 200, (server.esearch if "esearch" in address.path else server.efetch)(values)
-        if values.get("api_key", "").startswith("wrong"):
+        if server.blocked:
+            status, body = 302, ""
+        elif values.get("api_key", "").startswith("wrong"):
             status, body = 400, f'{{"error":"API key invalid: {values["api_key"]}"}}'
         elif failure := server.next_failure():
             server.failures += 1
@@ -103,6 +111,8 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             status, body = FAILURES[failure](body)
         self.send_response(status)
+        if server.blocked:  # NCBI's page is on another host; this one stays on loopback
+            self.send_header("Location", f"http://127.0.0.1:{server.server_port}/error/abuse.shtml")
         self.send_header("Content-Length", str(len(body.encode())))
         self.end_headers()
         self.wfile.write(body.encode())

@@ -1,5 +1,6 @@
 """Fetching, from a server on loopback."""
 
+import sys
 from itertools import pairwise
 
 import pytest
@@ -35,6 +36,37 @@ def test_a_search_is_complete_past_the_cap():
         listed = [pmid for part in client.all_pmids("a OR b", client.search("a OR b")) for pmid in part]
     assert sorted(listed) == sorted(pmids)
     assert len(server.requests) < 12
+
+
+def test_what_pubmed_says_of_a_query_is_shown(server):
+    client = Client(Service(server.url, pace=0), Job())
+    server.message = "Wildcard search for 'a*' used only the first 600 variations."
+    assert client.search("a*").warnings == [f"PubMed says: {server.message}"]
+    server.pmids = []
+    assert client.search("a*").warnings == []
+
+
+def test_a_blocked_address_is_explained_and_not_tried_again(empty, server):
+    server.blocked = True
+    with pytest.raises(FetchError, match="blocked this network address"):
+        fetching(empty, server).query("aids")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(("scheme", "advice"), [("socks5", "a SOCKS proxy"), ("socks4", "socks5://")])
+def test_a_proxy_that_cannot_be_used_is_named_without_its_password(server, monkeypatch, scheme, advice):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", f"{scheme}://me:secret@127.0.0.1:{server.server_port}")
+    with pytest.raises(FetchError, match=f"all_proxy.*{advice}") as caught:
+        Client(Service(server.url), Job())
+    assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("name", "problem"), [("text.pem", "no certificate"), ("gone.pem", "No such file")])
+def test_a_bad_certificate_file_is_named(server, saved, monkeypatch, name, problem):
+    monkeypatch.setenv("SSL_CERT_FILE", str(saved("words", "text.pem").with_name(name)))
+    with pytest.raises(FetchError, match=f"SSL_CERT_FILE.*{name}.*{problem}"):
+        Client(Service(server.url), Job())
 
 
 def test_a_fetch_that_stopped_goes_on_from_there(empty):
