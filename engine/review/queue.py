@@ -1,8 +1,8 @@
 """The learning queue: records in the order of their likeness to the includes so far.
 
-The model is kernel ridge regression with balanced classes. The kernel adds its square to the similarity,
-which rewards agreement in several views at once. Likeness to the nearest include is added to the score, since
-the last includes of a review often resemble just one other.
+The model is kernel ridge regression with weighted classes. The kernel is the similarity, its square, which
+rewards agreement in several views at once, and the likeness of topics. Likeness to the nearest include is
+added to the score, since the last includes of a review often resemble just one other.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,18 +13,27 @@ from threadpoolctl import ThreadpoolController
 
 from engine.arrays import Array, Numbers, best_first
 from engine.index.index import Index
-from engine.review.features import Credits, vectors
+from engine.records import Record
+from engine.review.features import topics, vectors
 
-_SQUARE, _INTERCEPT, _RIDGE, _NEAREST = 6, 10, 2, 0.25
+# These and the views' shares were chosen on ten finished reviews: docs/performance.md says how.
+_SQUARE, _TOPICS, _INTERCEPT = 6, 0.28, 30  # the kernel's parts, beside a similarity of weight 1
+_RIDGE, _INCLUDES_WEIGHT = 0.8, 0.56  # all includes weigh this much, if all excludes weigh 1
+_NEAREST_INCLUDE, _NEAREST_EXCLUDE = 0.33, 0.1  # in standard deviations, beside the model's 1
 # These bound the time and memory of a training, whatever the size of the collection.
-_CANDIDATES, _EXAMPLES = 10_000, 2_000
-_STALE_AFTER = 0.25  # the growth in decisions at which a large pool's candidates are chosen again
-_BLOCK = 256
+_CANDIDATES, _EXAMPLES, _BLOCK = 10_000, 2_000, 256
+_STALE_AFTER, _STALE_SLACK = 0.25, 5  # the growth in decisions at which candidates are chosen again
+_ROCCHIO_EXCLUDES = -0.5
 
 
 class Queue:
-    def __init__(self, index: Index, pool: Numbers, credits: Callable[[Numbers], Sequence[Credits]]) -> None:
-        self._index, self._pool, self._credits = index, pool, credits
+    """It keeps the similarities that it has worked out, so it serves one thread at a time."""
+
+    def __init__(
+        self, pool: Numbers, read: Callable[[Numbers], Sequence[Record]], index: Callable[[], Index]
+    ) -> None:
+        """`index` is called only for a pool too large to be ordered whole."""
+        self._pool, self._read, self._index = pool, read, index
         self._rows = self._rest = pool[:0]  # the records that have vectors, ascending; and the pool's others
         self._chosen_at = 0
         self._threads = ThreadpoolController()
@@ -33,35 +42,39 @@ class Queue:
     def order(self, decided: Numbers, included: Array) -> Numbers:
         """The pool, likeliest first, given decided records and whether each was included, as one was."""
         examples, labels = _examples(decided, included)
-        outgrown = (
-            len(self._rest) and abs(len(decided) - self._chosen_at) > _STALE_AFTER * self._chosen_at + 5
-        )
-        if outgrown or not np.isin(examples, self._rows).all():
-            self._choose_rows(decided, examples, labels)
-        similarity = self._similarity(examples)
-        scores = _NEAREST * _standard(similarity[labels].max(axis=0))
-        if not labels.all():
-            with self._threads.limit(limits=1, user_api="blas"):  # the other cores are the screen's
-                scores += _standard(_ridge(similarity, np.searchsorted(self._rows, examples), labels))
+        is_stale = abs(len(decided) - self._chosen_at) > _STALE_AFTER * self._chosen_at + _STALE_SLACK
+        with self._threads.limit(limits=1, user_api="blas"):  # the other cores are the screen's
+            if (len(self._rest) and is_stale) or not np.isin(examples, self._rows).all():
+                self._choose_rows(decided, examples, labels)
+            scores = self._scores(examples, labels)
         candidates = self._pool[np.isin(self._pool, self._rows)]
         ranked = candidates[best_first(scores[np.searchsorted(self._rows, candidates)])]
         return np.concatenate([ranked, self._rest])
 
+    def _scores(self, examples: Numbers, labels: Array) -> Array:
+        similarity = self._similarity(examples)
+        scores = _NEAREST_INCLUDE * _standard(similarity[labels].max(axis=0))
+        if not labels.all():
+            scores -= _NEAREST_EXCLUDE * _standard(similarity[~labels].max(axis=0))
+            scores += _standard(_ridge(similarity, self._topics, self._rows.searchsorted(examples), labels))
+        return scores
+
     def _choose_rows(self, decided: Numbers, examples: Numbers, labels: Array) -> None:
-        index, candidates = self._index, self._pool
+        candidates = self._pool
         if len(candidates) > _CANDIDATES:
             candidates = candidates[best_first(self._rough_scores(examples, labels))]
             candidates = candidates[np.argsort(np.isin(candidates, decided), kind="stable")]
-        self._rows = np.union1d(candidates[:_CANDIDATES], examples)
-        self._rest = candidates[~np.isin(candidates, self._rows)]
-        self._vectors = vectors(index, index.positions(self._rows), self._credits(self._rows))
-        self._by_feature = self._vectors.T.tocsr()
+        rows = np.union1d(candidates[:_CANDIDATES], examples)
+        self._vectors = vectors(self._read(rows))
+        self._by_feature, self._topics = self._vectors.T.tocsr(), topics(self._vectors)
+        self._rows, self._rest = rows, candidates[~np.isin(candidates, rows)]
         self._chosen_at, self._similarities = len(decided), {}
 
     def _rough_scores(self, examples: Numbers, labels: Array) -> Array:
         """Rocchio's method, in one pass over the index."""
-        index, weights = self._index, np.zeros(len(self._index.keys), np.float32)
-        for numbers, sign in (examples[labels], 1), (examples[~labels], -0.5):
+        index = self._index()
+        weights = np.zeros(len(index.idf), np.float32)
+        for numbers, sign in (examples[labels], 1), (examples[~labels], _ROCCHIO_EXCLUDES):
             terms, counts = index.count(index.positions(numbers))
             weights[terms] += sign * counts / max(len(numbers), 1) * index.idf[terms] ** 2
         return (index.row_sums(weights) / np.sqrt(np.diff(index.doc_starts) + 1))[index.positions(self._pool)]
@@ -77,27 +90,30 @@ class Queue:
         return np.stack(list(self._similarities.values()))
 
 
+def scattered(numbers: Numbers) -> Numbers:
+    """In an order that is fixed, but has nothing to do with a file's."""
+    return numbers[np.argsort(numbers.astype(np.uint32) * np.uint32(2654435761))]  # Knuth's hash
+
+
 def _examples(decided: Numbers, included: Array) -> tuple[Numbers, Array]:
     """Up to `_EXAMPLES`, with all of the rarer class if that is under half. The choice changes little."""
-    includes, excludes = (_scattered(decided[side]) for side in (included, ~included))
+    includes, excludes = (scattered(decided[side]) for side in (included, ~included))
     includes = includes[: max(_EXAMPLES // 2, _EXAMPLES - len(excludes))]
     examples = np.concatenate([includes, excludes[: _EXAMPLES - len(includes)]])
     return examples, np.arange(len(examples)) < len(includes)
 
 
-def _scattered(numbers: Numbers) -> Numbers:
-    return numbers[np.argsort(numbers.astype(np.uint32) * np.uint32(2654435761))]  # Knuth's hash
-
-
-def _ridge(similarity: Array, columns: Array, labels: Array) -> Array:
+def _ridge(similarity: Array, places: Array, columns: Array, labels: Array) -> Array:
     """`similarity` is examples × rows, and is overwritten; `columns` say which row each example is."""
-    for block in np.array_split(similarity, len(similarity) // 32 + 1):
+    for block in np.array_split(similarity, len(similarity) // _BLOCK + 1):
         block += _SQUARE * block**2
-    gram = similarity.take(columns, axis=1) + _INTERCEPT
-    class_sizes = np.where(labels, labels.sum(), (~labels).sum())
-    gram[np.diag_indices_from(gram)] += _RIDGE * 2 * class_sizes / len(labels)
+    own = places[columns]
+    gram = similarity.take(columns, axis=1) + _TOPICS * own @ own.T + _INTERCEPT
+    class_sizes = np.where(labels, labels.sum() / _INCLUDES_WEIGHT, (~labels).sum())
+    gram[np.diag_indices_from(gram)] += _RIDGE * class_sizes / len(labels)
     factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
-    return linalg.cho_solve(factor, np.where(labels, 1, -1).astype(np.float32)) @ similarity
+    weights = linalg.cho_solve(factor, np.where(labels, 1, -1).astype(np.float32))
+    return weights @ similarity + _TOPICS * (places @ (weights @ own))
 
 
 def _standard(scores: Array) -> Array:

@@ -1,6 +1,7 @@
 """Replay a finished review through the learning queue, to see how much reading it would have saved."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import ceil
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from engine.arrays import Array
 from engine.index.builder import build_index
 from engine.jobs import Job
 from engine.records import Record
-from engine.review.features import Credits
-from engine.review.queue import Queue
+from engine.review.queue import Queue, scattered
+from engine.review.stopping import first_stop
 
 _LEAST_BATCH, _BATCH_SHARE = 5, 0.025  # records screened between two trainings
 _INDEX_BATCH = 2000
@@ -24,6 +25,10 @@ class Simulation(NamedTuple):
     def read_until(self, recall: float) -> int:
         return int(np.searchsorted(self.found, ceil(recall * self.found[-1] - 1e-9))) + 1
 
+    def stop(self) -> int:
+        """How many records had been screened when the stopping test passed, or all of them."""
+        return first_stop(np.diff(self.found, prepend=0).astype(bool))
+
     def work_saved(self, recall: float = 0.95) -> float:
         """Cohen's WSS: the share left unread on reaching this recall, less what chance would leave."""
         return 1 - self.read_until(recall) / len(self.order) - (1 - recall)
@@ -33,13 +38,13 @@ def screen(records: Sequence[Record], included: Array, start: Sequence[int], job
     """The positions of the records in the order screened. Only those screened show their labels."""
     numbers = np.arange(len(records), dtype=np.int32)
     starts = range(0, len(records), _INDEX_BATCH)
-    index = build_index((numbers[at : at + _INDEX_BATCH], records[at : at + _INDEX_BATCH]) for at in starts)
-    # The index's own order breaks ties, since a file may be sorted by its labels.
-    queue = Queue(index, index.numbers, lambda rows: [Credits.of(records[row]) for row in rows.tolist()])
+    batches = [(numbers[at : at + _INDEX_BATCH], records[at : at + _INDEX_BATCH]) for at in starts]
+    pool = scattered(numbers)  # a file may be sorted by its labels, so its order must not break ties
+    queue = Queue(pool, lambda rows: [records[row] for row in rows], cache(lambda: build_index(batches)))
     seen = np.array(start, np.int32)
     while len(seen) < len(records):
         job.report("Screening", len(seen), len(records))
-        order = queue.order(seen, included[seen]) if included[seen].any() else index.numbers
+        order = queue.order(seen, included[seen]) if included[seen].any() else pool
         batch = max(_LEAST_BATCH, int(_BATCH_SHARE * len(seen)))
         seen = np.concatenate([seen, order[~np.isin(order, seen)][:batch]])
     return seen

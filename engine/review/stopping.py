@@ -1,8 +1,11 @@
-"""What a random sample of the unread records says about the includes still among them."""
+"""When to stop: Callaghan and Müller-Hansen's test (2020), and the bound that a random sample gives."""
 
 from bisect import bisect_left
-from math import exp, lgamma
+from functools import lru_cache
+from math import exp, floor, lgamma
 from typing import NamedTuple
+
+import numpy as np
 
 from engine.arrays import Array
 
@@ -57,6 +60,50 @@ class Sample(NamedTuple):
         if self.drawn > 1:
             text += f" This is sample {self.drawn}: drawing until one looks good overstates the confidence."
         return text
+
+
+def p_value(relevant: Array, total: int, found_apart: int = 0) -> float:
+    """The chance of so few includes of late, if recall were still under TARGET_RECALL.
+
+    `relevant` says of each record, as screened, whether it was; `total` counts those and the unread. Each
+    run of the latest records is taken as a random sample of what was unread at its start, and the least
+    p-value of any run counts. `found_apart` are includes among records that are in neither.
+    """
+    found, unread = int(relevant.sum()) + found_apart, total - len(relevant)
+    missed = floor(found / TARGET_RECALL + 1) - found  # the fewest that would put recall under the target
+    if missed > unread:
+        return 0.0
+    # Of the runs with as many includes, the longest says most: it starts just after the include before them.
+    sizes = np.append(np.flatnonzero(relevant[::-1]), len(relevant))
+    supposed = np.arange(len(sizes)) + missed
+    logs = _log_factorials(1 << total.bit_length())
+
+    def log_ways(n: Array | int, k: Array | int) -> Array:
+        return np.where((k >= 0) & (k <= n), logs[n] - logs[k] - logs[n - k], -np.inf)
+
+    # A run has so few just when `missed` or more of those supposed lie among the unread.
+    every_way = log_ways(sizes + unread, supposed)
+    fewer = sum(np.exp(log_ways(unread, k) + log_ways(sizes, supposed - k) - every_way) for k in range(missed))
+    return float(np.clip(1 - np.max(fewer), 0, 1))
+
+
+def first_stop(relevant: Array) -> int:
+    """How many of a whole collection, in this order, are screened when the test first passes."""
+    total, ends = len(relevant), [*np.flatnonzero(relevant).tolist(), len(relevant)]
+
+    def passes(read: int) -> bool:
+        return p_value(relevant[:read], total) < 1 - CONFIDENCE
+
+    # Between two includes, the p-value only falls.
+    for start, end in zip(ends, ends[1:], strict=False):
+        if passes(end):
+            return bisect_left(range(end + 1), True, lo=start + 1, key=passes)
+    return total
+
+
+@lru_cache(maxsize=1)
+def _log_factorials(count: int) -> Array:
+    return np.cumsum(np.log(np.arange(count).clip(1)))
 
 
 def pace(found: Array) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Numbers
 from engine.errors import ThematicError
 from engine.jobs import Job
+from engine.records import Record
 from engine.review.decisions import ABSTRACT, Code
 from engine.themes.model import Theme
 
@@ -57,15 +58,14 @@ class Learner:
         return self._project.curating.save(growth.themes[0])
 
     def _queue(self, pool: Numbers) -> Queue:
-        from engine.review.features import Credits
         from engine.review.queue import Queue
 
         records = self._project.records
 
-        def credits(numbers: Numbers) -> list[Credits]:
-            return [Credits.of(record) for _, batch in records.batches(numbers, 500) for record in batch]
+        def read(numbers: Numbers) -> list[Record]:
+            return [record for _, batch in records.batches(numbers, 500) for record in batch]
 
         if not (self._kept and self._kept[0] == records.revision and np.array_equal(self._kept[1], pool)):
-            queue = Queue(self._project.indexing.index(), pool[records.live()[pool]], credits)
+            queue = Queue(pool[records.live()[pool]], read, self._project.indexing.index)
             self._kept = records.revision, pool, queue
         return self._kept[2]
