@@ -83,7 +83,9 @@ def p_value(relevant: Array, total: int, found_apart: int = 0) -> float:
 
     # A run has so few just when `missed` or more of those supposed lie among the unread.
     every_way = log_ways(sizes + unread, supposed)
-    fewer = sum(np.exp(log_ways(unread, k) + log_ways(sizes, supposed - k) - every_way) for k in range(missed))
+    fewer = sum(
+        np.exp(log_ways(unread, k) + log_ways(sizes, supposed - k) - every_way) for k in range(missed)
+    )
     return float(np.clip(1 - np.max(fewer), 0, 1))
 
 

@@ -87,7 +87,7 @@ def import_decisions(
 
 def _read(store: RecordStore, path: Path, column: str | None) -> tuple[list[tuple[int, Statement]], Imported]:
     reading, rows = _rows(path, column or "decision")
-    statements = exchange.reader_of([row.record for row in rows], column)
+    statements = exchange.reader_of([row.record for row in rows], path.name, column)
     if statements is None:
         cause = f"no column '{column}' has decisions" if column else "no decisions were recognised in it"
         raise InputError(str(path), f"{cause}. Name the column that holds them with --column.")
