@@ -19,7 +19,7 @@ _WORD = re.compile(rf"[\w{_MARKS}]{{2,}}|[{_UNSPACED}]")
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _STOP_WORDS = frozenset(ENGLISH.split())
 _PIECE_LETTERS = 5  # "nephr" joins nephritis and glomerulonephritis, in any language
-_TOPICS, _SPARE_TOPICS, _TOPIC_ROUNDS = 60, 20, 3  # a randomised SVD needs spare directions to converge
+_TOPICS, _SPARE_TOPICS, _TOPIC_ROUNDS = 55, 25, 4  # a randomised SVD needs spare directions to converge
 _TOPIC_RECORDS = 2500  # enough to find the topics of any number
 
 
@@ -30,13 +30,13 @@ class View(NamedTuple):
     diluted: bool = False  # terms that no other record has make a record less like all of them
 
 
-_SUBJECT_WORDS = View(0.12, 0.8, counted=False)
-_ALL_WORDS = View(0.30, 0.5)  # "we", "were" and "should" tell a trial from a review or an opinion
+_SUBJECT_WORDS = View(0.11, 0.8, counted=False)
+_ALL_WORDS = View(0.47, 0.5)  # "we", "were" and "should" tell a trial from a review or an opinion
 _PIECES = View(0.14, 1.4)
-_PAIRS = View(0.25, 1.0)
-_WORDS_AND_PAIRS = View(0.42, 1.0, diluted=True)
-_TITLE = View(0.14, 1.0)
-_HEADINGS = View(0.19, 0.5)  # common headings, such as those for study design, say most about eligibility
+_PAIRS = View(0.27, 1.0)
+_WORDS_AND_PAIRS = View(0.41, 1.0, diluted=True)
+_TITLE = View(0.13, 1.0)
+_HEADINGS = View(0.13, 0.5)  # common headings, such as those for study design, say most about eligibility
 _AUTHORS = View(0.04, 1.0)  # one study is often reported several times
 _TYPES = View(0.05, 0.5)
 

@@ -17,9 +17,9 @@ from engine.records import Record
 from engine.review.features import topics, vectors
 
 # These and the views' shares were chosen on ten finished reviews: docs/performance.md says how.
-_SQUARE, _TOPICS, _INTERCEPT = 6, 0.28, 30  # the kernel's parts, beside a similarity of weight 1
-_RIDGE, _INCLUDES_WEIGHT = 0.8, 0.56  # all includes weigh this much, if all excludes weigh 1
-_NEAREST_INCLUDE, _NEAREST_EXCLUDE = 0.33, 0.1  # in standard deviations, beside the model's 1
+_SQUARE, _TOPICS, _INTERCEPT = 5.5, 0.35, 30  # the kernel's parts, beside a similarity of weight 1
+_RIDGE, _INCLUDES_WEIGHT = 0.8, 0.5  # all includes weigh this much, if all excludes weigh 1
+_NEAREST_INCLUDE, _NEAREST_EXCLUDE = 0.34, 0.085  # in standard deviations, beside the model's 1
 # These bound the time and memory of a training, whatever the size of the collection.
 _CANDIDATES, _EXAMPLES, _BLOCK = 10_000, 2_000, 256
 _STALE_AFTER, _STALE_SLACK = 0.25, 5  # the growth in decisions at which candidates are chosen again

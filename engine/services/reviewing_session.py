@@ -195,7 +195,7 @@ def interrupted(reviewing: Reviewing) -> Theme | None:
             return None
     members = np.array(stored["members"], np.int32)
     members = members[project.records.live()[members]]
-    terms = tuple(map(Term._make, stored["terms"]))
+    terms = tuple(Term(*term) for term in stored["terms"])
     return Theme(
         stored["id"], "selection", stored["name"], terms, members, np.zeros(len(members)), len(members)
     )
