@@ -13,6 +13,7 @@ from rich.terminal_theme import TerminalTheme
 from engine.project import Project
 from sample_data import SAMPLE
 from thematic_tui.app import ThematicApp
+from thematic_tui.explorer.actions.moving import to_theme
 from thematic_tui.explorer.screen import Explorer
 
 SIZE = (120, 34)
@@ -34,7 +35,7 @@ async def picture(project: Project) -> str:
     theme = project.searching.themes("pneumocystis")[0][0]
     async with ThematicApp(explorer).run_test(size=SIZE) as pilot:
         await pilot.press("]", "l")
-        explorer.jump_to_theme(theme.id)
+        explorer.apply(to_theme(explorer.state, theme.id))
         await pilot.pause(0.3)
         console = Console(width=SIZE[0], file=io.StringIO(), force_terminal=True, record=True)
         for line in explorer._compositor.render_strips():

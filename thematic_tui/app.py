@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App
@@ -12,15 +13,16 @@ from textual.reactive import Reactive
 from textual.screen import Screen
 from textual.timer import Timer
 
+from engine.errors import CancelledError
+from engine.jobs import Job
 from thematic_tui import colours, keys
 from thematic_tui.config import load_config
 from thematic_tui.faults import explain
-from thematic_tui.jobs import Jobs
+from thematic_tui.jobs import Jobs, Task
 from thematic_tui.keys import bindings
 from thematic_tui.pacing import Pacing
-from thematic_tui.screens.base import BaseScreen
-from thematic_tui.widgets.table import Table
 
+T = TypeVar("T")
 _PROGRESS_SECONDS = 0.2
 _MOUNT_SECONDS = 2
 
@@ -44,6 +46,7 @@ class ThematicApp(App[Any], inherit_bindings=False):
         self.jobs = Jobs(self._post, self._jobs_changed)
         self.pacing = Pacing()
         self.message = ("", False)  # for the status line, and whether it is an error
+        self.status_watchers: set[Callable[[], None]] = set()
         self.fault: Exception | None = None
         self._first = first
         self._own_keys = config.keys
@@ -87,6 +90,33 @@ class ThematicApp(App[Any], inherit_bindings=False):
         self.message = (message, error)
         self._show_status()
 
+    def run_job(
+        self,
+        name: str,
+        work: Callable[[Job], T],
+        then: Callable[[T], object],
+        *,
+        lane: str,
+        quiet: bool = False,
+        replace: bool = False,
+        saves: bool = False,
+    ) -> None:
+        """Run `work` in a thread, after the lane's earlier jobs or, with `replace`, in their place.
+
+        `then` gets the result on the screen's thread. A failure that the person can put right becomes a
+        message. A `quiet` job is not shown, and Ctrl+C leaves it alone. One that `saves` a person's work
+        is finished before this returns if the disk is prompt, and quitting waits for it.
+        """
+
+        def finish(outcome: Future[T]) -> None:
+            with self.reporting():
+                if isinstance(outcome.exception(), CancelledError):
+                    self.say(f"Cancelled: {name}")
+                else:
+                    then(outcome.result())
+
+        self.jobs.start(Task(name, work, finish, lane, quiet, saves), replace=replace)
+
     def when_released(self, update: Callable[[], object]) -> None:
         """Run an update now or, while a key is held, only the last one asked for, once it is let go."""
         waiting, self._put_off = self._put_off is not None, update
@@ -112,7 +142,7 @@ class ThematicApp(App[Any], inherit_bindings=False):
         typing_in = getattr(self.focused, "take_key", None)
         if typing_in and typing_in(event):
             return
-        if not typing_in or isinstance(self.focused, Table):
+        if not typing_in:
             await super().on_event(event)
         elif not await self._check_bindings(event.key, priority=True):
             await self._check_bindings(event.key)
@@ -150,9 +180,8 @@ class ThematicApp(App[Any], inherit_bindings=False):
         self._show_status()
 
     def _show_status(self) -> None:
-        for screen in self.screen_stack:
-            if isinstance(screen, BaseScreen):
-                screen.key_line.redraw()
+        for redraw in self.status_watchers:
+            redraw()
 
     def _handle_exception(self, error: Exception) -> None:
         self.fault = self.fault or error

@@ -3,33 +3,47 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from engine.jobs import Job, Progress
 
 _KEY_SECONDS = 0.015  # enough to answer a key, and half the time between a held key's repeats
+_SAVE_SECONDS = 0.1  # a healthy disk has answered by then
 
 
 @dataclass(eq=False)
 class Task:
     name: str
     work: Callable[[Job], Any]
-    finish: Callable[[Any, Exception | None], None]  # on the screen's thread, with the result or the error
+    finish: Callable[[Future[Any]], None]  # on the screen's thread
     lane: str  # tasks of one lane run in turn; lanes run side by side
     quiet: bool  # not shown, and not what Ctrl+C cancels
+    saves: bool = False  # it writes a person's work, so quitting waits for it
     progress: Progress | None = None
     unwanted: bool = False
     paused_until: float = 0
     job: Job = field(init=False)
+    outcome: Future[Any] = field(default_factory=Future)
 
     def __post_init__(self) -> None:
         self.job = Job(self._report)
 
     def give_way(self) -> None:
         """Threads share one interpreter, so work stands still while a key is answered."""
-        if (wait := self.paused_until - time.monotonic()) > 0:
-            time.sleep(wait)
+        if (pause := self.paused_until - time.monotonic()) > 0:
+            time.sleep(pause)
+
+    def run(self) -> None:
+        try:
+            if not (self.quiet or self.saves):
+                self.give_way()
+            self.job.check()
+            self.outcome.set_result(self.work(self.job))
+        except Exception as error:
+            self.outcome.set_exception(error)
 
     def _report(self, progress: Progress) -> None:
         self.progress = progress  # the screen polls it, so that a stalled link never holds up the work
@@ -68,6 +82,9 @@ class Jobs:
         lane.append(task)
         if len(lane) == 1:
             self._run(task)
+            # Keys that arrive together then see each other's changes, unless the disk is slow.
+            if task.saves and wait([task.outcome], _SAVE_SECONDS).done:
+                self._finish(task)
         self._on_change()
 
     def drop(self, lane: str) -> None:
@@ -87,8 +104,21 @@ class Jobs:
         return False
 
     def stop(self) -> None:
-        for lane in self._lanes:
-            self.drop(lane)
+        for task in chain(*self._lanes.values()):
+            task.unwanted = True
+            if not task.saves:
+                task.job.cancel()
+
+    @property
+    def unsaved(self) -> list[Task]:
+        return [task for task in chain(*self._lanes.values()) if task.saves and not task.job.cancelled]
+
+    def finish_saving(self) -> None:
+        """Once the screen has closed: write what still waits, and raise if that fails."""
+        for task in self.unsaved:
+            if task is not self._lanes[task.lane][0]:
+                task.run()
+            task.outcome.result()
 
     def status(self) -> str:
         if not (tasks := self.shown):
@@ -106,28 +136,21 @@ class Jobs:
 
     def _run(self, task: Task) -> None:
         task.paused_until = self._paused_until
-
-        def work() -> None:
-            result, failure = None, None
-            try:
-                if not task.quiet:
-                    task.give_way()
-                task.job.check()
-                result = task.work(task.job)
-            except Exception as error:
-                failure = error
-            self._post(self._finish, task, result, failure)
-
+        task.outcome.add_done_callback(lambda _: self._post(self._finish, task))
         # A daemon, unlike Textual's workers, so that work that will not stop cannot delay quitting.
-        threading.Thread(target=work, name=task.lane, daemon=True).start()
+        threading.Thread(target=task.run, name=task.lane, daemon=True).start()
 
-    def _finish(self, task: Task, result: Any, failure: Exception | None) -> None:
-        lane = self._lanes[task.lane]
-        lane.remove(task)
-        if lane:
-            self._run(lane[0])
-        else:
-            del self._lanes[task.lane]
-        self._on_change()
-        if not task.unwanted:
-            task.finish(result, failure)
+    def _finish(self, task: Task) -> None:
+        lane = self._lanes.get(task.lane, [])
+        if task not in lane:  # `start` has finished it
+            return
+        try:
+            if not task.unwanted:
+                task.finish(task.outcome)  # first, so that the next task starts from its result
+        finally:
+            lane.remove(task)
+            if lane:
+                self._run(lane[0])
+            else:
+                del self._lanes[task.lane]
+            self._on_change()

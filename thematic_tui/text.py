@@ -20,6 +20,14 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else clean(text).replace("\n", " ")
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def plain(text: str, style: str = "") -> "Text":
     """One line that Rich and Textual show as written. A bare `str` would be read as markup."""
     from rich.text import Text  # commands that print no Rich text start a tenth sooner

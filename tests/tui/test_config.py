@@ -22,7 +22,7 @@ async def test_own_keys_and_colours(project, config):
     config.write_text('[keys]\nexplorer.next_focus = ["f9", "."]\n[colours]\nterm = "bold yellow"\n')
     async with exploring(project) as (pilot, screen):
         await press(pilot, "]", ".")
-        assert screen.focus_name == "Drugs" and "[ F9 focus" in screen_text(pilot.app)
+        assert screen.state.focus == "Drugs" and "[ F9 focus" in screen_text(pilot.app)
         assert colours.style("term").color.name == "yellow"
 
 

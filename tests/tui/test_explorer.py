@@ -7,23 +7,24 @@ import numpy as np
 from engine.project import Project
 from engine.records import Record
 from tests.tui.pilot import enter, exploring, press, screen_text, settle
-from thematic_tui.explorer.finding import parse_search
+from thematic_tui.explorer.actions.finding import parse_search
+from thematic_tui.explorer.state import Place
 
 
 async def test_the_lower_panes_follow_the_themes(project):
     async with exploring(project) as (pilot, screen):
         groups = project.catalog.summaries("overview")
-        assert screen.theme.id == groups[0].id
+        assert screen.state.theme.id == groups[0].id
         await press(pilot, "G")
-        assert screen.theme.name == "In no theme"
+        assert screen.state.theme.name == "In no theme"
         await press(pilot, "g", "down", "enter", "down")
         theme = project.catalog.theme(groups[1].children[0])
-        assert screen.theme.id == theme.id and screen.record == theme.members[0]
-        assert project.records.get(screen.record).title[:25] in screen_text(pilot.app)
+        assert screen.state.theme.id == theme.id and screen.state.record == theme.members[0]
+        assert project.records.get(screen.state.record).title[:25] in screen_text(pilot.app)
         await press(pilot, "t")
         assert theme.terms[0].term[:25] in screen_text(pilot.app)
         await press(pilot, "left")
-        assert screen.theme.id == groups[1].id and len(screen.themes.view) <= len(groups) + 1
+        assert screen.state.theme.id == groups[1].id and len(screen.themes.view) <= len(groups) + 1
 
 
 async def test_levels_sorting_filtering_and_differences(project):
@@ -31,49 +32,51 @@ async def test_levels_sorting_filtering_and_differences(project):
         cluster = max(project.catalog.summaries("overview"), key=lambda row: len(row.children))
         inner = project.catalog.summary(cluster.children[-1])
         await press(pilot, "/", *inner.name, "enter")
-        assert inner.id in [screen.tree_rows.identify(at) for at in screen.themes.view]
+        assert inner.id in [screen.themes.rows.identify(at) for at in screen.themes.view]
         await press(pilot, "escape")
-        screen.jump("overview", cluster.id)
+        screen.apply(screen.state.jumped(Place("overview", (cluster.id,))))
         await press(pilot, "d")
         assert "Shared by most" in screen_text(pilot.app) and "Only in" in screen_text(pilot.app)
         await press(pilot, "1", "down", "enter", "o")
-        sizes = [screen.tree_rows.values[at].row.size for at in screen.themes.view]
-        assert screen.level == "1" and sizes == sorted(sizes, reverse=True)
+        sizes = [screen.themes.rows.values[at].row.size for at in screen.themes.view]
+        assert screen.state.place.level == "1" and sizes == sorted(sizes, reverse=True)
 
 
 async def test_a_focus_relabels_and_leads_down_to_passages(project):
     async with exploring(project) as (pilot, screen):
         await enter(pilot, "T", "AZT")
-        assert screen.focus_name == "Drugs" and "go with zidovudine" in screen_text(pilot.app).lower()
-        theme = screen.theme
+        assert screen.state.focus == "Drugs" and "go with zidovudine" in screen_text(pilot.app).lower()
+        theme = screen.state.theme
         await press(pilot, "]", "[")
-        assert screen.theme.id == theme.id
+        assert screen.state.theme.id == theme.id
         await press(pilot, "3", "/", *"zidovudine", "enter", "enter")
         if pilot.app.screen is not screen:  # any mention, or a use
             await press(pilot, "enter")
         behind = project.labelling.records_with("Drugs", "zidovudine", theme.members)
-        assert screen.record_rows.values.tolist() == behind.tolist() and "passage" in screen_text(pilot.app)
+        assert screen.documents.rows.values.tolist() == behind.tolist() and "passage" in screen_text(
+            pilot.app
+        )
         await press(pilot, "enter")
         text = screen.reader.text
         marked = {text.plain[span.start : span.end].lower() for span in text.spans if span.style.underline}
         assert marked & {"zidovudine", "azt"}
         await press(pilot, "escape", "escape")
-        assert screen.pane is screen.terms and len(screen.record_rows.values) >= len(theme.members)
+        assert screen.focused is screen.terms and len(screen.documents.rows.values) >= len(theme.members)
 
 
 async def test_the_mouse_and_the_palette_choose_a_focus(project):
     async with exploring(project) as (pilot, screen):
         await pilot.click(offset=(screen_text(pilot.app).index("Diseases") + 1, 0))
-        assert screen.focus_name == "Diseases"
+        assert screen.state.focus == "Diseases"
         await press(pilot, "ctrl+p", *"focus: genes", "enter")
-        assert screen.focus_name == "Genes" and "[Genes]" in screen_text(pilot.app)
+        assert screen.state.focus == "Genes" and "[Genes]" in screen_text(pilot.app)
 
 
 async def test_the_list_goes_on_past_the_cutoff_and_says_why(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "1", "down", "4")
         await press(pilot, "G")
-        assert screen.record not in screen.theme.members and " past " in screen_text(pilot.app)
+        assert screen.state.record not in screen.state.theme.members and " past " in screen_text(pilot.app)
         await press(pilot, "w")
         assert "Not a member" in screen_text(pilot.app)
         await press(pilot, "escape", "g", "w")
@@ -82,15 +85,15 @@ async def test_the_list_goes_on_past_the_cutoff_and_says_why(project):
 
 async def test_searches_make_selections_that_escape_leaves(project):
     async with exploring(project) as (pilot, screen):
-        start = screen.place
+        start = screen.state.place
         await enter(pilot, "f", "pentamidine year:1990-")
         expected = project.searching.select(match="pentamidine", years=(1990, 9999))
-        assert screen.theme.members.tolist() == expected.tolist()
+        assert screen.state.theme.members.tolist() == expected.tolist()
         assert any("pentamidine" in entry.text for entry in screen.terms.rows.values)
         await press(pilot, "escape")
-        assert screen.place == start
+        assert screen.state.place == start
         await enter(pilot, "F", "retinitis AND NOT pentamidine")
-        assert screen.theme.id == project.searching.themes("retinitis AND NOT pentamidine")[0][0].id
+        assert screen.state.theme.id == project.searching.themes("retinitis AND NOT pentamidine")[0][0].id
         await enter(pilot, "f", "(unclosed")
         assert "never closes" in screen_text(pilot.app)
 
@@ -107,19 +110,19 @@ def test_filters_are_taken_out_of_a_search():
 async def test_commands_take_the_marked_or_the_filtered_records(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "4", "/", *"treatm", "enter")
-        found = np.intersect1d(project.searching.select(match="treatm*"), screen.theme.members)
-        assert 0 < len(found) < len(screen.theme.members)
-        assert sorted(screen.chosen_records().members) == found.tolist()
+        found = np.intersect1d(project.searching.select(match="treatm*"), screen.state.theme.members)
+        assert 0 < len(found) < len(screen.state.theme.members)
+        assert sorted(screen.state.chosen_records().members) == found.tolist()
         await press(pilot, "space", "space")
-        assert len(screen.chosen_records().members) == 2
+        assert len(screen.state.chosen_records().members) == 2
 
 
 async def test_a_selection_is_analysed_and_escape_goes_back(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "a")
         inner = pilot.app.screen
-        assert sorted(inner.catalog.records) == sorted(screen.theme.members)
-        assert inner.theme.id.startswith("S1.")
+        assert sorted(inner.state.shelf.catalog.records) == sorted(screen.state.theme.members)
+        assert inner.state.theme.id.startswith("S1.")
         await press(pilot, "escape")
         assert pilot.app.screen is screen and "S1 " in screen_text(pilot.app)
 
@@ -128,7 +131,7 @@ async def test_k_means_is_built_on_first_use(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "1", "/", *"means", "enter")
         await enter(pilot, "enter", "5")
-        assert screen.level == "k-means" and len(screen.themes.view) == 5
+        assert screen.state.place.level == "k-means" and len(screen.themes.view) == 5
 
 
 async def test_copying_offers_a_file(project, tmp_path):
@@ -142,9 +145,9 @@ async def test_copying_offers_a_file(project, tmp_path):
 async def test_the_next_start_returns_to_the_same_place(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "down", "enter", "down", "]", "4", "down", "down", "enter")
-        place = screen.place
+        place = screen.state.place
     async with exploring(Project.open(project.folder.path)) as (pilot, screen):
-        assert screen.place == place and screen.focus_name == "Drugs" and screen.reading
+        assert screen.state.place == place and screen.state.focus == "Drugs" and screen.state.reading
 
 
 async def test_a_collection_too_small_for_themes_can_be_read(tmp_path):
@@ -162,6 +165,16 @@ async def test_a_resize_keeps_the_pane_that_has_the_keys(project):
         await press(pilot, "3")
         await pilot.resize_terminal(80, 24)
         await settle(pilot)
-        assert [pane.display for pane in screen.lists] == [False, True, True, False]
+        assert [pane.display for pane in (screen.levels, screen.themes, screen.terms, screen.documents)] == [
+            False,
+            True,
+            True,
+            False,
+        ]
         await press(pilot, "z")
-        assert [pane.display for pane in screen.lists] == [False, False, True, False]
+        assert [pane.display for pane in (screen.levels, screen.themes, screen.terms, screen.documents)] == [
+            False,
+            False,
+            True,
+            False,
+        ]

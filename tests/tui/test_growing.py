@@ -23,7 +23,7 @@ async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(proje
     monkeypatch.setattr(project.growing, "grow", gated)
     monkeypatch.setattr(project.growing, "warm", lambda: None)  # it grows too, and would wait at the gate
     async with exploring(project) as (pilot, screen):
-        first, second, third = screen.theme.members[:3]
+        first, second, third = screen.state.theme.members[:3]
         await send(pilot, "4", "s", "down", "s", "down", "s")
         await until(
             pilot, lambda: all(text in screen_text(pilot.app) for text in ("already in", "+2 waiting"))
@@ -33,10 +33,10 @@ async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(proje
         await until(pilot, lambda: any(task.job.cancelled for task in pilot.app.jobs.shown))
         gate.set()
         await settle(pilot)
-        assert screen.record == third and first not in [theme.locked[0] for theme in mine(project)]
+        assert screen.state.record == third and first not in [theme.locked[0] for theme in mine(project)]
         assert [theme.locked.tolist() for theme in mine(project)] == [[second], [third]]
         await press(pilot, "m")
-        assert screen.theme.id == "M2" and " lock " in screen_text(pilot.app)
+        assert screen.state.theme.id == "M2" and " lock " in screen_text(pilot.app)
 
 
 async def test_seeding_from_terms_text_and_ids(project):
@@ -64,10 +64,10 @@ async def test_an_alternative_can_be_looked_at_and_kept(project):
         await press(pilot, "S")
         await enter(pilot, "enter", project.records.get(seed).id)
         await press(pilot, "m", "down")
-        alternative = screen.theme
+        alternative = screen.state.theme
         assert "or: " in screen_text(pilot.app) and len(mine(project)) == 1
         await press(pilot, "K")
-        assert screen.theme.id == "M2" and screen.theme.terms == alternative.terms
+        assert screen.state.theme.id == "M2" and screen.state.theme.terms == alternative.terms
 
 
 async def test_a_seed_that_gives_no_theme_says_why(tmp_path):
@@ -78,7 +78,10 @@ async def test_a_seed_that_gives_no_theme_says_why(tmp_path):
         await press(pilot, "4", "s")
         assert "No theme forms" in screen_text(pilot.app) and mine(project) == []
         await press(pilot, "m")
-        assert screen.theme.name == "Nearest neighbours of 0" and screen.theme.members.tolist() == [1]
+        assert (
+            screen.state.theme.name == "Nearest neighbours of 0"
+            and screen.state.theme.members.tolist() == [1]
+        )
 
 
 async def test_a_read_only_project_grows_without_saving(project):
@@ -86,7 +89,7 @@ async def test_a_read_only_project_grows_without_saving(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "4", "s")
         await press(pilot, "m")
-        assert screen.theme.kind == "grown" and mine(project) == []
+        assert screen.state.theme.kind == "grown" and mine(project) == []
         await press(pilot, "K")
         assert "the project is read-only" in " ".join(screen_text(pilot.app).split())
 
@@ -94,19 +97,19 @@ async def test_a_read_only_project_grows_without_saving(project):
 async def test_steering_works_on_a_copy_and_undoes_step_by_step(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "1", "down", "3")
-        original, banned = screen.theme, set(screen.terms.current.terms)
+        original, banned = screen.state.theme, set(screen.terms.current.terms)
         await press(pilot, "b", "+")
-        assert screen.theme.id == "M1" and len(mine(project)) == 1
-        assert banned.isdisjoint(term.term for term in screen.theme.terms)
+        assert screen.state.theme.id == "M1" and len(mine(project)) == 1
+        assert banned.isdisjoint(term.term for term in screen.state.theme.terms)
         assert project.catalog.theme(original.id).terms == original.terms
         await press(pilot, "4")
-        unwanted = screen.record
+        unwanted = screen.state.record
         await press(pilot, "X")
-        assert unwanted not in screen.theme.members
+        assert unwanted not in screen.state.theme.members
         await press(pilot, "C")
         assert "Records that went" in screen_text(pilot.app)
         await press(pilot, "escape", "u")
-        assert unwanted in screen.theme.members
+        assert unwanted in screen.state.theme.members
         await press(pilot, "u", "u")
         assert mine(project) == []
 
@@ -114,15 +117,15 @@ async def test_steering_works_on_a_copy_and_undoes_step_by_step(project):
 async def test_curating_with_undo(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "1", "down", "2")
-        first, count = screen.theme.id, len(screen.themes.view)
+        first, count = screen.state.theme.id, len(screen.themes.view)
         await enter(pilot, "n", "Mine [/b]")
         await enter(pilot, "N", "to read")
         await press(pilot, "*")
         assert "★ Mine [/b] ✎" in screen_text(pilot.app) and "to read" in screen_text(pilot.app)
         await press(pilot, "h")
-        assert len(screen.themes.view) == count - 1 and screen.theme.id != first
+        assert len(screen.themes.view) == count - 1 and screen.state.theme.id != first
         await press(pilot, "u", "g", "space", "space", "M")
-        assert screen.theme.id == "M1" and first in screen.theme.children
+        assert screen.state.theme.id == "M1" and first in screen.state.theme.children
         await press(pilot, "u")
         assert len(screen.themes.view) == count
 
@@ -133,7 +136,7 @@ async def test_a_rebuild_keeps_edits_and_can_be_taken_back(project):
         await enter(pilot, "n", "Kept name")
         number = project.catalog.number
         await press(pilot, "B", "enter")
-        assert project.catalog.number > number and screen.theme.name == "Kept name"
+        assert project.catalog.number > number and screen.state.theme.name == "Kept name"
         await press(pilot, "B", "G", "enter")
         assert project.catalog.number == number
 

@@ -1,34 +1,59 @@
-"""The explorer, whole: where it opens, where Esc goes, and what its words mean."""
+"""The explorer: it holds the state, has the panes draw it, and carries out what the actions ask for."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
 
-from engine.errors import ThematicError
-from thematic_tui.explorer.building import Building
-from thematic_tui.explorer.curating import Curating
-from thematic_tui.explorer.finding import Finding
-from thematic_tui.explorer.handing_on import HandingOn
-from thematic_tui.explorer.labelling import Labelling
-from thematic_tui.explorer.panes import Place
-from thematic_tui.explorer.reading import Reading
-from thematic_tui.explorer.seeding import Seeding
-from thematic_tui.explorer.status import near_matches_note
-from thematic_tui.explorer.steering import Steering
+from engine.levels.model import OVERVIEW
+from engine.project import Project
+from engine.themes.model import Summary, Theme
+from thematic_tui.colours import styled
+from thematic_tui.explorer.actions import ACTIONS, answer, building, moving, starting
+from thematic_tui.explorer.effects import (
+    Action,
+    Ask,
+    Choose,
+    Explore,
+    Leave,
+    Lend,
+    Open,
+    Outcome,
+    Run,
+    Say,
+    Tell,
+    Turn,
+)
+from thematic_tui.explorer.messages import FocusChosen, Message
+from thematic_tui.explorer.panes.documents import DocumentsPane
+from thematic_tui.explorer.panes.header import Header
+from thematic_tui.explorer.panes.layout import LOWER, UPPER, Layout, layout
+from thematic_tui.explorer.panes.levels import LevelsPane
+from thematic_tui.explorer.panes.reader import ReaderPane
+from thematic_tui.explorer.panes.terms import TermsPane
+from thematic_tui.explorer.panes.themes import ThemesPane
+from thematic_tui.explorer.shelf import Shelf, is_stored
+from thematic_tui.explorer.state import Place, State
 from thematic_tui.keys import bindings
-from thematic_tui.naming import remember
-from thematic_tui.text import plain
+from thematic_tui.screens.base import BaseScreen
+from thematic_tui.text import counted, plain
+from thematic_tui.widgets.canvas import Pane
 
-_PLACE = "explorer"
 _WARM_AFTER_SECONDS = 0.5
 _REMEMBER_SECONDS = 3
 
 
-class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Building, HandingOn):
-    BINDINGS = bindings("explorer")
+class Explorer(BaseScreen[None]):
+    BINDINGS = bindings("explorer", through="act")
+    AUTO_FOCUS = ""
+    DEFAULT_CSS = """
+    #levels { width: 20; }
+    #terms { width: 47%; }
+    .alone > #levels, .alone > #terms { width: 1fr; }
+    """
     HELP = """
     # Themes
     A theme is a set of records together with the terms that set them apart. Move through the Themes pane,
@@ -54,89 +79,174 @@ class Explorer(Reading, Labelling, Seeding, Steering, Curating, Finding, Buildin
     and harm count MeSH's therapeutic use and adverse effects. A mention is not a cause.
     """
 
-    greeting: Sequence[str] = ()  # what the import and the build have to say
-    near_matches = 0  # that the import left for the person to judge
-    _remembered: Any = None
+    def __init__(self, start: Project | State, greeting: Sequence[str] = (), near_matches: int = 0) -> None:
+        """`greeting` is what an import or a build has to say; `near_matches`, how many it left to judge."""
+        super().__init__()
+        self.state = start if isinstance(start, State) else starting.recalled(Shelf(start, start.catalog))
+        self.greeting, self.near_matches = greeting, near_matches
+        self.header, self.reader = Header(self.receive), ReaderPane()
+        self.levels, self.themes = LevelsPane(self.receive), ThemesPane(self.receive)
+        self.terms, self.documents = TermsPane(self.receive), DocumentsPane(self.receive)
+        panes = (self.levels, self.themes, self.reader, self.terms, self.documents)
+        self._panes: dict[str | None, Pane] = {pane.id: pane for pane in panes}
+        self._upper, self._lower = (Horizontal(*map(self._panes.__getitem__, row)) for row in (UPPER, LOWER))
+        self._laid_out: Layout | None = None
+        self._remembered = starting.memo(self.state)
+        self._presenting = False
+        self._unsaid: Say | None = None
+
+    def body(self) -> ComposeResult:
+        self.reader.display = False
+        yield from (self.header, self._upper, self._lower)
 
     def on_mount(self) -> None:
-        self._remembered = saved = {} if self.catalog.id else self.project.work.recall(_PLACE) or {}
-        foci = [focus.name for focus in self.project.labelling.foci()]
-        self.focus_name = saved["focus"] if saved.get("focus") in foci else self.focus_name
-        self.term_view = saved.get("view", self.term_view)
-        self.opened.update(saved.get("opened", ()))
-        self._return_to(Place(*saved.get("place", [""])))
-        if not self.shelf.has_themes:
-            cause = "The records are too few or too unlike" if self.catalog.built else "Nothing is built"
-            self.say(f"{cause}, so there are no themes. The records can still be read and searched.")
-        if greeting := [*self.greeting, *near_matches_note(self.near_matches)]:
-            self.call_later(self.tell, "Before you start", Text("\n").join(map(plain, greeting)))
-        if not self.catalog.id:
-            self.call_after_refresh(self.set_timer, _WARM_AFTER_SECONDS, self._warm)
-            self.set_interval(_REMEMBER_SECONDS, self._remember_if_moved)
-            if screening := self.project.reviewing.resume():
-                self.call_later(self.review, screening)
+        self.apply(self.state)
+        if not self.state.shelf.catalog.id:
+            self.call_later(self.act, lambda state: starting.greet(state, self.greeting, self.near_matches))
+            self.call_after_refresh(self.set_timer, _WARM_AFTER_SECONDS, partial(self.act, starting.warm))
+            self.set_interval(_REMEMBER_SECONDS, self._remember)
 
     def on_unmount(self) -> None:
-        if not self.catalog.id:
-            self._remember(self._state())
+        if not self.state.shelf.catalog.id:
+            self._remember(leaving=True)
+
+    def on_resize(self) -> None:
+        self._lay_out()
+
+    def on_screen_resume(self) -> None:
+        self._speak()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self.focused and self.focused:
+            self.apply(self.state.in_pane(self.focused.id or ""))
+
+    def action_act(self, name: str) -> None:
+        self.act(ACTIONS[name])
+
+    def action_next_pane(self) -> None:
+        self.act(partial(moving.turn_pane, step=1))
+
+    def action_previous_pane(self) -> None:
+        self.act(partial(moving.turn_pane, step=-1))
 
     def go_back(self) -> None:
-        if self.reading:
-            self.reading = False
-            self.go_to_pane(self.documents)
-        elif self.zoomed:
-            self.action_zoom()
-        elif self.wide_documents:
-            self.show_members()
-            self.go_to_pane(self.terms)
-        elif self.history and (self.pane is self.themes or not self.shelf.is_stored(self.place.theme_id)):
-            self._return_to(self.history.pop())
-        elif self.pane is not self.themes:
-            self.go_to_pane(self.themes)
-        elif self.catalog.id:
-            self.dismiss(None)
-        else:
-            self.action_left()
+        self.act(moving.back)
 
     def commands(self) -> list[tuple[str, Callable[[], object]]]:
+        state, levels = self.state, [row for row in self.levels.rows.values if not row.analysed]
         return [
-            *((f"Focus: {name}", partial(self.choose_focus, name)) for name in self.header.foci),
+            *((f"Focus: {name}", partial(self.receive, FocusChosen(name))) for name in state.shelf.foci),
             *(
-                (f"Level: {row.title}", partial(self.jump, row.name))
-                for row in self.levels.rows.values
-                if not row.analysed
+                (f"Level: {row.title}", partial(self.act, partial(State.jumped, place=Place(row.name))))
+                for row in levels
             ),
-            ("Cluster by k-means, with k of your choice", self.ask_for_kmeans),
+            ("Cluster by k-means, with k of your choice", partial(self.act, building.kmeans)),
         ]
 
-    def _return_to(self, place: Place) -> None:
-        self.go_to(place)
-        self.go_to_pane(next(pane for pane in (*self.lists, self.reader) if pane.id == place.pane))
+    def receive(self, message: Message) -> None:
+        self.apply(answer(self.state, message))
 
-    def _warm(self) -> None:
-        """Load the kernels while the person looks around, so that the first seed need not wait."""
+    def act(self, action: Action) -> None:
+        with self.app.reporting():
+            self.apply(action(self.state))
 
-        def warm(_job: object) -> None:
-            remember(self.project.folder.path)
-            with suppress(ThematicError):
-                self.project.growing.warm()
+    def apply(self, outcome: Outcome) -> None:
+        match outcome:
+            case State():
+                self.state = outcome
+                if not self._presenting:
+                    self._present(self.levels, self.header, self.themes)
+                    self._lay_out()
+                    self.app.when_released(self._present_details)
+            case Say():
+                self._unsaid = outcome
+                self._speak()
+            case Tell(title, lines, commands):
+                self.tell(title, Text("\n").join(lines), commands)
+            case Ask(title, answered, hint, value, may_be_empty):
+                ask = self.ask if may_be_empty else self.ask_for_text
+                ask(title, lambda text: self.apply(answered(self.state, text)), value=value, hint=hint)
+            case Choose(title, options, hint):
+                self.choose(title, options, self.act, hint=hint)
+            case Open(screen, then):
+                self.open(screen, partial(self._go_on, then), otherwise=partial(self._go_on, None, None))
+            case Explore(selection_id):
+                shelf = Shelf(self.state.project, self.state.shelf.catalog.selection(selection_id))
+                inner = State(shelf, focus=self.state.focus, term_view=self.state.term_view)
+                self.apply(Open(Explorer(inner)))
+            case Lend(use):
+                use(self)
+            case Turn(step):
+                self.documents.move_to(self.documents.cursor + step)
+            case Leave():
+                self.dismiss(None)
+            case Run(name, work, then, lane, replace, saves):
+                done = partial(self._go_on, then) if name or then else None
+                how = {"quiet": not name, "replace": replace, "saves": saves}
+                self.run_job(name, lambda job: work(self.state, job), done, lane=lane, **how)
+            case [*parts]:
+                for part in parts:
+                    self.apply(part)
 
-        self.run_job("", warm, lane="warming", quiet=True)
+    def _go_on(self, then: Callable[[State, object], Outcome] | None, result: object) -> None:
+        """After work or another screen, either of which may have changed the project."""
+        self.apply(self.state.refreshed())
+        if then:
+            self.apply(then(self.state, result))
 
-    def _state(self) -> dict[str, Any]:
-        return {
-            "place": [*self.place],
-            "focus": self.focus_name,
-            "view": self.term_view,
-            "opened": sorted(self.opened),
-        }
+    def _present(self, *panes: Header | LevelsPane | ThemesPane | TermsPane | DocumentsPane) -> None:
+        """Each pane says where its cursor came to rest, so the next one sees that in the state."""
+        self._presenting = True
+        try:
+            for pane in panes:
+                pane.present(self.state)
+        finally:
+            self._presenting = False
 
-    def _remember_if_moved(self) -> None:
-        """For a process that is killed outright. The disk may be slow, so no key waits for it."""
-        if (state := self._state()) != self._remembered:
-            self._remembered = state
-            self.run_job("", lambda _: self._remember(state), lane="place", quiet=True, replace=True)
+    def _present_details(self) -> None:
+        self._present(self.terms, self.documents)
+        self.reader.present(self.state, self.documents.notes()[1])
+        if self.state.place.pane == "levels" and self.levels.current:
+            self.set_status(self.levels.current.meaning)
+        else:
+            self.set_status(_status(self.themes.current.row, self.state.theme) if self.themes.current else "")
+        self._speak()
 
-    def _remember(self, state: dict[str, Any]) -> None:
-        with suppress(ThematicError):  # on a full disk, the place is the least of it
-            self.project.work.remember(_PLACE, state)
+    def _lay_out(self) -> None:
+        groups = sum(row.size + 1 for row in self.levels.rows.values if row.name == OVERVIEW)
+        wanted = layout(self.state, *self.app.size, groups)
+        if wanted != self._laid_out:
+            self._laid_out = wanted
+            for name, pane in self._panes.items():
+                pane.display, pane.aside = name in wanted.shown, wanted.asides.get(name or "", "")
+                pane.redraw()
+            for row, names in ((self._upper, UPPER), (self._lower, LOWER)):
+                row.display = not wanted.shown.isdisjoint(names)
+                row.set_class(len(wanted.shown.intersection(names)) == 1, "alone")
+            self._lower.styles.height = wanted.lower_height
+            self.set_focus(self._panes[wanted.active], scroll_visible=False)
+
+    def _speak(self) -> None:
+        """A message may name keys, so it waits while they would go to another screen or into a filter."""
+        if self._unsaid and self.is_active and not getattr(self.focused, "typing", False):
+            self.say(self._unsaid.text, error=self._unsaid.error)
+            self._unsaid = None
+
+    def _remember(self, leaving: bool = False) -> None:
+        if (memo := starting.memo(self.state)) != self._remembered:
+            self._remembered = memo
+            self.apply(starting.remember(memo, leaving))
+
+
+def _status(row: Summary, theme: Theme) -> Text:
+    facts = [counted(row.size, "record")]
+    if row.children:
+        facts.append(counted(len(row.children), "theme"))
+    if banned := theme.recipe.get("ban"):
+        facts.append(f"{len(banned)} banned")
+    return Text.assemble(
+        styled(f"{row.id} ", "quiet") if is_stored(row.id) and row.id[-1].isdigit() else "",
+        plain(row.name),
+        styled("".join(f" · {fact}" for fact in facts), "quiet"),
+        styled(f" ✎ {row.note}", "accent") if row.note else "",
+    )

@@ -1,22 +1,24 @@
-"""All that the Themes pane can list: a catalog's rows, and the sets of records made since the start."""
+"""All that the explorer can list: a project at one moment, and the sets of records made since the start."""
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
+from engine.labels.model import GENERAL, Label
 from engine.levels.model import KMEANS, THEMES
+from engine.project import Project
+from engine.services.catalog import Catalog
 from engine.services.view import ALL, MINE
 from engine.themes.model import Summary, Theme
 
-if TYPE_CHECKING:
-    from engine.project import Project
-    from engine.services.catalog import Catalog
-
 SELECTIONS, FOUND = "selections", "found"  # levels that exist only on screen
+_LOOSE = "#"  # starts the id of a theme that is not stored
+_THEMES_KEPT = 64  # about a screenful
 
 
 def selection(name: str, numbers: Numbers, scores: Array | None = None) -> Theme:
@@ -25,81 +27,127 @@ def selection(name: str, numbers: Numbers, scores: Array | None = None) -> Theme
     return Theme("", "selection", name, (), numbers, scores, len(numbers))
 
 
-class Shelf:
-    def __init__(self, project: Project, catalog: Catalog) -> None:
-        self.project, self.catalog = project, catalog
-        self.show_hidden = False
-        self.found: dict[str, str] = {}  # the ids that a search of the themes gave, each with what it matched
-        self.found_title = ""
-        self._loose: dict[str, Theme] = {}  # themes that are not stored
-        self._selections: list[str] = []
-        self._alternatives: dict[str, list[str]] = {}
-        self._all = f"{catalog.id}.{ALL}".lstrip(".")
+def is_stored(theme_id: str) -> bool:
+    return not theme_id.startswith(_LOOSE)
 
-    @property
+
+@dataclass(frozen=True, eq=False)
+class Shelf:
+    project: Project
+    catalog: Catalog
+    show_hidden: bool = False
+    loose: Mapping[str, Theme] = field(default_factory=dict)  # the themes that are not stored
+    # The ids of loose themes, by where they are listed: SELECTIONS, or the theme whose alternatives they are.
+    under: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    found: Mapping[str, str] = field(default_factory=dict)  # what a search of the themes gave, and why
+    found_title: str = ""
+
+    def now(self) -> Shelf:
+        return replace(self)
+
+    @cached_property
     def has_themes(self) -> bool:
         return any(level.name == THEMES and level.clusters for level in self.catalog.levels())
 
+    @cached_property
+    def foci(self) -> list[str]:
+        return [focus.name for focus in self.project.labelling.foci()]
+
+    @cached_property
+    def reviewed(self) -> bool:
+        reviewing = self.project.reviewing
+        return bool(reviewing.ledger.reviewers() and reviewing.progress(self.project.records.numbers())[0])
+
+    @property
+    def within(self) -> Numbers | None:
+        """The records of an analysed selection; None for the whole collection."""
+        return self.catalog.records if self.catalog.id else None
+
+    @property
+    def all_id(self) -> str:
+        return f"{self.catalog.id}.{ALL}".lstrip(".")
+
     def rows(self, level: str) -> list[Summary]:
+        rest = [row] if self.has_themes and (row := self.catalog.rest()) else []
         if level == SELECTIONS:
-            made = map(self.summary, [*reversed(self._selections), self._all])
-            return [*made, *self._rest(), *self._standing_sets()]
+            made = map(self.summary, [*reversed(self.under.get(SELECTIONS, ())), self.all_id])
+            return [*made, *rest, *map(self.summary, self._standing_sets)]
         if level == FOUND:
             return [self.summary(theme_id) for theme_id in self.found if self.has(theme_id)]
         rows = self.catalog.summaries(level, hidden=self.show_hidden)
         if level == MINE:
             return rows[::-1]
-        return rows + self._rest() if rows and level != KMEANS else rows
+        return rows + rest if rows and level != KMEANS else rows
 
-    def has_children(self, row: Summary) -> bool:
-        return bool(row.children or self._alternatives.get(row.id))
+    def child_ids(self, row: Summary) -> Sequence[str]:
+        return self.under.get(row.id) or row.children
 
     def children(self, row: Summary) -> list[Summary]:
-        rows = map(self.summary, self._alternatives.get(row.id) or row.children)
-        return [child for child in rows if self.show_hidden or not child.hidden]
+        return [
+            child for child in map(self.summary, self.child_ids(row)) if self.show_hidden or not child.hidden
+        ]
 
     def has(self, theme_id: str) -> bool:
-        return theme_id in self._loose or self.catalog.view.has(theme_id)
-
-    def is_stored(self, theme_id: str) -> bool:
-        return theme_id not in self._loose
+        if is_stored(theme_id):
+            return self.catalog.view.has(theme_id)
+        return theme_id in self.loose or theme_id in self._standing_sets
 
     def summary(self, theme_id: str) -> Summary:
-        if self.is_stored(theme_id):
+        if is_stored(theme_id):
             return self.catalog.summary(theme_id)
-        return self.catalog.summarise(self._loose[theme_id])
+        return self.catalog.summarise(self.theme(theme_id))
 
-    def theme(self, theme_id: str) -> Theme:
-        return self._loose.get(theme_id) or self.catalog.theme(theme_id)
+    @cached_property
+    def theme(self) -> Callable[[str], Theme]:
+        """By id. The same id gives the same object, so a pane can tell that it is unchanged."""
 
-    def add(self, theme: Theme) -> str:
-        """List a set under Selections, in place of any of the same name, and return its id."""
-        theme_id = next((i for i in self._selections if self._loose[i].name == theme.name), None)
-        if theme_id is None:
-            self._selections.append(theme_id := self._new_id())
-        self._loose[theme_id] = replace(theme, id=theme_id)
-        return theme_id
+        def read(theme_id: str) -> Theme:
+            if is_stored(theme_id):
+                return self.catalog.theme(theme_id)
+            return self.loose.get(theme_id) or self._standing_sets[theme_id]
 
-    def offer(self, kept_id: str, alternatives: list[Theme]) -> None:
-        """List other themes of a seed under the one that was kept."""
-        ids = self._alternatives[kept_id] = []
-        for theme in alternatives:
-            ids.append(self._new_id())
-            self._loose[ids[-1]] = replace(theme, id=ids[-1])
+        return lru_cache(_THEMES_KEPT)(read)
 
-    def withdraw(self, theme_id: str) -> None:
-        """Stop listing a theme that is not stored."""
-        for ids in (self._selections, *self._alternatives.values()):
-            if theme_id in ids:
-                ids.remove(theme_id)
+    def labels(self, theme: Theme, focus: str, top: int) -> list[Label]:
+        if focus == GENERAL and len(theme.members) == len(self.project.records):
+            return []  # no word sets the collection apart from itself
+        return self.project.labelling.labels(theme.members, focus, top, self.catalog)
 
-    def _new_id(self) -> str:
-        return f"#{len(self._loose) + 1}"
+    def lacks_terms(self, theme: Theme) -> bool:
+        """Whether it is a selection that has terms, once they are worked out."""
+        return (
+            theme.kind == "selection"
+            and not theme.terms
+            and 0 < len(theme.members) < len(self.project.records)
+        )
 
-    def _rest(self) -> list[Summary]:
-        return [rest] if (rest := self.catalog.rest()) and self.has_themes else []
+    def described(self, theme: Theme) -> Theme:
+        if not self.lacks_terms(theme):
+            return theme
+        return replace(theme, terms=self.project.indexing.describe(theme.members, theme.name).terms)
 
-    def _standing_sets(self) -> list[Summary]:
+    def having_words(self, numbers: Numbers, text: str) -> Array:
+        """Whether each record has every word in its text. The last word may be unfinished."""
+        words = [word for word in text.replace('"', " ").split() if any(map(str.isalnum, word))]
+        if not words:
+            return np.ones(len(numbers), bool)
+        return np.isin(numbers, self.project.records.matching(" ".join(f'"{word}"' for word in words) + "*"))
+
+    def listing(self, themes: Sequence[Theme], place: str = SELECTIONS) -> Shelf:
+        """With these themes listed last in a place, instead of any there of the same names."""
+        names = {theme.name for theme in themes}
+        ids = [f"{_LOOSE}{len(self.loose) + count}" for count in range(len(themes))]
+        added = {each: replace(theme, id=each) for each, theme in zip(ids, themes, strict=True)}
+        kept = [each for each in self.under.get(place, ()) if self.loose[each].name not in names]
+        return replace(self, loose={**self.loose, **added}, under={**self.under, place: kept + ids})
+
+    def without(self, theme_id: str) -> Shelf:
+        """No longer listing a theme that is not stored."""
+        under = {place: [each for each in ids if each != theme_id] for place, ids in self.under.items()}
+        return replace(self, under=under)
+
+    @cached_property
+    def _standing_sets(self) -> dict[str, Theme]:
         """Those that follow the review and the imports."""
         project = self.project
         sets = {
@@ -107,6 +155,8 @@ class Shelf:
             "My maybes": project.reviewing.with_decision("maybe"),
             "New records": project.records.new(),
         }
-        for name, numbers in sets.items():
-            self._loose[f"#{name}"] = replace(selection(name, numbers), id=f"#{name}")
-        return [self.summary(f"#{name}") for name, numbers in sets.items() if len(numbers)]
+        return {
+            _LOOSE + name: replace(selection(name, numbers), id=_LOOSE + name)
+            for name, numbers in sets.items()
+            if len(numbers)
+        }

@@ -49,10 +49,21 @@ def with_keys(hint: str) -> str:
     return re.sub(r"\{(\w+\.\w+)\}", lambda found: key_for(found[1]), hint)
 
 
-def bindings(scope: str) -> list[BindingType]:
-    """A scope's `BINDINGS`. They have priority, so that keys that arrive together act in order."""
+def bindings(scope: str, through: str = "") -> list[BindingType]:
+    """A scope's `BINDINGS`. They have priority, so that keys that arrive together act in order.
+
+    With `through`, every key runs that one action, which is given the key's name.
+    """
     return [
-        Binding(key.keys, key.action, key.label, key.shown, priority=True, tooltip=key.help, id=key.id)
+        Binding(
+            key.keys,
+            f"{through}({key.name!r})" if through else key.action,
+            key.label,
+            key.shown,
+            priority=True,
+            tooltip=key.help,
+            id=key.id,
+        )
         for key in TABLE.values()
         if key.scope == scope
     ]

@@ -14,6 +14,10 @@ class Key(NamedTuple):
     group: str = ""  # the heading that it stands under in the help
 
     @property
+    def name(self) -> str:
+        return "_".join(re.findall(r"[A-Za-z0-9]+", self.action))
+
+    @property
     def id(self) -> str:
         """Its name in the settings file: "explorer.seed", "explorer.pane_1"."""
-        return f"{self.scope}.{'_'.join(re.findall(r'[A-Za-z0-9]+', self.action))}"
+        return f"{self.scope}.{self.name}"

@@ -1,24 +1,19 @@
 """What every screen has: the key line, help, the palette, dialogs and background jobs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from engine.errors import CancelledError
 from engine.jobs import Job
-from thematic_tui.jobs import Task
+from thematic_tui.app import ThematicApp
 from thematic_tui.keys import bindings
 from thematic_tui.widgets.bars import KeyLine
 from thematic_tui.widgets.canvas import Pane
 from thematic_tui.widgets.table import Table
-
-if TYPE_CHECKING:
-    from thematic_tui.app import ThematicApp
 
 Result = TypeVar("Result")
 T = TypeVar("T")
@@ -61,13 +56,20 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
         self.key_line.status = status
         self.key_line.redraw()
 
-    def open(self, screen: Screen[Any], then: Callable[[Any], object] | None = None) -> None:
-        """Show another screen. `then` gets its result, unless that is None."""
+    def open(
+        self,
+        screen: Screen[Any],
+        then: Callable[[Any], object] | None = None,
+        otherwise: Callable[[], object] | None = None,
+    ) -> None:
+        """Show another screen. `then` gets its result; where that is None, `otherwise` is called."""
 
         def returned(result: object) -> None:
-            if result is not None and then:
-                with self.app.reporting():
+            with self.app.reporting():
+                if result is not None and then:
                     then(result)
+                elif result is None and otherwise:
+                    otherwise()
 
         # The result then comes through the app's queue, ahead of any key that was typed meanwhile.
         with self.app._context():
@@ -100,10 +102,13 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
         rows = Rows([Column("")], options, lambda option: [option[0]])
         self.open(Choice(title, rows, hint=hint), lambda option: then(option[1]))
 
-    def tell(self, title: str, text: Text) -> None:
+    def tell(self, title: str, text: Text, commands: Sequence[str] = ()) -> None:
+        """Show a text. The keys of the `commands` that it names close it, and then do their work."""
         from thematic_tui.screens.dialogs import Notice
 
-        self.open(Notice(title, text))
+        run = partial(self.app.call_next, self.app.run_action, default_namespace=self)
+        live = [active.binding for active in self.active_bindings.values()]
+        self.open(Notice(title, text, named={key.key: key.action for key in live if key.id in commands}), run)
 
     def run_job(
         self,
@@ -114,24 +119,16 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
         lane: str = "main",
         quiet: bool = False,
         replace: bool = False,
+        saves: bool = False,
     ) -> None:
-        """Run `work` in a thread, after the lane's earlier jobs or, with `replace`, in their place.
-
-        `then` gets the result on the screen's thread, if this screen is still open. A failure that the
-        person can put right becomes a message. A `quiet` job is not shown, and Ctrl+C leaves it alone.
-        """
+        """As the app's `run_job`, but `then` is called only if this screen is still open."""
         app = self.app
 
-        def finish(result: T, error: Exception | None) -> None:
-            with app.reporting():
-                if isinstance(error, CancelledError):
-                    app.say(f"Cancelled: {name}")
-                elif error:
-                    raise error
-                elif then and self in app.screen_stack:
-                    then(result)
+        def finish(result: T) -> None:
+            if then and self in app.screen_stack:
+                then(result)
 
-        app.jobs.start(Task(name, work, finish, lane, quiet), replace=replace)
+        app.run_job(name, work, finish, lane=lane, quiet=quiet, replace=replace, saves=saves)
 
     def go_back(self) -> None:
         """What Esc does once there is no filter or mark to clear."""
@@ -151,14 +148,14 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
         self.focus_previous()
 
     def action_help(self) -> None:
-        from thematic_tui.screens.help import open_help
+        from thematic_tui.screens.help import help_box
 
-        open_help(self)
+        self.open(help_box(self, self.HELP))
 
     def action_palette(self) -> None:
-        from thematic_tui.screens.help import open_palette
+        from thematic_tui.screens.help import palette
 
-        open_palette(self)
+        self.open(palette(self, self.commands()), lambda command: command.run())
 
     def commands(self) -> list[tuple[str, Callable[[], object]]]:
         """What the palette offers besides the keys."""

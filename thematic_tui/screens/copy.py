@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from engine.export.files import new_file
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
-from thematic_tui.text import clean
+from thematic_tui.text import clean, shortened
 from thematic_tui.widgets.text_view import TextView
 
 _LONGEST_COPY = 74_000  # bytes: terminals drop an OSC 52 sequence of over 100,000, which is base 64
@@ -24,7 +24,7 @@ class CopyScreen(BaseScreen[None]):
     def __init__(self, title: str, text: str, file_name: str, remark: str = "") -> None:
         super().__init__()
         self.text, self._file_name = clean(text), file_name
-        self.view = TextView(title, Text(self.text[:_SHOWN] + "…" * (len(text) > _SHOWN)))
+        self.view = TextView(title, Text(shortened(self.text, _SHOWN)))
         self.view.note = remark or with_keys("{screen.back} goes back")
 
     def body(self) -> ComposeResult:

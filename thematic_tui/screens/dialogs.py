@@ -1,5 +1,6 @@
 """Boxes over a screen: a choice from a list, and a text to read."""
 
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from rich.text import Text
@@ -61,9 +62,13 @@ class Choice(Dialog[Any]):
         yield self.table
 
 
-class Notice(Dialog[None]):
-    def __init__(self, title: str, text: Text, hint: str = "") -> None:
+class Notice(Dialog[str]):
+    """`named` maps the keys that the text names to their actions. Such a key dismisses it with its action."""
+
+    def __init__(self, title: str, text: Text, hint: str = "", named: Mapping[str, str] = {}) -> None:
         super().__init__()
+        for key, action in named.items():
+            self._bindings.bind(key, f"dismiss({action!r})", priority=True)
         self.view = TextView(title, text)
         self.view.note = _note(hint)
 

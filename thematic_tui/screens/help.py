@@ -8,10 +8,10 @@ from textwrap import wrap
 from typing import Any, NamedTuple
 
 from rich.text import Text
+from textual.screen import Screen
 
 from thematic_tui.colours import styled
 from thematic_tui.keys import TABLE, key_name
-from thematic_tui.screens.base import BaseScreen
 from thematic_tui.screens.dialogs import WIDTH, Choice, Notice
 from thematic_tui.widgets.rows import Column, Rows
 
@@ -27,7 +27,7 @@ class Command(NamedTuple):
     run: Callable[[], object]
 
 
-def live_commands(screen: BaseScreen[Any]) -> list[Command]:
+def live_commands(screen: Screen[Any]) -> list[Command]:
     """Those of the screen first, in the order of the table of keys."""
     app = screen.app
     keys: dict[str, list[str]] = {}
@@ -40,13 +40,13 @@ def live_commands(screen: BaseScreen[Any]) -> list[Command]:
     return [Command(" ".join(keys[key.id]), key.help, key.id, key.group, runs[key.id]) for key in rows]
 
 
-def open_help(screen: BaseScreen[Any]) -> None:
+def help_box(screen: Screen[Any], explanation: str) -> Notice:
     room = max(min(WIDTH, screen.size.width) - 4 - _KEYS_WIDTH, 10)
     groups: dict[str, list[Command]] = {}
     for command in live_commands(screen):
         groups.setdefault(command.group or "Keys", []).append(command)
     lines = []
-    for paragraph in filter(None, cleandoc(screen.HELP).split("\n\n")):
+    for paragraph in filter(None, cleandoc(explanation).split("\n\n")):
         if paragraph.startswith("# "):
             heading, _, paragraph = paragraph.partition("\n")
             lines.append(styled(heading[2:], "heading"))
@@ -57,16 +57,14 @@ def open_help(screen: BaseScreen[Any]) -> None:
             for keys, part in zip_longest([command.keys], wrap(command.help, room), fillvalue=""):
                 lines.append(Text.assemble(styled(f"{keys:<{_KEYS_WIDTH}}", "key"), part))
         lines.append(Text())
-    screen.open(
-        Notice("Help", Text("\n").join(lines[:-1]), "The keys follow · {text.page_down} turns the page")
-    )
+    return Notice("Help", Text("\n").join(lines[:-1]), "The keys follow · {text.page_down} turns the page")
 
 
-def open_palette(screen: BaseScreen[Any]) -> None:
-    commands = live_commands(screen) + [Command("", name, "", "", run) for name, run in screen.commands()]
+def palette(screen: Screen[Any], others: list[tuple[str, Callable[[], object]]]) -> Choice:
+    commands = live_commands(screen) + [Command("", name, "", "", run) for name, run in others]
     rows = Rows(
         [Column("", _KEYS_WIDTH - 2), Column(""), Column("", max(map(len, TABLE)), needs=90)],
         commands,
         lambda command: [styled(command.keys, "key"), command.help, styled(command.id, "quiet")],
     )
-    screen.open(Choice("Commands", rows, search=True), lambda command: command.run())
+    return Choice("Commands", rows, search=True)

@@ -109,7 +109,7 @@ and all of your work."""
             f"Fetch all {found.total:,}", f"into {shortened(Path.cwd())}", partial(self._fetch, query)
         )
         change = Offer("Change the query…", query, partial(self.action_pubmed, query))
-        self._offer([fetch] * bool(found.total) + [change])
+        self._offer([fetch, change] if found.total else [change])
 
     def _fetch(self, query: str) -> None:
         from engine.services.fetching import Fetching
@@ -134,7 +134,7 @@ def _project_for(query: str) -> Project:
     from engine.services.fetching import Fetching
 
     for number in count(1):
-        path = Path(f"{name_for_query(query)}{f'-{number}' * (number > 1)}{SUFFIX}")
+        path = Path(name_for_query(query) + (f"-{number}" if number > 1 else "") + SUFFIX)
         if not path.exists():
             break
         if is_project(path):

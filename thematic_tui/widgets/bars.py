@@ -40,6 +40,12 @@ class KeyLine(Canvas):
         self.status: str | Text = ""
         self._hints: tuple[object, Text] = (None, Text())  # and what they were made for
 
+    def on_mount(self) -> None:
+        self.app.status_watchers.add(self.redraw)
+
+    def on_unmount(self) -> None:
+        self.app.status_watchers.discard(self.redraw)
+
     def keys_changed(self) -> None:
         self._hints = (None, Text())
         self.redraw()

@@ -1,9 +1,6 @@
 """Widgets that draw their own lines, and send the terminal only those that changed."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
@@ -14,11 +11,9 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
+from thematic_tui.app import ThematicApp
 from thematic_tui.colours import style
 from thematic_tui.text import one_line
-
-if TYPE_CHECKING:
-    from thematic_tui.app import ThematicApp
 
 Line = list[Segment]
 _BYTES_PER_SEGMENT = 16  # its escape codes and wide characters, roughly

@@ -57,6 +57,9 @@ class Rows(Generic[T]):
     def place(self, cursor: int, view: Array) -> str:
         return f"{cursor + 1:,} of {len(view):,}"
 
+    def widths(self, width: int) -> list[int]:
+        return column_widths(self.columns, width)
+
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         return [self.cells(self.values[position]) for position in positions]
 

@@ -12,10 +12,9 @@ from textual import events
 from engine.arrays import Array
 from engine.jobs import Job
 from thematic_tui.colours import style
-from thematic_tui.jobs import Task
 from thematic_tui.keys import bindings
 from thematic_tui.widgets.canvas import Line, Pane, segments
-from thematic_tui.widgets.rows import Cell, Column, Rows, column_widths
+from thematic_tui.widgets.rows import Cell, Column, Rows
 
 Listener = Callable[[Any], object]
 _CACHED_ROWS = 500
@@ -97,6 +96,17 @@ class Table(Pane):
             self.redraw()
             if self._moved:
                 self._moved(self.current)
+            self.changed()
+
+    def changed(self) -> None:
+        """For subclasses: the person has changed the cursor, the marks or the filter."""
+
+    def point_at(self, position: int) -> None:
+        """Put the cursor on a row, dropping a filter that hides it. `on_move` is not called."""
+        if position in self.view:
+            self._adopt(self.view, position, announce=False)
+        else:
+            self.show(self.rows, at=position)
 
     def clear_marks(self) -> None:
         self.marks.clear()
@@ -111,6 +121,7 @@ class Table(Pane):
             self.clear_marks()
         else:
             return False
+        self.changed()
         return True
 
     def take_key(self, event: events.Key) -> bool:
@@ -174,6 +185,7 @@ class Table(Pane):
             else:
                 self.marks[name] = self.current
             self.redraw()
+            self.changed()
             self.action_down()
 
     def on_blur(self) -> None:
@@ -192,7 +204,7 @@ class Table(Pane):
                 if event.chain == 2:
                     self.action_choose()
             elif event.y == 1 and self._has_header:
-                widths = column_widths(self.rows.columns, self.size.width - 2)
+                widths = self.rows.widths(self.size.width - 2)
                 ends = np.cumsum([width and width + 1 for width in widths])
                 title = self.rows.columns[min(int(np.searchsorted(ends, event.x)), len(ends) - 1)].title
                 if title in self.rows.sorts:
@@ -208,7 +220,7 @@ class Table(Pane):
 
     def notes(self) -> tuple[str, str]:
         parts = [
-            f"/{self.filter}{'_' * self.typing}" if self.filter or self.typing else "",
+            f"/{self.filter}_" if self.typing else self.filter and f"/{self.filter}",
             f"by {self.sort}" if self.sort else "",
             "reversed" if self.reverse else "",
             f"{len(self.marks):,} marked" if self.marks else "",
@@ -227,7 +239,7 @@ class Table(Pane):
             self._top = self.cursor - page // 2
         self._top = max(min(self._top, len(self.view) - page), 0)
         positions = self.view[self._top : self._top + page].tolist()
-        widths = column_widths(self.rows.columns, width)
+        widths = self.rows.widths(width)
         self._fetch(positions, widths, width)
         lines = [self._row(at, index == self.cursor) for index, at in enumerate(positions, self._top)]
         if self._has_header:
@@ -275,19 +287,19 @@ class Table(Pane):
     def _set_filter(self, text: str) -> None:
         self.filter, self.cursor = text, 0
         self._arrange(None)
+        self.changed()
 
     def _sort_by(self, sort: str, reverse: bool) -> None:
         self.sort, self.reverse, self.cursor = sort, reverse, 0
         self._arrange(None)
+        self.changed()
 
     def _arrange(self, at: int | None, announce: bool = True) -> None:
         rows, asked = self.rows, (self.filter, self.sort, self.reverse)
 
-        def adopt(view: Array, error: Exception | None = None) -> None:
-            with self.app.reporting():
-                if error:
-                    raise error
-                self._adopt(view, at, announce)
+        def adopt(view: Array) -> None:
+            self._adopt(view, at, announce)
+            self.changed()
 
         def arrange(job: Job) -> Array:
             if 0 < len(asked[0]) < 3:
@@ -299,7 +311,7 @@ class Table(Pane):
         if rows.slow and (self.filter or self.sort):
             if not announce:
                 self._adopt(rows.arrange("", "", False), at, announce)
-            self.app.jobs.start(Task("Filtering", arrange, adopt, lane, quiet=True), replace=True)
+            self.app.run_job("Filtering", arrange, adopt, lane=lane, quiet=True, replace=True)
             self.redraw()
         else:
             if self.is_attached:

@@ -4,6 +4,7 @@ from rich.segment import Segment
 from rich.text import Text
 
 from thematic_tui.keys import bindings
+from thematic_tui.text import counted
 from thematic_tui.widgets.canvas import Line, Pane, segments
 
 _LONGEST_LINE = 110  # longer lines are hard to read
@@ -24,7 +25,7 @@ class TextView(Pane):
     def show(self, text: Text, *, keep: bool = False, reveal: int | None = None) -> None:
         """Show cleaned text from its top, or from where it was (`keep`), or at the offset `reveal`."""
         self.text, self._wrapped_width, self._reveal = text, 0, reveal
-        self._top *= keep
+        self._top = self._top if keep else 0
         self.redraw()
 
     def scroll_by(self, lines: int) -> None:
@@ -57,7 +58,7 @@ class TextView(Pane):
 
     def notes(self) -> tuple[str, str]:
         below = len(self._wrapped) - self._top - self._page
-        return self.note, f"↓ {below:,} more line{'s' * (below > 1)}" if below > 0 else ""
+        return self.note, f"↓ {counted(below, 'more line')}" if below > 0 else ""
 
     def body(self, width: int, height: int) -> list[Line]:
         console, wrap_at = self.app.console, min(width - 2, _LONGEST_LINE)

@@ -1,27 +1,55 @@
 """The top line: what is open, and the focus selector."""
 
-from collections.abc import Callable
-
 from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 
+from engine.levels.model import THEMES
 from thematic_tui.colours import style, styled
-from thematic_tui.text import plain
+from thematic_tui.explorer.messages import FocusChosen, Send
+from thematic_tui.explorer.shelf import Shelf
+from thematic_tui.explorer.state import State
+from thematic_tui.keys import with_keys
+from thematic_tui.text import counted, plain, shortened
 from thematic_tui.widgets.bars import Bar
 from thematic_tui.widgets.canvas import Line
 
 _PROMPT = " Focus: "
 _LEAST = 35  # cells for the selector, however long the project's name
+_NAME, _NAME_BESIDE_STATES = 44, 26  # characters, so that a narrow screen cuts the counts first
+
+
+def _heading(shelf: Shelf) -> Text:
+    project, catalog = shelf.project, shelf.catalog
+    records = len(catalog.records) if catalog.id else len(project.records)
+    themes = sum(level.clusters for level in catalog.levels() if level.name == THEMES)
+    name = f"{project.folder.name} › {catalog.name}" if catalog.id else catalog.name
+    possible = {
+        "partial ({explorer.builds} resumes)": catalog.partial,
+        "read-only": project.folder.read_only,
+        "{screen.back} goes back": catalog.id,
+    }
+    states = [with_keys(state) for state, holds in possible.items() if holds]
+    return Text.assemble(
+        styled(f" {shortened(name, _NAME_BESIDE_STATES if states else _NAME)}", "heading"),
+        *(styled(f" · {state}", "warning") for state in states),
+        f" · {counted(records, 'record')} · {counted(themes, 'theme')}",
+    )
 
 
 class Header(Bar):
-    def __init__(self, on_focus_chosen: Callable[[str], object]) -> None:
+    def __init__(self, send: Send) -> None:
         super().__init__()
         self.foci: list[str] = []
         self.chosen = ""
-        self._choose = on_focus_chosen
+        self._send = send
+        self._shelf: Shelf | None = None
         self._targets: list[tuple[int, str]] = []  # where each part of the selector ends, and its focus
+
+    def present(self, state: State) -> None:
+        if (state.shelf, state.focus) != (self._shelf, self.chosen):
+            self._shelf, self.chosen, self.foci = state.shelf, state.focus, state.shelf.foci
+            self.show(_heading(state.shelf))
 
     def draw(self, width: int, height: int) -> list[Line]:
         if self.chosen in self.foci:
@@ -33,7 +61,7 @@ class Header(Bar):
         name = next((name for end, name in self._targets if x < end), "")
         if name:
             with self.app.reporting():
-                self._choose(name)
+                self._send(FocusChosen(name))
 
     def _selector(self, room: int) -> Text:
         """The foci a page at a time, so that the names stand still while the choice moves."""

@@ -57,9 +57,9 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
 
     def cells(entry: Entry) -> list[Cell]:
         text = Text.assemble(
-            styled("+ " * all(term in came for term in entry.terms), "good"),
+            styled("+ ", "good") if all(term in came for term in entry.terms) else "",
             plain(entry.text),
-            styled(" (pinned)" * (not pinned.isdisjoint(entry.terms)), "marked"),
+            "" if pinned.isdisjoint(entry.terms) else styled(" (pinned)", "marked"),
         )
         share = styled(bar(entry.alpha / highest, _BAR), "accent")
         return [f"{entry.alpha:.2f}", f"{entry.weight:.2f}", text, styled(entry.where, "quiet"), share]

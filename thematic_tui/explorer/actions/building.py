@@ -1,0 +1,151 @@
+"""Long work from the screen: analysing a selection, k-means, adding records and building again."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from rich.text import Text
+
+from engine.errors import CancelledError, ThematicError
+from engine.jobs import Job
+from engine.levels.model import KMEANS
+from thematic_tui.colours import styled
+from thematic_tui.explorer.effects import Action, Ask, Choose, Explore, Outcome, Run, Say, Tell, named
+from thematic_tui.explorer.state import State
+from thematic_tui.keys import key_for, with_keys
+from thematic_tui.text import counted, plain
+
+_BUILDING = "building"
+
+
+def analyse(state: State) -> Run:
+    chosen = state.chosen_records()
+
+    def work(now: State, job: Job) -> str:
+        return now.project.building.analyse(chosen.members, chosen.name, job).id
+
+    def analysed(now: State, selection_id: str) -> Outcome:
+        if now.theme_id == state.theme_id:
+            return Explore(selection_id)
+        return Say(f"Analysed {chosen.name}. It is {selection_id}, under Levels.")
+
+    return Run(f"Analysing {chosen.name}", work, analysed, _BUILDING)
+
+
+def open_level(state: State) -> Outcome:
+    return (
+        kmeans(state)
+        if state.place.level == KMEANS and not state.shelf.rows(KMEANS)
+        else state.in_pane("themes")
+    )
+
+
+def kmeans(_state: State) -> Ask:
+    hint = "Leave it empty for a number that suits the collection."
+    return Ask("How many k-means clusters?", _cluster, hint, may_be_empty=True)
+
+
+def _cluster(_state: State, text: str) -> Run:
+    if text and not text.isdecimal():
+        raise ThematicError(f"'{text}' is not a whole number.")
+
+    def work(state: State, job: Job) -> None:
+        state.project.building.kmeans(int(text) if text else None, job, catalog=state.shelf.catalog)
+
+    def clustered(state: State, _: None) -> Outcome:
+        return (
+            state.in_pane("themes") if (state.place.level, state.place.pane) == (KMEANS, "levels") else None
+        )
+
+    return Run("k-means", work, clustered, _BUILDING)
+
+
+def builds(state: State) -> Choose:
+    catalog = state.shelf.catalog
+    if catalog.id:
+        raise ThematicError(
+            with_keys(
+                "This is an analysed selection. {screen.back} goes back to the collection and its builds."
+            )
+        )
+    options: list[tuple[str, Action]] = [
+        ("Resume the build" if catalog.partial else "Build the themes again", rebuild),
+        ("Add records from a file…", lambda _: Ask("File to add", _add)),
+    ]
+    if catalog.built:
+        options.append(("Cluster by k-means, with k of your choice…", kmeans))
+    if catalog.changes().since:
+        options.append(("List what is new, changed or gone since the build before", _list_changes))
+    for build in catalog.builds():
+        if not build.current:
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(build.time))
+            holds = counted(build.themes, "theme") + (", partial" if build.partial else "")
+            options.append(
+                (f"Restore build {build.number} of {when}: {holds}", partial(_restore, number=build.number))
+            )
+    return Choose("Builds", options)
+
+
+def rebuild(_state: State) -> Run:
+    def build(state: State, job: Job) -> bool:
+        try:
+            state.project.building.build(job=job)
+        except CancelledError:
+            state.shelf.catalog.refresh()
+        return not job.cancelled
+
+    def built(state: State, finished: bool) -> Outcome:
+        changes, said = state.shelf.catalog.changes(), "Built."
+        if not finished:
+            said = "The build was stopped. {explorer.builds} resumes it."
+        elif changes.since:
+            new, changed, gone = map(len, (changes.new, changes.changed, changes.gone))
+            said += f" Themes: {new:,} new, {changed:,} changed, {gone:,} gone."
+            said += " {explorer.builds} lists them, or restores the earlier build."
+        return state.but(behind=None), Say(with_keys(said))
+
+    return Run("Building", build, built, _BUILDING)
+
+
+def remarks(title: str, lines: Sequence[str], near_matches: int) -> Tell | None:
+    """What an import has to say, if anything."""
+    if near_matches:
+        shown = f"{key_for('explorer.duplicates')} shows them side by side, to join or keep apart."
+        lines = [*lines, f"{counted(near_matches, 'pair')} of records may be duplicates. {shown}"]
+    return Tell(title, list(map(plain, lines)), ["explorer.duplicates"]) if lines else None
+
+
+def _add(state: State, name: str) -> Run:
+    project, path = state.project, Path(name).expanduser()
+
+    def add(_now: State, job: Job) -> Outcome:
+        before, report = len(project.records), project.importing.add([path], job)
+        lines = report.lines() if report.warnings() else ()
+        return (
+            Say(f"{counted(len(project.records) - before, 'record')} added, and marked as new."),
+            remarks(f"Added {path.name}", lines, len(project.duplicates.waiting(job))),
+        )
+
+    return Run(f"Adding {path.name}", add, lambda now, said: (now.but(behind=None), said), _BUILDING)
+
+
+def _restore(_state: State, number: int) -> Run:
+    def restored(state: State, _: None) -> Outcome:
+        return state.but(behind=None), Say(f"Build {number} is the current one.")
+
+    return Run("Restoring", lambda state, job: state.shelf.catalog.restore(number, job), restored, _BUILDING)
+
+
+def _list_changes(state: State) -> Tell:
+    changes, lines = state.shelf.catalog.changes(), []
+    for heading, listed in (("New", changes.new), ("Changed", changes.changed), ("Gone", changes.gone)):
+        lines.append(styled(f"{heading}: {len(listed):,}", "heading"))
+        for change in listed:
+            sizes = f"  {change.before:,} → {change.after:,} records" + (", edited" if change.edited else "")
+            lines.append(Text.assemble(plain(f"{change.id} {change.name}"), styled(sizes, "quiet")))
+        lines.append(Text())
+    return Tell(f"Since build {changes.since}", lines[:-1])
+
+
+ACTIONS = named(analyse, builds)

@@ -1,0 +1,162 @@
+"""Searching the records and the themes, and selecting by year."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from rich.text import Text
+
+from engine.errors import NotFoundError, ThematicError
+from engine.jobs import Job
+from engine.themes.model import Theme
+from thematic_tui.colours import styled
+from thematic_tui.explorer.effects import Ask, Outcome, Run, Say, Tell, named
+from thematic_tui.explorer.shelf import FOUND, Shelf, selection
+from thematic_tui.explorer.state import Place, State
+from thematic_tui.keys import key_for
+from thematic_tui.text import counted
+from thematic_tui.widgets.charts import bar
+
+_FILTER = re.compile(r'(?:^|\s)(years?|journal|type):("[^"]*"?|\S+)', re.IGNORECASE)
+_SYNTAX = 'Words, "a phrase", prefix*, AND, OR, NOT and brackets.'
+_BAR = 40
+
+
+class FoundThemes(NamedTuple):
+    title: str
+    matches: dict[str, str]  # by id, what each matched
+    focus: str = ""  # that of the label that they go with
+
+
+def parse_search(text: str) -> dict[str, Any]:
+    """A query, less any `year:`, `journal:` and `type:` filters in it."""
+    from engine.services.searching import year_range
+
+    filters = {name.lower().rstrip("s"): value.strip('"') for name, value in _FILTER.findall(text)}
+    return {
+        "match": _FILTER.sub(" ", text).strip() or None,
+        "years": year_range(filters["year"]) if "year" in filters else None,
+        "journal": filters.get("journal"),
+        "publication_type": filters.get("type"),
+    }
+
+
+def find_records(state: State) -> Ask:
+    hint = f'{_SYNTAX}\nFilters: year:1990-1995 journal:"Lancet" type:review\nOr one PMID, DOI or id.'
+    return Ask("Find records", _find_records, hint, state.last_search)
+
+
+def _find_records(state: State, text: str) -> Outcome:
+    project, within = state.project, state.shelf.within
+
+    def find(_now: State, _job: Job) -> Theme:
+        numbers, scores = project.searching.ranked(**parse_search(text))
+        by_id = project.records.numbers_of([text])
+        if by_id[0] >= 0 and by_id[0] not in numbers:
+            numbers, scores = np.append(by_id, numbers), np.append(scores.max(initial=0), scores)
+        kept = slice(None) if within is None else np.isin(numbers, within)
+        found = selection(f"Search: {text}", numbers[kept], scores[kept])
+        return replace(found, recipe={"match": _FILTER.sub(" ", text)})
+
+    return state.but(last_search=text), Run("Searching", find, _select, "search", replace=True)
+
+
+def years(state: State) -> Ask:
+    from engine.services.searching import year_range
+
+    chosen = state.chosen_records()
+
+    def select(now: State, text: str) -> Outcome:
+        first, last = year_range(text)
+        dates = now.project.records.years()[chosen.members]
+        kept = (dates >= first) & (dates <= last)
+        return _select(now, selection(f"{chosen.name}, {text}", chosen.members[kept], chosen.scores[kept]))
+
+    return Ask(f"Years of {chosen.name}", select, "1991, 1990-1995, 1990- or -1995.")
+
+
+def _select(state: State, theme: Theme) -> Outcome:
+    if not len(theme.members):
+        raise ThematicError(f"No record matches: {theme.name}")
+    return state.in_selection(theme), Say(
+        f"{counted(len(theme.members), 'record')}. {key_for('screen.back')} goes back."
+    )
+
+
+def trend(state: State) -> Tell:
+    theme, dates = state.theme, state.project.records.years()
+    own = Counter(dates[theme.members].tolist())
+    everything = np.bincount(dates[state.shelf.theme(state.shelf.all_id).members])
+    if not (dated := sorted(filter(None, own))):
+        raise ThematicError("These records have no years.")
+    most = max(own[year] for year in dated)
+    lines = [styled("year  records  of the year's", "quiet")]
+    for year in range(dated[0], dated[-1] + 1):
+        if year < len(everything) and everything[year]:
+            figures = f"{year}  {own[year]:>7,}  {own[year] / everything[year]:>13.1%}  "
+            lines.append(Text.assemble(figures, styled(bar(own[year] / most, _BAR), "accent")))
+    return Tell(theme.name, lines)
+
+
+def find_themes(state: State) -> Ask:
+    def search(now: State, text: str) -> Outcome:
+        return now.but(last_theme_search=text), _search(lambda shelf: _matching(shelf, text))
+
+    hint = f"{_SYNTAX}\nThemes are ranked by the alpha of the terms that match."
+    return Ask("Find themes by their terms", search, hint, state.last_theme_search)
+
+
+def themes_with(state: State) -> Outcome:
+    if state.entries and (entry := state.entry):
+        if entry.label:
+            return _search(lambda shelf: _with_label(shelf, entry.text, state.focus))
+        if entry.terms:
+            return _search(lambda shelf: _with_term(shelf, entry.text))
+    hint = "A drug, disease, gene or other label, by any of its names; or any term."
+    return Ask("Which themes go with…", lambda _, text: _search(lambda shelf: _with_label(shelf, text)), hint)
+
+
+def _matching(shelf: Shelf, query: str) -> FoundThemes:
+    found = shelf.project.searching.themes(query, catalog=shelf.catalog, hidden=shelf.show_hidden)
+    return FoundThemes(f"Themes matching {query}", {row.id: f"{score:.2f}" for row, score in found})
+
+
+def _with_term(shelf: Shelf, term: str) -> FoundThemes:
+    senses = shelf.project.searching.senses(term)
+    return FoundThemes(
+        f"Themes with the term {term}", {each.theme.id: f"alpha {each.alpha:,.0f}" for each in senses}
+    )
+
+
+def _with_label(shelf: Shelf, text: str, focus: str | None = None) -> FoundThemes:
+    try:
+        found = shelf.project.labelling.themes_for(text, focus, catalog=shelf.catalog)
+    except NotFoundError:
+        return _with_term(shelf, text)
+    matches = {
+        row.id: f"{label.documents:,} ({label.share:.0%}) ×{label.lift:.0f}" for row, label in found.themes
+    }
+    return FoundThemes(f"Themes that go with {found.label}", matches, found.focus)
+
+
+def _search(find: Callable[[Shelf], FoundThemes]) -> Run:
+    def show(state: State, found: FoundThemes) -> Outcome:
+        if not found.matches:
+            raise ThematicError(f"There are no {found.title[0].lower()}{found.title[1:]}.")
+        shelf = replace(state.shelf, found=found.matches, found_title=found.title)
+        state = state.but(shelf=shelf).jumped(Place(FOUND, (next(iter(found.matches)),)))
+        said = counted(len(found.matches), "theme")
+        if found.focus:
+            state, said = (
+                state.under_focus(found.focus),
+                "Match: the theme's records that have it, and the lift",
+            )
+        return state, Say(f"{said}. {key_for('screen.back')} goes back.")
+
+    return Run("Searching", lambda state, _: find(state.shelf), show, "search", replace=True)
+
+
+ACTIONS = named(find_records, find_themes, themes_with, years, trend)

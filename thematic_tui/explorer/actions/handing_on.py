@@ -1,0 +1,86 @@
+"""The ways out of the explorer: reviewing, exporting and copying."""
+
+from collections.abc import Callable
+
+from engine.jobs import Job
+from engine.levels.model import THEMES
+from engine.themes.model import Theme
+from thematic_tui.explorer.effects import Action, Choose, Lend, Open, Run, named
+from thematic_tui.explorer.state import State
+from thematic_tui.text import counted
+
+
+def review(state: State) -> Open:
+    chosen, (*_, record, pane) = state.chosen_records(), state.place
+    on_one = pane in ("documents", "reader") and record in chosen.members
+    return screening(state, chosen, record if on_one else None)
+
+
+def screening(state: State, theme: Theme, at: int | None = None) -> Open:
+    from thematic_tui.screens.review import ReviewScreen
+
+    return Open(ReviewScreen(state.project, theme, state.focus, at=at))
+
+
+def export(state: State) -> Lend:
+    from thematic_tui.screens.export import open_export
+
+    catalog, chosen = state.shelf.catalog, state.chosen_records()
+    level = state.place.level if any(each.name == state.place.level for each in catalog.levels()) else THEMES
+    return Lend(lambda screen: open_export(screen, state.project, chosen, catalog, level, state.focus))
+
+
+def duplicates(state: State) -> Open:
+    from thematic_tui.screens.duplicates import DuplicatesScreen
+
+    return Open(DuplicatesScreen(state.project))
+
+
+def copy(state: State) -> Choose:
+    records, members, terms = state.project.records, state.chosen_records().members, state.theme.terms
+    record = records.get(state.record)
+
+    def option(title: str, stem: str, text: Callable[[], str]) -> tuple[str, Action]:
+        return title, lambda _: _copying(title, text(), stem)
+
+    options = [
+        option("This record's id", "id", lambda: record.id),
+        option("This record's title and abstract", "record", f"{record.title}\n\n{record.abstract}".strip),
+        option(
+            f"The ids of {counted(len(members), 'record')}", "ids", lambda: "\n".join(records.ids(members))
+        ),
+        option(
+            "The theme's terms, with alpha and weight",
+            "terms",
+            lambda: "\n".join(f"{term.alpha:10.2f} {term.weight:6.2f}  {term.term}" for term in terms),
+        ),
+        ("The theme as a PubMed query", pubmed_query),
+    ]
+    return Choose("Copy", options)
+
+
+def pubmed_query(state: State) -> Run:
+    theme = state.theme
+
+    def make(now: State, _job: Job) -> tuple[str, str]:
+        made = now.project.searching.pubmed_query(now.shelf.described(theme))
+        return (
+            made.query,
+            f"Finds {made.found:,} here: precision {made.precision:.0%}, recall {made.recall:.0%}",
+        )
+
+    return Run(
+        "Making a query",
+        make,
+        lambda _, made: _copying(f"PubMed query for {theme.name}", made[0], "query", made[1]),
+        "search",
+    )
+
+
+def _copying(title: str, text: str, stem: str, remark: str = "") -> Open:
+    from thematic_tui.screens.copy import CopyScreen
+
+    return Open(CopyScreen(title, text, f"{stem}.txt", remark))
+
+
+ACTIONS = named(review, export, duplicates, copy, pubmed_query)
