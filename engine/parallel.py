@@ -1,0 +1,59 @@
+"""Work shared out among threads or processes, with the results in the order of the tasks."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import redirect_stderr
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
+    """For work that releases the GIL."""
+    with ThreadPoolExecutor(count) as pool:
+        yield from in_order(pool, work, tasks, 2 * count)
+
+
+def in_processes(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
+    """For work that holds the GIL. Starting the processes takes about half a second."""
+    # Unlike multiprocessing, loky neither forks a process that has threads nor runs the user's script again.
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    with redirect_stderr(sys.__stderr__):  # its helper process inherits stderr, which a screen has replaced
+        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),))
+    try:
+        yield from in_order(pool, work, tasks, 2 * count)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def in_order(
+    pool: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
+) -> Iterator[Result]:
+    """Only `ahead` tasks are started early, so memory is bounded and leaving the loop stops the work."""
+    started: deque[Future[Result]] = deque()
+    for task in tasks:
+        started.append(pool.submit(work, task))
+        if len(started) > ahead:
+            yield started.popleft().result()
+    while started:
+        yield started.popleft().result()
+
+
+def _follow(parent: int) -> None:
+    """A worker leaves Ctrl+C to its parent, and ends if the parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
