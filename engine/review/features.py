@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +63,7 @@ def vectors(records: Sequence[Record]) -> sparse.csr_array:
 
 
 def topics(rows: sparse.csr_array) -> Array:
-    """Unit vectors in the rows' latent semantic space, where records with few words in common can be close."""
+    """Unit vectors in latent semantic space, where records with few words in common can be close."""
     chance = np.random.default_rng(0)
     basis = rows[chance.permutation(rows.shape[0])[:_TOPIC_RECORDS]]
     directions = chance.standard_normal((basis.shape[0], _TOPICS + _SPARE_TOPICS), np.float32)
@@ -86,7 +86,7 @@ def _pieces(word: str) -> list[str]:
 
 def _title_terms(title: list[str]) -> list[str]:
     words = [word for word in title if word not in _STOP_WORDS]
-    return [*(word[:_PIECE_LETTERS] for word in words), *map(" ".join, zip(words, words[1:], strict=False))]
+    return [*(word[:_PIECE_LETTERS] for word in words), *map(" ".join, pairwise(words))]
 
 
 def _headings(record: Record) -> list[str]:

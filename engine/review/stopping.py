@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from functools import lru_cache
+from itertools import pairwise
 from math import exp, floor, lgamma
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ def first_stop(relevant: Array) -> int:
         return p_value(relevant[:read], total) < 1 - CONFIDENCE
 
     # Between two includes, the p-value only falls.
-    for start, end in zip(ends, ends[1:], strict=False):
+    for start, end in pairwise(ends):
         if passes(end):
             return bisect_left(range(end + 1), True, lo=start + 1, key=passes)
     return total
