@@ -1,142 +1,66 @@
-"""Records to an index, in one pass."""
+"""Records to an index, in memory."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
 
 import numpy as np
-from scipy import sparse
 
 from engine.arrays import Array, Numbers, offsets
-from engine.errors import ThematicError
-from engine.index.index import TITLED, WORD_BITS, WORD_MASK, Index, assemble, term_key
-from engine.index.notation import Kind
-from engine.index.numbering import Numbering
-from engine.index.terms import Lexicon
+from engine.index.glossary import Glossary
+from engine.index.index import Index
+from engine.index.learning import Usage, glossary_of, learn_from_sample
+from engine.index.matching import Matcher
+from engine.index.merging import Part, merge
+from engine.index.segment import Segment
 from engine.jobs import Job
+from engine.parallel import in_threads
 from engine.records import Record
 
-_MOST_PAIRS = 2**31  # of a document and a term
-# A term is boilerplate when it is met this often in asides, and they hold this share of its uses.
-_ASIDE_USES, _ASIDE_SHARE = 5, 0.75
+SAMPLE_WORDS = 8_000_000  # that phrases and abbreviations are learnt from: about 70,000 abstracts
+_SEGMENT_RECORDS = 8000
 
 
 def build_index(
-    batches: Iterable[tuple[Numbers, Sequence[Record]]], job: Job | None = None, total: int | None = None
+    batches: Iterable[tuple[Numbers, Sequence[Record]]],
+    job: Job | None = None,
+    total: int | None = None,
+    *,
+    paper: bool = False,
+    threads: int = 1,
 ) -> Index:
+    """Of concepts, or of the paper's terms."""
     job = job or Job()
-    tally = _Tally()
-    tally.add(np.zeros(0, np.int32), [])
-    for numbers, records in batches:
-        job.report("Indexing", tally.documents, total)
-        tally.add(numbers, records)
-    job.report("Indexing", tally.documents, total)
-    return tally.finish()
+    if paper:
+        from engine.index.paper.builder import build_paper_index
+
+        return build_paper_index(batches, job, total)
+    numbered: list[Array] = [np.zeros(0, np.int32)]
+
+    def stretches() -> Iterable[list[Record]]:
+        stretch: list[Record] = []
+        for some, records in batches:
+            job.report("Indexing", sum(map(len, numbered)), total)
+            numbered.append(np.asarray(some))
+            stretch += records
+            while len(stretch) > _SEGMENT_RECORDS:
+                yield stretch[:_SEGMENT_RECORDS]
+                stretch = stretch[_SEGMENT_RECORDS:]
+        yield stretch
+
+    segments = list(in_threads(Segment.of, stretches(), threads))
+    rows = [np.arange(len(segment.hashes)) for segment in segments]
+    hashes, traits = (np.concatenate([segment[column] for segment in segments]) for column in (0, 1))
+    order = np.lexsort((traits, hashes))
+    positions = np.split(np.argsort(order), offsets(np.array(list(map(len, rows))))[1:-1])
+    glossary = _glossary(segments, rows, positions, order)
+    matches = list(in_threads(Matcher(glossary), segments, threads))
+    parts = [Part(lambda m=m: m, *each) for m, *each in zip(matches, rows, positions, strict=True)]  # type: ignore[misc]
+    return merge(parts, np.concatenate(numbered)[order], traits[order], glossary, job, threads)
 
 
-class _Tally:
-    def __init__(self) -> None:
-        self.documents = self._pairs = 0
-        self._lexicon, self._terms = Lexicon(), Numbering()
-        self._numbers: list[Array] = []
-        self._hashes: list[bytes] = []
-        self._lengths: list[Array] = []
-        self._held: list[Array] = []
-        self._counts: list[Array] = []
-        self._asides: list[Array] = []
-
-    def add(self, numbers: Numbers, records: Sequence[Record]) -> None:
-        found = self._lexicon.occurrences(records)
-        terms = self._terms.number(found.keys)
-        pairs, counts = np.unique(found.documents.astype(np.int64) << 32 | terms, return_counts=True)
-        self.documents += len(records)
-        self._pairs += len(pairs)
-        if self._pairs >= _MOST_PAIRS:
-            raise ThematicError(
-                f"An index cannot hold more than about {self.documents:,} records like these."
-            )
-        self._numbers.append(np.asarray(numbers))
-        self._hashes += map(_content_hash, records)
-        self._lengths.append(np.bincount(pairs >> 32, minlength=len(records)))
-        self._held.append(pairs.astype(np.int32))
-        self._counts.append(counts.clip(max=255).astype(np.uint8))
-        self._asides.append(terms[found.aside])
-
-    def finish(self) -> Index:
-        keys = self._terms.keys
-        frequency, uses, repeats, asides = np.zeros((4, len(keys)), np.int32)
-        for held, counts, aside in zip(self._held, self._counts, self._asides, strict=True):
-            np.add.at(frequency, held, np.int32(1))
-            np.add.at(uses, held, counts.astype(np.int32))
-            np.add.at(repeats, held[counts > 1], np.int32(1))
-            np.add.at(asides, aside, np.int32(1))
-        kept = np.flatnonzero(frequency > 1)
-        headings = keys[kept] >> 2 * WORD_BITS == Kind.HEADING
-        heading_stress = self._heading_stress(keys[kept][headings], frequency[kept][headings])
-        keys, word_starts, word_bytes = self._spell(keys[kept])
-        boilerplate = (asides[kept] >= _ASIDE_USES) & (asides[kept] >= _ASIDE_SHARE * uses[kept])
-        stress = _stress(keys, frequency[kept], repeats[kept])
-        stress[headings] = heading_stress
-
-        starts = offsets(np.concatenate(self._lengths)).astype(np.int32)
-        counts = sparse.csr_array(
-            (_drain(self._counts), _drain(self._held), starts), shape=(self.documents, len(frequency))
-        )[:, kept]
-        order = np.argsort(np.frombuffer(b"".join(self._hashes), "<u8"), kind="stable")
-        counts = counts[order]
-        numbers = np.concatenate(self._numbers)[order]
-        return assemble(numbers, counts, keys, boilerplate, stress, word_starts, word_bytes)
-
-    def _heading_stress(self, keys: Array, frequency: Array) -> Array:
-        """How often indexers star a descriptor, or authors choose it. Neither does so for "Humans"."""
-        known, numbers = list(self._lexicon.headings), (keys >> WORD_BITS & WORD_MASK).tolist()
-        starred = np.array([known[number][-1] == "*" for number in numbers], bool)
-        if not starred.any():
-            return np.full(len(numbers), 0.4)
-        names: dict[str, int] = {}
-        descriptors = np.array(
-            [names.setdefault(known[each].partition("!")[0], len(names)) for each in numbers]
-        )
-        chosen = frequency * starred + [self._lexicon.keyword_uses[number] / 2 for number in numbers]
-        uses = np.ones(len(names))
-        np.maximum.at(uses, descriptors, frequency.astype(float))
-        return np.clip(np.bincount(descriptors, chosen) / uses, 0.03, 0.8)[descriptors]
-
-    def _spell(self, keys: Array) -> tuple[Array, Array, Array]:
-        """The keys again with words numbered in the order of their text, and that text."""
-        spellings = [*self._lexicon.words, *self._lexicon.headings]
-        kinds, second = keys >> 2 * WORD_BITS, keys & WORD_MASK
-        first = (keys >> WORD_BITS & WORD_MASK) + (kinds == Kind.HEADING) * len(self._lexicon.words)
-        is_phrase = kinds & Kind.PHRASE > 0
-        used = np.flatnonzero(np.bincount(np.concatenate((first, second[is_phrase]))))
-        ordered = sorted(used.tolist(), key=spellings.__getitem__)
-        rank = np.zeros(len(spellings), np.int64)
-        rank[ordered] = np.arange(len(ordered))
-        encoded = [spellings[word].encode(errors="replace") for word in ordered]
-        return (
-            np.asarray(term_key(kinds, rank[first], rank[second] * is_phrase)),
-            offsets(np.fromiter(map(len, encoded), np.int64, len(encoded))),
-            np.frombuffer(bytearray().join(encoded), np.uint8),
-        )
-
-
-def _stress(keys: Array, frequency: Array, repeats: Array) -> Array:
-    """Authors repeat their subject and put it in the title. "Significantly" and "think" get neither."""
-    in_title = (keys >> 2 * WORD_BITS) & Kind.TITLE_WORD > 0
-    order = np.argsort(keys)
-    plain = order[np.searchsorted(keys, keys[in_title] - TITLED, sorter=order)]
-    stressed = repeats.copy()
-    stressed[plain] = np.maximum(stressed[plain], frequency[in_title])
-    stress = (stressed / frequency).astype(np.float16)
-    stress[in_title] = stress[plain]
-    return stress
-
-
-def _drain(parts: list[Array]) -> Array:
-    whole = np.concatenate(parts)
-    parts.clear()
-    return whole
-
-
-def _content_hash(record: Record) -> bytes:
-    content = "\n".join((record.title, record.abstract, *record.mesh, *record.subject_keywords))
-    return blake2b(content.encode(errors="replace"), digest_size=8).digest()
+def _glossary(segments: list[Segment], rows: list[Array], positions: list[Array], order: Array) -> Glossary:
+    lengths = np.concatenate([np.diff(segment.stream.starts) for segment in segments])
+    count = np.searchsorted(np.cumsum(lengths[order]), SAMPLE_WORDS) + 1
+    pieces = [segment.take(np.flatnonzero(at < count)) for segment, at in zip(segments, positions, strict=True)]
+    sample = Segment.joined(pieces).take(np.argsort(np.concatenate([at[at < count] for at in positions])))
+    usage = Usage.joined(Usage.of(segment.stream, some) for segment, some in zip(segments, rows, strict=True))
+    return glossary_of(usage, *learn_from_sample(sample))

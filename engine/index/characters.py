@@ -12,3 +12,4 @@ STOP = 7  # the end of a clause, or the start of a text
 
 # Case shapes. A word with digits has the shape of its letters: "CD4" is UPPER, "p53" is LOWER.
 LOWER, CAPITALISED, UPPER, MIXED, NUMBER = range(5)
+UNSPACED = 5  # one character of a script that has no spaces

@@ -77,6 +77,12 @@ def places(starts: Array, row: int) -> range:
 
 
 @kernel_part
+def between(starts: Array, ends: Array, row: int) -> range:
+    """As `places`, for rows that may have room after them."""
+    return range(np.uint64(starts[row]), np.uint64(ends[row]))
+
+
+@kernel_part
 def prefetch_row(starts: Array, values: Array, row: int) -> None:
     """Rows are short and far apart, so waiting for each in turn would take longer than reading it."""
     start, end = starts[row], starts[row + 1]

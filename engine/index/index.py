@@ -2,77 +2,104 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
-from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers, gather_rows, offsets
-from engine.index.notation import SUFFIXES, Kind, split
+from engine.index.glossary import Glossary, places_in
+from engine.index.notation import KIND_SHIFT, Kind, split
+from engine.index.packing import packed, unpacked
+from engine.index.paper.glossary import TITLED, PaperGlossary
 from engine.lazy import cached_property
 
 if TYPE_CHECKING:
     from scipy import sparse
 
-VERSION = 3  # raise it when the same records would give another index
-WORD_BITS = 30
-WORD_MASK = (1 << WORD_BITS) - 1
-TITLED = int(Kind.TITLE_WORD) << 2 * WORD_BITS  # added to a key, it gives the same term in a title
+VERSION = 4  # raise it when the same records would give another index
 DAMPED = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1  # what a term's count is worth to a cosine
-# A phrase mostly repeats what its two words said, and a title says what a record is about.
-_WORTH_OF_KIND = np.array([1, 0.3, 1.3, 0.35, 1], np.float32)
+_HEAD_BYTES = 8  # of a word, by which it is looked up
 
 
-def term_key(kind: int | Array, first: int | Array, second: int | Array = 0) -> int | Array:
-    """A term as one integer: its kind and the numbers of its one or two words."""
-    return (kind << WORD_BITS | first) << WORD_BITS | second
+class Shares(NamedTuple):
+    """What the whole collection says of each term. `Index` describes them."""
 
-
-def term_text(key: int, word: Callable[[int], str]) -> str:
-    """A key in the paper's notation."""
-    kind, text = key >> 2 * WORD_BITS, word(key >> WORD_BITS & WORD_MASK)
-    return f"{text} {word(key & WORD_MASK)}{SUFFIXES[kind]}" if kind & 1 else text + SUFFIXES[kind]
+    boilerplate: Array
+    stress: Array
+    titled: Array
+    closed: Array
+    opened: Array
+    alone: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    """Documents lie in the order of a hash of their content, and terms by frequency and then by text.
+    """Documents lie in the order of a hash of their content, and terms by frequency and then by key.
 
-    Whatever breaks ties by position is therefore blind to the order in which records came.
+    Whatever breaks ties by position is therefore blind to the order in which records came. Only what has
+    been added since the index was last merged lies out of that order, at the end.
     """
 
     numbers: Numbers  # the record at each position
+    traits: Array  # see `notation`
+    live: Array  # a record that has gone keeps its position until the next merge, but is in no postings
+    lengths: Array  # of each document's vector of damped counts times rarity
     doc_starts: Array
     doc_terms: Array  # ascending within a document
     doc_counts: Array  # how often the document has the term; themes use presence only
-    lengths: Array  # of each document's vector of damped counts times rarity
+    doc_marks: Array  # see `notation`
     term_starts: Array
+    term_ends: Array  # a term may have room after its postings
     term_docs: Array  # ascending within a term
     term_counts: Array
+    term_marks: Array
     keys: Array
     key_order: Array
     boilerplate: Array  # per term: it is found in headings, copyright lines and the like
-    stress: Array  # per term: the share of its documents that repeat it, have it in the title or star it
-    word_starts: Array
-    word_bytes: Array  # words and headings, sorted
+    stress: Array  # the share of its documents that repeat it, have it in the title or star it
+    titled: Array  # … that have it in the title
+    closed: Array  # … in which it ends a run of words
+    opened: Array  # … in which it starts one
+    alone: Array  # … that have it outside any longer term
+    glossary: Glossary | PaperGlossary
 
     def __len__(self) -> int:
         return len(self.numbers)
 
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Index:
+        kind = PaperGlossary if "glossary-content" in arrays else Glossary
+        own = (arrays[field.name] for field in fields(cls)[:-1])
+        return cls(*own, unpacked(kind, arrays, "glossary-"))  # type: ignore[call-arg, arg-type]
+
     def arrays(self) -> dict[str, Array]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        own = {field.name: getattr(self, field.name) for field in fields(self)[:-1]}
+        return own | packed(self.glossary, "glossary-")
+
+    @property
+    def is_paper(self) -> bool:
+        """Whether it has the paper's terms rather than concepts."""
+        return isinstance(self.glossary, PaperGlossary)
+
+    @property
+    def shares(self) -> Shares:
+        return Shares(*(getattr(self, name) for name in Shares._fields))
 
     @cached_property
     def frequency(self) -> Array:
         """n_t, the number of documents that hold each term."""
-        return np.diff(self.term_starts).astype(np.int32)
+        return (self.term_ends - self.term_starts[:-1]).astype(np.int32)
 
     @cached_property
     def kinds(self) -> Array:
-        return (self.keys >> 2 * WORD_BITS).astype(np.uint8)
+        return (self.keys >> KIND_SHIFT).astype(np.uint8)
+
+    @cached_property
+    def words(self) -> Array:
+        """`words_of` every term."""
+        return self.glossary.word_ids(self.keys)
 
     @cached_property
     def idf(self) -> Array:
@@ -81,7 +108,7 @@ class Index:
     @cached_property
     def rarity(self) -> Array:
         """What each term is worth to closeness: its idf, by its kind. Boilerplate is worth nothing."""
-        return self.idf * _WORTH_OF_KIND[self.kinds] * ~self.boilerplate
+        return self.idf * self.glossary.worth(self.keys) * ~self.boilerplate
 
     def salience(self, terms: Array, shares: Array) -> Array:
         """How well each term would serve as the name of some documents, of which it has this share."""
@@ -89,6 +116,8 @@ class Index:
 
     def in_titles(self, terms: Array) -> Array:
         """The share of each term's documents that have it in the title. A star counts as half."""
+        if not self.is_paper:
+            return self.titled[terms].astype(np.float32)
         distinct, places = np.unique(terms, return_inverse=True)
         plain, title = (self.find_keys(self.keys[distinct] & ~TITLED | bit) for bit in (0, TITLED))
         shares = self.frequency[title] * (title >= 0) / self.frequency[plain]
@@ -104,7 +133,12 @@ class Index:
         return self.doc_terms[self.doc_starts[position] : self.doc_starts[position + 1]]
 
     def documents_with(self, term: int) -> Array:
-        return self.term_docs[self.term_starts[term] : self.term_starts[term + 1]]
+        return self.term_docs[self.term_starts[term] : self.term_ends[term]]
+
+    def postings(self, terms: Array) -> tuple[Array, Array, Array, Array]:
+        """Where each of these terms starts, and then their documents, counts and marks, end to end."""
+        starts, places = self._places_of(terms)
+        return starts, self.term_docs[places], self.term_counts[places], self.term_marks[places]
 
     def count(self, positions: Array) -> tuple[Array, Array]:
         """The terms that these documents hold, ascending, and how many of the documents hold each."""
@@ -132,31 +166,48 @@ class Index:
 
     def sums_over(self, terms: Array, values: Array, docs: Array | None = None) -> Array:
         """For each document, or each of `docs`, the sum of the values of those of these terms that it has."""
-        starts, holders = gather_rows(self.term_starts, self.term_docs, terms)
+        starts, places = self._places_of(terms)
+        holders = self.term_docs[places]
         sums = np.bincount(holders, np.repeat(values, np.diff(starts)), len(self)).astype(
             np.float64, copy=False
         )
         return sums if docs is None else sums[docs]
 
     def texts(self, terms: Iterable[int] | Array) -> list[str]:
-        return [term_text(key, self._word) for key in self.keys[np.asarray(terms, np.int64)].tolist()]
+        """As terms are stored: "type 2 diabetes!!c", "pneumocystis!!t", "pentamidine!adverse effects"."""
+        return self.glossary.texts(self.keys[np.asarray(terms, np.int64)])
+
+    def written(self, terms: Iterable[int] | Array) -> list[str]:
+        """As the records most often write them."""
+        return [split(text)[0] for text in self.texts(terms)]
+
+    def abbreviations(self, terms: Iterable[int] | Array) -> list[str]:
+        """The short form of each term, its long form if it is the short one, or nothing."""
+        return self.glossary.other_names(self.keys[np.asarray(terms, np.int64)])
+
+    def words_of(self, terms: Iterable[int] | Array) -> Array:
+        """A row for each term, with an id for each of its words and then zeros."""
+        return self.glossary.word_ids(self.keys[np.asarray(terms, np.int64)])
+
+    def words_starting(self, prefixes: Iterable[str]) -> Array:
+        """The single words that start with any of these, ascending. Only eight bytes are compared."""
+        heads, words = self._heads
+        starts = [prefix.lower().encode(errors="replace")[:_HEAD_BYTES] for prefix in prefixes]
+        first, last = (
+            np.searchsorted(heads, np.frombuffer(b"".join(s.ljust(_HEAD_BYTES, pad) for s in starts), ">u8"), side)
+            for pad, side in ((b"\0", "left"), (b"\xff", "right"))
+        )
+        return np.unique(np.concatenate([words[:0], *(words[a:b] for a, b in zip(first, last, strict=True))]))
 
     def find(self, term: str) -> int:
-        """The number of a term in the paper's notation, or -1."""
-        text, kind = split(term)
-        parts = text.split(" ", 1) if kind in (Kind.PHRASE, Kind.TITLE_PHRASE) else [text]
-        words = [self._word_number(part) for part in parts]
-        return -1 if -1 in words else int(self.find_keys(np.array([term_key(int(kind), *words)]))[0])
+        """The number of a term as `texts` writes it, or -1. A concept is found in any of its forms."""
+        return int(self.find_all([term])[0])
 
     def find_all(self, terms: Iterable[str]) -> Array:
-        return np.fromiter(map(cache(self.find), terms), np.int64)
+        return self.find_keys(self.glossary.keys_of(list(terms)))
 
     def find_keys(self, keys: Array) -> Array:
-        if not len(self.keys):
-            return np.full(len(keys), -1)
-        places = np.searchsorted(self.keys, keys, sorter=self.key_order)
-        terms = self.key_order[np.minimum(places, len(self.keys) - 1)]
-        return np.where(self.keys[terms] == keys, terms, -1)
+        return places_in(self.keys, keys, self.key_order)
 
     def matrix(self, first: int = 0, last: int | None = None) -> sparse.csr_array:
         """Documents × terms, holding counts: all documents, or those from `first` to before `last`."""
@@ -173,30 +224,39 @@ class Index:
 
     def subset(self, positions: Array) -> Index:
         """Some of the documents as a collection of their own, with its own N and n_t."""
+        from scipy import sparse
+
         positions = np.unique(positions)
-        per_term = (self.keys, self.boilerplate, self.stress)
-        return assemble(
-            self.numbers[positions], self.matrix()[positions], *per_term, self.word_starts, self.word_bytes
-        )
+        starts, terms = gather_rows(self.doc_starts, self.doc_terms, positions)
+        counts, marks = (gather_rows(self.doc_starts, part, positions)[1] for part in (self.doc_counts, self.doc_marks))
+        parts = (marks.astype(np.uint16) << 8 | counts, terms.view(np.int32), starts.astype(np.int32))
+        matrix = sparse.csr_array(parts, shape=(len(positions), len(self.keys)))
+        return assemble(self.numbers[positions], self.traits[positions], matrix, self.keys, self.shares, self.glossary)
+
+    def _places_of(self, terms: Array) -> tuple[Array, Array]:
+        terms = np.asarray(terms, np.int64)
+        lengths = self.frequency[terms]
+        starts = offsets(lengths)
+        return starts, np.repeat(self.term_starts[terms] - starts[:-1], lengths) + np.arange(starts[-1])
 
     @cached_property
     def _position_of(self) -> Array:
         positions = np.full(self.numbers.max(initial=-1) + 1, -1, np.int32)
-        positions[self.numbers] = np.arange(len(self))
+        live = np.flatnonzero(self.live)
+        positions[self.numbers[live]] = live
         return positions
 
     @cached_property
-    def _words(self) -> tuple[memoryview, memoryview]:
-        return self.word_starts.data, self.word_bytes.data
-
-    def _word(self, number: int) -> str:
-        starts, content = self._words
-        return str(content[starts[number] : starts[number + 1]], "utf-8")
-
-    def _word_number(self, word: str) -> int:
-        known = range(len(self.word_starts) - 1)
-        number = bisect_left(known, word, key=self._word)
-        return number if number in known and self._word(number) == word else -1
+    def _heads(self) -> tuple[Array, Array]:
+        """The first bytes of the words as numbers, ascending, and whose they are."""
+        words = np.flatnonzero(self.kinds == Kind.WORD)
+        content, begins, ends = self.glossary.spans(self.keys[words])
+        heads = np.zeros(len(words), np.uint64)
+        lower = np.frombuffer(bytes(range(256)).lower(), np.uint8)
+        for place in range(_HEAD_BYTES if len(words) else 0):
+            heads = heads << 8 | lower[content.take(begins + place, mode="clip")] * (begins + place < ends)
+        order = np.argsort(heads)
+        return heads[order], words[order]
 
 
 def unit_tfidf(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
@@ -210,14 +270,16 @@ def unit_tfidf(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
 
 def assemble(
     numbers: Numbers,
+    traits: Array,
     counts: sparse.csr_array,
     keys: Array,
-    boilerplate: Array,
-    stress: Array,
-    word_starts: Array,
-    word_bytes: Array,
+    shares: Shares,
+    glossary: Glossary | PaperGlossary,
 ) -> Index:
-    """Number the terms and make their postings. A term in one document can join no theme, and is dropped."""
+    """Number the terms and make their postings. A term in one document can join no theme, and is dropped.
+
+    A count may have marks in its second byte.
+    """
     frequency = np.zeros(len(keys), np.int32)
     np.add.at(frequency, counts.indices, np.int32(1))
     kept = np.flatnonzero(frequency > 1)
@@ -227,21 +289,26 @@ def assemble(
     counts = counts[:, kept]
     counts.sort_indices()
     postings = counts.tocsc()
+    term_starts = offsets(frequency[kept])
+
+    def rows_of(matrix: sparse.csr_array | sparse.csc_array) -> tuple[Array, Array, Array]:
+        items = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
+        return items, matrix.data.astype(np.uint8, copy=False), (matrix.data >> np.uint8(8)).astype(np.uint8)
+
     index = Index(
-        numbers=numbers.astype(np.int32),
-        doc_starts=counts.indptr.astype(np.int64),
-        doc_terms=counts.indices.astype(np.int32, copy=False).view(np.uint32),
-        doc_counts=counts.data,
-        lengths=np.zeros(len(numbers), np.float32),
-        term_starts=offsets(frequency[kept]),
-        term_docs=postings.indices.astype(np.int32, copy=False).view(np.uint32),
-        term_counts=postings.data,
-        keys=keys[kept],
-        key_order=np.argsort(by_frequency),
-        boilerplate=boilerplate[kept],
-        stress=stress[kept],
-        word_starts=word_starts,
-        word_bytes=word_bytes,
+        numbers.astype(np.int32),
+        traits,
+        np.ones(len(numbers), bool),
+        np.zeros(len(numbers), np.float32),
+        counts.indptr.astype(np.int64),
+        *rows_of(counts),
+        term_starts,
+        term_starts[1:],
+        *rows_of(postings),
+        keys[kept],
+        np.argsort(by_frequency),
+        *(share[kept] for share in shares),
+        glossary,
     )
     index.lengths[:] = np.sqrt(index.row_sums(index.rarity**2, DAMPED**2))
     return index

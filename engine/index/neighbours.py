@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Array, offsets
 from engine.index.best import SPARE, bracket, keep_best
-from engine.index.compiled import kernel, kernel_part, places, prefetch, prefetch_row
+from engine.index.compiled import between, kernel, kernel_part, prefetch, prefetch_row
 from engine.index.index import Index
 from engine.index.relation import Relation, relation_of
 from engine.index.sets import Sets
@@ -102,7 +102,7 @@ def _add_rare_terms(relation: Relation, space: _Space, products: Array, seed: in
         prefetch_row(starts, term_docs, terms[min(place + 2, len(terms) - 1)])
         gain = space.squared_idf[term]
         if term >= COMMON and gain > 0:
-            for at in places(starts, term):
+            for at in between(starts, relation.term_ends, term):
                 products[term_docs[at]] += gain
 
 

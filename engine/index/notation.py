@@ -1,4 +1,4 @@
-"""The paper's way of writing terms, and where terms lie in a text."""
+"""How terms are written, and where terms lie in a text."""
 
 import re
 from collections.abc import Iterable
@@ -16,15 +16,37 @@ class Kind(IntEnum):
     HEADING = 4  # MeSH, or an author keyword
 
 
-SUFFIXES = ("!!t", "!!p", "!!T", "!!P", "")
+SUFFIXES = ("!!t", "!!p", "!!T", "!!P", "")  # the paper's
+CONCEPT = "!!c"
+KIND_SHIFT = 60  # a term's key has its kind above this bit
+
+# The marks of a term in a record.
+IN_TITLE = 1
+KEYWORD = 2  # its authors gave it as one
+ALONE = 4  # some use lies in no longer term
+CLOSED = 8  # its last use ends a run of words, as a noun does and an adjective does not
+OPENED = 16  # its last use starts one
+IN_TEXT = 32  # some use lies outside the places where publishers put their own words
+
+# The traits of a record.
+NOTICE = 1  # a letter, an erratum, an editorial or the like
+HAS_ABSTRACT = 2
+
 _BETWEEN_WORDS = r"(?:['’][sS])?[\s\-‐‑‒–′'’/()\[\]{}]+"
 
 
 def split(term: str) -> tuple[str, Kind]:
     """A term's text and kind. A heading's text is all of it: "pentamidine!adverse effects*"."""
+    if term.endswith(CONCEPT):
+        return term[:-3], Kind.PHRASE if " " in term else Kind.WORD
     if term[-3:] in SUFFIXES[: Kind.HEADING]:
         return term[:-3], Kind(SUFFIXES.index(term[-3:]))
     return term, Kind.HEADING
+
+
+def is_paper(terms: Iterable[str]) -> bool:
+    """Whether these are the paper's terms, which only an index of those can score exactly."""
+    return any(term[-3:] in SUFFIXES[: Kind.HEADING] for term in terms)
 
 
 def heading_terms(text: str) -> list[str]:

@@ -1,9 +1,9 @@
 """Dense numbers for 64-bit keys, given out as the keys stream past."""
 
 import numpy as np
-from numba import njit
 
 from engine.arrays import Array
+from engine.index.compiled import inlined, kernel
 
 
 class Numbering:
@@ -18,6 +18,10 @@ class Numbering:
     def keys(self) -> Array:
         """The key of each number."""
         return self._keys[: self._count]
+
+    @property
+    def table(self) -> tuple[Array, Array]:
+        return self._slots, self._keys
 
     def number(self, keys: Array) -> Array:
         """Each key's number. Keys not seen before get the next ones, in order."""
@@ -35,17 +39,29 @@ class Numbering:
             self.number(known)
 
 
-@njit(nogil=True, cache=True)
+@inlined
+def _slot_of(slots: Array, known: Array, key: int) -> int:
+    mask = len(slots) - 1
+    slot = ((key ^ key >> 29) * 0x2545F4914F6CDD1D) >> 31 & mask
+    while slots[slot] and known[slots[slot] - 1] != key:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@inlined
+def number_of(slots: Array, known: Array, key: int) -> int:
+    """A key's number in a `Numbering.table`, or -1."""
+    return slots[_slot_of(slots, known, key)] - 1
+
+
+@kernel
 def _number(
     keys: Array, done: int, numbers: Array, slots: Array, known: Array, count: int
 ) -> tuple[int, int]:
     """Number the keys from `done` on, until they end or the table is half full."""
-    mask = len(slots) - 1
     while done < len(keys) and count < len(known):
         key = keys[done]
-        slot = ((key ^ key >> 29) * 0x2545F4914F6CDD1D) >> 31 & mask
-        while slots[slot] and known[slots[slot] - 1] != key:
-            slot = (slot + 1) & mask
+        slot = _slot_of(slots, known, key)
         if not slots[slot]:
             known[count] = key
             count += 1
@@ -53,3 +69,17 @@ def _number(
         numbers[done] = slots[slot] - 1
         done += 1
     return done, count
+
+
+def firsts(numbers: Array, known: int = 0) -> Array:
+    """Where each number from `known` up is first given out."""
+    highest = np.maximum.accumulate(np.append(np.int32(known - 1), numbers))
+    return np.flatnonzero(highest[1:] > highest[:-1])
+
+
+def commonest(groups: Array, choices: Array, votes: Array) -> Array:
+    """For each group, from 0 up, the first item with the choice that has most votes. Choices are hashes."""
+    pairs = Numbering().number(choices * np.uint64(0x100000001B3) + groups.astype(np.uint64))
+    items, totals = firsts(pairs), np.bincount(pairs, votes)
+    items = items[np.lexsort((-totals, groups[items]))]
+    return items[np.diff(groups[items], prepend=-1) > 0]

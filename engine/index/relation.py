@@ -16,6 +16,7 @@ class Relation(NamedTuple):
     doc_starts: Array
     doc_terms: Array
     term_starts: Array
+    term_ends: Array
     term_docs: Array
     frequency: Array
     size: int  # N
@@ -30,6 +31,6 @@ def relation_of(index: Index) -> Relation:
         x = np.arange(len(index) + 1.0)
         width = np.uint16 if len(index) < NARROW else np.uint32
         term_docs, frequency = index.term_docs.astype(width, copy=False), index.frequency.astype(width)
-        postings = (index.doc_starts, index.doc_terms, index.term_starts, term_docs)
+        postings = (index.doc_starts, index.doc_terms, index.term_starts, index.term_ends, term_docs)
         _relations[index] = Relation(*postings, frequency, len(index), x * np.log(x.clip(1)))
     return _relations[index]

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import in_parts, kernel, places
+from engine.index.compiled import between, in_parts, kernel, places
 from engine.index.index import DAMPED, Index
 from engine.index.sets import Sets
 
@@ -22,6 +22,7 @@ class Queries(NamedTuple):
 
 class _Postings(NamedTuple):
     starts: Array
+    ends: Array
     docs: Array
     counts: Array
     worth: Array  # of each count
@@ -79,7 +80,7 @@ def _by_count(index: Index) -> _Postings:
     if index not in _postings:
         scale = 1 / index.lengths.astype(np.float64).clip(1e-9)
         _postings[index] = _Postings(
-            index.term_starts, index.term_docs, index.term_counts, DAMPED.astype(float), scale
+            index.term_starts, index.term_ends, index.term_docs, index.term_counts, DAMPED.astype(float), scale
         )
     return _postings[index]
 
@@ -106,7 +107,7 @@ def _search(postings: _Postings, queries: Queries, floors: Array, threads: int) 
 def _add_up(postings: _Postings, query: Queries, sums: Array) -> None:
     for place in range(len(query.terms)):
         term, value = query.terms[place], query.values[place]
-        for at in places(postings.starts, term):
+        for at in between(postings.starts, postings.ends, term):
             sums[postings.docs[at]] += value * postings.worth[postings.counts[at]]
 
 
@@ -122,7 +123,7 @@ def _search_each(
             return row
         for place in range(queries.starts[row], queries.starts[row + 1]):
             term, value = queries.terms[place], queries.values[place]
-            holders = postings.docs[postings.starts[term] : postings.starts[term + 1]]
+            holders = postings.docs[postings.starts[term] : postings.ends[term]]
             counts = postings.counts[postings.starts[term] :]
             for at in range(len(holders) if value > 0 else 0):
                 doc = docs[np.uint64(touched)] = holders[at]

@@ -1,5 +1,11 @@
 """Function words. No word here has a subject, so "system", "cell" and "back" are not among them."""
 
+from functools import cache
+
+import numpy as np
+
+from engine.arrays import Array
+
 ENGLISH = """
 a about above across after again against all almost along already also although always am among amongst an
 and another any anybody anyone anything are aren't around as at be became because become becomes been before
@@ -43,3 +49,30 @@ OTHER_LANGUAGES = (
     """а без был была были было в во все для до его если же за и из или их к как на не но о об от по после при
     с со так также то только у что это""",
 )
+
+# These are in a script of their own, so they need no test of the language. The paper's terms keep them.
+HINDI = """अपने इस उस एक और कर करने का कि किया की के को गया जो तक था थी थे नहीं ने पर भी में यह या लिए वह से हम
+ही है हैं हो"""
+
+
+@cache
+def stop_lists() -> dict[str, int]:
+    """For each stop word, a bit for every list that has it. English is the lowest."""
+    lists: dict[str, int] = {}
+    for language, words in enumerate((ENGLISH, *OTHER_LANGUAGES)):
+        for word in words.split():
+            lists[word] = lists.get(word, 0) | 1 << language
+    return lists
+
+
+def stopped(languages: Array, text_of: Array, texts: int) -> Array:
+    """Which tokens are stop words: in English, or in another language that their text has plenty of."""
+    english = languages & 1 == 1
+    other = np.flatnonzero((languages > 0) & ~english)
+    enough = np.maximum(2, np.bincount(text_of[english], minlength=texts) / 3)
+    spoken = np.ones(texts, np.uint8)
+    for language in range(1, len(OTHER_LANGUAGES) + 1):
+        uses = np.bincount(text_of[other[languages[other] >> language & 1 == 1]], minlength=texts)
+        spoken[uses >= enough] |= 1 << language
+    english[other] = languages[other] & spoken[text_of[other]] > 0
+    return english

@@ -26,7 +26,7 @@ from engine.index.characters import (
 )
 
 # Character classes: the gaps, and then these.
-_APOSTROPHE, _DIGIT, _SMALL, _CAPITAL = range(STOP + 1, STOP + 5)
+APOSTROPHE, DIGIT, SMALL, CAPITAL = range(STOP + 1, STOP + 5)
 _GAPS = {
     HYPHEN: "-‐‑‒–\u00ad′",
     SLASH: "/",
@@ -34,9 +34,9 @@ _GAPS = {
     OPEN: "([{",
     COMMA: ",",
     STOP: ".;:!?—…。",
-    _APOSTROPHE: "'’",
+    APOSTROPHE: "'’",
 }
-_LAST = 0xFFFF  # characters past the basic plane are symbols
+LAST = 0xFFFF  # characters past the basic plane are symbols
 
 
 class Tokens(NamedTuple):
@@ -66,7 +66,7 @@ def scan(characters: Array, bounds: Array) -> Tokens:
         np.zeros(len(bounds), np.int64),
         *(np.empty(room, kind) for kind in (np.uint64, np.int32, np.int32, np.uint8, np.uint8)),
     )
-    _scan(characters, bounds, *_character_tables(), tokens)
+    _scan(characters, bounds, *character_tables(), tokens)
     return Tokens(tokens.starts, *(column[: tokens.starts[-1]] for column in tokens[1:]))
 
 
@@ -82,15 +82,15 @@ def _character_folding() -> dict[int, int]:
 
 
 @cache
-def _character_tables() -> tuple[Array, Array]:
+def character_tables() -> tuple[Array, Array]:
     """The class of each character, and its lower-case form."""
-    lower = np.arange(_LAST + 1, dtype=np.uint32)
+    lower = np.arange(LAST + 1, dtype=np.uint32)
     as_text = lower.view("U1")
-    classes = np.full(_LAST + 1, SYMBOL, np.uint8)
-    classes[np.strings.isalnum(as_text)] = _SMALL
-    classes[[code for code in range(0x300, 0x1100) if unicodedata.category(chr(code))[0] == "M"]] = _SMALL
-    classes[np.strings.isupper(as_text)] = _CAPITAL
-    classes[np.strings.isdigit(as_text)] = _DIGIT
+    classes = np.full(LAST + 1, SYMBOL, np.uint8)
+    classes[np.strings.isalnum(as_text)] = SMALL
+    classes[[code for code in range(0x300, 0x1100) if unicodedata.category(chr(code))[0] == "M"]] = SMALL
+    classes[np.strings.isupper(as_text)] = CAPITAL
+    classes[np.strings.isdigit(as_text)] = DIGIT
     classes[np.strings.isspace(as_text)] = SPACE
     for gap, characters in _GAPS.items():
         classes[list(map(ord, characters))] = gap
@@ -106,27 +106,27 @@ def _scan(characters: Array, bounds: Array, classes: Array, lower: Array, tokens
         first, last = bounds[text], bounds[text + 1]
         at, gap = first, STOP
         while at < last:
-            kind = classes[characters[at] & _LAST] if characters[at] <= _LAST else SYMBOL
-            if kind < _DIGIT:
+            kind = classes[characters[at] & LAST] if characters[at] <= LAST else SYMBOL
+            if kind < DIGIT:
                 if gap < kind <= STOP:
                     gap = kind
                 at += 1
                 continue
 
-            begin, starts_capital, capitals, smalls, possessive = at, kind == _CAPITAL, 0, 0, 0
+            begin, starts_capital, capitals, smalls, possessive = at, kind == CAPITAL, 0, 0, 0
             word = np.uint64(0xCBF29CE484222325)  # FNV-1a
-            while at < last and characters[at] <= _LAST:
+            while at < last and characters[at] <= LAST:
                 kind = classes[characters[at]]
-                if kind < _DIGIT:
+                if kind < DIGIT:
                     # An apostrophe before a letter is part of the word ("don't"), unless it is a final 's.
-                    if kind != _APOSTROPHE or at + 1 == last or classes[characters[at + 1] & _LAST] < _SMALL:
+                    if kind != APOSTROPHE or at + 1 == last or classes[characters[at + 1] & LAST] < SMALL:
                         break
-                    is_final = at + 2 == last or classes[characters[at + 2] & _LAST] < _DIGIT
-                    if is_final and lower[characters[at + 1] & _LAST] == 0x73:
+                    is_final = at + 2 == last or classes[characters[at + 2] & LAST] < DIGIT
+                    if is_final and lower[characters[at + 1] & LAST] == 0x73:
                         possessive = 2
                         break
-                capitals += kind == _CAPITAL
-                smalls += kind == _SMALL
+                capitals += kind == CAPITAL
+                smalls += kind == SMALL
                 word = (word ^ np.uint64(lower[characters[at]])) * np.uint64(0x100000001B3)
                 at += 1
 

@@ -1,0 +1,27 @@
+"""What an index keeps of a record besides its terms."""
+
+from hashlib import blake2b
+
+from engine.index.notation import HAS_ABSTRACT, NOTICE
+from engine.records import Record
+
+_NOTICE_TYPES = frozenset(
+    {
+        *("comment", "editorial", "editorial material", "letter", "news", "news item"),
+        *("correction", "erratum", "published erratum", "expression of concern"),
+        *("retraction", "retraction of publication", "retraction notice"),
+    }
+)
+
+
+def content_hash(record: Record) -> bytes:
+    """Documents lie in its order, so that no result depends on the order in which they came."""
+    content = "\n".join((record.title, record.abstract, *record.mesh, *record.subject_keywords))
+    return blake2b(content.encode(errors="replace"), digest_size=8).digest()
+
+
+def traits_of(record: Record) -> int:
+    traits = HAS_ABSTRACT if record.abstract else 0
+    if not _NOTICE_TYPES.isdisjoint(map(str.lower, record.publication_types)):
+        traits |= NOTICE
+    return traits
