@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Array, row_of_each
+from engine.arrays import Array
 from engine.index.compiled import kernel
 from engine.index.folding import BASE
 from engine.index.glossary import Abbreviations, places_in
@@ -11,7 +11,6 @@ from engine.index.segment import Segment
 from engine.index.stream import (
     CASE_UNSURE,
     JOINT,
-    LINK,
     MOST_WORDS,
     PLACE,
     PLAIN,
@@ -26,6 +25,7 @@ _FEWEST_DEFINITIONS = 2  # before a short form is read as the long one in other 
 _AGREEMENT = 0.75  # the share of its definitions that must be alike for that
 _SHORTEST_CERTAIN = 3  # letters. Two have too many meanings
 _MOST_IN_LOWER_CASE = 0.2  # of its uses. "CAT" is also an animal
+_CLEARLY = 1.3  # times as many records
 
 
 def learn_abbreviations(sample: Segment) -> Abbreviations:
@@ -41,7 +41,9 @@ def learn_abbreviations(sample: Segment) -> Abbreviations:
     short_forms = Stream(np.arange(count + 1), defined.shorts[main], np.zeros(count, np.uint8), spellings)
     long_forms = stream.spans(defined.begins[main], defined.lengths[main])
     support, nothing = np.bincount(of_short[is_main], minlength=count), np.zeros(count, bool)
-    known = Abbreviations(shorts, longs[main], support, nothing, nothing, short_forms.compact(), long_forms.compact())
+    known = Abbreviations(
+        shorts, longs[main], support, nothing, nothing, short_forms.compact(), long_forms.compact()
+    )
 
     definitions = np.bincount(of_short, minlength=count)
     alike = np.bincount(of_short, _is_alike(sample, known, of_short), count)
@@ -55,7 +57,8 @@ def learn_abbreviations(sample: Segment) -> Abbreviations:
     candidates = np.flatnonzero(is_clear & (with_short > definitions))
     begins, _, found = _long_forms_in(stream, known, candidates)
     with_long = np.maximum(_records_with(stream, begins, found, count), definitions)
-    is_usual = is_clear & (with_short > with_long + (with_long - definitions))
+    # A long form says more, so the short one must be clearly the commoner.
+    is_usual = is_clear & (with_short > _CLEARLY * with_long) & (with_short > definitions + 1)
     is_long_enough = np.diff(spellings.lines.starts)[defined.shorts[main]] > _SHORTEST_CERTAIN
     return known._replace(is_usual=is_usual, is_certain=is_clear & ~is_usual & is_long_enough)
 
@@ -75,7 +78,9 @@ def rewritten(segment: Segment, known: Abbreviations) -> Stream:
     is_usual[is_usual] = _is_alike(segment, known, rows, is_usual)
     shortened = defined.begins[is_usual], defined.lengths[is_usual], rows[is_usual]
     elsewhere = _long_forms_in(stream, known, np.flatnonzero(known.is_usual))
-    splices = [(at, length, short_begins[row], np.ones_like(row)) for at, length, row in (shortened, elsewhere)]
+    splices = [
+        (at, length, short_begins[row], np.ones_like(row)) for at, length, row in (shortened, elsewhere)
+    ]
 
     uses = np.flatnonzero((spellings.sorts == SHORT_FORM)[stream.words])
     given = _with_record(stream, defined.begins, spellings.keys[defined.shorts])
@@ -101,11 +106,16 @@ def rewritten(segment: Segment, known: Abbreviations) -> Stream:
     return Stream(out[0], out[1][:end], out[2][:end], Spellings.joined([part.spellings for part in parts]))
 
 
-def _is_alike(segment: Segment, known: Abbreviations, rows: Array, chosen: Array | slice = slice(None)) -> Array:
+def _is_alike(
+    segment: Segment, known: Abbreviations, rows: Array, chosen: Array | slice = slice(None)
+) -> Array:
     """Whether each definition's long form is the known one, or has at least half of its words."""
     stream, forms, rows = segment.stream, known.long_forms, rows[chosen]
     begins, lengths = segment.definitions.begins[chosen], segment.definitions.lengths[chosen]
-    ours, theirs = stream.word_ids(begins, lengths), forms.word_ids(forms.starts[:-1], np.diff(forms.starts))[rows]
+    ours, theirs = (
+        stream.word_ids(begins, lengths),
+        forms.word_ids(forms.starts[:-1], np.diff(forms.starts))[rows],
+    )
     shared = ((ours[:, :, None] == theirs[:, None, :]).any(axis=2) & (ours > 0)).sum(axis=1)
     is_same = stream.keys(begins, lengths) == known.longs[rows]
     return is_same | (2 * shared > np.maximum(lengths, np.diff(forms.starts)[rows]))
@@ -142,7 +152,7 @@ def _records_with(stream: Stream, tokens: Array, rows: Array, count: int) -> Arr
 
 @kernel
 def _splice(starts: Array, words: Array, flags: Array, table: Array, out: tuple[Array, Array, Array]) -> None:
-    """A row of the table is a run of tokens and the run that takes its place: begin, length, begin, length."""
+    """A row of the table is the begin and length of a run of tokens, and of the run that replaces it."""
     new_starts, new_words, new_flags = out
     row = count = 0
     for text in range(len(starts) - 1):

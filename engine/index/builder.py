@@ -60,7 +60,9 @@ def build_index(
 def _glossary(segments: list[Segment], rows: list[Array], positions: list[Array], order: Array) -> Glossary:
     lengths = np.concatenate([np.diff(segment.stream.starts) for segment in segments])
     count = np.searchsorted(np.cumsum(lengths[order]), SAMPLE_WORDS) + 1
-    pieces = [segment.take(np.flatnonzero(at < count)) for segment, at in zip(segments, positions, strict=True)]
+    pieces = [
+        segment.take(np.flatnonzero(at < count)) for segment, at in zip(segments, positions, strict=True)
+    ]
     sample = Segment.joined(pieces).take(np.argsort(np.concatenate([at[at < count] for at in positions])))
     usage = Usage.joined(Usage.of(segment.stream, some) for segment, some in zip(segments, rows, strict=True))
     return glossary_of(usage, *learn_from_sample(sample))

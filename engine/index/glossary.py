@@ -90,7 +90,9 @@ class Glossary(NamedTuple):
         hashes, headings = self.hashes[rows], np.flatnonzero(self.kinds[rows] == Kind.HEADING)
         descriptors = [text.partition("!")[0] for text in self.lines.take(rows[headings]).texts()]
         # Headings are in lower case, which hides that "AIDS" is no plural.
-        plain, capitals = (self._hashes_of(texts) for texts in (descriptors, list(map(str.upper, descriptors))))
+        plain, capitals = (
+            self._hashes_of(texts) for texts in (descriptors, list(map(str.upper, descriptors)))
+        )
         hashes[headings] = np.where(self.rows_of(capitals) >= 0, capitals, plain)
         rows[headings] = self.rows_of(hashes[headings])
         ids = np.zeros((len(keys), MOST_WORDS), np.int32)

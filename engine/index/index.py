@@ -194,7 +194,9 @@ class Index:
         heads, words = self._heads
         starts = [prefix.lower().encode(errors="replace")[:_HEAD_BYTES] for prefix in prefixes]
         first, last = (
-            np.searchsorted(heads, np.frombuffer(b"".join(s.ljust(_HEAD_BYTES, pad) for s in starts), ">u8"), side)
+            np.searchsorted(
+                heads, np.frombuffer(b"".join(s.ljust(_HEAD_BYTES, pad) for s in starts), ">u8"), side
+            )
             for pad, side in ((b"\0", "left"), (b"\xff", "right"))
         )
         return np.unique(np.concatenate([words[:0], *(words[a:b] for a, b in zip(first, last, strict=True))]))
@@ -228,10 +230,14 @@ class Index:
 
         positions = np.unique(positions)
         starts, terms = gather_rows(self.doc_starts, self.doc_terms, positions)
-        counts, marks = (gather_rows(self.doc_starts, part, positions)[1] for part in (self.doc_counts, self.doc_marks))
+        counts, marks = (
+            gather_rows(self.doc_starts, part, positions)[1] for part in (self.doc_counts, self.doc_marks)
+        )
         parts = (marks.astype(np.uint16) << 8 | counts, terms.view(np.int32), starts.astype(np.int32))
         matrix = sparse.csr_array(parts, shape=(len(positions), len(self.keys)))
-        return assemble(self.numbers[positions], self.traits[positions], matrix, self.keys, self.shares, self.glossary)
+        return assemble(
+            self.numbers[positions], self.traits[positions], matrix, self.keys, self.shares, self.glossary
+        )
 
     def _places_of(self, terms: Array) -> tuple[Array, Array]:
         terms = np.asarray(terms, np.int64)

@@ -57,7 +57,9 @@ class Matcher:
         word_rows[order] = self._glossary.rows_of(spellings.keys[order])
         local = Numbering()
         local.number(self._phrases)
-        words = _Words(spellings.keys, spellings.scales, np.where(word_rows >= 0, local.number(word_rows), -1))
+        words = _Words(
+            spellings.keys, spellings.scales, np.where(word_rows >= 0, local.number(word_rows), -1)
+        )
         openings = _Openings(*self._openings.table, self._concepts)
         rows, room = local.keys, len(stream.words) + 1
         while True:

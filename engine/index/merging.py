@@ -120,7 +120,9 @@ def write_rows(part: Part, term_of: Array, by_doc: Postings) -> None:
     """Each of the part's records, with its terms ascending."""
     matches = part.matches()
     terms, lengths = term_of[matches.rows], by_doc.ends[part.positions] - by_doc.starts[part.positions]
-    stretches = np.cumsum(lengths + _POSTINGS_SORTED_AT_ONCE // _ROWS_SORTED_AT_ONCE) // _POSTINGS_SORTED_AT_ONCE
+    stretches = (
+        np.cumsum(lengths + _POSTINGS_SORTED_AT_ONCE // _ROWS_SORTED_AT_ONCE) // _POSTINGS_SORTED_AT_ONCE
+    )
     for some in np.split(np.arange(len(lengths)), np.flatnonzero(np.diff(stretches)) + 1):
         packed = np.empty(lengths[some].sum() + 1, np.uint64)
         _pack(matches, part.rows[some], terms, packed)
@@ -130,13 +132,17 @@ def write_rows(part: Part, term_of: Array, by_doc: Postings) -> None:
 
 def shares_of(by_term: Postings, keys: Array, glossary: Glossary, threads: int = 1) -> Shares:
     tallies = np.zeros((len(keys), len(_COUNTED_MARKS) + 1), np.int32)
-    in_parts(lambda terms: _tally(by_term, _COUNTED_MARKS, tallies, terms.start, terms.stop), len(keys), threads)
+    in_parts(
+        lambda terms: _tally(by_term, _COUNTED_MARKS, tallies, terms.start, terms.stop), len(keys), threads
+    )
     titled, as_keyword, alone, closed, opened, in_text, repeated = tallies.T
     frequency = by_term.ends - by_term.starts[: len(keys)]
     # Authors repeat their subject and put it in the title. "Significantly" and "think" get neither.
     stress = np.maximum(repeated, titled) / frequency
     headings = np.flatnonzero(glossary.kinds_of(keys) == Kind.HEADING)
-    stress[headings] = heading_stress(glossary.texts(keys[headings]), frequency[headings], as_keyword[headings])
+    stress[headings] = heading_stress(
+        glossary.texts(keys[headings]), frequency[headings], as_keyword[headings]
+    )
     in_titles = titled / frequency
     in_titles[headings] = stress[headings] / 2  # a star counts as half
     boilerplate = frequency - in_text >= np.maximum(_ASIDE_RECORDS, _ASIDE_SHARE * frequency)
@@ -149,7 +155,9 @@ def measure_lengths(index: Index, squared_rarity: Array, docs: range) -> None:
     _measure_lengths(rows, squared_rarity, DAMPED**2, index.lengths, docs.start, docs.stop)
 
 
-def _allocated(allocate: Allocate, side: str, items: str, starts: Array, ends: Array, length: int) -> Postings:
+def _allocated(
+    allocate: Allocate, side: str, items: str, starts: Array, ends: Array, length: int
+) -> Postings:
     kinds = {items: np.uint32, "counts": np.uint8, "marks": np.uint8}
     return Postings(starts, ends, *(allocate(f"{side}_{name}", length, kind) for name, kind in kinds.items()))
 

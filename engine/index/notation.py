@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
+from engine.index.marking import concept_spans
 from engine.records import Heading
 
 
@@ -71,10 +72,12 @@ def words_pattern(words: str) -> str:
 
 def mark_terms(text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
     """The spans of the text that are words or phrases among these terms."""
-    pattern = _any_of(tuple(terms))
+    terms = tuple(terms)
+    pattern = _any_of(terms)
+    found = [match.span(1) for match in pattern.finditer(text)] if pattern else []
+    found += concept_spans(text, [split(term)[0] for term in terms if term.endswith(CONCEPT)])
     spans: list[tuple[int, int]] = []
-    for match in pattern.finditer(text) if pattern else ():
-        begin, end = match.span(1)
+    for begin, end in sorted(found):
         if spans and begin <= spans[-1][1]:
             spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
         else:
@@ -84,7 +87,7 @@ def mark_terms(text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
 
 @lru_cache(maxsize=8)
 def _any_of(terms: tuple[str, ...]) -> re.Pattern[str] | None:
-    texts = {text for text, kind in map(split, terms) if kind != Kind.HEADING}
+    texts = {split(term)[0] for term in terms if is_paper([term])}
     choices = "|".join(map(words_pattern, sorted(texts, key=len, reverse=True)))
     # The look-ahead lets phrases overlap: "pneumocystis carinii" and "carinii pneumonia".
     return re.compile(rf"(?<![^\W_])(?=({choices})(?![^\W_]))", re.IGNORECASE) if texts else None

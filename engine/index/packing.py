@@ -17,7 +17,9 @@ def packed(parts: Any, prefix: str = "") -> dict[str, Array]:
 
 def unpacked(kind: type[Packed], arrays: Mapping[str, Array], prefix: str = "") -> Packed:
     parts = {
-        name: unpacked(part, arrays, f"{prefix}{name}-") if hasattr(part, "_fields") else arrays[prefix + name]
+        name: unpacked(part, arrays, f"{prefix}{name}-")
+        if hasattr(part, "_fields")
+        else arrays[prefix + name]
         for name, part in get_type_hints(kind).items()
     }
     return kind(**parts)

@@ -9,7 +9,7 @@ from engine.arrays import Array, row_of_each
 from engine.index.compiled import kernel
 from engine.index.folding import BASE
 from engine.index.lines import Lines
-from engine.index.numbering import Numbering, commonest, firsts
+from engine.index.numbering import Numbering, commonest
 from engine.index.stream import JOINT, LETTER, LINK, MOST_WORDS, ROLE, UNSPACED, WORD, Stream, votes
 
 _FEW_RECORDS = 2000  # under which two records make a phrase. Otherwise it takes three

@@ -80,7 +80,12 @@ def _by_count(index: Index) -> _Postings:
     if index not in _postings:
         scale = 1 / index.lengths.astype(np.float64).clip(1e-9)
         _postings[index] = _Postings(
-            index.term_starts, index.term_ends, index.term_docs, index.term_counts, DAMPED.astype(float), scale
+            index.term_starts,
+            index.term_ends,
+            index.term_docs,
+            index.term_counts,
+            DAMPED.astype(float),
+            scale,
         )
     return _postings[index]
 

@@ -81,16 +81,11 @@ class Segment(NamedTuple):
         pool = SpellingPool()
         rows = [pool.add(part.stream.spellings) for part in parts]
         before = offsets(np.array([len(part.stream.words) for part in parts]))
-        columns = zip(
-            *(
-                (part.hashes, part.traits, np.diff(stream.starts), row[stream.words], stream.flags)
-                + (defined.begins + shift, defined.lengths, row[defined.shorts])
-                for part, row, shift in zip(parts, rows, before, strict=False)
-                for stream, defined in [(part.stream, part.definitions)]
-            ),
-            strict=True,
-        )
-        hashes, traits, lengths, words, flags, *definitions = map(np.concatenate, columns)
+        columns = []
+        for (hashes, traits, stream, defined), row, shift in zip(parts, rows, before, strict=False):
+            moved = defined._replace(begins=defined.begins + shift, shorts=row[defined.shorts])
+            columns.append((hashes, traits, np.diff(stream.starts), row[stream.words], stream.flags, *moved))
+        hashes, traits, lengths, words, flags, *definitions = map(np.concatenate, zip(*columns, strict=True))
         stream = Stream(offsets(lengths), words, flags, pool.spellings())
         return cls(hashes, traits, stream, Definitions(*definitions))
 
@@ -214,7 +209,9 @@ def _roles_of_stop_words(tokens: Tokens, at: Array, usual: Array) -> Array:
 def _places(texts: list[str], tokens: Tokens, text_of: Array) -> Array:
     lengths = np.diff(tokens.starts)
     is_title = np.arange(len(texts)) % 2 == 0
-    aside = np.repeat(np.where(is_title | (lengths >= _FEWEST_WITH_ASIDES), ASIDE, 0).astype(np.uint8), lengths)
+    aside = np.repeat(
+        np.where(is_title | (lengths >= _FEWEST_WITH_ASIDES), ASIDE, 0).astype(np.uint8), lengths
+    )
     title = np.repeat(np.where(is_title, TITLE | CASE_UNSURE, 0).astype(np.uint8), lengths)
     return title | aside * asides(texts, tokens, text_of)
 

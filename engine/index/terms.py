@@ -26,7 +26,7 @@ def terms_in(index: Index, record: Record) -> tuple[Array, Array]:
 def forms_of(index: Index, typed: str) -> Array:
     """The index's terms for a word, phrase or heading as a person types it. The commonest comes first."""
     typed = typed.strip()
-    text, kind = split(typed)
+    text = split(typed)[0]
     if (exact := index.find(typed)) >= 0:
         return np.array([exact])
     if isinstance(index.glossary, Glossary):

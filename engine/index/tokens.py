@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from engine.arrays import Array, offsets
 from engine.index.characters import (
@@ -24,6 +23,7 @@ from engine.index.characters import (
     SYMBOL,
     UPPER,
 )
+from engine.index.compiled import kernel
 
 # Character classes: the gaps, and then these.
 APOSTROPHE, DIGIT, SMALL, CAPITAL = range(STOP + 1, STOP + 5)
@@ -98,7 +98,7 @@ def character_tables() -> tuple[Array, Array]:
     return classes, lower
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _scan(characters: Array, bounds: Array, classes: Array, lower: Array, tokens: Tokens) -> None:
     starts, hashes, begins, ends, gaps, shapes = tokens
     count = 0

@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array, best_first, gather_rows
 from engine.index.index import DAMPED, Index
 from engine.index.scoring import closeness_to
-from engine.index.terms import terms_of_record
+from engine.index.terms import terms_in
 from engine.records import Record
 
 _LEAST_STRESS = 0.05
@@ -32,9 +32,8 @@ class Vector(NamedTuple):
     @classmethod
     def of_text(cls, index: Index, text: str) -> Vector:
         is_short = len(text.split(maxsplit=_TITLE_WORDS)) <= _TITLE_WORDS
-        counts = terms_of_record(Record(title=text) if is_short else Record(abstract=text))
-        known = cls.read(index, counts)
-        return cls(known.terms, DAMPED[known.values.clip(max=255).astype(int)])._stressed(index)
+        terms, counts = terms_in(index, Record(title=text) if is_short else Record(abstract=text))
+        return cls(terms, DAMPED[counts])._stressed(index)
 
     @classmethod
     def read(cls, index: Index, values: Mapping[str, float]) -> Vector:

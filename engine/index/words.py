@@ -17,6 +17,7 @@ from engine.index.characters import (
     STOP,
     SYMBOL,
     UNSPACED,
+    UNSPACED_BLOCKS,
     UPPER,
 )
 from engine.index.compiled import inlined, kernel
@@ -24,15 +25,6 @@ from engine.index.tokens import APOSTROPHE, CAPITAL, DIGIT, LAST, SMALL, Tokens,
 
 # More classes of character: one that is a word, one that marks such a character, and one of a foreign word.
 _CHARACTER, _MARK, _KATAKANA = range(CAPITAL + 1, CAPITAL + 4)
-_UNSPACED_BLOCKS = (
-    (0x0E00, 0x0F00),  # Thai, Lao
-    (0x1000, 0x10A0),  # Myanmar
-    (0x1780, 0x1800),  # Khmer
-    (0x3005, 0x3008),  # Han
-    (0x3400, 0x4DC0),
-    (0x4E00, 0xA000),
-    (0xF900, 0xFB00),
-)
 _HIRAGANA = slice(0x3040, 0x30A0)  # endings and particles, which part the words of Japanese
 _KATAKANA_BLOCK = slice(0x30A1, 0x3100)
 _PARTICLES = "的了吗呢吧啊"
@@ -53,10 +45,10 @@ def scan_words(characters: Array, bounds: Array) -> Tokens:
 @cache
 def _classes() -> Array:
     classes = character_tables()[0].copy()
-    for first, last in _UNSPACED_BLOCKS:
+    for first, last in UNSPACED_BLOCKS:
         block = classes[first:last]
         block[block == SMALL] = _CHARACTER
-    for first, last in _UNSPACED_BLOCKS[:3]:
+    for first, last in UNSPACED_BLOCKS[:3]:
         classes[[code for code in range(first, last) if unicodedata.category(chr(code))[0] == "M"]] = _MARK
     classes[_KATAKANA_BLOCK] = _KATAKANA
     classes[_HIRAGANA] = classes[list(map(ord, _PARTICLES + "・"))] = COMMA

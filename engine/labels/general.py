@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.arrays import Array, Numbers
-from engine.index.index import WORD_BITS, Index
+from engine.index.index import Index
 from engine.index.notation import SUFFIXES, Kind, split
 from engine.labels.forms import singular, words_of
 
@@ -24,7 +24,7 @@ class Words:
         return self._index.positions(numbers)
 
     def may_label(self, terms: Array) -> Array:
-        return (self._index.keys[terms] >> 2 * WORD_BITS <= Kind.PHRASE) & ~self._index.boilerplate[terms]
+        return (self._index.kinds[terms] <= Kind.PHRASE) & ~self._index.boilerplate[terms]
 
     def count(self, numbers: Numbers) -> tuple[Array, Array]:
         return self._index.count(self.rows(numbers))

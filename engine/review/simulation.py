@@ -40,7 +40,9 @@ def screen(records: Sequence[Record], included: Array, start: Sequence[int], job
     starts = range(0, len(records), _INDEX_BATCH)
     batches = [(numbers[at : at + _INDEX_BATCH], records[at : at + _INDEX_BATCH]) for at in starts]
     pool = scattered(numbers)  # a file may be sorted by its labels, so its order must not break ties
-    queue = Queue(pool, lambda rows: [records[row] for row in rows], cache(lambda: build_index(batches)))
+    queue = Queue(
+        pool, lambda rows: [records[row] for row in rows], cache(lambda: build_index(batches, paper=True))
+    )
     seen = np.array(start, np.int32)
     while len(seen) < len(records):
         job.report("Screening", len(seen), len(records))

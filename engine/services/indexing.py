@@ -39,13 +39,13 @@ class Indexing:
         def make() -> dict[str, Array]:
             from engine.index.builder import build_index
 
-            return build_index(records.batches(), job, len(records)).arrays()
+            return build_index(records.batches(), job, len(records), paper=True).arrays()
 
         with self._lock:
             key = self.key
             if self._held is None or self._held[0] != key:
                 self._held = None  # a large index should not be in memory twice
-                self._held = key, Index(**cached(self._project.folder, "index", key, make))
+                self._held = key, Index.from_arrays(cached(self._project.folder, "index", key, make))
             return self._held[1]
 
     def describe(self, numbers: Numbers, name: str | None = None) -> Theme:

@@ -84,7 +84,9 @@ def _run_seeds(
         if search not in _seeders:
             _seeders.clear()
             # Arrays arrive read-only, which to the kernels would be another type to compile for.
-            index = Index(**{name: np.require(array, requirements="W") for name, array in arrays.items()})
+            index = Index.from_arrays(
+                {name: np.require(array, requirements="W") for name, array in arrays.items()}
+            )
             _seeders[search] = Seeder(
                 index if sample is None else index.subset(index.positions(sample)), settings
             )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.index.compiled import inlined, kernel_part, places, prefetch_row
+from engine.index.compiled import between, inlined, kernel_part, prefetch_row
 from engine.index.relation import Relation
 from engine.themes.workspace import N_S, N_U, SCORE_ZERO, Rules, Workspace
 
@@ -32,7 +32,7 @@ def e_step(relation: Relation, rules: Rules, work: Workspace) -> None:
     for place in range(len(terms)):
         term, gain = terms[place], weights[place]
         if term >= first_read:
-            for at in places(starts, term):
+            for at in between(starts, relation.term_ends, term):
                 doc = members[np.uint64(crossed)] = term_docs[at]
                 before = scores[doc] if scores[doc] > zero else zero
                 scores[doc] = before + gain
@@ -74,7 +74,7 @@ def _look_up(relation: Relation, work: Workspace, term: int, weight: int, n_s: i
     """Take a held term's weight from the documents that lack it. Returns how many stay above the cutoff."""
     members, margins, bits = work.members, work.margins, work.holders[term]
     if bits[-1] >= 0:
-        for at in places(relation.term_starts, term):
+        for at in between(relation.term_starts, relation.term_ends, term):
             doc = relation.term_docs[at]
             bits[doc >> 6] |= 1 << (doc & 63)
         bits[-1] |= -1 << 63

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from engine.arrays import Array, best_first, gather_rows
+from engine.arrays import Array, best_first
 from engine.index.index import Index
 from engine.themes import statistics
 from engine.themes.grower import Steering
@@ -32,7 +32,7 @@ def soft_em(
 ) -> SoftTheme | None:
     """From these documents. Priors are the paper's 0.5, or with `keep_size` what keeps as many members."""
     offered = np.append(np.asarray(steering.allowed), steering.pinned).astype(np.int64)
-    starts, docs = gather_rows(index.term_starts, index.term_docs, offered)
+    starts, docs = index.postings(offered)[:2]
     holds = sparse.csr_array((np.ones(len(docs)), docs, starts), shape=(len(offered), len(index)))
     n, n_t, is_pinned = len(index), index.frequency[offered], np.isin(offered, steering.pinned)
     pz, before = np.zeros(n), np.inf

@@ -29,8 +29,8 @@ def planted(subjects, each, seed=0, share=0.35):
     ]
 
 
-def index_of(records):
-    return build_index([(np.arange(len(records)), records)])
+def index_of(records, paper=True):
+    return build_index([(np.arange(len(records)), records)], paper=paper)
 
 
 def analysis_of(records, settings=DEFAULT, threads=1):

@@ -157,7 +157,7 @@ def test_table_2(shared):
         Record(keywords=tuple(f"k{t}" for t in np.flatnonzero(d < inside if d < n_s else d - n_s < outside)))
         for d in range(n)
     ]
-    index = build_index([(np.arange(n), records)])
+    index = build_index([(np.arange(n), records)], paper=True)
     pool = Grower(index, PAPER).describe(Sets.of([index.positions(np.arange(n_s))]), 40)
     order = [int(text[1:-1]) for text in index.texts(pool.terms)]
     assert sorted(order) == list(range(40))

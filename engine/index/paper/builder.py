@@ -8,12 +8,12 @@ from scipy import sparse
 from engine.arrays import Array, Numbers, offsets
 from engine.errors import ThematicError
 from engine.index.index import Index, Shares, assemble
-from engine.index.paper.glossary import TITLED, WORD_BITS, WORD_MASK, PaperGlossary, term_key
-from engine.index.record_facts import content_hash, traits_of
-from engine.index.stress import heading_stress
 from engine.index.notation import Kind
 from engine.index.numbering import Numbering
+from engine.index.paper.glossary import TITLED, WORD_BITS, WORD_MASK, PaperGlossary, term_key
 from engine.index.paper.terms import Lexicon
+from engine.index.record_facts import content_hash, traits_of
+from engine.index.stress import heading_stress
 from engine.jobs import Job
 from engine.records import Record
 

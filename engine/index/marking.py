@@ -1,0 +1,49 @@
+"""Where concepts lie in a text that is being shown. It needs no index and no kernel."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from engine.index.characters import UNSPACED_BLOCKS
+from engine.index.folding import HYPHENS, keys_of, normalised
+from engine.index.stream import MOST_WORDS
+
+_DEFINED = re.compile(r"\s*\((\w[\w-]{1,11}?)s?[),;]")
+
+
+def concept_spans(text: str, concepts: Sequence[str]) -> list[tuple[int, int]]:
+    """In any of their forms, and as the abbreviations that this text gives them. Spans may overlap."""
+    words = list(_word().finditer(text)) if concepts else []
+    if not words:
+        return []
+    begins, ends = np.array([word.span() for word in words]).T
+    is_joined = [
+        not text[end:begin].strip(" \n" + HYPHENS) for end, begin in zip(ends, begins[1:], strict=False)
+    ]
+    runs = np.cumsum(~np.array([True, *is_joined]))
+    wanted = keys_of(concepts)[0]
+    word_keys, scales = keys_of([normalised(word[0]) for word in words])
+    spans, keys = [], word_keys
+    for more in range(min(MOST_WORDS, len(words))):
+        at = np.flatnonzero(np.isin(keys, wanted) & (runs[: len(keys)] == runs[more:]))
+        spans += zip(begins[at].tolist(), ends[at + more].tolist(), strict=True)
+        keys = keys[:-1] * scales[more + 1 :] + word_keys[more + 1 :]
+    for short in {match[1] for _, end in spans if (match := _DEFINED.match(text, end))}:
+        if short[1:] != short[1:].lower():
+            spans += [use.span() for use in re.finditer(rf"(?<!\w){re.escape(short)}s?(?!\w)", text)]
+    return spans
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    marks = "".join(
+        letter for letter in map(chr, range(0x300, 0x1800)) if unicodedata.category(letter)[0] == "M"
+    )
+    unspaced = "".join(f"{chr(first)}-{chr(last - 1)}" for first, last in UNSPACED_BLOCKS)
+    letter = rf"(?:[^\W_{unspaced}\u3040-\u30ff]|[{marks}\u200c\u200d])"
+    return re.compile(
+        rf"[{unspaced}][{marks}]*|[\u30a1-\u30fa\u30fc]+|{letter}+(?:(?:['’]|\.(?=\d)){letter}+)*"
+    )
