@@ -22,7 +22,20 @@ class ProjectError(ThematicError):
 
 
 class BusyError(ProjectError):
-    """Another build of the project is running."""
+    """Another process is building the project, or writing to it."""
+
+
+class NoProjectError(ProjectError):
+    """A path that holds no project. Each interface adds how to make one, as it does for the next two."""
+
+
+class NoRecordsError(ProjectError):
+    def __init__(self) -> None:
+        super().__init__("The project has no records.")
+
+
+class NotBuiltError(ProjectError):
+    """The project has no themes, or its build is damaged."""
 
 
 class CancelledError(ThematicError):

@@ -12,7 +12,6 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from engine.jobs import Job
 from engine.project import Project
 from sample_data import SAMPLE
 from tests.offline import sitecustomize as network_guard
@@ -78,8 +77,8 @@ def built_project_path(tmp_path_factory):
         if not finished.exists():
             shutil.rmtree(path, ignore_errors=True)
             project = Project.open(path, create=True)
-            project.importing.add([SAMPLE], Job())
-            project.building.build()
+            project.add(SAMPLE)
+            project.build()
             finished.touch()
     return path
 

@@ -5,12 +5,18 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from engine.errors import ThematicError
+from engine.errors import NoProjectError, NoRecordsError, NotBuiltError, ThematicError
 
 _FULL = "The disk is full, so this was not saved. Earlier work is safe: free some space and try again."
 _READ_ONLY = "The project is read-only. Copy the folder to change it."
 _BUSY = "Another process is writing to the project. Try again when it has finished."
 _DAMAGED = "A database of the project is damaged. Restore the folder from a backup."
+# The engine's messages name no command.
+_REMEDIES: dict[type, str] = {
+    NoProjectError: "Make one with `thematic import FILE`.",
+    NoRecordsError: "Run `thematic import FILE`.",
+    NotBuiltError: "Run `thematic build`.",
+}
 _SQLITE = {
     sqlite3.SQLITE_FULL: _FULL,
     sqlite3.SQLITE_IOERR: "The disk refused a read or a write; it may be full. Earlier work is safe.",
@@ -25,7 +31,7 @@ _SQLITE = {
 def explain(error: BaseException) -> str | None:
     """The message for a failure that the person can put right, or None for any other."""
     if isinstance(error, ThematicError):
-        return str(error)
+        return " ".join(filter(None, (str(error), _REMEDIES.get(type(error)))))
     if isinstance(error, OSError):
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             return _FULL

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from engine.errors import ThematicError
 from engine.project import Project
-from engine.store.folder import is_project, write_atomically
+from engine.store.folder import is_project
+from engine.store.scratch import write_atomically
 
 _RECENT = 12
 
@@ -32,7 +33,12 @@ def new_or_open(path: Path) -> Iterator[Project]:
     try:
         yield project
     except ThematicError:
-        if is_new and not project.records.capacity and not any(project.folder.cache.glob("fetch-*")):
+        if (
+            is_new
+            and not project.refresh().corpus.capacity
+            and not any(project.folder.cache.path.glob("fetch-*"))
+        ):
+            project.close()
             shutil.rmtree(path, ignore_errors=True)
         raise
 

@@ -2,12 +2,12 @@
 
 import shutil
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from engine.errors import ProjectError
-from engine.store.folder import Folder
+from engine.store.folder import RECORDS, WORK, Folder, mark_as_current
+from engine.store.scratch import scratch
 
 _ATTEMPTS = 5
 
@@ -20,12 +20,13 @@ def back_up(folder: Folder, target: Path) -> None:
         raise ProjectError(f"{target}: a backup cannot lie inside its project.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".thematic-", dir=target.parent) as scratch:
-            draft = Path(scratch, "draft")
+        with scratch(target.parent) as temporary:
+            draft = temporary / "draft"
             _copy_files(folder, draft)
             # Builds and work refer to records, which are never deleted. So records are copied last.
-            for database in sorted(folder.path.glob("*.sqlite"), reverse=True):
-                _copy_database(database, draft / database.name)
+            for name in (WORK, RECORDS):
+                _copy_database(folder.databases / name, draft / name)
+            mark_as_current(draft)
             draft.rename(target)
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
@@ -34,7 +35,7 @@ def back_up(folder: Folder, target: Path) -> None:
 
 def _copy_files(folder: Folder, draft: Path) -> None:
     """Builds never change, so a copy is sound if no other became current while it was made."""
-    left_out = shutil.ignore_patterns(folder.cache.name, "*.sqlite", "*.sqlite-journal", "*.lock", ".*")
+    left_out = shutil.ignore_patterns("cache", "*.sqlite", "*.sqlite-journal", "*.lock", ".*")
     for _ in range(_ATTEMPTS):
         before = _current_builds(folder)
         try:
@@ -56,6 +57,7 @@ def _current_builds(folder: Folder) -> dict[Path, bytes]:
 
 def _copy_database(source: Path, target: Path) -> None:
     address = f"{source.resolve().as_uri()}?mode=rw"
+    target.touch()  # SQLite would ignore a umask that lets the group write
     with (
         closing(sqlite3.connect(address, uri=True, timeout=30)) as db,
         closing(sqlite3.connect(target)) as copy,

@@ -1,79 +1,92 @@
-"""The project folder: its parts, its format version, and how its databases are opened."""
+"""The project folder: its parts and its format version."""
 
 import json
 import os
-import sqlite3
+import threading
+import weakref
 from pathlib import Path
+from typing import Any
 
-from engine.errors import ProjectError
+from engine.errors import NoProjectError, ProjectError
+from engine.store.cache import Cache
+from engine.store.database import Database
+from engine.store.scratch import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".themes"
+RECORDS, WORK = "records.sqlite", "work.sqlite"
 _MARKER = "project.json"
+_READER_PATIENCE = 600  # seconds: the last step of a very large import keeps readers out for minutes
 
 
 def is_project(path: Path) -> bool:
     return (path / _MARKER).is_file()
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Replace a small file so that a reader, or a crash, sees all of the old text or all of the new."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+def stored_format(path: Path) -> int:
+    if not is_project(path):
+        raise NoProjectError(f"{path}: no project here.")
+    try:
+        stored = int(json.loads((path / _MARKER).read_text(encoding="utf-8"))["format"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise ProjectError(f"{path / _MARKER}: this file is damaged.") from error
+    if stored > FORMAT:
+        raise ProjectError(
+            f"{path}: a newer Thematic wrote this project (format {stored}; this one reads "
+            f"up to {FORMAT}). Upgrade Thematic to open it."
+        )
+    return stored
+
+
+def mark_as_current(path: Path) -> None:
+    write_atomically(path / _MARKER, json.dumps({"format": FORMAT}))
 
 
 class Folder:
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
-        if not is_project(path):
-            if not create:
-                raise ProjectError(f"{path}: no project here. Make one with `thematic import FILE`.")
-            self._create()
-        self._check_format()
-        self.read_only = not os.access(path, os.W_OK)
+    """`databases` is elsewhere only for an older project that could not be upgraded in place."""
+
+    def __init__(self, path: Path, databases: Path | None = None, read_only: bool = False) -> None:
+        self.path, self.databases = path, databases or path
+        self.read_only = read_only or databases is not None or not os.access(path, os.W_OK)
         self.builds = path / "builds"
-        self.cache = path / "cache"
+        self.cache = Cache(self.databases / "cache")
+        self._local = threading.local()
+        self._readers: weakref.WeakSet[Database] = weakref.WeakSet()
+        self._closed = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens connections of its own."""
+        elsewhere = None if self.databases == self.path else self.databases
+        return Folder, (self.path.resolve(), elsewhere, self.read_only)
 
     @property
     def name(self) -> str:
         return self.path.resolve().name.removesuffix(SUFFIX)
 
+    def require_open(self) -> None:
+        if self._closed:
+            raise ProjectError(f"{self.path}: the project has been closed.")
+
     def require_writable(self) -> None:
+        self.require_open()
         if self.read_only:
             raise ProjectError(f"{self.path}: the project is read-only. Copy the folder to change it.")
 
-    def connect(self, name: str, schema: str) -> sqlite3.Connection:
-        """Open a database of the project in autocommit mode, with `schema` run on it if it is new.
+    def connect(self, name: str) -> Database:
+        return Database(self.databases / name, read_only=self.read_only)
 
-        The rollback journal stays, since WAL is unsafe on NFS.
-        """
-        path = (self.path / name).resolve()
-        if not self.read_only:
-            address = f"{path.as_uri()}?mode=rwc"
-        else:
-            address = f"{path.as_uri()}?mode=ro" if path.exists() else "file::memory:"
-        db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=30)
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
-            db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
-        return db
+    @property
+    def reader(self) -> Database:
+        """This thread's connection to the records."""
+        self.require_open()
+        if not hasattr(self._local, "db"):
+            path = self.databases / RECORDS
+            self._local.db = Database(path, read_only=self.read_only, patience=_READER_PATIENCE)
+            self._readers.add(self._local.db)
+        return self._local.db
 
-    def _create(self) -> None:
-        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
-            raise ProjectError(f"{self.path}: this exists and is not a project. Choose another name.")
-        self.path.mkdir(parents=True, exist_ok=True)
-        write_atomically(self.path / _MARKER, json.dumps({"format": FORMAT}))
-
-    def _check_format(self) -> None:
-        try:
-            stored = int(json.loads((self.path / _MARKER).read_text(encoding="utf-8"))["format"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise ProjectError(f"{self.path / _MARKER}: this file is damaged.") from error
-        if stored > FORMAT:
-            raise ProjectError(
-                f"{self.path}: a newer Thematic wrote this project (format {stored}; this one reads "
-                f"up to {FORMAT}). Upgrade Thematic to open it."
-            )
+    def close(self) -> None:
+        self._closed = True
+        for db in list(self._readers):
+            db.close()
+        self.cache.forget()

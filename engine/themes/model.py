@@ -41,7 +41,10 @@ class Summary:
     size: int
     core: int
     trend: tuple[int, ...] = ()  # members in each of up to eight equal spans of the collection's years
-    growth: float = 0.0  # log of its share of the newer half of the records over its share of the older
+    # The log of its share of the newer period over its share of the older; None if that could be chance.
+    growth: float | None = None
+    periods: tuple[int, int] = (0, 0)  # members in the older period and in the newer
+    shares: tuple[float | None, ...] = ()  # of each span's records; None where a span has too few to tell
     children: tuple[str, ...] = ()  # the ids of a cluster's themes, or of a theme's sub-themes
     starred: bool = False
     hidden: bool = False

@@ -1,60 +1,120 @@
-"""How sets of records lie over the years."""
+"""How sets of records lie over the years, and whether chance explains it."""
 
+from math import erfc, exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers, row_of_each
+from engine.themes.model import Summary
 
 MOST_SPANS = 8
 # A stray year such as 1900 must not squeeze all the rest into one span.
 _STRAY_SHARE = 0.005
+# A span or period with fewer records than this, or than this share of all, is no baseline.
+_HANDFUL, _SLIVER = 20, 0.02
 # Records of average age added to every set, so that three recent papers are not the fastest growth.
 _PRIOR_RECORDS = 5
+_FALSE_DISCOVERIES = 0.05  # the share of the sets that show growth which may do so by chance
+_TILTS = np.sinh(np.linspace(-6, 6, 241))  # fine near zero, and wide enough for a set all of one year
 
 
-class Timeline(NamedTuple):
-    """A collection's years, cut into equal spans and into an older and a newer half."""
+class Measures(NamedTuple):
+    """A row for each set."""
 
-    first: int = 0
-    width: int = 1
-    steps: int = 0  # how many spans; none where the records do not differ in year
-    middle: int = 0  # the first year of the newer half
-    newer_share: float = 0.5
+    trends: Array  # members in each span
+    periods: Array  # members in the older period and in the newer
+    chances: Array  # that a random set of its size leans as far to either end of the years
 
-    @classmethod
-    def of(cls, years: Array) -> "Timeline":
-        distinct, counts = np.unique(years[years > 0], return_counts=True)
-        if len(distinct) < 2:
-            return cls()
-        share_until = np.cumsum(counts) / counts.sum()
-        low, high = distinct[np.searchsorted(share_until, (_STRAY_SHARE, 1 - _STRAY_SHARE))].tolist()
+
+class Timeline:
+    """A collection's years, cut into equal spans, and into an older and a newer period of like size."""
+
+    def __init__(self, years: Array) -> None:
+        counts = np.bincount(years[years > 0])
+        self._years = np.flatnonzero(counts)
+        self._counts = counts[self._years]
+        self.spans: list[tuple[int, int]] = []  # each one's first and last year; none if there is one year
+        self.periods: list[tuple[int, int]] = []  # the same; none unless both are fit to be compared
+        self.totals, self.period_totals = np.zeros(0, np.int64), (0, 0)
+        if len(self._years) < 2:
+            return
+        dated, until = int(self._counts.sum()), np.cumsum(self._counts)
+        self._enough = max(_HANDFUL, _SLIVER * dated)
+        low, high = self._years[np.searchsorted(until / dated, (_STRAY_SHARE, 1 - _STRAY_SHARE))].tolist()
         if low == high:
-            low, high = int(distinct[0]), int(distinct[-1])
+            low, high = int(self._years[0]), int(self._years[-1])
         width = -(-(high - low + 1) // MOST_SPANS)
-        count = -(-(high - low + 1) // width)
-        last_older = np.abs(share_until[:-1] - 0.5).argmin()
-        newer_share = float(1 - share_until[last_older])
-        return cls(high + 1 - count * width, width, count, int(distinct[last_older + 1]), newer_share)
+        self.spans = [(last - width + 1, last) for last in range(high, low - 1, -width)][::-1]
+        self.totals = np.bincount(self._span_of(self._years), self._counts).astype(np.int64)
+        last_older = int(np.abs(until[:-1] - dated / 2).argmin())
+        self._middle = int(self._years[last_older + 1])
+        self.period_totals = int(until[last_older]), dated - int(until[last_older])
+        if min(self.period_totals) >= self._enough:
+            older_end = int(self._years[last_older])
+            self.periods = [(int(self._years[0]), older_end), (self._middle, int(self._years[-1]))]
 
-    @property
-    def spans(self) -> list[tuple[int, int]]:
-        """The first and last year of each span. Stray years count toward the nearer end."""
-        starts = range(self.first, self.first + self.steps * self.width, self.width)
-        return [(start, start + self.width - 1) for start in starts]
-
-    def measure(self, years: Array, starts: Array, members: Numbers) -> tuple[Array, Array]:
-        """For sets lying end to end in `members`: their counts in each span, and their growth."""
-        sets = len(starts) - 1
-        if not self.steps:
-            return np.zeros((sets, 0), np.int64), np.zeros(sets)
+    def measure(self, years: Array, starts: Array, members: Numbers) -> Measures:
+        """Of sets that lie end to end in `members`. `years` is by record number."""
+        sets, steps = len(starts) - 1, len(self.spans)
+        if not steps:
+            return Measures(np.zeros((sets, 0), np.int64), np.zeros((sets, 2), np.int64), np.ones(sets))
         dated = years[members]
         rows, dated = row_of_each(starts)[dated > 0], dated[dated > 0]
-        span = np.clip((dated - self.first) // self.width, 0, self.steps - 1)
-        trends = np.bincount(rows * self.steps + span, minlength=sets * self.steps).reshape(sets, self.steps)
-        newer = np.bincount(rows[dated >= self.middle], minlength=sets)
-        older = trends.sum(axis=1) - newer
-        growth = (newer / self.newer_share + _PRIOR_RECORDS) / (
-            older / (1 - self.newer_share) + _PRIOR_RECORDS
+        trends = np.bincount(rows * steps + self._span_of(dated), minlength=sets * steps).reshape(sets, steps)
+        periods = np.bincount(rows * 2 + (dated >= self._middle), minlength=sets * 2).reshape(sets, 2)
+        chances = self._chances(rows, dated, periods) if self.periods else np.ones(sets)
+        return Measures(trends, periods, chances)
+
+    def shares(self, trend: list[int]) -> tuple[float | None, ...]:
+        """A set's share of each span. There are none unless two spans have enough records to compare."""
+        totals = self.totals.tolist()
+        shares = [
+            n / total if total >= self._enough else None for n, total in zip(trend, totals, strict=True)
+        ]
+        return tuple(shares) if len(shares) - shares.count(None) > 1 else ()
+
+    def growth(self, older: int, newer: int) -> float:
+        all_older, all_newer = self.period_totals
+        dated = all_older + all_newer
+        late, early = newer * dated / all_newer, older * dated / all_older
+        return float(np.log((late + _PRIOR_RECORDS) / (early + _PRIOR_RECORDS)))
+
+    def describe(self, row: Summary) -> str:
+        """A row's growth with its two periods and counts, or "" if it shows none."""
+        if row.growth is None:
+            return ""
+        older, newer = (
+            f"{count:,} of {total:,} records in {first if first == last else f'{first}–{last}'}"
+            for count, total, (first, last) in zip(row.periods, self.period_totals, self.periods, strict=True)
         )
-        return trends, np.log(growth)
+        return f"×{exp(row.growth):.1f}: from {older} to {newer}"
+
+    def _span_of(self, years: Array) -> Array:
+        """Stray years count toward the nearer end."""
+        (first, last), steps = self.spans[0], len(self.spans)
+        return np.clip((years.astype(np.int64) - first) // (last - first + 1), 0, steps - 1)
+
+    def _chances(self, rows: Array, dated: Array, periods: Array) -> Array:
+        """A likelihood-ratio test of each set's mean rank in time, which holds for lopsided years too."""
+        total, sizes = self._counts.sum(), periods.sum(axis=1)
+        shares = self._counts / total
+        ranks = np.cumsum(shares) - shares / 2 - 0.5
+        means = np.bincount(rows, np.interp(dated, self._years, ranks), len(sizes)) / sizes.clip(1)
+        tilted = shares * np.exp(np.outer(_TILTS, ranks))
+        tilted_means = tilted @ ranks / tilted.sum(axis=1)
+        rates = _TILTS * tilted_means - np.log(tilted.sum(axis=1))
+        roots = np.interp(
+            means, np.maximum.accumulate(tilted_means), np.sign(_TILTS) * np.sqrt(rates.clip(0))
+        )
+        leaning = np.abs(roots) * np.sqrt(2 * sizes / (1 - sizes / total).clip(1 / total))
+        # The two periods are what is shown, so they must lean the same way.
+        agrees = (periods[:, 1] * self.period_totals[0] - periods[:, 0] * self.period_totals[1]) * means > 0
+        return np.array([erfc(z / sqrt(2)) for z in (leaning * agrees).tolist()])
+
+
+def chance_limit(chances: Array) -> float:
+    """The highest chance that counts as real among so many, by Benjamini and Hochberg's rule."""
+    step = _FALSE_DISCOVERIES / max(len(chances), 1)
+    passing = np.flatnonzero(np.sort(chances) <= step * np.arange(1, len(chances) + 1))
+    return step * (1 + passing.max(initial=0))

@@ -16,12 +16,15 @@ if TYPE_CHECKING:
 # Each module has a Typer `app` that holds these commands.
 _MODULES = {
     "explore": ("explore", "demo"),
-    "records": ("import", "fetch", "sources", "duplicates"),
+    "records": ("import", "fetch", "sources"),
+    "duplicates": ("duplicates",),
     "build": ("build", "analyse"),
     "builds": ("builds",),
-    "browse": ("levels", "themes", "show", "documents"),
+    "browse": ("levels", "themes", "show"),
+    "documents": ("documents",),
     "grow": ("grow", "steer"),
-    "curate": ("edit", "merge", "undo", "redo", "why", "senses", "query"),
+    "curate": ("edit", "merge", "undo", "redo"),
+    "explain": ("why", "senses", "query"),
     "labels": ("labels", "focus", "matrix"),
     "review": ("review", "backup"),
     "export": ("export",),

@@ -1,21 +1,19 @@
-"""`levels`, `themes`, `show` and `documents`."""
+"""`levels`, `themes` and `show`."""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from engine.catalog.catalog import Catalog
+from engine.catalog.naming import MINE, in_order, level_name
 from engine.errors import ThematicError
 from engine.levels.model import KMEANS, THEMES
 from engine.project import Project
-from engine.services.catalog import Catalog, in_order, level_name
-from engine.services.searching import Selection
-from engine.services.view import MINE
 from engine.themes.model import Summary
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.selection import WithinOption, catalog_of, with_selection
+from thematic_tui.cli.common import catalog_in, open_project, print_json, print_table, progress_job, say
+from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
 
 app = typer.Typer()
 
@@ -29,7 +27,7 @@ class Order(StrEnum):
 @app.command()
 def levels(within: WithinOption = None, path: ProjectOption = None, as_json: JsonOption = False) -> None:
     """List the levels: how many clusters each has, and the most themes in one."""
-    catalog = catalog_of(open_project(path), within)
+    catalog = catalog_in(open_project(path), within)
     catalog.require_built()
     rows = catalog.levels()
     if as_json:
@@ -59,32 +57,36 @@ def themes(
 ) -> None:
     """List the themes, or a level's clusters, most important first."""
     project = open_project(path)
-    catalog = catalog_of(project, within)
+    catalog = catalog_in(project, within)
     level = level_name(level) if level is not None else KMEANS if k else None
     if k and level != KMEANS:
         raise ThematicError("--k goes with --level k-means.")
     if level == KMEANS:
         _find_kmeans(project, catalog, k)
+        catalog = catalog_in(project, within)
     if match is None:
         if level != MINE:
             catalog.require_built()
         rows, scores = catalog.summaries(level or THEMES, hidden=hidden), {}
     else:
-        found = project.searching.themes(match, level, catalog=catalog, hidden=hidden)
+        from engine.catalog import searching
+
+        found = searching.themes(catalog, match, level, hidden=hidden)
         rows, scores = [row for row, _ in found], {row.id: score for row, score in found}
-    if sort == Order.GROWTH and not catalog.spans:
-        raise ThematicError("Growth cannot be measured: the records do not differ in year.")
+    if sort == Order.GROWTH and not catalog.timeline.periods:
+        raise ThematicError("Growth cannot be measured: too few of the records differ in year.")
     rows = in_order([row for row in rows if row.starred or not starred], sort)[:top]
     more: dict[str, list[object]] = {"score": [scores[row.id] for row in rows]} if scores else {}
     if focus is not None:
-        labels = project.labelling.row_labels([row.id for row in rows], focus, catalog)
+        from engine.catalog.labelling import row_labels
+
+        labels = row_labels(catalog, [row.id for row in rows], focus)
         more["labels"] = [each if as_json else " · ".join(each) or "–" for each in labels]
     if as_json:
-        listed = printing.themes_json(project, [(catalog.theme(row.id), row) for row in rows])
+        listed = printing.themes_json(catalog, [(catalog.theme(row.id), row) for row in rows])
         print_json([each | {name: more[name][at] for name in more} for at, each in enumerate(listed)])
     else:
         printing.print_summaries(rows, more)
-    _note_operators(match)
     if top != 0:
         _explain_list(catalog, rows, level, filtered=match is not None or starred, quiet=as_json)
 
@@ -97,50 +99,17 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show a theme or cluster: its terms' alphas and weights, and its first records. Or show a record."""
-    project = open_project(path)
+    catalog = open_project(path).snapshot.catalog
     try:
-        theme = project.catalog.theme(theme_id)
+        theme = catalog.theme(theme_id)
     except ThematicError:
-        if (number := int(project.records.numbers_of([theme_id])[0])) < 0:
+        if (number := int(catalog.corpus.numbers_of([theme_id])[0])) < 0:
             raise
-        return printing.print_record(project, number, as_json=as_json)
+        return printing.print_record(catalog, number, as_json=as_json)
     if as_json:
-        print_json(printing.theme_json(project, theme))
+        print_json(printing.theme_json(catalog, theme))
     else:
-        printing.print_theme(project, theme, raw=raw)
-
-
-@app.command()
-@with_selection
-def documents(selection: Selection, path: ProjectOption = None, as_json: JsonOption = False) -> None:
-    """List records, best first: a theme's, those that match a query, or all."""
-    project = open_project(path)
-    numbers, scores = project.searching.ranked(**selection)
-    chosen = selection.get("theme") or ()
-    theme = project.catalog.theme(chosen[0]) if len(chosen) == 1 else None
-    if as_json:
-        rows = [
-            {"id": record_id, "title": title, "year": year, "score": score}
-            for (record_id, title, year), score in zip(
-                project.records.headlines(numbers), scores.astype(float).round(4).tolist(), strict=True
-            )
-        ]
-        for row, member in zip(rows, printing.memberships(theme, numbers) if theme else (), strict=False):
-            row["member"] = member
-        print_json(rows)
-    else:
-        printing.print_documents(project, numbers, scores, theme)
-    _note_operators(selection.get("match"))
-    if not len(project.records):
-        say("The project has no records. Run `thematic import FILE`.")
-    elif not len(numbers) and selection.get("top") != 0:
-        undated = "years" in selection and not project.records.years().any()
-        say("No record matches." + " None in this project has a year." * undated)
-
-
-def _note_operators(query: str | None) -> None:
-    if query and '"' not in query and (words := {"or", "not"}.intersection(query.split())):
-        say(f"'{max(words)}' was read as a word. The operator is {max(words).upper()}.")
+        printing.print_theme(catalog, theme, raw=raw)
 
 
 def _find_kmeans(project: Project, catalog: Catalog, k: int | None) -> None:
@@ -148,7 +117,7 @@ def _find_kmeans(project: Project, catalog: Catalog, k: int | None) -> None:
     stored = [level.clusters for level in catalog.levels() if level.name == KMEANS]
     if not stored or k not in (None, stored[0]):
         with progress_job() as job:
-            project.building.kmeans(k, job, catalog=catalog)
+            project.kmeans(k, within=catalog.id, job=job)
 
 
 def _explain_list(
@@ -163,6 +132,7 @@ def _explain_list(
     elif not rows and catalog.summaries(level or THEMES, hidden=True):
         say("All of them are hidden. --hidden lists them.")
     elif not rows:
-        say("No theme formed: the records are too few, or share too little. `thematic documents` lists them.")
+        cause = catalog.report.get("why_no_themes") or "No theme formed."
+        say(f"{cause} `thematic documents` lists the records.")
     elif not (quiet or filtered or level) and (rest := catalog.rest()) and rest.size:
         say(f"In no theme: {rest.size:,} of {len(catalog.records):,} records (`thematic show {rest.id}`).")

@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from engine.catalog.selecting import Selection, name_of, select
 
+from engine.catalog import history
+from engine.corpus.importing import status
 from engine.errors import CancelledError, ThematicError
 from engine.project import Project
-from engine.services.searching import Selection
 from engine.settings import MOST_THEMES
 from thematic_tui.cli.builds import changes_in_brief
 from thematic_tui.cli.common import (
@@ -53,8 +55,8 @@ def build(
     settings, imported = chosen_settings(preset, changes, themes), None
     if files:
         with new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
-            if opened.importing.status(files) != "same":
-                imported = opened.importing.add(files, job)
+            if status(opened.snapshot.corpus, files) != "same":
+                imported = opened.add(*files, job=job)
         for line in imported.lines() if imported else ():
             say(line)
         say_near_matches(count_near_matches(opened) if imported else 0)
@@ -62,12 +64,12 @@ def build(
         opened = open_project(project)
     try:
         with progress_job() as job:
-            report = opened.building.build(settings, job, threads, scheduler)
+            report = opened.build(settings, threads=threads, scheduler=scheduler, job=job)
     except CancelledError:
         raise ThematicError(_after_stopping(opened)) from None
     _conclude(report, themes, as_json)
-    if opened.catalog.changes().since:
-        say(changes_in_brief(opened.catalog.changes()))
+    if opened.snapshot.catalog.since:
+        say(changes_in_brief(history.changes(opened.snapshot.catalog)))
     if imported and not imported.complete:
         raise typer.Exit(3)
 
@@ -86,9 +88,10 @@ def analyse(
     opened, settings = open_project(project), chosen_settings(preset, changes, themes)
     if not selection:
         raise ThematicError("Choose the records to analyse, with --theme, --match, --years or the like.")
-    numbers, name = opened.searching.select(**selection), opened.searching.name_of(**selection)
+    whole = opened.snapshot.catalog
+    ids, name = whole.corpus.ids(select(whole, **selection)), name_of(whole, **selection)
     with progress_job() as job:
-        catalog = opened.building.analyse(numbers, name, job, settings)
+        catalog = whole.selection(opened.analyse(ids, name, settings, job))
     _conclude({"id": catalog.id, "name": catalog.name} | catalog.report, themes, as_json)
     say(f"Stored as {catalog.id}. `thematic themes --in {catalog.id}` lists them.")
 
@@ -105,7 +108,7 @@ def _conclude(report: dict[str, Any], wanted: int | None, as_json: bool) -> None
 
 
 def _after_stopping(project: Project) -> str:
-    partial = [build for build in project.catalog.builds()[:1] if build.partial]
+    partial = [build for build in history.builds(project.snapshot.catalog)[:1] if build.partial]
     if not partial:
         return "Stopped. The project's themes are as they were."
     kept = (

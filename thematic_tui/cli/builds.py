@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from engine.services.catalog import Catalog, Changes
+from engine.catalog import history
+from engine.catalog.history import BuildChanges, BuildInfo
 from engine.settings import PRESETS
 from thematic_tui.cli.common import open_project, print_json, progress_job, say
 from thematic_tui.cli.options import JsonOption, ProjectOption
@@ -23,12 +24,13 @@ def builds(
     as_json: JsonOption = False,
 ) -> None:
     """List the builds kept and the themes that are new, changed or gone; or restore a build."""
-    catalog = open_project(path).catalog
+    project = open_project(path)
     if restore is not None:
         with progress_job() as job:
-            catalog.restore(restore, job)
+            project.restore_build(restore, job)
         say(f"Build {restore} is the current one.")
-    kept, changes = catalog.builds(), catalog.changes()
+    catalog = project.snapshot.catalog
+    kept, changes = history.builds(catalog), history.changes(catalog)
     if not kept:
         catalog.require_built()
     selections = [
@@ -42,7 +44,7 @@ def builds(
             {"builds": [each._asdict() for each in kept], "changes": changed, "selections": selections}
         )
         return
-    _print_builds(catalog)
+    _print_builds(kept)
     if selections:
         print("\nAnalysed selections (`thematic themes --in ID`):")
         print_columns({name: [each[name] for each in selections] for name in selections[0]})
@@ -51,20 +53,21 @@ def builds(
         _print_changes(changes)
 
 
-def changes_in_brief(changes: Changes) -> str:
+def changes_in_brief(changes: BuildChanges) -> str:
     counts = ", ".join(f"{len(getattr(changes, state)):,} {state}" for state in _STATES)
     return f"Themes since build {changes.since}: {counts}."
 
 
-def _print_builds(catalog: Catalog) -> None:
-    kept = catalog.builds()
+def _print_builds(kept: list[BuildInfo]) -> None:
     print_columns(
         {
             "build": [each.number for each in kept],
             "made": [time.strftime("%Y-%m-%d %H:%M", time.localtime(each.time)) for each in kept],
             "records": [each.documents for each in kept],
             "themes": [each.themes for each in kept],
-            "state": [", ".join(["current"] * each.current + ["partial"] * each.partial) for each in kept],
+            "state": [
+                ", ".join(flag for flag in ("current", "partial") if getattr(each, flag)) for each in kept
+            ],
             "settings": [_in_brief(each.settings) for each in kept],
         }
     )
@@ -81,7 +84,7 @@ def _in_brief(stored: dict[str, Any]) -> str:
     return ", ".join(nearest)
 
 
-def _print_changes(changes: Changes) -> None:
+def _print_changes(changes: BuildChanges) -> None:
     rows = [(state, change) for state in _STATES for change in getattr(changes, state)]
     print_columns(
         {
@@ -89,7 +92,7 @@ def _print_changes(changes: Changes) -> None:
             "id": [change.id for _, change in rows],
             "before": [change.before or None for _, change in rows],
             "now": [change.after or None for _, change in rows],
-            "edited": ["yes" * change.edited for _, change in rows],
+            "edited": ["yes" if change.edited else "" for _, change in rows],
             "name": [change.name for _, change in rows],
         }
     )

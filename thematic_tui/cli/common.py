@@ -4,19 +4,27 @@ import json
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from engine.errors import ProjectError
+from engine.catalog.catalog import Catalog
+from engine.errors import CancelledError, ProjectError
 from engine.jobs import Job, Progress
 from engine.project import Project
-from engine.store.folder import SUFFIX, is_project
+from engine.store.folder import RECORDS, SUFFIX, is_project
 from thematic_tui.text import one_line
 
 
 def projects_here() -> list[Path]:
-    return sorted(path for path in Path().iterdir() if path.suffix == SUFFIX and is_project(path))
+    return sorted(path for path in Path().iterdir() if _can_be_project(path))
+
+
+def _can_be_project(path: Path) -> bool:
+    """By its parts, since `-p` can give a project any name, and other programs have a project.json too."""
+    with suppress(PermissionError):
+        return is_project(path) and (path.suffix == SUFFIX or (path / RECORDS).is_file())
+    return False
 
 
 def project_path(path: Path | None, new_name: str | None = None) -> Path:
@@ -36,6 +44,11 @@ def project_path(path: Path | None, new_name: str | None = None) -> Path:
 
 def open_project(path: Path | None) -> Project:
     return Project.open(project_path(path))
+
+
+def catalog_in(project: Project, within: str | None) -> Catalog:
+    catalog = project.snapshot.catalog
+    return catalog.selection(within) if within else catalog
 
 
 def say(message: str) -> None:
@@ -127,8 +140,12 @@ def _cancelled_by_signals(job: Job) -> Iterator[Job]:
 
 
 def count_near_matches(project: Project) -> int:
-    with progress_job() as job:
-        return len(project.duplicates.waiting(job))
+    """Stopping the count does not take back the import before it, so it is no failure."""
+    from engine.corpus.near import waiting
+
+    with suppress(CancelledError), progress_job() as job:
+        return len(waiting(project.snapshot.corpus, project.snapshot.log, job))
+    return 0
 
 
 def say_near_matches(count: int) -> None:

@@ -5,7 +5,7 @@ import os
 import shlex
 import sys
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from engine.errors import CancelledError, InputError, ProjectError, ThematicError
@@ -59,14 +59,21 @@ def _folder_for(paths: list[Path]) -> Path:
     changed = None
     for folder in filter(is_project, sorted(home.glob(f"*{SUFFIX}"))):
         with suppress(ProjectError):  # another project's trouble
-            state = Project.open(folder).importing.status(paths)
+            state = _status(Project.open(folder, read_only=True), paths)
             if state == "same":
                 return folder
             changed = changed or (folder if state == "changed" else None)
     if changed and _wants_to_add(changed):
         return changed
-    names = (f"{name_for_files(paths)}{f'-{number}' * (number > 1)}{SUFFIX}" for number in count(1))
-    return next(home / name for name in names if not (home / name).exists())
+    stem = name_for_files(paths)
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(path for name in names if not (path := home / f"{name}{SUFFIX}").exists())
+
+
+def _status(project: Project, paths: list[Path]) -> str:
+    from engine.corpus.importing import status
+
+    return status(project.snapshot.corpus, paths)
 
 
 def _own_folder() -> Path:
@@ -89,9 +96,9 @@ def _wants_to_add(folder: Path) -> bool:
 def _import_and_open(paths: list[Path], named: Path | None) -> None:
     folder, report = project_path(named) if named else _folder_for(paths), None
     with new_or_open(folder) as project:
-        if project.importing.status(paths) != "same":
+        if _status(project, paths) != "same":
             with progress_job() as job:
-                report = project.importing.add(paths, job)
+                report = project.add(*paths, job=job)
     lines = report.lines() if report else []
     for line in lines:
         say(line)
@@ -102,26 +109,23 @@ def _import_and_open(paths: list[Path], named: Path | None) -> None:
 
 
 def _open(project: Project, greeting: list[str], near_matches: int = 0) -> None:
-    if not project.catalog.built and not project.folder.read_only:
+    if not project.snapshot.catalog.built and not project.folder.read_only:
         greeting += _build(project)
 
     gc.disable()  # starting makes no garbage; `run` turns it on again
     from thematic_tui.explorer.screen import Explorer
     from thematic_tui.terminal import run
 
-    explorer = Explorer(project)
-    explorer.greeting, explorer.near_matches = greeting, near_matches
-    run(explorer)
+    run(Explorer(project, greeting, near_matches))
 
 
 def _build(project: Project) -> list[str]:
     """Build, and return what to say if that gave no themes. The records can be read all the same."""
     try:
         with progress_job() as job:
-            project.building.build(job=job)
+            project.build(job=job)
     except CancelledError:
-        project.catalog.refresh()
-        if not project.catalog.built:
+        if not project.snapshot.catalog.built:
             raise
     except ThematicError as error:
         return [str(error)]

@@ -10,3 +10,6 @@ ProjectOption = Annotated[
     typer.Option("--project", "-p", help="The project folder. Optional where there is only one."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+WithinOption = Annotated[
+    str | None, typer.Option("--in", metavar="S1", help="An analysed selection, in place of the collection.")
+]

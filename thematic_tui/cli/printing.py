@@ -8,19 +8,20 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array, Numbers
-from engine.project import Project
-from engine.services.catalog import Catalog
+from engine.catalog.catalog import Catalog
+from engine.corpus.corpus import Corpus
 from engine.themes.model import Summary, Term, Theme
+from engine.themes.trends import Timeline
 from thematic_tui.cli.common import print_json, print_table
-from thematic_tui.text import clean, one_line
+from thematic_tui.text import clean, counted, one_line
 from thematic_tui.widgets.charts import sparkline
 
 _SHOWN_DOCUMENTS, _SHOWN_TERMS = 10, 20
 
 
-def themes_json(project: Project, themes: Sequence[tuple[Theme, Summary]]) -> list[dict[str, Any]]:
+def themes_json(catalog: Catalog, themes: Sequence[tuple[Theme, Summary]]) -> list[dict[str, Any]]:
     numbers = np.unique(np.concatenate([np.zeros(0, np.int32), *(theme.members for theme, _ in themes)]))
-    ids = np.array(project.records.ids(numbers), object)
+    ids = np.array(catalog.corpus.ids(numbers), object)
     return [
         {
             "id": theme.id,
@@ -31,6 +32,8 @@ def themes_json(project: Project, themes: Sequence[tuple[Theme, Summary]]) -> li
             "cutoff": None if theme.cutoff is None else float(theme.cutoff),
             "trend": row.trend,
             "growth": row.growth,
+            "periods": _periods_json(catalog.owner(theme.id).timeline, row),
+            "parent": theme.parent,
             "starred": row.starred,
             "hidden": row.hidden,
             "note": row.note,
@@ -43,12 +46,25 @@ def themes_json(project: Project, themes: Sequence[tuple[Theme, Summary]]) -> li
     ]
 
 
-def theme_json(project: Project, theme: Theme) -> dict[str, Any]:
-    return themes_json(project, [(theme, _summary(project, theme)[1])])[0]
+def _periods_json(timeline: Timeline, row: Summary) -> list[dict[str, int]]:
+    return [
+        {"first": first, "last": last, "documents": count, "of": total}
+        for (first, last), count, total in zip(
+            timeline.periods, row.periods, timeline.period_totals, strict=False
+        )
+    ]
+
+
+def theme_json(catalog: Catalog, theme: Theme) -> dict[str, Any]:
+    return themes_json(catalog, [(theme, catalog.row_of(theme))])[0]
 
 
 def terms_json(terms: Sequence[Term]) -> list[dict[str, Any]]:
-    return [{"term": term.term, "alpha": float(term.alpha), "weight": float(term.weight)} for term in terms]
+    return [
+        {"term": term.term, "alpha": float(term.alpha), "weight": float(term.weight)}
+        | {"text": term.text, "share": float(term.share) or None}
+        for term in terms
+    ]
 
 
 def concepts(terms: Sequence[Term], count: int) -> str:
@@ -65,9 +81,10 @@ def print_summaries(rows: Sequence[Summary], more: Mapping[str, Sequence[object]
             "id": [row.id for row in rows],
             "records": [row.size for row in rows],
             "core": [row.core if row.kind in ("theme", "grown") else None for row in rows],
+            "under": [row.parent for row in rows],
             "themes": [len(row.children) or None for row in rows],
-            "trend": [sparkline(row.trend) for row in rows],
-            "growth": [f"×{exp(row.growth):.1f}" if row.trend else None for row in rows],
+            "trend": [sparkline(row.shares) for row in rows],
+            "growth": [None if row.growth is None else f"×{exp(row.growth):.1f}" for row in rows],
             "name": list(map(marked_name, rows)),
             **(more or {}),
         }
@@ -81,7 +98,7 @@ def print_columns(columns: Mapping[str, Sequence[object]]) -> None:
 
 
 def marked_name(row: Summary) -> str:
-    return f"{'★ ' * row.starred}{row.name}{' (hidden)' * row.hidden}"
+    return f"{'★ ' if row.starred else ''}{row.name}{' (hidden)' if row.hidden else ''}"
 
 
 def memberships(theme: Theme, numbers: Numbers) -> list[str]:
@@ -91,8 +108,8 @@ def memberships(theme: Theme, numbers: Numbers) -> list[str]:
     return np.array(["outside", "near", "core", "locked"], object)[places[numbers]].tolist()
 
 
-def print_documents(project: Project, numbers: Numbers, scores: Array, theme: Theme | None = None) -> None:
-    ids, titles, years = zip(*project.records.headlines(numbers), strict=True) if len(numbers) else ((),) * 3
+def print_documents(corpus: Corpus, numbers: Numbers, scores: Array, theme: Theme | None = None) -> None:
+    ids, titles, years = zip(*corpus.headlines(numbers), strict=True) if len(numbers) else ((),) * 3
     chances = {}
     if theme and theme.probabilities is not None:
         chances = dict(zip(theme.members.tolist(), theme.probabilities.tolist(), strict=True))
@@ -108,11 +125,16 @@ def print_documents(project: Project, numbers: Numbers, scores: Array, theme: Th
     )
 
 
-def print_record(project: Project, number: int, *, as_json: bool) -> None:
-    record, holders = project.records.get(number), project.catalog.themes_of(number)
-    [flags] = project.records.flags([number])
+def print_record(catalog: Catalog, number: int, *, as_json: bool) -> None:
+    record, holders = catalog.corpus.get(number), catalog.themes_of(number)
+    [flags] = catalog.corpus.flags([number])
     if as_json:
-        return print_json(asdict(record) | flags._asdict() | {"themes": [row.id for row, _ in holders]})
+        return print_json(
+            asdict(record)
+            | {"extra": record.columns}
+            | flags._asdict()
+            | {"themes": [row.id for row, _ in holders]}
+        )
     details = {
         "Flagged": [name for name, is_set in flags._asdict().items() if is_set],
         "Authors": record.authors,
@@ -130,16 +152,21 @@ def print_record(project: Project, number: int, *, as_json: bool) -> None:
     print("\n\n".join(filter(None, (heading, clean(record.abstract), "\n".join(lines)))))
 
 
-def print_theme(project: Project, theme: Theme, *, raw: bool = False) -> None:
+def print_theme(catalog: Catalog, theme: Theme, *, raw: bool = False) -> None:
     """Its name and size, its terms (with `raw`, as the paper's Table 2), its themes and its first records."""
-    catalog, row = _summary(project, theme)
+    catalog, row = catalog.owner(theme.id), catalog.row_of(theme)
     print(one_line(f"{theme.id}  {marked_name(row)}".strip()))
-    counts = f"{row.size:,} record{'s' * (row.size != 1)}"
+    counts = counted(row.size, "record")
     if theme.cutoff is not None:
         counts += f": {row.core:,} core, {row.size - row.core:,} near. Cutoff {theme.cutoff:.1f}"
-    if row.trend:
-        counts += f".  {catalog.spans[0][0]} {sparkline(row.trend)} {catalog.spans[-1][1]}"
+    if row.shares:
+        spans = catalog.timeline.spans
+        counts += f".  {spans[0][0]} {sparkline(row.shares)} {spans[-1][1]}"
     print(counts)
+    if row.growth is not None:
+        print(f"Growth {catalog.timeline.describe(row)}")
+    if row.parent:
+        print(one_line(f"Under {row.parent}  {catalog.summary(row.parent).name}"))
     if row.note:
         print(one_line(f"Note: {row.note}"))
     if theme.terms:
@@ -147,11 +174,15 @@ def print_theme(project: Project, theme: Theme, *, raw: bool = False) -> None:
         _print_terms(theme.terms, raw)
     if theme.children and (children := catalog.children(theme.id)):
         print()
-        apart = catalog.differences(theme.id).apart
+        from engine.themes.explanation import differences
+
+        apart = differences([catalog.theme(child.id) for child in children]).apart
         print_summaries(children, {"only here": [concepts(apart[child.id], 4) for child in children]})
     if row.size:
         print()
-        print_documents(project, theme.members[:_SHOWN_DOCUMENTS], theme.scores[:_SHOWN_DOCUMENTS], theme)
+        print_documents(
+            catalog.corpus, theme.members[:_SHOWN_DOCUMENTS], theme.scores[:_SHOWN_DOCUMENTS], theme
+        )
     if row.size > _SHOWN_DOCUMENTS and theme.id:
         print(f"… and {row.size - _SHOWN_DOCUMENTS:,} more: thematic documents --theme {theme.id}")
 
@@ -167,8 +198,3 @@ def _print_terms(terms: Sequence[Term], raw: bool) -> None:
     print_table(("alpha", "weight", "term", "in"), rows)
     if len(folded) > _SHOWN_TERMS:
         print(f"… and {len(folded) - _SHOWN_TERMS:,} more: --raw shows all {len(terms):,} terms")
-
-
-def _summary(project: Project, theme: Theme) -> tuple[Catalog, Summary]:
-    catalog = project.catalog.owner(theme.id)
-    return catalog, catalog.summary(theme.id) if catalog.view.has(theme.id) else catalog.summarise(theme)

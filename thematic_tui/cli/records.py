@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,8 +26,7 @@ from thematic_tui.naming import name_for_files, name_for_query, new_or_open
 from thematic_tui.text import one_line
 
 if TYPE_CHECKING:
-    from engine.services.duplicates import Duplicates
-    from engine.services.fetching import Plan
+    from engine.corpus.fetching import Plan
     from engine.sources.report import Report
 
 app = typer.Typer()
@@ -64,7 +64,7 @@ def import_files(
     named = (id, title, abstract, year, authors, journal, mesh, keywords, pmid, doi)
     columns = {field: column for field, column in zip(FIELDS, named, strict=True) if column}
     with new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
-        report = opened.importing.add(files, job, columns)
+        report = opened.add(*files, columns=columns, job=job)
     _conclude(opened, report, as_json)
 
 
@@ -84,18 +84,18 @@ def fetch(
     as_json: JsonOption = False,
 ) -> None:
     """Add or refresh records from PubMed. NCBI_API_KEY makes it quicker. Run it again to resume."""
-    from engine.services.fetching import Fetching, service_from_environment
+    from engine.corpus.fetching import earlier_queries
     from engine.sources.report import Report
 
     if query is not None and ids:
         raise ThematicError("Give a query or --ids, not both.")
     name = name_for_files([ids]) if ids else None if query is None else name_for_query(query)
     with new_or_open(project_path(project, name)) as opened, progress_job() as job:
-        fetching = Fetching(opened, service_from_environment(base_url, email))
+        fetching = partial(opened.fetch, url=base_url, email=email, job=job)
         if ids:
-            report = fetching.ids(ids, job)
-        elif queries := fetching.earlier_queries() if query is None else [query]:
-            report = Report.total([fetching.query(each, job, _say_plan) for each in queries])
+            report = fetching(pmids=ids)
+        elif queries := earlier_queries(opened.snapshot.corpus) if query is None else [query]:
+            report = Report.total([fetching(each, on_plan=_say_plan) for each in queries])
         else:
             raise ThematicError("Give a PubMed query, or --ids FILE.")
     _conclude(opened, report, as_json)
@@ -112,15 +112,14 @@ def sources(
     as_json: JsonOption = False,
 ) -> None:
     """List each import with its date and counts, or remove one."""
-    importing = open_project(project).importing
-    with progress_job() as job:
-        if remove is not None:
-            gone = importing.remove(remove, job)
-            say(f"Removed it, and the {gone:,} records that only it had. `--restore {remove}` undoes this.")
-        if restore is not None:
-            say(f"Restored source {restore}. Records that are back: {importing.restore(restore, job):,}.")
+    opened = open_project(project)
+    if remove is not None:
+        gone = opened.remove_source(remove)
+        say(f"Removed it, and the {gone:,} records that only it had. `--restore {remove}` undoes this.")
+    if restore is not None:
+        say(f"Restored source {restore}. Records that are back: {opened.restore_source(restore):,}.")
     if seen:
-        importing.mark_seen()
+        opened.mark_seen()
     listed = [
         {
             "id": str(source.number),
@@ -128,7 +127,7 @@ def sources(
             "date": time.strftime("%Y-%m-%d %H:%M", time.localtime(source.time)),
         }
         | source.report
-        for source in importing.sources()
+        for source in opened.snapshot.corpus.sources
     ]
     if as_json:
         print_json(listed)
@@ -143,94 +142,6 @@ def sources(
     )
 
 
-Pair = tuple[str, str] | None
-
-
-@app.command()
-def duplicates(
-    join: Annotated[Pair, typer.Option(metavar="ID ID", help="Make two records one.")] = None,
-    join_all: Annotated[
-        str | None, typer.Option(metavar="WHY", help="Join each pair listed with this reason.")
-    ] = None,
-    distinct: Annotated[Pair, typer.Option(metavar="ID ID", help="Say that they are two papers.")] = None,
-    joined: Annotated[bool, typer.Option("--joined", help="List the joins, with their rows.")] = False,
-    split: Annotated[str | None, typer.Option(metavar="ID", help="Undo this record's last join.")] = None,
-    row: Annotated[int | None, typer.Option(metavar="N", help="With --split, the row to take out.")] = None,
-    review: Annotated[bool, typer.Option("--review", help="Judge the near matches on screen.")] = False,
-    project: ProjectOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """List the near matches that wait to be judged. Join records, or undo a join."""
-    from engine.services.duplicates import Duplicates
-
-    opened = open_project(project)
-    records, service = opened.records, Duplicates(opened)
-    if review:
-        from thematic_tui import terminal
-        from thematic_tui.screens.duplicates import DuplicatesScreen
-
-        terminal.run(DuplicatesScreen(opened))
-        return
-    if join:
-        kept, gone = records.ids(service.join(records.number_of(join[0]), records.number_of(join[1])))
-        ids, message = [kept], f"{gone} is now part of {kept}. `--split {kept}` undoes it."
-    elif join_all:
-        with progress_job() as job:
-            ids = records.ids(service.join_all(service.with_reason(service.waiting(job), join_all), job))
-        message = f"Pairs joined: {len(ids):,}."
-    elif distinct:
-        service.set_apart(records.number_of(distinct[0]), records.number_of(distinct[1]))
-        ids, message = list(distinct), "These stay two records, and leave the queue."
-    elif split:
-        number = records.number_of(split)
-        ids = records.ids([number, service.split(number, row)])
-        message = f"{ids[1]} is a record apart from {ids[0]}."
-    else:
-        return _list_joins(opened, service, as_json) if joined else _list_near_matches(service, as_json)
-    print_json({"ids": ids}) if as_json else print(one_line(message))
-
-
-def _list_near_matches(service: Duplicates, as_json: bool) -> None:
-    with progress_job() as job:
-        matches = [service.describe(pair) for pair in service.waiting(job)]
-    if as_json:
-        print_json(
-            [
-                {"ids": [m.one.id, m.other.id], "titles": [m.one.title, m.other.title], "reason": m.reason}
-                for m in matches
-            ]
-        )
-    elif matches:
-        print_table(
-            ("Record", "Other", "Why", "Title"),
-            ((m.one.id, m.other.id, m.reason, m.one.title) for m in matches),
-        )
-    else:
-        say("No near matches are waiting.")
-
-
-def _list_joins(project: Project, service: Duplicates, as_json: bool) -> None:
-    numbers = service.joined()
-    rows = [
-        {
-            "id": name,
-            "row": origin.row,
-            "source": origin.name,
-            "place": origin.place,
-            "joined_by": origin.joined_by,
-            "title": origin.record.title,
-        }
-        for number, name in zip(numbers, project.records.ids(numbers), strict=True)
-        for origin in project.records.sources(number)
-    ]
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(
-            ("Record", "Row", "Source", "Place", "Joined by", "Title"), (list(row.values()) for row in rows)
-        )
-
-
 def _say_plan(plan: Plan) -> None:
     say(f"PubMed read the query as: {plan.translation}")
     for warning in plan.warnings:
@@ -241,11 +152,11 @@ def _say_plan(plan: Plan) -> None:
 def _conclude(project: Project, report: Report, as_json: bool) -> None:
     near = count_near_matches(project)
     if as_json:
-        print_json(report.as_json() | {"near_matches": near, "records": len(project.records)})
+        print_json(report.as_json() | {"near_matches": near, "records": len(project.snapshot.corpus)})
     else:
         print(
             *report.account(),
-            f"Records in {one_line(str(project.folder.path))}: {len(project.records):,}.",
+            f"Records in {one_line(str(project.folder.path))}: {len(project.snapshot.corpus):,}.",
             sep="\n",
         )
     for line in report.warnings():

@@ -1,13 +1,15 @@
 """Numbers as small pictures made of characters."""
 
 from collections.abc import Sequence
+from math import ceil
 
 _HEIGHTS = " ▁▂▃▄▅▆"  # taller blocks would run into the row above
 
 
-def sparkline(counts: Sequence[int]) -> str:
-    highest = max([1, *counts])
-    return "".join(_HEIGHTS[-(-count * (len(_HEIGHTS) - 1) // highest)] for count in counts)
+def sparkline(values: Sequence[float | None]) -> str:
+    """A dot stands for a value that is not known."""
+    steps = (len(_HEIGHTS) - 1) / (max(filter(None, values), default=0) or 1)
+    return "".join("·" if value is None else _HEIGHTS[ceil(round(value * steps, 6))] for value in values)
 
 
 def bar(share: float, width: int) -> str:

@@ -1,7 +1,5 @@
 """Records from PubMed. Each answer is kept on disk until all are in, so a fetch that is killed can go on."""
 
-from __future__ import annotations
-
 import gzip
 import hashlib
 import json
@@ -14,19 +12,17 @@ from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
+from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.sources.eutils import DEFAULT_URL, Client, NoSuchRecordsError, Search, Service
 from engine.sources.fields import has_text
 from engine.sources.findings import Findings, Rejection, Row
+from engine.sources.pmid_lists import read_pmids
 from engine.sources.pubmed_xml import read_pubmed_xml
-from engine.sources.report import Report
-from engine.store.folder import write_atomically
-
-if TYPE_CHECKING:
-    from engine.project import Project
+from engine.store.scratch import write_atomically
 
 MOST = 2_000_000
 _BATCH = 400
@@ -58,46 +54,36 @@ def preview(query: str, job: Job | None = None) -> Search:
         return client.search(query)
 
 
-class Fetching:
-    def __init__(self, project: Project, service: Service | None = None) -> None:
-        self._project, self._service = project, service or service_from_environment()
+def by_query(
+    corpus: Corpus, query: str, service: Service, job: Job, on_plan: Callable[[Plan], object] | None = None
+) -> "Download":
+    """All that a query finds. `on_plan` hears how PubMed read it, before the download."""
+    query = " ".join(query.encode(errors="replace").decode().split())
+    if not query:
+        raise ThematicError("The query is empty.")
+    download = Download(corpus, service, f"PubMed: {query}", query, job)
+    return download.run(lambda client: _search(client, query, job), on_plan, query=query)
 
-    def query(
-        self, query: str, job: Job | None = None, on_plan: Callable[[Plan], object] | None = None
-    ) -> Report:
-        """Add or refresh all that a query finds. `on_plan` hears how PubMed read it, before the download."""
-        query = " ".join(query.encode(errors="replace").decode().split())
-        if not query:
-            raise ThematicError("The query is empty.")
-        job = job or Job()
-        download = _Download(self._project, self._service, f"PubMed: {query}", query, job)
-        return download.run(lambda client: _search(client, query, job), on_plan, query=query)
 
-    def ids(self, pmids: Sequence[int | str] | str | PathLike[str], job: Job | None = None) -> Report:
-        """Add or refresh these PMIDs, or those in a file."""
-        from engine.sources.pmid_lists import read_pmids
+def by_pmids(
+    corpus: Corpus, pmids: Sequence[int | str] | str | PathLike[str], service: Service, job: Job
+) -> "Download":
+    """These PMIDs, or those in a file."""
+    if isinstance(pmids, str | PathLike):
+        wanted, findings = read_pmids(Path(pmids))
+        name = f"PubMed: the PMIDs in {Path(findings.file).name}"
+    else:
+        wanted, findings, name = list(dict.fromkeys(map(int, pmids))), Findings(""), "PubMed: a list of PMIDs"
+    download = Download(corpus, service, name, str(wanted), job)
+    download.findings.rejected, download.findings.truncated = (
+        [entry._replace(file=Path(entry.file).name) for entry in entries]
+        for entries in (findings.rejected, findings.truncated)
+    )
+    return download.run(lambda _: Plan(wanted, len(wanted)), None)
 
-        if isinstance(pmids, str | PathLike):
-            wanted, findings = read_pmids(Path(pmids))
-            name = f"PubMed: the PMIDs in {Path(findings.file).name}"
-        else:
-            wanted, findings, name = (
-                list(dict.fromkeys(map(int, pmids))),
-                Findings(""),
-                "PubMed: a list of PMIDs",
-            )
-        download = _Download(self._project, self._service, name, str(wanted), job or Job())
-        download.findings.rejected += [
-            entry._replace(file=Path(entry.file).name) for entry in findings.rejected
-        ]
-        download.findings.truncated += [
-            entry._replace(file=Path(entry.file).name) for entry in findings.truncated
-        ]
-        return download.run(lambda _: Plan(wanted, len(wanted)), None)
 
-    def earlier_queries(self) -> list[str]:
-        queries = (source.report.get("query") for source in self._project.importing.sources())
-        return list(dict.fromkeys(filter(None, queries)))
+def earlier_queries(corpus: Corpus) -> list[str]:
+    return list(dict.fromkeys(source.query for source in corpus.sources if source.query))
 
 
 def _search(client: Client, query: str, job: Job) -> Plan:
@@ -113,21 +99,22 @@ def _search(client: Client, query: str, job: Job) -> Plan:
     return Plan(sorted(pmids), found.total, found.translation, found.warnings)
 
 
-class _Download:
+class Download:
     """One fetch's folder of answers, and the supply of rows that they make."""
 
-    def __init__(self, project: Project, service: Service, name: str, request: str, job: Job) -> None:
-        self._project, self._service, self._job = project, service, job
+    def __init__(self, corpus: Corpus, service: Service, name: str, request: str, job: Job) -> None:
+        self._corpus, self._service, self._job = corpus, service, job
         self.name, self.findings = name, Findings(name)
         self.progress: tuple[float, float | None] = 0, None
         key = hashlib.sha256(f"{service.url} {request}".encode()).hexdigest()[:16]
-        self._folder = project.folder.cache / f"fetch-{key}"
+        self._folder = corpus.cache.path / f"fetch-{key}"
+        self.facts: dict[str, Any] = {}  # for the import's report
         self._have: dict[Path, list[int]] = {}
 
     def run(
         self, make_plan: Callable[[Client], Plan], on_plan: Callable[[Plan], object] | None, query: str = ""
-    ) -> Report:
-        self._project.folder.require_writable()
+    ) -> "Download":
+        self._corpus.folder.require_writable()
         with closing(Client(self._service, self._job)) as client:
             plan = self._resumed() or self._begin(make_plan(client))
             if on_plan:
@@ -137,22 +124,23 @@ class _Download:
             self.findings.reject(
                 f"PMID {pmid}", "PubMed sent no usable record for it; it may have been deleted"
             )
-        held = self._project.records.numbers_of([f"pmid:{pmid}" for pmid in missing])
+        held = self._corpus.numbers_of([f"pmid:{pmid}" for pmid in missing])
         self.findings.deleted += [
             str(pmid) for pmid, number in zip(missing, held, strict=True) if number >= 0
         ]
         if len(plan.pmids) < plan.expected:
             counts = f"it counted {plan.expected:,} records and listed {len(plan.pmids):,}. Fetch again."
             self.findings.truncated.append(Rejection(self.name, "", counts))
-        facts = {
+        self.facts = {
             "query": query,
             "query_translation": plan.translation,
             "expected": plan.expected,
             "query_warnings": plan.warnings,
         }
-        report = self._project.importing.take([self], self._job, absorb=True, **facts)
+        return self
+
+    def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
-        return report
 
     def digest(self) -> str:
         return ""
@@ -173,7 +161,7 @@ class _Download:
         return None
 
     def _begin(self, plan: Plan) -> Plan:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self.discard()
         self._folder.mkdir(parents=True)
         write_atomically(self._folder / "plan.json", json.dumps(asdict(plan)))
         return plan

@@ -5,15 +5,11 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from engine.catalog.build_files import StoredBuild
 from engine.errors import BusyError, NotFoundError, ProjectError
-from engine.lazy import cached_property
-from engine.store.build_files import StoredBuild
-from engine.store.folder import Folder, write_atomically
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
+from engine.store.folder import Folder
+from engine.store.scratch import write_atomically
 
 _KEPT_BUILDS, _KEPT_SELECTIONS = 3, 20
 _STATE = "current.json"
@@ -59,11 +55,11 @@ class BuildStore:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Be the one builder. The system lets go of the lock when its holder dies."""
-        from filelock import Timeout
+        from filelock import FileLock, Timeout
 
         self._folder.require_writable()
         try:
-            held = self._lock.acquire(blocking=False)
+            held = FileLock(self.path / "builder.lock").acquire(blocking=False)
         except Timeout:
             raise BusyError(
                 f"{self._folder.path}: another build of this project is running. Wait for it, or stop it."
@@ -104,12 +100,6 @@ class BuildStore:
         for old in _numbered(self._selections)[:-_KEPT_SELECTIONS]:
             shutil.rmtree(self._selections / str(old), ignore_errors=True)
         return number
-
-    @cached_property
-    def _lock(self) -> "BaseFileLock":
-        from filelock import FileLock
-
-        return FileLock(self.path / "builder.lock")
 
     def _state(self) -> tuple[list[int], dict[str, int]]:
         try:

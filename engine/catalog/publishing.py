@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.catalog.build_files import StoredBuild, write_build
+from engine.catalog.builds import BuildStore
+from engine.catalog.edits import Trace
 from engine.levels.model import KMEANS, REST, Analysis, Level
-from engine.store.build_files import StoredBuild, write_build
-from engine.store.builds import BuildStore
 from engine.themes.following import CARRIES_ON, UNCHANGED, alike, best_pairs, fingerprint, likeness, term_dice
-from engine.themes.model import Term, Theme
+from engine.themes.model import Theme
 
 _PREFIXES = {"theme": "T", "cluster": "C", "group": "G"}
 
@@ -20,16 +20,6 @@ _PREFIXES = {"theme": "T", "cluster": "C", "group": "G"}
 class Identity(NamedTuple):
     id: str
     key: str
-
-
-class Trace(NamedTuple):
-    """What an edit remembers of its theme, so that it can find it again."""
-
-    key: str
-    id: str
-    name: str
-    kind: str
-    terms: tuple[Term, ...]
 
 
 class Publication:
@@ -54,9 +44,7 @@ class Publication:
                     entry
                 )
 
-    def store(
-        self, years: Array, facts: dict[str, Any], edited: Sequence[Trace], *, keep_ids: bool, current: bool
-    ) -> None:
+    def store(self, facts: dict[str, Any], edited: Sequence[Trace], *, keep_ids: bool, current: bool) -> None:
         """With `keep_ids` the analysis amends the current build, and takes its place in the history."""
         amended = self._kept[0] if keep_ids and self._kept else None
         earlier = [build for build in self._kept if build is not amended and not build.facts["partial"]]
@@ -78,7 +66,7 @@ class Publication:
         facts |= {"keys": keys, "issued": self._issued}
         versions = [build.version for build in earlier]
         place = 0 if current or amended else 1
-        self._store.add(lambda path: write_build(path, analysis, years, facts), self._issued, versions, place)
+        self._store.add(lambda path: write_build(path, analysis, facts), self._issued, versions, place)
 
     def _issue(self, prefix: str) -> int:
         self._issued[prefix] = self._issued.get(prefix, 0) + 1
@@ -136,7 +124,10 @@ class Publication:
         order = sorted(self._analysis.themes.items(), key=lambda item: item[1].kind != "theme")
         themes = {
             ids[entry]: replace(
-                theme, id=ids[entry], children=tuple(ids[c] for c in theme.children if c in ids)
+                theme,
+                id=ids[entry],
+                children=tuple(ids[child] for child in theme.children if child in ids),
+                parent=ids.get(theme.parent or ""),
             )
             for entry, theme in order
         }

@@ -1,21 +1,18 @@
 """Pairs of records that may be one paper, for a person to judge."""
 
-from __future__ import annotations
-
 import json
 from array import array
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
+from engine.corpus.corpus import Corpus
+from engine.corpus.joins import Pair, kept_apart
 from engine.jobs import Job
 from engine.records import Record
 from engine.sources.matching import letters, resemblance, surname
-from engine.store.cache import cached
-
-if TYPE_CHECKING:
-    from engine.store.records import RecordStore
+from engine.store.log import Log
 
 _EDGE = 16  # a title that differs a little keeps its first or its last letters
 _NEIGHBOURS = 8  # within a block, so that a common title costs no more than a rare one
@@ -27,12 +24,26 @@ _REPEATED = "{0} IN (SELECT {0} FROM rows WHERE {0} IS NOT NULL GROUP BY 1 HAVIN
 _FIRST_SOURCE = "SELECT min(source) FROM rows WHERE record = ?"
 
 
-def near_pairs(records: RecordStore, job: Job) -> Array:
-    """An (n, 2) array of record numbers, the lower first."""
-    return cached(records.folder, "near", records.revision, lambda: {"pairs": _find(records, job)})["pairs"]
+class NearMatch(NamedTuple):
+    numbers: Pair
+    one: Record
+    other: Record
+    reason: str
 
 
-def _find(records: RecordStore, job: Job) -> Array:
+def waiting(corpus: Corpus, log: Log, job: Job | None = None) -> list[Pair]:
+    """The pairs that nobody has judged yet, the lower number first."""
+    found = corpus.cache.arrays("near", corpus.revision, lambda: {"pairs": _find(corpus, job or Job())})
+    judged = kept_apart(corpus, log)
+    return [pair for pair in map(tuple, found["pairs"].tolist()) if pair not in judged]
+
+
+def describe(corpus: Corpus, pair: Pair) -> NearMatch:
+    one, other = map(corpus.get, pair)
+    return NearMatch(pair, one, other, resemblance(one, other))
+
+
+def _find(records: Corpus, job: Job) -> Array:
     pairs, found = _candidates(records, job), []
     for start in range(0, len(pairs), _STEP):
         job.report("Looking for near matches", start, len(pairs))
@@ -50,21 +61,21 @@ def _cited(record: Record) -> bool:
     return bool(record.year or record.authors or record.doi or record.pmid)
 
 
-def _sources_differ(records: RecordStore, pair: list[int]) -> bool:
+def _sources_differ(records: Corpus, pair: list[int]) -> bool:
     """Within one file, bare texts with ids of their own are meant as two, even if they read the same."""
     return len({records.db.one(_FIRST_SOURCE, number) for number in pair}) > 1
 
 
-def _suspects(records: RecordStore) -> Numbers:
+def _suspects(records: Corpus) -> Numbers:
     """The records that could be in a pair, by the keys of their rows. That spares reading most texts."""
     tests = [_REPEATED.format("pmid")]
     if records.db.one("SELECT 1 FROM rows WHERE pmid IS NULL"):
         tests += ["citation_key IS NOT NULL", _REPEATED.format("doi"), _REPEATED.format("title_key")]
     listed = records.db.one(f"SELECT group_concat(record) FROM rows WHERE {' OR '.join(tests)}")
-    return np.intersect1d(np.fromstring(listed or "", np.int32, sep=","), records.numbers())
+    return np.intersect1d(np.fromstring(listed or "", np.int32, sep=","), records.numbers)
 
 
-def _candidates(records: RecordStore, job: Job) -> Array:
+def _candidates(records: Corpus, job: Job) -> Array:
     """Pairs that share a blocking key, and do not have differing PMIDs."""
     numbers, keyed = _suspects(records), array("q")
     pmids = np.zeros(records.capacity, np.int64)

@@ -2,8 +2,8 @@
 
 import io
 import json
-import os
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,61 +11,56 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array, Numbers, offsets
-from engine.errors import ProjectError
-from engine.lazy import cached_property
+from engine.errors import NotBuiltError
 from engine.levels.model import Analysis, Level
+from engine.store.scratch import write_synced
 from engine.themes.model import Term, Theme
-from engine.themes.trends import Timeline
 
 _DESCRIPTION = "build.json"
-_ARRAYS = ("records", "starts", "members", "scores", "values", "text", "trends", "growth")
+_SPACES = str.maketrans("\t\n", "  ")
+_ARRAYS = ("records", "starts", "members", "scores", "values", "text")
 _COLUMNS = ("id", "kind", "name", "core", "cutoff", "children")
+_LATER_COLUMNS = {"parent": None, "subject": ()}  # with their values in builds of format 1, which lack them
 
 
-def write_build(path: Path, analysis: Analysis, years: Array, facts: dict[str, Any]) -> None:
+def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     """Write the themes in the order that the analysis has them. `facts` must hold their `keys`."""
     themes = list(analysis.themes.values())
     texts = [term_lines(theme.terms) for theme in themes]
     lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
     starts = np.array([offsets(column) for column in np.array(lengths, np.int64).reshape(-1, 3).T])
     members = _joined((theme.members for theme in themes), np.int32)
-    values = chain.from_iterable(term[1:3] for theme in themes for term in theme.terms)
-    timeline = Timeline.of(years[analysis.records])
+    values = chain.from_iterable((t.alpha, t.weight, t.share) for theme in themes for t in theme.terms)
     arrays: tuple[Array, ...] = (
         np.asarray(analysis.records, np.int32),
         starts,
         members,
         _joined((theme.scores for theme in themes), np.float32),
-        np.fromiter(values, np.float64).reshape(-1, 2),
+        np.fromiter(values, np.float64).reshape(-1, 3),
         np.frombuffer(b"".join(texts), np.uint8),
-        *timeline.measure(years, starts[0], members),
     )
     description = {
         **facts,
         "settings": analysis.settings,
         "report": analysis.report,
         "partial": analysis.partial,
-        "timeline": timeline,
         "levels": [(level.name, level.threshold, level.entries) for level in analysis.levels],
-        "themes": {column: [getattr(theme, column) for theme in themes] for column in _COLUMNS},
+        "themes": {
+            column: [getattr(theme, column) for theme in themes] for column in (*_COLUMNS, *_LATER_COLUMNS)
+        },
     }
     path.mkdir(parents=True)
     for name, array in zip(_ARRAYS, arrays, strict=True):
         # Given a real file, NumPy reports a full disk without its errno.
         np.save(content := io.BytesIO(), array, allow_pickle=False)
-        _write(path / f"{name}.npy", content.getvalue())
-    _write(path / _DESCRIPTION, json.dumps(description, default=_plain_value).encode())
-
-
-def _write(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+        write_synced(path / f"{name}.npy", content.getvalue())
+    write_synced(path / _DESCRIPTION, json.dumps(description, default=_plain_value).encode())
 
 
 def term_lines(terms: Sequence[Term]) -> bytes:
-    return "".join([term.term.replace("\n", " ") + "\n" for term in terms]).encode()
+    """A line for each term: its notation and, after a tab, how it is written."""
+    pairs = ((term.term, term.written) if term.written else (term.term,) for term in terms)
+    return "".join(["\t".join([part.translate(_SPACES) for part in pair]) + "\n" for pair in pairs]).encode()
 
 
 def _plain_value(value: np.generic | Array) -> Any:
@@ -87,16 +82,18 @@ class StoredBuild:
             columns = [self.facts["themes"][column] for column in _COLUMNS]
             arrays = [np.asarray(np.load(path / f"{name}.npy", mmap_mode="r")) for name in _ARRAYS]
         except (FileNotFoundError, ValueError, EOFError, KeyError, TypeError) as error:
-            raise ProjectError(
-                f"{path}: this build is damaged. Run `thematic build`; records and work are not affected."
+            raise NotBuiltError(
+                f"{path}: this build is damaged. Records and work are not affected."
             ) from error
         self.ids, self.kinds, self.names, self.cores, self.cutoffs, self.children = columns
-        self.records, starts, self.members, self.scores, self.values, self.text, *measures = arrays
+        self.records, starts, self.members, self.scores, self.values, self.text = arrays
         self.member_starts, self.term_starts, self.text_starts = starts
-        self.trends, self.growth = measures
+        self.parents, self.subjects = (
+            self.facts["themes"].get(name) or [value] * len(self.ids)
+            for name, value in _LATER_COLUMNS.items()
+        )
         self.number: int = self.facts["number"]
         self.keys: list[str] = self.facts["keys"]  # what edits name a theme by, in any copy of the project
-        self.timeline = Timeline(*self.facts["timeline"])
         self.levels = [Level(name, dice, tuple(entries)) for name, dice, entries in self.facts["levels"]]
 
     @cached_property
@@ -108,13 +105,17 @@ class StoredBuild:
         return dict(zip(self.keys, self.ids, strict=True))
 
     def term_table(self, row: int) -> tuple[bytes, Array]:
-        """A theme's `term_lines`, and the alpha and weight of each."""
+        """A theme's `term_lines`, and the alpha, weight and (since format 2) share of each."""
         text = self.text[self.text_starts[row] : self.text_starts[row + 1]].tobytes()
         return text, self.values[self.term_starts[row] : self.term_starts[row + 1]]
 
     def terms(self, row: int) -> tuple[Term, ...]:
         text, values = self.term_table(row)
-        return tuple(map(Term, text.decode().split("\n"), *values.T.tolist()))
+        lines = (line.partition("\t") for line in text.decode().split("\n"))
+        return tuple(
+            Term(term, figures[0], figures[1], sum(figures[2:]), written)
+            for (term, _, written), figures in zip(lines, values.tolist(), strict=False)
+        )
 
     def theme(self, row: int) -> Theme:
         span = slice(self.member_starts[row], self.member_starts[row + 1])
@@ -128,6 +129,8 @@ class StoredBuild:
             self.cores[row],
             self.cutoffs[row],
             tuple(self.children[row]),
+            parent=self.parents[row],
+            subject=tuple(self.subjects[row]),
         )
 
     def holders(self, number: int) -> tuple[Numbers, Array]:

@@ -6,26 +6,23 @@ so each join and each removal can be taken back.
 """
 
 import json
-import os
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
 from typing import Any
 
-from engine.errors import ProjectError
 from engine.records import Record
-from engine.store.folder import Folder
 
-FILE = "records.sqlite"
-
-_SCHEMA = """
+SCHEMA = """
 CREATE TABLE IF NOT EXISTS sources (
     number INTEGER PRIMARY KEY,
     name TEXT NOT NULL,           -- a file's name without its folder, or a PubMed query
     digest TEXT NOT NULL,         -- SHA-256 of the file, or ''
     time REAL NOT NULL,
     removed INTEGER NOT NULL DEFAULT 0,
-    report TEXT NOT NULL          -- JSON: the account of the import
+    report TEXT NOT NULL,         -- JSON: the account of the import
+    key TEXT NOT NULL,            -- a hash of its rows' texts: the same in every copy of the project
+    first_row INTEGER NOT NULL, row_count INTEGER NOT NULL,
+    origin TEXT NOT NULL          -- a short hash of where the file lay, to know its next edition by
 );
 CREATE TABLE IF NOT EXISTS texts (
     number INTEGER PRIMARY KEY,
@@ -39,7 +36,7 @@ CREATE TABLE IF NOT EXISTS texts (
 CREATE TABLE IF NOT EXISTS rows (
     number INTEGER PRIMARY KEY,
     source INTEGER NOT NULL, place TEXT NOT NULL, format TEXT NOT NULL, text INTEGER NOT NULL,
-    record INTEGER,               -- NULL only while its import is under way
+    record INTEGER,               -- the one that it was put in; NULL only inside its import's transaction
     joined_by TEXT,               -- the rule that made it a duplicate, or NULL if it founded its record
     -- What duplicates are found by. All of it is derived from the text.
     name TEXT NOT NULL, title_key INTEGER NOT NULL, citation_key INTEGER, pmid TEXT, doi TEXT
@@ -55,11 +52,11 @@ CREATE TABLE IF NOT EXISTS records (
     text INTEGER NOT NULL,
     year INTEGER,                 -- its text's
     live INTEGER NOT NULL,        -- 0 once it is joined to another, or all of its sources are removed
-    joined INTEGER                -- the record that it is part of, which may be part of another
+    joined INTEGER                -- the record that it is part of, by the links and the log
 );
 CREATE INDEX IF NOT EXISTS records_by_join ON records (joined) WHERE joined IS NOT NULL;
--- Pairs of records that a person has said are different papers.
-CREATE TABLE IF NOT EXISTS apart (low INTEGER, high INTEGER, PRIMARY KEY (low, high));
+-- Pairs of records that the rules of matching join. People's joins are in the log, and overrule these.
+CREATE TABLE IF NOT EXISTS links (low INTEGER, high INTEGER, PRIMARY KEY (low, high));
 CREATE TABLE IF NOT EXISTS deletions (pmid TEXT, source INTEGER, PRIMARY KEY (pmid, source));
 -- A random token for each change to the live records or their text.
 CREATE TABLE IF NOT EXISTS revisions (number INTEGER PRIMARY KEY, token TEXT NOT NULL);
@@ -70,10 +67,10 @@ FIELDS = (
     "t.title, t.year, t.journal, t.pmid, t.doi, t.types, t.authors, t.mesh, t.keywords, t.abstract, t.extra"
 )
 INSERT_TEXT = f"INSERT INTO texts VALUES ({', '.join('?' * 13)})"
+FIRST_NEW = "first_new"  # the fact that says which record was the first to come after a build
+JUDGED = "judged"  # the fact that says which joins of the log the records show
 # `family` is the record numbered ?1 and all that were joined to it.
-FAMILY = """WITH RECURSIVE family (number) AS (
-    SELECT ?1 UNION SELECT records.number FROM records JOIN family ON joined = family.number
-)"""
+FAMILY = "WITH family (number) AS (SELECT ?1 UNION ALL SELECT number FROM records WHERE joined = ?1)"
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
@@ -104,57 +101,15 @@ def decode(values: Sequence[Any]) -> Record:
     )
 
 
-class Database:
-    """A connection for one thread."""
+class SourceKey:
+    """Adds up a source's texts. Its rows are named by the result and their positions."""
 
-    def __init__(self, folder: Folder) -> None:
-        self.folder = folder
-        with self.explained():
-            self.connection = folder.connect(FILE, _SCHEMA)
+    def __init__(self) -> None:
+        self._hash = blake2b(digest_size=8)
 
-    def __del__(self) -> None:
-        if hasattr(self, "connection"):
-            self.connection.close()
+    def add(self, texts: Iterable[Sequence[Any]]) -> None:
+        joined = "".join(["\x1f".join(map(str, text)) + "\x1e" for text in texts])
+        self._hash.update(joined.encode(errors="replace"))
 
-    def all(self, sql: str, *values: Any) -> list[Any]:
-        try:
-            return self.connection.execute(sql, values).fetchall()
-        except sqlite3.DatabaseError as error:
-            raise self._error(error) from error
-
-    def one(self, sql: str, *values: Any) -> Any:
-        """The first column of the first row, or None."""
-        rows = self.all(sql, *values)
-        return rows[0][0] if rows else None
-
-    def many(self, columns: str, clauses: str, *values: Any) -> list[list[Any]]:
-        """Rows as one value: sqlite3 gives up the GIL for each row, and a busy thread then keeps it."""
-        return json.loads(self.one(f"SELECT json_group_array(json_array({columns})) {clauses}", *values))
-
-    def fact(self, name: str) -> Any:
-        return self.one("SELECT value FROM facts WHERE name = ?", name)
-
-    def set_fact(self, name: str, value: Any) -> None:
-        self.all("INSERT OR REPLACE INTO facts VALUES (?, ?)", name, value)
-
-    def next_number(self, table: str) -> int:
-        return self.one(f"SELECT coalesce(max(number) + 1, 0) FROM {table}")
-
-    def revise(self) -> None:
-        self.all("INSERT INTO revisions (token) VALUES (?)", os.urandom(8).hex())
-
-    def root(self, number: int) -> int:
-        """The record that this one is now part of, or itself."""
-        while (joined := self.one("SELECT joined FROM records WHERE number = ?", number)) is not None:
-            number = joined
-        return number
-
-    @contextmanager
-    def explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise self._error(error) from error
-
-    def _error(self, error: sqlite3.DatabaseError) -> ProjectError:
-        return ProjectError(f"{self.folder.path / FILE}: {error}. Nothing was changed.")
+    def __str__(self) -> str:
+        return self._hash.hexdigest()

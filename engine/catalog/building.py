@@ -1,0 +1,167 @@
+"""Finding a project's themes and keeping them up to date. Each function stores a build, under the lock."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Numbers
+from engine.catalog.builds import BuildStore
+from engine.catalog.catalog import Catalog
+from engine.catalog.edits import Absorbed
+from engine.catalog.publishing import Publication
+from engine.corpus.corpus import Corpus
+from engine.errors import CancelledError, NoRecordsError, ThematicError
+from engine.index.current import index_key, index_of, scores
+from engine.jobs import Job, Stopwatch, usable_cores
+from engine.levels import analysing
+from engine.levels.model import Analysis
+from engine.settings import Settings
+from engine.themes.compiling import load_kernels
+
+Preparation = Callable[[Corpus, Job], object]
+_PREPARATIONS: Sequence[Preparation] = ()  # what the first search and labels would wait for
+_CHECKPOINT = "checkpoint"
+_LAST_TEXT = "last_text"  # in a build's report: texts up to this number have been placed
+
+
+def build(
+    catalog: Catalog,
+    settings: Settings,
+    job: Job,
+    threads: int | None = None,
+    scheduler: str | None = None,
+) -> dict[str, Any]:
+    """Find the themes, make them current, and return counts and times.
+
+    A build that is cancelled after a wave stores the themes so far as partial, and the next resumes it.
+    """
+    corpus, watch, threads = catalog.corpus, Stopwatch(), min(threads or usable_cores(), usable_cores())
+    if not len(corpus):
+        raise NoRecordsError
+    key, cache = index_key(corpus) + json.dumps(asdict(settings)), corpus.cache
+    with ExitStack() as stack:
+        cluster = None
+        if scheduler:
+            from engine.themes.cluster import Cluster
+
+            cluster = stack.enter_context(closing(Cluster(scheduler, job)))
+        stack.enter_context(_beside(_PREPARATIONS, corpus, job, threads))
+        with watch("index"):
+            index = index_of(corpus, job)
+        if cluster:
+            cluster.send(index)
+        load_kernels(index, job, threads)
+        analysis = analysing.analyse(
+            *(index, settings, corpus.batches, job, threads),
+            workers=cluster,
+            resume_from=cache.load(_CHECKPOINT, key),
+            on_checkpoint=lambda checkpoint: cache.save(_CHECKPOINT, key, checkpoint),
+            watch=watch,
+        )
+        report = dict(analysis.report)
+        analysis.report[_LAST_TEXT] = int(corpus.texts.max())
+        if not analysis.partial:
+            job.check()
+        _publish(catalog, analysis, current=not analysis.partial)
+        if analysis.partial:
+            raise CancelledError
+        cache.drop(_CHECKPOINT)
+    return report
+
+
+def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, job: Job) -> str:
+    """Find the themes of some records as a collection of their own, and return the selection's id."""
+    corpus, threads = catalog.corpus, usable_cores()
+    corpus.folder.require_writable()
+    whole = index_of(corpus, job)
+    index = whole.subset(whole.positions(numbers))
+    if not len(index):
+        raise ThematicError("There are no records to analyse.")
+    load_kernels(index, job, threads)
+    analysis = analysing.analyse(index, settings, corpus.batches, job, threads)
+    job.check()
+    number = catalog.store.new_selection()
+    publication = Publication(BuildStore(corpus.folder, number), analysis, f"S{number}.")
+    publication.store({"name": name}, [], keep_ids=False, current=True)
+    return f"S{number}"
+
+
+def add_kmeans(catalog: Catalog, k: int | None, job: Job) -> None:
+    """Add the k-means level, in place of any that there is. k defaults to the size of the Overview."""
+    analysis, index = catalog.require_built().analysis(), index_of(catalog.corpus, job)
+    if catalog.id:
+        index = index.subset(index.positions(catalog.records))
+    level, groups = analysing.k_means(analysis, index, k, catalog.corpus.batches, job, usable_cores())
+    job.check()
+    for entry in (entry for old in analysis.levels if old.name == level.name for entry in old.entries):
+        del analysis.themes[entry]
+    analysis.themes |= {f"new {entry}": groups[entry] for entry in level.entries}
+    added = replace(level, entries=tuple(f"new {entry}" for entry in level.entries))
+    analysis.levels = [*(old for old in analysis.levels if old.name != level.name), added]
+    _publish(catalog, analysis, keep_ids=True)
+
+
+def absorb(catalog: Catalog, job: Job) -> list[Absorbed]:
+    """Let records that are new or changed since the build join its themes. The events do so for My themes."""
+    corpus, build = catalog.corpus, catalog.require_built()
+    is_fresh = np.ones(corpus.capacity, bool)
+    is_fresh[build.records] = corpus.texts[build.records] > catalog.report[_LAST_TEXT]
+    fresh = np.flatnonzero(is_fresh & corpus.live).astype(np.int32)
+    if not len(fresh):
+        return []
+    index = index_of(corpus, job)
+    job.report("Adding records to themes")
+    analysis = analysing.absorb(build.analysis(), index, fresh, corpus.batches, job)
+    analysis.report[_LAST_TEXT] = int(corpus.texts.max())
+    events = list(_joining_mine(catalog, fresh))
+    _publish(catalog, analysis, keep_ids=True)
+    return events
+
+
+def prepare(catalog: Catalog, job: Job) -> None:
+    """Work out what the first list would wait for. If it is cancelled, that is made on first use."""
+    with suppress(CancelledError):
+        job.report("Preparing labels")
+        catalog.summaries()
+
+
+def _joining_mine(catalog: Catalog, fresh: Numbers) -> Iterator[Absorbed]:
+    """Records join the grown themes whose cutoff they pass, and the versions behind undo too."""
+    corpus = catalog.corpus
+    for version in catalog.edits.versions():
+        theme = catalog.edits.theme(version)
+        if theme.cutoff is None:
+            continue
+        sums, barred = scores(corpus, theme.terms), corpus.resolve(theme.recipe.get("lock_out", []))
+        joining = np.setdiff1d(fresh, np.concatenate([theme.members[: theme.core], barred]))
+        joining = joining[sums[joining] > theme.cutoff]
+        if len(joining):
+            yield Absorbed(version.uid, list(zip(corpus.keys(joining), sums[joining].tolist(), strict=True)))
+
+
+def _publish(catalog: Catalog, analysis: Analysis, *, keep_ids: bool = False, current: bool = True) -> None:
+    """With `keep_ids` it amends the current build. Without `current` it is only kept, to be restored."""
+    edited = [edit.trace for edit in catalog.edits.by_key.values()]
+    facts = {"name": catalog.name if catalog.id else ""}
+    Publication(catalog.store, analysis, catalog.scope).store(
+        facts, edited, keep_ids=keep_ids, current=current
+    )
+
+
+@contextmanager
+def _beside(preparations: Sequence[Preparation], corpus: Corpus, job: Job, threads: int) -> Iterator[None]:
+    """Prepare things while the block runs, or after it if there is only one thread."""
+    with ThreadPoolExecutor(1) as pool:
+        running = [pool.submit(each, corpus, job.quiet()) for each in preparations] if threads > 1 else []
+        yield
+        with suppress(CancelledError):  # the build stands, and what is missing is made on first use
+            job.report("Preparing search and labels")
+            for future in running:
+                future.result()
+            for each in () if running else preparations:
+                each(corpus, job)

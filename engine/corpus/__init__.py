@@ -1,0 +1,1 @@
+"""The records: importing them, joining duplicates, and reading them at one moment."""

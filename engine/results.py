@@ -1,0 +1,101 @@
+"""What the Python API returns. Records are named by id, and results compare and print as values do."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.catalog.catalog import Catalog
+from engine.themes.model import Term, Theme
+
+
+@dataclass(frozen=True, repr=False)
+class ThemeResult:
+    """A theme, a cluster or any other described set of records."""
+
+    id: str  # empty if it was not saved
+    name: str
+    kind: str
+    terms: tuple[Term, ...]  # by alpha
+    members: tuple[str, ...]  # ids, best first
+    scores: tuple[float, ...]  # of each member
+    core: int  # how many of the first members pass the cutoff or are locked in
+    cutoff: float | None
+    parent: str | None  # the id of the theme that it lies under
+    children: tuple[str, ...]  # the ids of its sub-themes, or of a cluster's themes
+    growth: float | None  # None where the change over the years could be chance
+    starred: bool
+    note: str
+    probabilities: tuple[float, ...] | None = None  # of each member, under the soft EM
+
+    def __repr__(self) -> str:
+        terms = ", ".join(term.text for term in self.terms[:4])
+        return f"<Theme {self.id or '(not saved)'} {self.name!r}: {len(self.members):,} records; {terms}>"
+
+
+class GrowthResult(NamedTuple):
+    formed: bool
+    reason: str  # why none formed, or what was left out of the seed
+    themes: list[ThemeResult]  # the best and its alternatives; if none formed, the nearest neighbours
+
+
+def results(catalog: Catalog, themes: Sequence[Theme]) -> list[ThemeResult]:
+    numbers = np.unique(np.concatenate([np.zeros(0, np.int32), *(theme.members for theme in themes)]))
+    ids = np.array(catalog.corpus.ids(numbers), object)
+    rows = [catalog.row_of(theme) for theme in themes]
+    return [
+        ThemeResult(
+            id=theme.id,
+            name=theme.name,
+            kind=theme.kind,
+            terms=theme.terms,
+            members=tuple(ids[np.searchsorted(numbers, theme.members)]),
+            scores=tuple(theme.scores.tolist()),
+            core=int(theme.core),
+            cutoff=None if theme.cutoff is None else float(theme.cutoff),
+            parent=theme.parent,
+            children=theme.children,
+            growth=row.growth,
+            starred=row.starred,
+            note=row.note,
+            probabilities=None if theme.probabilities is None else tuple(theme.probabilities.tolist()),
+        )
+        for theme, row in zip(themes, rows, strict=True)
+    ]
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Any:
+    """A pandas data frame, or a list of dicts where pandas is not installed."""
+    if not find_spec("pandas"):
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+    import pandas
+
+    return pandas.DataFrame(list(rows), columns=list(columns))
+
+
+def themes_table(themes: Sequence[ThemeResult]) -> Any:
+    rows = (
+        (t.id, t.name, t.parent, len(t.members), t.core, t.cutoff, t.growth, t.starred, t.note)
+        for t in themes
+    )
+    return table(("theme", "name", "parent", "size", "core", "cutoff", "growth", "starred", "note"), rows)
+
+
+def terms_table(themes: Sequence[ThemeResult]) -> Any:
+    rows = (
+        (theme.id, theme.name, term.text, term.alpha, term.weight, term.share, term.term)
+        for theme in themes
+        for term in theme.terms
+    )
+    return table(("theme", "name", "term", "alpha", "weight", "share", "notation"), rows)
+
+
+def members_table(themes: Sequence[ThemeResult]) -> Any:
+    rows = (
+        (theme.id, theme.name, member, score, place < theme.core)
+        for theme in themes
+        for place, (member, score) in enumerate(zip(theme.members, theme.scores, strict=True))
+    )
+    return table(("theme", "name", "id", "score", "core"), rows)

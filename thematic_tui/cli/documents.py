@@ -1,0 +1,42 @@
+"""The `documents` command."""
+
+import typer
+from engine.catalog.selecting import Selection, ranked
+
+from engine.errors import NoRecordsError
+from thematic_tui.cli import printing
+from thematic_tui.cli.common import open_project, print_json, say
+from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.selection import with_selection
+from thematic_tui.faults import explain
+
+app = typer.Typer()
+
+
+@app.command()
+@with_selection
+def documents(selection: Selection, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """List records, best first: a theme's, those that match a query, or all."""
+    catalog = open_project(path).snapshot.catalog
+    corpus, (numbers, scores, notes) = catalog.corpus, ranked(catalog, **selection)
+    chosen = selection.get("theme") or ()
+    theme = catalog.theme(chosen[0]) if len(chosen) == 1 else None
+    if as_json:
+        rows = [
+            {"id": record_id, "title": title, "year": year, "score": score}
+            for (record_id, title, year), score in zip(
+                corpus.headlines(numbers), scores.astype(float).round(4).tolist(), strict=True
+            )
+        ]
+        for row, member in zip(rows, printing.memberships(theme, numbers) if theme else (), strict=False):
+            row["member"] = member
+        print_json(rows)
+    else:
+        printing.print_documents(corpus, numbers, scores, theme)
+    for note in notes:
+        say(note)
+    if not len(corpus):
+        say(explain(NoRecordsError()) or "")
+    elif not len(numbers) and selection.get("top") != 0:
+        undated = "years" in selection and not corpus.years.any()
+        say("No record matches. None in this project has a year." if undated else "No record matches.")
