@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.catalog.catalog import Catalog
-from engine.themes.model import Term, Theme
+from engine.themes.model import Summary, Term, Theme
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,26 +44,28 @@ class GrowthResult(NamedTuple):
 def results(catalog: Catalog, themes: Sequence[Theme]) -> list[ThemeResult]:
     numbers = np.unique(np.concatenate([np.zeros(0, np.int32), *(theme.members for theme in themes)]))
     ids = np.array(catalog.corpus.ids(numbers), object)
-    rows = [catalog.row_of(theme) for theme in themes]
     return [
-        ThemeResult(
-            id=theme.id,
-            name=theme.name,
-            kind=theme.kind,
-            terms=theme.terms,
-            members=tuple(ids[np.searchsorted(numbers, theme.members)]),
-            scores=tuple(theme.scores.tolist()),
-            core=int(theme.core),
-            cutoff=None if theme.cutoff is None else float(theme.cutoff),
-            parent=theme.parent,
-            children=theme.children,
-            growth=row.growth,
-            starred=row.starred,
-            note=row.note,
-            probabilities=None if theme.probabilities is None else tuple(theme.probabilities.tolist()),
-        )
-        for theme, row in zip(themes, rows, strict=True)
+        result(theme, ids[np.searchsorted(numbers, theme.members)], catalog.row_of(theme)) for theme in themes
     ]
+
+
+def result(theme: Theme, ids: Iterable[str], row: Summary | None = None) -> ThemeResult:
+    return ThemeResult(
+        id=theme.id,
+        name=theme.name,
+        kind=theme.kind,
+        terms=theme.terms,
+        members=tuple(ids),
+        scores=tuple(theme.scores.tolist()),
+        core=int(theme.core),
+        cutoff=None if theme.cutoff is None else float(theme.cutoff),
+        parent=theme.parent,
+        children=theme.children,
+        growth=row.growth if row else None,
+        starred=bool(row and row.starred),
+        note=row.note if row else "",
+        probabilities=None if theme.probabilities is None else tuple(theme.probabilities.tolist()),
+    )
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Any:

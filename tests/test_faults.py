@@ -31,8 +31,8 @@ def worked(project, run, tmp_path):
     """A project with some work in it, and a file that could be added."""
     rows = (f"more-{number},Zidovudine report {number},{'Anaemia was seen. ' * 20}" for number in range(200))
     (tmp_path / "more.csv").write_text("\n".join(["id,title,abstract", *rows]))
-    project.curating.annotate("T1", "Keep this")
-    project.reviewing.decide(project.records.numbers()[:3], "include")
+    project.edit("T1", note="Keep this")
+    project.review(project.theme("T1").members[:3], "include")
     return project
 
 
@@ -46,7 +46,7 @@ def state(run):
 
 def files(project, *, cached=False):
     paths = (path for path in project.folder.path.rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in paths if (project.folder.cache in path.parents) == cached}
+    return {path: path.read_bytes() for path in paths if (project.folder.cache.path in path.parents) == cached}
 
 
 def assert_refused(result, *causes):
@@ -67,7 +67,7 @@ def no_room():
 
 def test_a_full_disk_refuses_changes_and_still_browses(worked, run):
     before, answers = state(run), seen(run)
-    shutil.rmtree(worked.folder.cache)
+    shutil.rmtree(worked.folder.cache.path)
     with no_room():
         results = [run(*command.split()) for command in WRITING]
         answers_when_full = seen(run)
@@ -106,7 +106,7 @@ def test_a_damaged_cache_is_made_again(worked, run, damage):
 
 
 def test_a_damaged_build_is_named_and_built_again_with_its_edits(worked, run):
-    path = worked.folder.builds / str(worked.catalog.version) / "members.npy"
+    path = worked.folder.builds / str(worked.snapshot.catalog.version) / "members.npy"
     path.unlink()
     path.write_bytes(b"")
     assert_refused(run("themes"), "this build is damaged")
@@ -119,7 +119,7 @@ def test_a_second_builder_is_refused_until_the_first_is_gone(worked, run):
     script = """
 import sys
 from engine.project import Project
-with Project.open(sys.argv[1]).catalog.builder_lock():
+with Project.open(sys.argv[1]).snapshot.catalog.store.lock():
     print(flush=True)
     sys.stdin.read()
 """
@@ -129,7 +129,7 @@ with Project.open(sys.argv[1]).catalog.builder_lock():
         assert_refused(run("build"), "another build")
         assert run("edit", "T2", "--star").code == 0
         first.kill()
-    assert run("builds", "--restore", worked.catalog.number).code == 0
+    assert run("builds", "--restore", worked.snapshot.catalog.number).code == 0
 
 
 def test_a_project_from_a_newer_version_is_left_alone(worked, run):

@@ -67,7 +67,7 @@ def build(
         analysis.report[_LAST_TEXT] = int(corpus.texts.max())
         if not analysis.partial:
             job.check()
-        _publish(catalog, analysis, current=not analysis.partial)
+        publish(catalog, analysis, current=not analysis.partial)
         if analysis.partial:
             raise CancelledError
         cache.drop(_CHECKPOINT)
@@ -103,7 +103,7 @@ def add_kmeans(catalog: Catalog, k: int | None, job: Job) -> None:
     analysis.themes |= {f"new {entry}": groups[entry] for entry in level.entries}
     added = replace(level, entries=tuple(f"new {entry}" for entry in level.entries))
     analysis.levels = [*(old for old in analysis.levels if old.name != level.name), added]
-    _publish(catalog, analysis, keep_ids=True)
+    publish(catalog, analysis, keep_ids=True)
 
 
 def absorb(catalog: Catalog, job: Job) -> list[Absorbed]:
@@ -119,7 +119,7 @@ def absorb(catalog: Catalog, job: Job) -> list[Absorbed]:
     analysis = analysing.absorb(build.analysis(), index, fresh, corpus.batches, job)
     analysis.report[_LAST_TEXT] = int(corpus.texts.max())
     events = list(_joining_mine(catalog, fresh))
-    _publish(catalog, analysis, keep_ids=True)
+    publish(catalog, analysis, keep_ids=True)
     return events
 
 
@@ -144,7 +144,7 @@ def _joining_mine(catalog: Catalog, fresh: Numbers) -> Iterator[Absorbed]:
             yield Absorbed(version.uid, list(zip(corpus.keys(joining), sums[joining].tolist(), strict=True)))
 
 
-def _publish(catalog: Catalog, analysis: Analysis, *, keep_ids: bool = False, current: bool = True) -> None:
+def publish(catalog: Catalog, analysis: Analysis, *, keep_ids: bool = False, current: bool = True) -> None:
     """With `keep_ids` it amends the current build. Without `current` it is only kept, to be restored."""
     edited = [edit.trace for edit in catalog.edits.by_key.values()]
     facts = {"name": catalog.name if catalog.id else ""}

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from engine.catalog import building
+from engine.catalog.builds import BuildStore
+from engine.catalog.publishing import Publication
 from engine.levels.model import Analysis, Level
 from engine.records import Record
 from engine.themes.model import Term, Theme
@@ -37,7 +40,21 @@ def analysis(themes, *, records=60, partial=False):
         Level("1", 0.9, tuple(t.id for t in themes)),
         Level("2", 0.5, ("c", *(t.id for t in themes[2:]))),
     ]
-    return Analysis(np.arange(records), {t.id: t for t in [*others, *themes]}, levels, {}, partial=partial)
+    return Analysis(
+        np.arange(records), {t.id: t for t in [*others, *themes]}, levels, {}, {"last_text": records}, partial
+    )
+
+
+def publish(project, made, **options):
+    building.publish(project.refresh().catalog, made, **options)
+    return project.refresh().catalog
+
+
+def publish_selection(project, made, name):
+    number = project.snapshot.catalog.store.new_selection()
+    Publication(BuildStore(project.folder, number), made, f"S{number}.").store(
+        {"name": name}, [], keep_ids=False, current=True
+    )
 
 
 LUNG = theme("a", "lung,pneumonia,drug,cell,lung cell!!p", range(0, 20), near=2)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from tests.catalog.made import BLOOD, EYE, LUNG, SKIN, analysis
+from tests.catalog.made import BLOOD, EYE, LUNG, SKIN, analysis, publish, publish_selection
 
 
 def ids(result):
@@ -16,7 +16,7 @@ def test_json_follows_the_contract(made, run):
     assert lung == run("show", "t1", "--json").json
     assert (lung["id"], lung["name"], lung["core"]) == ("T1", "Lung", 18)
     assert lung["documents"] == [f"r{number}" for number in range(20)]
-    assert lung["terms"][0] == {"term": "lung!!t", "alpha": 100, "weight": 3}
+    assert lung["terms"][0] == {"term": "lung!!t", "alpha": 100, "weight": 3, "text": "lung", "share": None}
     first, *_, last = run("documents", "--theme", "T1", "--json").json
     assert first == {"id": "r0", "title": "Report 0", "year": 1980, "score": 9, "member": "core"}
     assert last["member"] == "near"
@@ -27,7 +27,7 @@ def test_themes_are_listed_by_level_order_and_query(made, run):
     assert ids(run("themes", "--level", "OVERVIEW", "--json")) == ["G1"]
     assert ids(run("themes", "--sort", "growth", "--top", 1, "--json")) == ["T3"]
     assert ids(run("themes", "--match", "cell", "--sort", "size", "--json")) == ["T1", "T3"]
-    made.catalog.publish_selection(analysis([SKIN, EYE]), "Some")
+    publish_selection(made, analysis([SKIN, EYE]), "Some")
     assert ids(run("themes", "--in", "s1", "--json")) == ["S1.T1", "S1.T2"]
     assert "Eye" in run("show", "S1.C1").out
 
@@ -102,7 +102,7 @@ def test_edits_are_made_listed_and_undone(made, run):
 
 
 def test_builds_lists_changes_and_restores(made, run):
-    made.catalog.publish(analysis([LUNG, BLOOD, SKIN]))
+    publish(made, analysis([LUNG, BLOOD, SKIN]))
     assert "1 new, 0 changed, 1 gone" in run("builds").out
     assert [change["name"] for change in run("builds", "--json").json["changes"]["gone"]] == ["Eye"]
     run("builds", "--restore", 1)

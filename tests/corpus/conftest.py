@@ -1,0 +1,3 @@
+from tests.sources.conftest import empty, saved
+
+__all__ = ["empty", "saved"]
