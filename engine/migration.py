@@ -18,8 +18,10 @@ import numpy as np
 
 from engine.corpus import keys, schema
 from engine.corpus.corpus import Corpus
+from engine.corpus.intake import key_all_rows
 from engine.corpus.joins import Joined, Parted
 from engine.errors import ProjectError
+from engine.jobs import Job
 from engine.store import work
 from engine.store.database import Database
 from engine.store.folder import FORMAT, RECORDS, WORK, Folder, mark_as_current
@@ -95,6 +97,10 @@ def _upgrade_records(db: Database) -> None:
     whole = "(SELECT joined FROM records whole WHERE whole.number = records.joined)"
     while db.one(f"SELECT 1 FROM records WHERE joined IS NOT NULL AND {whole} IS NOT NULL"):
         db.all(f"UPDATE records SET joined = {whole} WHERE joined IS NOT NULL AND {whole} IS NOT NULL")
+    db.all("DROP INDEX rows_by_citation")  # its column stays unused, since an old SQLite cannot drop one
+    for table in schema.MATCHING_TABLES:
+        db.all(table)
+    key_all_rows(db, Job())
     db.all("INSERT INTO revisions (token) VALUES (lower(hex(randomblob(8))))")
 
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from engine.corpus.merging import best_of, differ_in_substance
 from engine.corpus.schema import FAMILY, FIELDS, INSERT_TEXT, decode, encode
 from engine.records import Record
 from engine.sources.findings import Row
-from engine.sources.merging import best_of, differ_in_substance
 from engine.store.database import Database
 from engine.store.folder import RECORDS, Folder
 

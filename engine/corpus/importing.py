@@ -73,7 +73,7 @@ def _take(former: Former, staged: Staged, job: Job) -> None:
     source = Source(number, staged.name, time.time(), False, {}, staged.digest, *facts, staged.origin)
     job.report(f"Storing {staged.name}")
     _copy(db, staged, source)
-    added, updated = settle(former, source, earlier, job, is_bare=staged.is_bare)
+    added, updated = settle(former, source, earlier, staged.blocks, job, is_bare=staged.is_bare)
     report.close(staged.findings, added, updated)
     stored = json.dumps(report.as_stored(staged.findings.file, staged.name))
     insert = "INSERT INTO sources VALUES (?, ?, ?, ?, 0, ?, ?, ?, ?, ?)"
@@ -91,7 +91,8 @@ def _copy(db: Database, staged: Staged, source: Source) -> None:
         *(first - start, start, last),
     )
     db.all(
-        f"""INSERT INTO rows SELECT number + ?1, ?4, place, format, number + ?1, NULL, NULL,
-            name, title_key, citation_key, pmid, doi FROM staged.rows {span}""",
+        f"""INSERT INTO rows (number, source, place, format, text, name, title_key, pmid, doi)
+        SELECT number + ?1, ?4, place, format, number + ?1, name, title_key, pmid, doi
+        FROM staged.rows {span}""",
         *(first - start, start, last, source.number),
     )

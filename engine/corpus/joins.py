@@ -43,7 +43,7 @@ def join(corpus: Corpus, one: int, other: int) -> Joined:
 
 def join_all(corpus: Corpus, pairs: Sequence[Sequence[int]]) -> Joined:
     """Many pairs as one step. A pair is left if an earlier one has shown its records to be two papers."""
-    from engine.sources.matching import identifiers_differ
+    from engine.corpus.matching.pairs import identifiers_differ
 
     groups, chosen = Groups(), []
     for one, other in pairs:

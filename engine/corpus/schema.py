@@ -12,7 +12,15 @@ from typing import Any
 
 from engine.records import Record
 
-SCHEMA = """
+# Both can be made again from the rows.
+MATCHING_TABLES = (
+    # A blocking key and a row that has it, as one number.
+    "CREATE TABLE IF NOT EXISTS blocks (entry INTEGER PRIMARY KEY)",
+    # Pairs of rows that look alike and were not joined.
+    "CREATE TABLE IF NOT EXISTS near (row INTEGER, other INTEGER, PRIMARY KEY (row, other)) WITHOUT ROWID",
+)
+SCHEMA = f"""
+{";".join(MATCHING_TABLES)};
 CREATE TABLE IF NOT EXISTS sources (
     number INTEGER PRIMARY KEY,
     name TEXT NOT NULL,           -- a file's name without its folder, or a PubMed query
@@ -39,11 +47,10 @@ CREATE TABLE IF NOT EXISTS rows (
     record INTEGER,               -- the one that it was put in; NULL only inside its import's transaction
     joined_by TEXT,               -- the rule that made it a duplicate, or NULL if it founded its record
     -- What duplicates are found by. All of it is derived from the text.
-    name TEXT NOT NULL, title_key INTEGER NOT NULL, citation_key INTEGER, pmid TEXT, doi TEXT
+    name TEXT NOT NULL, title_key INTEGER NOT NULL, pmid TEXT, doi TEXT
 );
 CREATE INDEX IF NOT EXISTS rows_by_record ON rows (record);
 CREATE INDEX IF NOT EXISTS rows_by_name ON rows (name, title_key);
-CREATE INDEX IF NOT EXISTS rows_by_citation ON rows (citation_key) WHERE citation_key IS NOT NULL;
 CREATE INDEX IF NOT EXISTS rows_by_pmid ON rows (pmid) WHERE pmid IS NOT NULL;
 CREATE INDEX IF NOT EXISTS rows_by_doi ON rows (doi, title_key) WHERE doi IS NOT NULL;
 CREATE TABLE IF NOT EXISTS records (

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from engine.corpus.blocks import Blocks
+from engine.corpus.matching.keys import cites, keys
 from engine.corpus.schema import INSERT_TEXT, SourceKey, encode
 from engine.jobs import Job
-from engine.records import Record
 from engine.sources.findings import Findings, Row
-from engine.sources.matching import keys
 from engine.sources.report import Report
 from engine.store.database import Database
 
@@ -23,7 +23,7 @@ CREATE TABLE IF NOT EXISTS texts (
     extra
 );
 CREATE TABLE IF NOT EXISTS rows (
-    number INTEGER PRIMARY KEY, place, format, name, title_key, citation_key, pmid, doi
+    number INTEGER PRIMARY KEY, place, format, name, title_key, pmid, doi
 )
 """
 
@@ -52,10 +52,12 @@ class Staged(NamedTuple):
     is_bare: bool  # no row cites a paper
     findings: Findings
     report: Report
+    blocks: Blocks
 
 
 def stage(supply: Supply, path: Path, job: Job) -> Staged:
     report, key, rows, is_bare = Report(), SourceKey(), iter(supply), True
+    blocks = Blocks()
     path.touch()
     with closing(Database(path)) as db:
         db.connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_SCHEMA}")
@@ -67,21 +69,19 @@ def stage(supply: Supply, path: Path, job: Job) -> Staged:
                 job.report(f"Reading {supply.name}", *supply.progress, f"{report.read:,} records")
                 texts = [encode(row.record) for row in batch]
                 key.add(texts)
-                is_bare = is_bare and not any(_cites(row.record) for row in batch)
+                is_bare = is_bare and not any(cites(row.record) for row in batch)
+                for at, row in numbered:
+                    blocks.add(at - first, row.record)
                 db.each(INSERT_TEXT, [(at, *text) for (at, _), text in zip(numbered, texts, strict=True)])
                 db.each(
-                    "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)",
                     [
                         (at, place, kind, *keys(record), record.pmid or None, record.doi or None)
                         for at, (place, kind, record) in numbered
                     ],
                 )
     facts = (supply.name, supply.digest(), str(key), _origin(supply), report.read, is_bare)
-    return Staged(first, *facts, supply.findings, report)
-
-
-def _cites(record: Record) -> bool:
-    return bool(record.authors or record.journal or record.doi or record.pmid)
+    return Staged(first, *facts, supply.findings, report, blocks)
 
 
 def _origin(supply: Supply) -> str:

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
+from engine.corpus import fetching
 from engine.errors import CancelledError
 from engine.jobs import Job
-from engine.services.fetching import Fetching
 from engine.sources.eutils import Client, FetchError, Service
 from tests.sources.pubmed_server import FAILURES, PubMed
 
@@ -18,14 +18,20 @@ def server():
         yield server
 
 
-def fetching(project, server, **settings):
-    return Fetching(project, Service(server.url, **{"pace": 0, **settings}))
+@pytest.fixture
+def fetch(empty, monkeypatch):
+    def fetch(server, pmids=None, job=None, **settings):
+        service = Service(server.url, **{"pace": 0, **settings})
+        monkeypatch.setattr(fetching, "service_from_environment", lambda *_: service)
+        return empty.fetch(pmids=pmids) if pmids else empty.fetch("aids", job=job)
+
+    return fetch
 
 
 @pytest.mark.parametrize("failure", FAILURES)
-def test_each_failure_is_tried_again(empty, server, failure):
+def test_each_failure_is_tried_again(fetch, server, failure):
     server.script = [failure, None, failure]
-    report = fetching(empty, server, timeout=0.25 if failure == "stall" else 30).query("aids")
+    report = fetch(server, timeout=0.25 if failure == "stall" else 30)
     assert (report.added, report.complete, server.failures) == (10, True, 2)
 
 
@@ -46,10 +52,10 @@ def test_what_pubmed_says_of_a_query_is_shown(server):
     assert client.search("a*").warnings == []
 
 
-def test_a_blocked_address_is_explained_and_not_tried_again(empty, server):
+def test_a_blocked_address_is_explained_and_not_tried_again(fetch, server):
     server.blocked = True
     with pytest.raises(FetchError, match="blocked this network address"):
-        fetching(empty, server).query("aids")
+        fetch(server)
     assert len(server.requests) == 1
 
 
@@ -69,51 +75,51 @@ def test_a_bad_certificate_file_is_named(server, saved, monkeypatch, name, probl
         Client(Service(server.url), Job())
 
 
-def test_a_fetch_that_stopped_goes_on_from_there(empty):
+def test_a_fetch_that_stopped_goes_on_from_there(empty, fetch):
     with PubMed(range(1, 1001), failure_rate=0.3) as server:
         job = Job(lambda progress: progress.stage == "Fetching" and progress.done == 800 and job.cancel())
         with pytest.raises(CancelledError):
-            fetching(empty, server, timeout=5).query("aids", job)
-        next(empty.folder.cache.glob("fetch-*")).joinpath("9.xml.gz").write_bytes(b"\x1f\x8b half")
+            fetch(server, timeout=5, job=job)
+        next(empty.snapshot.folder.cache.glob("fetch-*")).joinpath("9.xml.gz").write_bytes(b"\x1f\x8b half")
         server.requests.clear()
-        report = fetching(empty, server, timeout=5).query("aids")
+        report = fetch(server, timeout=5)
     assert (report.added, report.facts["expected"], report.complete) == (1000, 1000, True)
     assert set(server.asked_for) == set(range(801, 1001))
     assert {method for _, method, _ in server.requests} == {"POST"}
-    assert not list(empty.folder.cache.glob("fetch-*"))
+    assert not list(empty.snapshot.folder.cache.glob("fetch-*"))
 
 
-def test_counts_are_reconciled_and_a_refetch_refreshes(empty, server):
-    fetching(empty, server).query("aids")
+def test_counts_are_reconciled_and_a_refetch_refreshes(empty, fetch, server):
+    fetch(server)
     server.unavailable, server.skipped_once, server.titles = {2}, {3}, {4: "Corrected"}
-    report = fetching(empty, server).query("aids")
+    report = fetch(server)
     assert (report.read, report.duplicates, report.updated) == (10, 9, 1)
     assert [rejection.place for rejection in report.rejected] == ["PMID 2"]
-    assert empty.records.get(3).title == "Corrected"
-    assert [flags.deleted for flags in empty.records.flags([1, 2])] == [True, False]
+    assert empty.snapshot.corpus.get(3).title == "Corrected"
+    assert [flags.deleted for flags in empty.snapshot.corpus.flags([1, 2])] == [True, False]
 
 
-def test_requests_are_spaced_and_signed(empty, server):
+def test_requests_are_spaced_and_signed(empty, fetch, server):
     server.script = ["rate limit"]
-    fetching(empty, server, api_key="key-1234", email="a@example.org", pace=1).query("aids")
+    fetch(server, api_key="key-1234", email="a@example.org", pace=1)
     gaps = [later[0] - earlier[0] for earlier, later in pairwise(server.requests)]
     assert gaps[0] >= 0.5 and sum(gaps) >= 0.6
     assert all({"tool", "email", "api_key"} <= set(values) for *_, values in server.requests)
     assert not any(
-        b"key-1234" in path.read_bytes() for path in empty.folder.path.rglob("*") if path.is_file()
+        b"key-1234" in path.read_bytes() for path in empty.snapshot.folder.path.rglob("*") if path.is_file()
     )
 
 
-def test_a_wrong_key_stops_at_once_and_is_not_shown(empty, server):
+def test_a_wrong_key_stops_at_once_and_is_not_shown(fetch, server):
     with pytest.raises(FetchError, match="API key invalid") as caught:
-        fetching(empty, server, api_key="wrong-1234").query("aids")
+        fetch(server, api_key="wrong-1234")
     assert "1234" not in str(caught.value) and len(server.requests) == 1
 
 
-def test_endless_failure_ends_with_its_reason(empty, server):
+def test_endless_failure_ends_with_its_reason(fetch, server):
     server.script = ["error in a 200"] * 100
     with pytest.raises(FetchError, match="Search Backend failed"):
-        fetching(empty, server).query("aids")
+        fetch(server)
 
 
 @pytest.mark.parametrize(
@@ -126,8 +132,8 @@ def test_endless_failure_ends_with_its_reason(empty, server):
         "PMID- 1\nPMID- 2\n",
     ],
 )
-def test_pmids_come_from_a_list_a_table_or_an_export(empty, server, saved, content):
-    report = fetching(empty, server).ids(saved(content))
+def test_pmids_come_from_a_list_a_table_or_an_export(fetch, server, saved, content):
+    report = fetch(server, pmids=saved(content))
     assert (server.asked_for, report.added, report.complete) == ([1, 2], 2, True)
 
 

@@ -1,15 +1,12 @@
-"""The start screen, the file picker and the queue of near matches."""
+"""The start screen and the file picker."""
 
 from pathlib import Path
 
 from engine.project import Project
-from engine.services.duplicates import Duplicates
 from sample_data import SAMPLE
 from tests.sources.pubmed_server import PubMed
-from tests.sources.test_duplicates import PAPER, TITLE, paper
 from tests.tui.pilot import press, screen_text, showing
 from thematic_tui.naming import remember
-from thematic_tui.screens.duplicates import DuplicatesScreen
 from thematic_tui.screens.start import StartScreen
 
 
@@ -42,21 +39,3 @@ async def test_start_shows_how_pubmed_read_a_query_and_then_fetches(tmp_path, mo
             await press(pilot, "enter")
     assert pilot.app.return_value == [Path("zzz.themes")]
     assert len(Project.open("zzz.themes").records) == 5
-
-
-async def test_a_key_joins_keeps_apart_or_undoes(empty):
-    other = paper(title="Knee pain in [/b] runners", authors=("B",))
-    empty.importing.add_records([PAPER, paper(year=2002), other, paper(title=other.title, authors=())])
-    async with showing(DuplicatesScreen(empty), (80, 24)) as pilot:
-        assert TITLE[:30] in screen_text(pilot.app) and "[/b]" in screen_text(pilot.app)
-        await press(pilot, "y", "n")
-        assert (len(empty.records), Duplicates(empty).waiting()) == (3, [])
-        assert "No near matches" in screen_text(pilot.app)
-        await press(pilot, "u", "u")
-        assert (len(empty.records), len(Duplicates(empty).waiting())) == (4, 2)
-        await press(pilot, "Y")
-        assert len(empty.records) == 3
-        for key in ("u", "y", "v", "enter", "enter"):
-            await press(pilot, key)
-        assert "a record of its own again" in screen_text(pilot.app)
-        assert len(empty.records) == 4

@@ -70,14 +70,19 @@ def _list_near_matches(now: Snapshot, as_json: bool) -> None:
     if as_json:
         print_json(
             [
-                {"ids": [m.one.id, m.other.id], "titles": [m.one.title, m.other.title], "reason": m.reason}
+                {
+                    "ids": [m.one.id, m.other.id],
+                    "titles": [m.one.title, m.other.title],
+                    "reason": m.reason,
+                    "differences": [each._asdict() for each in m.differences],
+                }
                 for m in matches
             ]
         )
     elif matches:
         print_table(
-            ("Record", "Other", "Why", "Title"),
-            ((m.one.id, m.other.id, m.reason, m.one.title) for m in matches),
+            ("Record", "Other", "Why", "What differs", "Title"),
+            ((m.one.id, m.other.id, m.reason, m.what_differs, m.one.title) for m in matches),
         )
     else:
         say("No near matches are waiting.")

@@ -1,17 +1,19 @@
 """The queue of near matches: two records side by side, and a key to join them or keep them apart."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from engine.corpus import near
+from engine.corpus.corpus import Corpus
+from engine.corpus.joins import Pair, joined_records
+from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.project import Project
 from engine.records import Record
-from engine.services.duplicates import Duplicates
 from thematic_tui.colours import style, styled
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
@@ -20,9 +22,9 @@ from thematic_tui.widgets.rows import Cell, Column, Rows
 from thematic_tui.widgets.table import Table
 from thematic_tui.widgets.text_view import TextView
 
-Pair = tuple[int, int]
 _WORD = re.compile(r"\w+")
-_COLUMNS = (Column("title"), Column("what they share"))
+_COLUMNS = (Column("title"), Column("what differs"), Column("why it waits", needs=150))
+_AUTHORS_SHOWN = 8
 _EMPTY = "No near matches are waiting. Records that surely repeat a paper were joined on import."
 
 
@@ -33,9 +35,9 @@ class DuplicatesScreen(BaseScreen[None]):
     DuplicatesScreen > Horizontal { height: 3fr; }
     DuplicatesScreen > Horizontal > TextView { width: 1fr; height: 100%; }
     """
-    HELP = """Records with the same PMID, the same DOI, or the same title, year and first author are joined \
-on import. These pairs only look alike, so they stay two records until you say otherwise. Words that the \
-other record lacks are marked.
+    HELP = """Records are joined on import if they have the same PMID or DOI, or if their fields \
+together leave no doubt. These pairs only look alike, so they stay two records until you say otherwise. The \
+list names the fields that differ, and below it the words that the other record lacks are marked.
 
 # Joining
 A joined record takes the best of each field, and keeps both ids, every source and your decisions. Each \
@@ -43,13 +45,10 @@ answer is saved at once, and any join can be split again."""
 
     def __init__(self, project: Project) -> None:
         super().__init__()
-        self._records, self._service = project.records, Duplicates(project)
+        self._project, self._corpus = project, project.snapshot.corpus
         self._pairs: list[Pair] = []
-        self._steps: list[
-            tuple[list[Pair], Pair, Callable[[], object]]
-        ] = []  # the queue before, and the undoing
+        self._answered: list[Pair] = []  # where the cursor was at each step that can be undone
         self.table = Table("Near matches", Rows(_COLUMNS, [], empty="Looking…"), on_move=self._compare)
-        self.table.note = with_keys("{screen.back} goes back")
         self.sides = TextView(), TextView()
 
     def body(self) -> ComposeResult:
@@ -57,48 +56,42 @@ answer is saved at once, and any join can be split again."""
         yield Horizontal(*self.sides)
 
     def on_mount(self) -> None:
-        self.run_job("Looking for near matches", self._service.waiting, self._list)
+        self._change("Looking for near matches", lambda: "")
 
     def action_same(self) -> None:
-        if pair := self.table.current:
-            self._joined(pair, self._service.join(*pair)[1:])
+        def join(pair: Pair) -> str:
+            self._project.join(*self._corpus.ids(pair))
+            return "Joined."
+
+        self._answer(join)
 
     def action_all_same(self) -> None:
-        if pair := self.table.current:
-            service, pairs = self._service, self._pairs
+        def join_all(pair: Pair) -> str:
+            reason = near.describe(self._corpus, pair).reason
+            matches = (near.describe(self._corpus, other) for other in self._pairs)
+            gone = self._project.join_all((m.one.id, m.other.id) for m in matches if m.reason == reason)
+            if not gone:
+                raise ThematicError("Pairs whose PMIDs or DOIs differ are joined only one at a time.")
+            return f"Pairs joined: {len(gone):,}."
 
-            def join(job: Job) -> list[int]:
-                return service.join_all(service.with_reason(pairs, service.describe(pair).reason), job)
-
-            self.run_job("Joining", join, partial(self._joined, pair))
-
-    def _joined(self, pair: Pair, gone: Sequence[int]) -> None:
-        self._steps.append((self._pairs, pair, partial(self._service.unjoin, *gone)))
-        # Pairs with a record that is gone now concern the one that it is part of.
-        kept = dict(zip(gone, self._records.numbers_of(self._records.ids(gone)).tolist(), strict=True))
-        moved = (sorted(kept.get(number, number) for number in other) for other in self._pairs)
-        self._list(list(dict.fromkeys((low, high) for low, high in moved if low != high)))
-        self.say("Joined." if len(gone) == 1 else f"Joined {len(gone):,} pairs.")
+        self._answer(join_all)
 
     def action_different(self) -> None:
-        if pair := self.table.current:
-            self._service.set_apart(*pair)
-            self._steps.append((self._pairs, pair, partial(self._service.set_apart, *pair, apart=False)))
-            self._list([other for other in self._pairs if other != pair])
-            self.say("Kept as two records.")
+        def set_apart(pair: Pair) -> str:
+            self._project.set_apart(*self._corpus.ids(pair))
+            return "Kept as two records."
+
+        self._answer(set_apart)
 
     def action_undo(self) -> None:
-        if not self._steps:
+        if self._answered:
+            self._change("Undoing", lambda: f"Undone: {self._project.undo()}.", self._answered.pop())
+        else:
             self.say("Nothing to undo here. Earlier joins can be split from the list of joins.")
-            return
-        pairs, pair, take_back = self._steps[-1]
-        take_back()
-        self._steps.pop()
-        self._list(pairs, pairs.index(pair))
 
     def action_joins(self) -> None:
-        numbers = self._service.joined()
-        titles = [headline.title for headline in self._records.headlines(numbers)]
+        numbers = joined_records(self._corpus)
+        titles = [headline.title for headline in self._corpus.headlines(numbers)]
         if numbers:
             self.choose(
                 "Joined records",
@@ -110,40 +103,63 @@ answer is saved at once, and any join can be split again."""
             self.say("No records were joined, but for exact copies.")
 
     def _offer_rows(self, number: int) -> None:
-        def split(row: int) -> None:
-            work = partial(self._service.split, number, row)
-            self._steps.clear()
-            self.run_job(
-                "Splitting",
-                work,
-                lambda parted: self.say(f"{self._records.ids([parted])[0]} is a record of its own again."),
-            )
+        def split(row: int) -> str:
+            parted = self._project.split(self._corpus.get(number).id, row)
+            self._answered.clear()
+            return f"{parted} is a record of its own again."
 
-        first, *others = self._records.sources(number)
-        options = [(f"{row.name}, by {row.joined_by}: {row.record.title}", row.row) for row in others]
+        first, *others = self._corpus.origins(number)
         self.choose(
-            f"Split from the record in {first.name}", options, split, hint="{table.choose} splits it off"
+            f"Split from the record in {first.name}",
+            [(f"{row.name}, by {row.joined_by}: {row.record.title}", row.row) for row in others],
+            lambda row: self._change("Splitting", lambda: split(row)),
+            hint="{table.choose} splits it off",
         )
 
-    def _list(self, pairs: list[Pair], at: int | None = None) -> None:
-        self._pairs = pairs
-        self.table.show(Rows(_COLUMNS, pairs, self._cells, empty=_EMPTY), keep=True, at=at)
-        self._compare(self.table.current)
+    def _answer(self, save: Callable[[Pair], str]) -> None:
+        def answer() -> str:
+            message = save(pair)
+            self._answered.append(pair)
+            return message
+
+        if pair := self.table.current:
+            self._change("Saving", answer)
+
+    def _change(self, stage: str, change: Callable[[], str], go_to: Pair | None = None) -> None:
+        """Make a change in a worker, then list the queue as it now is and say what the change returned."""
+
+        def work(job: Job) -> tuple[str, Corpus, list[Pair]]:
+            message, now = change(), self._project.snapshot
+            return message, now.corpus, near.waiting(now.corpus, now.log, job)
+
+        def show(result: tuple[str, Corpus, list[Pair]]) -> None:
+            message, self._corpus, self._pairs = result
+            at = self._pairs.index(go_to) if go_to in self._pairs else None
+            self.table.show(Rows(_COLUMNS, self._pairs, self._cells, empty=_EMPTY), keep=True, at=at)
+            self._compare(self.table.current)
+            if message:
+                self.say(message)
+
+        self.run_job(stage, work, show, saves=True)
 
     def _cells(self, pair: Pair) -> list[Cell]:
-        match = self._service.describe(pair)
-        return [match.one.title, styled(match.reason, "quiet")]
+        match = near.describe(self._corpus, pair)
+        return [match.one.title, one_line(match.what_differs), styled(match.reason, "quiet")]
 
     def _compare(self, pair: Pair | None) -> None:
-        records = [self._records.get(number) for number in pair or ()]
-        for side, view in enumerate(self.sides):
-            if pair:
-                names = dict.fromkeys(origin.name for origin in self._records.sources(pair[side]))
-                view.title = ", ".join(names)
-                view.show(_marked(records[side], records[1 - side]))
-            else:
+        self.table.note = with_keys("{screen.back} goes back")
+        if not pair:
+            for view in self.sides:
                 view.title = ""
                 view.show(Text())
+            return
+        match = near.describe(self._corpus, pair)
+        # A narrow list leaves out the reason, which the key that joins all like pairs goes by.
+        self.table.note = f"{match.reason} · {self.table.note}"
+        records = match.one, match.other
+        for view, number, record, other in zip(self.sides, pair, records, records[::-1], strict=True):
+            view.title = ", ".join(dict.fromkeys(origin.name for origin in self._corpus.origins(number)))
+            view.show(_marked(record, other))
 
 
 def _marked(record: Record, other: Record) -> Text:
@@ -165,9 +181,12 @@ def _marked(record: Record, other: Record) -> Text:
 def _fields(record: Record) -> list[tuple[str, str]]:
     forms = {"volume": "{}", "issue": "({})", "pages": ":{}"}
     place = "".join(form.format(record.extra[part]) for part, form in forms.items() if part in record.extra)
+    authors = record.authors
+    if len(authors) > _AUTHORS_SHOWN:
+        authors = (*authors[:_AUTHORS_SHOWN], "…")
     return [
         ("title", record.title),
-        ("authors", "; ".join(record.authors[:4]) + "; …" * (len(record.authors) > 4)),
+        ("authors", "; ".join(authors)),
         ("year", str(record.year or "")),
         ("in", f"{record.journal} {place}".strip()),
         ("PMID", record.pmid),
