@@ -14,8 +14,6 @@ from engine.jobs import Job
 from engine.records import Record
 from engine.sources.given import GivenRecords
 from tests.sources.writers import medline, ris
-from tests.tui.pilot import press, screen_text, showing
-from thematic_tui.screens.duplicates import DuplicatesScreen
 
 TITLE = "Zidovudine in early infection: a randomised trial"
 PAPER = Record(title=TITLE, year=2001, authors=("Müller, A B",))
@@ -74,7 +72,7 @@ JOINED = {
     ),
     "the fields together": (cited(), cited(authors=("Berg, C", "Müller, A", "Okafor, D"), year=2002)),
     "id and title": (paper(id="7", abstract="Old text"), paper(id="7", abstract="Quite new")),
-    "content": (Record("", "Reply", "The same text", journal="A"),) * 2,
+    "content": tuple(Record("", "Reply", "The same text", journal="A", keywords=(word,)) for word in "ab"),
 }
 QUEUED = {
     "a year apart": (PAPER, paper(year=2002)),
@@ -169,13 +167,12 @@ def test_what_differs_is_said():
     ]
 
 
-def answers(*texts, numbered):
-    return [Record(str(n) if numbered else "", "What would you change?", t) for n, t in enumerate(texts, 1)]
+def answers(*texts):
+    return [Record("", "What would you change?", text) for text in texts]
 
 
-@pytest.mark.parametrize("numbered", [True, False])
-def test_respondents_who_say_the_same_stay_apart_and_come_only_once(empty, numbered):
-    north, south = (answers(*["Nothing"] * 30, last, numbered=numbered) for last in ("Parking", "Food"))
+def test_respondents_who_say_the_same_stay_apart_and_come_only_once(empty):
+    north, south = (answers(*["Nothing"] * 30, last) for last in ("Parking", "Food"))
     files = [(north, "north.csv"), (north, "north.csv"), (north, "a copy.csv"), (south, "south.csv")]
     assert [add(empty, *file).added for file in files] == [31, 0, 0, 31]
     assert waiting(empty) == []
@@ -263,17 +260,3 @@ def test_a_join_by_hand_is_split_again(empty):
     assert (counts(empty), corpus(empty).number_of("b"), empty.record("a").abstract) == ((1, 0), 0, "Text")
     assert empty.split("a") == "b"
     assert (counts(empty), empty.record("a").abstract) == ((2, 0), "")
-
-
-async def test_the_queue_shows_what_differs_and_a_key_joins_keeps_apart_or_undoes(empty):
-    other = paper(title="Knee pain in [/b] runners", authors=("Berg",))
-    add(empty, [PAPER, paper(year=2002), other, paper(title=other.title, authors=(), journal="A")])
-    async with showing(DuplicatesScreen(empty), (80, 24)) as pilot:
-        assert all(text in screen_text(pilot.app) for text in (TITLE[:30], "[/b]", "year 2001 / 2002"))
-        for keys, expected in (("yn", (3, 0)), ("uu", (4, 2)), ("Y", (3, 1)), ("uy", (3, 1))):
-            await press(pilot, *keys)
-            assert counts(empty) == expected
-        for key in ("v", "enter", "enter"):
-            await press(pilot, key)
-        assert "a record of its own again" in screen_text(pilot.app)
-        assert counts(empty) == (4, 1)

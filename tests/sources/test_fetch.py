@@ -80,13 +80,15 @@ def test_a_fetch_that_stopped_goes_on_from_there(empty, fetch):
         job = Job(lambda progress: progress.stage == "Fetching" and progress.done == 800 and job.cancel())
         with pytest.raises(CancelledError):
             fetch(server, timeout=5, job=job)
-        next(empty.snapshot.folder.cache.glob("fetch-*")).joinpath("9.xml.gz").write_bytes(b"\x1f\x8b half")
+        next(empty.snapshot.folder.cache.path.glob("fetch-*")).joinpath("9.xml.gz").write_bytes(
+            b"\x1f\x8b half"
+        )
         server.requests.clear()
         report = fetch(server, timeout=5)
     assert (report.added, report.facts["expected"], report.complete) == (1000, 1000, True)
     assert set(server.asked_for) == set(range(801, 1001))
     assert {method for _, method, _ in server.requests} == {"POST"}
-    assert not list(empty.snapshot.folder.cache.glob("fetch-*"))
+    assert not list(empty.snapshot.folder.cache.path.glob("fetch-*"))
 
 
 def test_counts_are_reconciled_and_a_refetch_refreshes(empty, fetch, server):
