@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.services.reviewing_session import Screening
+
 from benchmarks.harness import Bench, Row, at_least, at_most
 from benchmarks.terminal import Probe
 from engine.project import Project
 from engine.review.decisions import ABSTRACT, Code
-from engine.services.reviewing_session import Screening
 from tests.tui.pty import THEMATIC
 
 KILLS = 200

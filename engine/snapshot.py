@@ -1,9 +1,12 @@
 """A project at one moment. It never changes, so any thread can read it with no lock."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from engine.catalog.catalog import Catalog
 from engine.corpus.corpus import Corpus
+from engine.review.review import Review, review_of
+from engine.review.seen import Seen
 from engine.store.folder import Folder
 from engine.store.log import Log
 
@@ -18,3 +21,12 @@ class Snapshot:
     @property
     def folder(self) -> Folder:
         return self.corpus.folder
+
+    @cached_property
+    def review(self) -> Review:
+        return review_of(self.corpus, self.log)
+
+    @property
+    def seen(self) -> Seen:
+        """The review, as the person at the keyboard may see it."""
+        return self.review.seen_by(self.reviewer)

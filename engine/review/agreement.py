@@ -1,4 +1,4 @@
-"""Where reviewers agree, and what the team has decided."""
+"""Where reviewers agree."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.review.decisions import Code
+from engine.review.decisions import Code, was_read
 
 
 class Agreement(NamedTuple):
@@ -17,21 +17,6 @@ class Agreement(NamedTuple):
     def __str__(self) -> str:
         kappa = "undefined" if self.kappa is None else f"{self.kappa:.2f}"
         return f"agreed on {self.agreed:,} of {self.records:,}, kappa {kappa}"
-
-
-def was_read(codes: Array) -> Array:
-    return (codes != Code.NONE) & (codes != Code.BULK)
-
-
-def outcome(reviewers: Sequence[Array], settled: Array) -> Array:
-    """The team's code for each record: the settlement, else what all who decided say, else CONFLICT."""
-    team = np.zeros_like(settled)
-    for codes in reviewers:
-        both = (team != Code.NONE) & (codes != Code.NONE)
-        clash = both & (_plain(team) != _plain(codes))
-        team = np.where(both, np.minimum(team, codes), team + codes)
-        team[clash] = Code.CONFLICT
-    return np.where(settled != Code.NONE, settled, team)
 
 
 def agreement(first: Array, second: Array) -> Agreement:
@@ -46,5 +31,13 @@ def agreement(first: Array, second: Array) -> Agreement:
     return Agreement(count, agreed, kappa)
 
 
-def _plain(codes: Array) -> Array:
-    return np.where(codes == Code.BULK, Code.EXCLUDE, codes)
+def consensus(votes: Sequence[Array], alike: dict[Code, Code]) -> Array:
+    """For each record, what all who voted say, else CONFLICT. `alike` has the codes that count as another."""
+    sides = np.array([alike.get(code, code) for code in Code], np.int8)
+    team = votes[0].copy()
+    for codes in votes[1:]:
+        both = np.flatnonzero((team != Code.NONE) & (codes != Code.NONE))
+        ours, theirs = team[both], codes[both]
+        team = np.maximum(team, codes)
+        team[both] = np.where(sides[ours] == sides[theirs], np.minimum(ours, theirs), Code.CONFLICT)
+    return team

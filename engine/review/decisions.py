@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from engine.arrays import Array
 from engine.errors import ThematicError
 
 ABSTRACT, FULL_TEXT = "abstract", "full-text"
 STAGES = {ABSTRACT: "Title and abstract", FULL_TEXT: "Full text"}
-NOTE, TAGS = "note", "tags"  # with the stages, the topics on which a reviewer can speak
-INCLUDE, MAYBE, EXCLUDE, DUPLICATE = DECISIONS = ("include", "maybe", "exclude", "duplicate")
-UNDECIDED = "undecided"
-TEAM = ""  # the reviewer in whose name conflicts are settled
+# With the stages, these are the topics on which something can be said of a record.
+NOTE, TAGS = "note", "tags"  # a reviewer's own
+FILE, STUDY = "file", "study"  # the team's
+DECISIONS = ("include", "maybe", "exclude", "duplicate", "not-retrieved")
+INCLUDE, MAYBE, EXCLUDE, DUPLICATE, NOT_RETRIEVED = DECISIONS
+UNDECIDED, CONFLICT = "undecided", "conflict"
+TEAM = ""  # the reviewer in whose name conflicts are settled, files attached and studies linked
 DEFAULT_REASONS = (
     "Wrong population",
     "Wrong intervention",
@@ -22,9 +26,12 @@ DEFAULT_REASONS = (
     "Wrong publication type",
     "Off topic",
     "Language",
-    "Full text not available",
 )
-_LONGEST_NOTE, _LONGEST_LINE = 100_000, 500
+MOST_REASONS = 9  # one for each digit
+_NOT_AVAILABLE = re.compile(
+    r"(full[ -]?text )?(not (available|retrieved)|unavailable)|no full[ -]?text", re.I
+)
+_LONGEST_TEXT, _LONGEST_LINE = 100_000, 500
 
 
 class Code(IntEnum):
@@ -37,9 +44,11 @@ class Code(IntEnum):
     DUPLICATE = 4
     BULK = 5  # excluded with its theme, unread
     CONFLICT = 6
+    NOT_RETRIEVED = 7
+    WITHHELD = 8  # someone has voted, and the blind reviewer who is looking has not
 
 
-WORDS = ("", *DECISIONS, EXCLUDE, "conflict")  # by code
+WORDS = ("", INCLUDE, MAYBE, EXCLUDE, DUPLICATE, EXCLUDE, CONFLICT, NOT_RETRIEVED, "")  # by code
 
 
 class Verdict(NamedTuple):
@@ -47,13 +56,14 @@ class Verdict(NamedTuple):
     reason: str = ""
     bulk: bool = False
     time: float = 0.0
+    by: str = ""  # who made a settlement
 
     @property
     def code(self) -> Code:
         return Code.BULK if self.bulk else Code(WORDS.index(self.decision))
 
     def __str__(self) -> str:
-        details = ", ".join(filter(None, ("in bulk" * self.bulk, self.reason)))
+        details = ", ".join(filter(None, ("in bulk" if self.bulk else "", self.reason)))
         return f"{self.decision} ({details})" if details else self.decision
 
 
@@ -73,9 +83,23 @@ _SPELLINGS = {
     EXCLUDE: ("exclude", "excluded", "no", "n", "0", "0.0", "false", "irrelevant"),
     MAYBE: ("maybe", "m", "unsure"),
     DUPLICATE: ("duplicate", "d"),
+    NOT_RETRIEVED: ("not-retrieved", "not retrieved", "unretrieved"),
     "": ("", "none", "undecided", "not seen", "-1", "-1.0", "na", "nan", "conflict"),
 }
 _DECISION_OF = {spelling: decision for decision, spellings in _SPELLINGS.items() for spelling in spellings}
+
+
+def was_read(codes: Array) -> Array:
+    return (codes != Code.NONE) & (codes != Code.BULK) & (codes != Code.WITHHELD)
+
+
+def passes(codes: Array) -> Array:
+    return (codes == Code.INCLUDE) | (codes == Code.MAYBE)
+
+
+def means_not_retrieved(reason: str) -> bool:
+    """PRISMA counts a report that could not be had apart from those that were read and excluded."""
+    return bool(_NOT_AVAILABLE.fullmatch(reason.strip(" .")))
 
 
 def is_decision(text: str) -> bool:
@@ -113,15 +137,19 @@ def parse_reason(text: str, reasons: Sequence[str]) -> str:
     return reasons[int(text) - 1]
 
 
-def checked_text(kind: str, text: str) -> str:
-    """A note, or one line of any other kind, if it is within the limit."""
-    longest = _LONGEST_NOTE if kind == NOTE else _LONGEST_LINE
+def checked_text(kind: str, text: str, *, long: bool = False) -> str:
+    """One line, or with `long` many, if it is within the limit."""
+    longest = _LONGEST_TEXT if long else _LONGEST_LINE
     if len(text) > longest:
         raise ThematicError(f"A {kind} can have at most {longest:,} characters.")
-    return text.strip() if kind == NOTE else " ".join(text.split())
+    return text.strip() if long else " ".join(text.split())
 
 
 def checked_name(name: str) -> str:
     if not name.strip():
         raise ThematicError("A reviewer needs a name.")
     return checked_text("reviewer's name", name)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"

@@ -21,6 +21,7 @@ from engine.review.decisions import (
 )
 
 COLUMN_PREFIX = "thematic_"
+KEY_COLUMN = f"{COLUMN_PREFIX}key"
 SETTLED = "(settled)"  # stands for the team where a file names reviewers
 # What the names of a stage's decision, reason and bulk mark start with, in an exported record.
 STAGE_PREFIXES = {ABSTRACT: "", FULL_TEXT: "full_text_"}

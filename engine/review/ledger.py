@@ -1,152 +1,164 @@
-"""What stands, of all that every reviewer has said. The order in which entries arrive does not matter."""
+"""What stands, of all that every reviewer has said. The order in which events arrive does not matter."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from math import inf
+from typing import NamedTuple, TypeAlias
+from zlib import crc32
 
 import numpy as np
 
 from engine.arrays import Array
-from engine.review.agreement import was_read
-from engine.review.decisions import NOTE, STAGES, TAGS, TEAM, WORDS, Code, Remarks, Verdict
+from engine.corpus.corpus import Corpus
+from engine.review.decisions import DUPLICATE, NOTE, STAGES, TAGS, TEAM, WORDS, Code, Remarks, Verdict
+from engine.review.events import Judgement, Said, judgements_of
+from engine.store.log import Entry
+
+_TICK = 1e-6  # seconds between the records of one judgement, which keeps them in order
 
 
-class Entry(NamedTuple):
-    """One reviewer's word on one topic, for one record or many."""
-
-    reviewer: str
-    topic: str  # a stage, NOTE or TAGS
-    records: Sequence[str]  # ids
-    value: Any  # a decision, a note or a list of tags; an empty one clears
-    reason: str = ""
-    bulk: bool = False
-    queued: bool = False  # the learning queue put the record up
-    replaces: Sequence[str] = ()  # other ids of the record, under which it was spoken of before a join
-    time: float = 0.0
-    event: str = ""
-
-    @property
-    def verdict(self) -> Verdict:
-        return Verdict(self.value, self.reason, self.bulk, self.time)
-
-    def stored(self) -> dict[str, Any]:
-        defaults = self._field_defaults
-        return {key: value for key, value in self._asdict().items() if value or key not in defaults}
+class Filed(NamedTuple):
+    key: str
+    judgement: Judgement
+    time: float
 
 
+History: TypeAlias = tuple[Filed, ...]
+
+
+class Sheet(NamedTuple):
+    """One reviewer's decisions at one stage, by record number."""
+
+    codes: Array
+    since: Array  # when the record was first read
+    picked: Array
+    lots: Array  # from 0 to 99, the same in every copy: the lowest are screened twice
+
+    @classmethod
+    def empty(cls, capacity: int) -> "Sheet":
+        return cls(*(np.zeros(capacity, kind) for kind in (np.int8, np.float64, bool, np.uint8)))
+
+
+@dataclass(frozen=True, eq=False)
 class Ledger:
-    """Entries name records by id, and are filed here under the number that the id has now.
+    """Judgements name records by key, and are filed here under the number that the key has now.
 
-    So when two records are joined their entries meet, and when they are split each takes its own back.
-    Readers loop over copies, since an export may run in one thread while another files entries.
+    So when two records are joined their judgements meet, and when they are split each takes its own back.
     """
 
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
-        self._filed: dict[tuple[str, str], dict[int, list[tuple[str, Entry]]]] = defaultdict(dict)
-        self._codes: dict[tuple[str, str], Array] = {}
+    corpus: Corpus
+    histories: Mapping[tuple[str, str], Mapping[int, History]] = field(default_factory=dict)
+    sheets: Mapping[tuple[str, str], Sheet] = field(default_factory=dict)  # both by reviewer and topic
 
-    def take(self, changes: Sequence[tuple[Any, bool]], numbers_of: Callable[[list[str]], Array]) -> None:
-        """File the entries of logged events, each with whether it stands."""
-        entries = [
-            (Entry(**{"time": event.time, **stored}, event=event.uid), stands)
-            for event, stands in changes
-            for stored in event.body["entries"]
-        ]
-        numbers = iter(numbers_of([record for entry, _ in entries for record in entry.records]).tolist())
-        for entry, stands in entries:
-            self.file(entry, islice(numbers, len(entry.records)), stands=stands)
+    def after(self, changes: Sequence[tuple[Entry[Said], bool]]) -> "Ledger":
+        """The ledger with these events, each of which has come into force or left it."""
+        judgements = [(each, stands) for entry, stands in changes for each in judgements_of(entry)]
+        numbers = iter(self.corpus.resolve([key for each, _ in judgements for key in each.records]).tolist())
+        changed: dict[tuple[str, str], dict[int, History]] = defaultdict(dict)
+        for judgement, stands in judgements:
+            whose = judgement.reviewer, judgement.topic
+            before, now = self.histories.get(whose, {}), changed[whose]
+            for place, key in enumerate(judgement.records):
+                if (number := next(numbers)) < 0:
+                    continue
+                history = now.get(number, before.get(number, ()))
+                if stands:
+                    now[number] = (*history, Filed(key, judgement, judgement.time + place * _TICK))
+                else:
+                    now[number] = tuple(filed for filed in history if filed.judgement.uid != judgement.uid)
+        histories = {whose: {**self.histories.get(whose, {}), **now} for whose, now in changed.items()}
+        sheets = {whose: self._sheet(whose, now) for whose, now in changed.items() if whose[1] in STAGES}
+        return replace(self, histories={**self.histories, **histories}, sheets={**self.sheets, **sheets})
 
-    def file(self, entry: Entry, numbers: Iterable[int], *, stands: bool = True) -> None:
-        """Enter an entry, or take it out. `numbers` go with its ids, and are -1 for unknown ones."""
-        key = entry.reviewer, entry.topic
-        filed = self._filed[key]
-        if entry.topic in STAGES and key not in self._codes:
-            self._codes[key] = np.zeros(self._capacity, np.int8)
-        codes = self._codes.get(key)
-        code = 0 if codes is None else Code.BULK.value if entry.bulk else WORDS.index(entry.value)
-        for record, number in zip(entry.records, numbers, strict=True):
-            if not 0 <= number < self._capacity:
-                continue
-            if stands and number not in filed:
-                filed[number] = [(record, entry)]
-                if codes is not None:
-                    codes[number] = code
-                continue
-            history = filed.setdefault(number, [])
-            if stands:
-                history.append((record, entry))
-            else:
-                history[:] = [item for item in history if item[1].event != entry.event]
-            if codes is not None:
-                codes[number] = self.verdict(*key, number).code
-
-    def overriding(
-        self,
-        reviewer: str,
-        numbers: Sequence[int],
-        ids: Sequence[str],
-        topic: str,
-        value: Any,
-        **details: Any,
-    ) -> Entry:
-        """A new entry that overrides whatever the reviewer said of these records, under any of their ids."""
-        earlier = {record for number in numbers for record in self.standing(reviewer, topic, number)}
-        return Entry(reviewer, topic, ids, value, replaces=sorted(earlier.difference(ids)), **details)
-
+    @cached_property
     def reviewers(self) -> list[str]:
-        return sorted({name for (name, _), filed in [*self._filed.items()] if any(filed.values())} - {TEAM})
+        return sorted({name for (name, _), filed in self.histories.items() if any(filed.values())} - {TEAM})
 
-    def codes(self, reviewer: str, stage: str) -> Array:
-        """The `Code` of every record number."""
-        codes = self._codes.get((reviewer, stage))
-        return np.zeros(self._capacity, np.int8) if codes is None else codes
+    def sheet(self, reviewer: str, stage: str) -> Sheet:
+        return self.sheets.get((reviewer, stage)) or Sheet.empty(self.corpus.capacity)
 
-    def standing(self, reviewer: str, topic: str, number: int) -> dict[str, Entry]:
-        """The latest entry under each id of the record."""
-        history = self._filed.get((reviewer, topic), {}).get(number, ())
-        latest: dict[str, Entry] = {}
-        for record, entry in sorted(history, key=lambda item: (item[1].time, item[1].event)):
-            for replaced in entry.replaces:
-                latest.pop(replaced, None)
-            if not entry.value:
-                latest.pop(record, None)
-            elif not (entry.bulk and record in latest):
-                latest[record] = entry
-        return latest
+    def history(self, reviewer: str, topic: str, number: int) -> History:
+        return self.histories.get((reviewer, topic), {}).get(number, ())
+
+    def standing(self, reviewer: str, topic: str, number: int) -> History:
+        return _standing(self.history(reviewer, topic, number))
+
+    def decisive(self, reviewer: str, stage: str, number: int, before: float = inf) -> Judgement | None:
+        history = self.history(reviewer, stage, number)
+        return self._decisive(tuple(filed for filed in history if filed.time < before), number)
 
     def verdict(self, reviewer: str, stage: str, number: int) -> Verdict:
-        """If records were judged apart and then joined, the most inclusive decision holds."""
-        verdicts = [entry.verdict for entry in self.standing(reviewer, stage, number).values()]
-        return min(verdicts, key=lambda verdict: verdict.code, default=Verdict())
+        judgement = self.decisive(reviewer, stage, number)
+        return judgement.verdict if judgement else Verdict()
 
     def remarks(self, reviewer: str, number: int) -> Remarks:
         verdicts = {stage: self.verdict(reviewer, stage, number) for stage in STAGES}
-        notes = (entry.value for entry in self.standing(reviewer, NOTE, number).values())
-        tags = (tag for entry in self.standing(reviewer, TAGS, number).values() for tag in entry.value)
+        notes = (filed.judgement.value for filed in self.standing(reviewer, NOTE, number))
+        tags = (tag for filed in self.standing(reviewer, TAGS, number) for tag in filed.judgement.value)
         return Remarks(
             {stage: verdict for stage, verdict in verdicts.items() if verdict.decision},
             "\n".join(dict.fromkeys(notes)),
             tuple(dict.fromkeys(tags)),
         )
 
-    def queued(self) -> int:
-        """How many decisions that stand were made in the learning queue's order."""
-        histories = (history for filed in [*self._filed.values()] for history in [*filed.values()])
-        return sum(any(entry.queued for _, entry in history) for history in histories)
+    def spoken_of(self, reviewer: str, topic: str) -> list[int]:
+        histories = self.histories.get((reviewer, topic), {})
+        return sorted(number for number, history in histories.items() if _standing(history))
 
-    def has_history(self, reviewer: str, topic: str, number: int) -> bool:
-        return bool(self._filed.get((reviewer, topic), {}).get(number))
+    def _decisive(self, history: History, number: int) -> Judgement | None:
+        """If records were judged apart and then joined, the most inclusive decision holds.
 
-    def in_order(self, reviewer: str, stage: str) -> Array:
-        """Numbers of the records that the reviewer has read, in the order in which they first decided."""
-        filed = self._filed.get((reviewer, stage), {})
-        read = np.flatnonzero(was_read(self.codes(reviewer, stage)))
-        times = [min(entry.time for _, entry in filed[number] if not entry.bulk) for number in read.tolist()]
-        return read[np.argsort(times, kind="stable")]
+        A duplicate that has since been joined to its twin is the only copy, and no duplicate any longer.
+        """
+        judgements = [
+            judgement
+            for _, judgement, _ in _standing(history)
+            if judgement.value != DUPLICATE or judgement.parts >= self.corpus.parts[number]
+        ]
+        return min(judgements, key=_code, default=None)
 
-    def spoken_of(self, reviewer: str, topics: Iterable[str] = (*STAGES, NOTE, TAGS)) -> list[int]:
-        """Numbers of the records on which the reviewer has an entry."""
-        sheets = (self._filed.get((reviewer, topic), {}) for topic in topics)
-        return sorted({number for filed in sheets for number, history in [*filed.items()] if history})
+    def _sheet(self, whose: tuple[str, str], changed: Mapping[int, History]) -> Sheet:
+        sheet = Sheet(*map(np.copy, self.sheet(*whose)))
+        rows = [self._row(history, number) for number, history in changed.items()]
+        for column, values in zip(sheet, zip(*rows, strict=True), strict=False):
+            column[list(changed)] = values
+        return sheet
+
+    def _row(self, history: History, number: int) -> tuple[int, float, bool, int]:
+        if len(history) == 1 and history[0].judgement.value != DUPLICATE:  # nearly all, so it must be quick
+            judgement, first = history[0].judgement, history[0]
+        elif decisive := self._decisive(history, number):
+            readings = (filed for filed in history if filed.judgement.value and not filed.judgement.bulk)
+            judgement, first = decisive, min(readings, key=_order, default=history[0])
+        else:
+            return Code.NONE, 0, False, 0
+        return _code(judgement), first.time, first.judgement.picked, crc32(first.key.encode()) % 100
+
+
+def _standing(history: History) -> History:
+    """What has been neither replaced nor cleared. A bulk exclusion never replaces a decision."""
+    standing: list[Filed] = []
+    for filed in sorted(history, key=_order):
+        judgement = filed.judgement
+        if not (judgement.bulk and any(earlier.key == filed.key for earlier in standing)):
+            standing = [earlier for earlier in standing if not _replaces(filed, earlier)]
+            if judgement.value:
+                standing.append(filed)
+    return tuple(standing)
+
+
+def _replaces(later: Filed, earlier: Filed) -> bool:
+    judgement = later.judgement
+    if judgement.over is not None:  # a note that was written in another copy meanwhile stays
+        return earlier.judgement.time in judgement.over
+    return earlier.key == later.key or (not judgement.bulk and earlier.key in judgement.replaces)
+
+
+def _order(filed: Filed) -> tuple[float, str]:
+    return filed.judgement.time, filed.judgement.uid
+
+
+def _code(judgement: Judgement) -> int:
+    return Code.BULK.value if judgement.bulk else WORDS.index(judgement.value)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from functools import lru_cache
 from itertools import pairwise
 from math import exp, floor, lgamma
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,17 +14,41 @@ CONFIDENCE = 0.95
 TARGET_RECALL = 0.95
 
 
+class StoppingTest(NamedTuple):
+    read: int
+    total: int
+    found: int  # includes and maybes
+    p: float
+
+    @property
+    def reached(self) -> bool:
+        return self.p < 1 - CONFIDENCE and self.found > 0
+
+    def as_json(self) -> dict[str, object]:
+        return {**self._asdict(), "reached": self.reached, "statement": self.statement()}
+
+    def statement(self) -> str:
+        if self.read == self.total:
+            return "Every record has been read."
+        if not self.found:
+            return "The stopping test needs an include."
+        p = "p < 0.001" if self.p < 0.001 else f"p = {floor(self.p * 1000) / 1000:.3f}"
+        claim = f"{TARGET_RECALL:.0%} recall at {CONFIDENCE:.0%} confidence"
+        after = f"after {self.read:,} of {self.total:,} records ({p})"
+        return f"The stopping test {'shows' if self.reached else 'does not yet show'} {claim}, {after}."
+
+
 class Sample(NamedTuple):
-    """A random sample, with the state of the review when it was drawn."""
+    """A random sample, as it stands now."""
 
     size: int
     unread: int  # the records that it was drawn from
-    found_before: int  # includes
+    found_before: int  # the includes that lie outside those
     decided: int
     relevant: int  # includes and maybes in the sample
     included: int
-    drawn: int = 1  # how many samples the reviewer has drawn at this stage
-    uncovered: int = 0  # records that came after it
+    drawn: int = 1  # how many samples the reviewer has drawn
+    uncovered: int = 0  # unread records that it was not drawn from
 
     @property
     def complete(self) -> bool:
@@ -36,7 +60,7 @@ class Sample(NamedTuple):
 
     def recall_at_least(self) -> float | None:
         found = self.found_before + self.included
-        return found / (found + self.missed_at_most()) if found else None
+        return found / (found + self.missed_at_most()) if found and not self.uncovered else None
 
     def as_json(self) -> dict[str, object]:
         bound = {"missed_at_most": self.missed_at_most(), "recall_at_least": self.recall_at_least()}
@@ -52,12 +76,15 @@ class Sample(NamedTuple):
         text = (
             f"A random sample of {self.size:,} of {self.unread:,} unread records held {self.relevant:,} "
             f"marked include or maybe. With {CONFIDENCE:.0%} confidence, at most {self.missed_at_most():,} "
-            "includes were then still missed"
+            "includes among those were missed"
         )
         recall = self.recall_at_least()
-        text += "." if recall is None else f", so recall was at least {int(recall * 1000) / 10:g}%."
+        text += "." if recall is None else f", so recall is at least {int(recall * 1000) / 10:g}%."
         if self.uncovered:
-            text += f" The bound does not cover the {self.uncovered:,} records that came later."
+            text += (
+                f" It does not cover {self.uncovered:,} unread records that came later or lost their "
+                "decision, so it gives no bound on recall."
+            )
         if self.drawn > 1:
             text += f" This is sample {self.drawn}: drawing until one looks good overstates the confidence."
         return text
@@ -79,7 +106,7 @@ def p_value(relevant: Array, total: int, found_apart: int = 0) -> float:
     supposed = np.arange(len(sizes)) + missed
     logs = _log_factorials(1 << total.bit_length())
 
-    def log_ways(n: Array | int, k: Array | int) -> Array:
+    def log_ways(n: Any, k: Any) -> Array:
         return np.where((k >= 0) & (k <= n), logs[n] - logs[k] - logs[n - k], -np.inf)
 
     # A run has so few just when `missed` or more of those supposed lie among the unread.

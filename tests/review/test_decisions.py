@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from engine.services.reviewing_session import Screening
 
 from engine.errors import ThematicError
 from engine.project import Project
 from engine.records import Record
 from engine.review.decisions import ABSTRACT, FULL_TEXT, Code
-from engine.services.reviewing_session import Screening
 
 
 def reopened(project):

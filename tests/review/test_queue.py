@@ -3,9 +3,9 @@ import random
 
 import numpy as np
 import pytest
+from engine.services.reviewing_session import Screening
 
 from engine.review import queue
-from engine.services.reviewing_session import Screening
 
 
 def two_themes(project):

@@ -1,8 +1,9 @@
 import threading
 
+from engine.services.reviewing_session import Screening
+
 from benchmarks.kills import kill_repeatedly
 from engine.review.decisions import ABSTRACT, FULL_TEXT, Code
-from engine.services.reviewing_session import Screening
 from tests.tui.pilot import press, screen_text, showing
 from thematic_tui.colours import style
 from thematic_tui.screens.review import ReviewScreen

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from engine.services.reviewing_session import Screening
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
@@ -8,7 +9,6 @@ from engine.records import Record
 from engine.review.decisions import Code
 from engine.review.prisma import count_flow
 from engine.review.stopping import Sample, size_needed, upper_bound
-from engine.services.reviewing_session import Screening
 
 
 @pytest.mark.parametrize("hidden", [1, 4, 15, 60])

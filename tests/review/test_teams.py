@@ -2,6 +2,7 @@ import threading
 
 import numpy as np
 import pytest
+from engine.services.reviewing_merge import merge
 from sklearn.metrics import cohen_kappa_score
 
 from engine.errors import ThematicError
@@ -9,7 +10,6 @@ from engine.project import Project
 from engine.records import Record
 from engine.review.agreement import agreement
 from engine.review.decisions import ABSTRACT, Code
-from engine.services.reviewing_merge import merge
 from engine.store.backup import back_up
 
 

@@ -1,0 +1,35 @@
+"""The learning queue, over a project's records and one reviewer's decisions."""
+
+import numpy as np
+
+from engine.arrays import Numbers
+from engine.index.current import index_of
+from engine.records import Record
+from engine.review.decisions import ABSTRACT, Code
+from engine.review.seen import Seen
+
+MY_INCLUDES = "My includes"
+
+
+def can_learn(seen: Seen, stage: str = ABSTRACT) -> bool:
+    return bool((seen.codes(stage) == Code.INCLUDE).any())
+
+
+def rank(seen: Seen, pool: Numbers, stage: str = ABSTRACT) -> Numbers | None:
+    """The pool with likely includes first, or None until there is an include. One thread may call at a time.
+
+    Only includes and excludes that were read teach it: no maybes, duplicates or bulk exclusions.
+    """
+    if not can_learn(seen, stage) or not len(pool):
+        return None
+    from engine.review.queue import Queue
+
+    corpus, codes = seen.corpus, seen.codes(stage)
+
+    def read(numbers: Numbers) -> list[Record]:
+        return [record for _, batch in corpus.batches(numbers, 500) for record in batch]
+
+    key = corpus.revision, pool.tobytes()
+    queue = corpus.cache.value("queue", key, lambda: Queue(pool, read, lambda: index_of(corpus)))
+    decided = np.flatnonzero((codes == Code.INCLUDE) | (codes == Code.EXCLUDE))
+    return queue.order(decided, codes[decided] == Code.INCLUDE)

@@ -1,0 +1,184 @@
+"""The methods of the review, in paragraphs for a journal. Each says only what the log shows."""
+
+import datetime
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.review.decisions import ABSTRACT, FULL_TEXT, Code, counted, passes, was_read
+from engine.review.prisma import Prisma, prisma
+from engine.review.progress import agreements, samples, stopping
+from engine.review.searches import OTHER, Search
+from engine.review.seen import Seen
+
+_NOUNS = {ABSTRACT: "record", FULL_TEXT: "report"}
+
+
+def methods(seen: Seen) -> list[str]:
+    flows = prisma(seen)
+    paragraphs = [_searches(flows), _criteria(seen)]
+    if seen.reviewers:
+        paragraphs += [_abstracts(seen, flows), _stopping(seen), _full_texts(seen, flows), _withheld(seen)]
+    return [" ".join(sentences) for sentences in paragraphs if sentences]
+
+
+def _searches(flows: Prisma) -> list[str]:
+    sentences, whole = [], flows.whole
+    if flows.previous:
+        earlier = counted(flows.previous.studies, "study", "studies")
+        sentences.append(f"This updates a review that included {earlier}.")
+    for lead, is_other in ("We searched", False), ("We also identified records through", True):
+        if chosen := [_search(each) for each in flows.searches if (each.kind == OTHER) == is_other]:
+            sentences.append(f"{lead} {_listed(chosen)}.")
+    removed = [counted(whole.duplicates_joined + whole.duplicates_marked, "duplicate")]
+    if whole.already_screened:
+        removed.append(f"{whole.already_screened:,} that the earlier searches had found")
+    left = whole.to_screen + whole.bulk_excluded
+    sentences.append(
+        f"Of {counted(whole.identified, 'record')} identified, we removed {_listed(removed)}, "
+        f"which left {left:,}. Duplicates were found by their identifiers and citations in Thematic, "
+        "or by hand."
+    )
+    return sentences
+
+
+def _search(search: Search) -> str:
+    facts = [_date(search.date)] if search.date else []
+    return f"{search.name} ({'; '.join([*facts, counted(search.identified, 'record')])})"
+
+
+def _criteria(seen: Seen) -> list[str]:
+    sides = ("inclusion", seen.protocol.include_if), ("exclusion", seen.protocol.exclude_if)
+    return [
+        f"The criteria for {side} were: {'; '.join(each.rstrip('.') for each in criteria)}."
+        for side, criteria in sides
+        if criteria
+    ]
+
+
+def _abstracts(seen: Seen, flows: Prisma) -> list[str]:
+    votes, whole = seen.stages[ABSTRACT], flows.whole
+    among = np.concatenate([whole.boxes[name] for name in ("to_screen", "bulk_excluded")])
+    sentences = _readers(seen, ABSTRACT, among, "On title and abstract")
+    if piloted := int((_times_read(seen, ABSTRACT, np.intersect1d(votes.pilot, among)) > 1).sum()):
+        sentences.append(f"Those include a pilot of {counted(piloted, 'record')}.")
+    judgements = (
+        each for number in among[votes.cast[among] > 0].tolist() for each in votes.judgements(number).values()
+    )
+    if any(each.queued for each in judgements):
+        sentences.append(
+            "An active-learning ranker (kernel ridge regression on the records' text) put likely "
+            "includes first, and made no decision itself."
+        )
+    if whole.bulk_excluded:
+        sentences.append(
+            f"We excluded {counted(whole.bulk_excluded, 'record')} unread, as members of off-topic themes."
+        )
+    return sentences + _differences(seen, ABSTRACT, among)
+
+
+def _stopping(seen: Seen) -> list[str]:
+    test = stopping(seen, together=True)
+    if test.read == test.total:
+        return []
+    sentences = []
+    withheld = np.logical_or.reduce(
+        [codes == Code.WITHHELD for codes in seen.stages[ABSTRACT].votes.values()]
+    )
+    if unread := test.total - test.read - int(withheld.sum()):
+        sentences.append(f"Nobody read {counted(unread, 'record')} of the {test.total:,}.")
+    if test.reached:
+        sentences.append(
+            test.statement().replace(
+                "The stopping test shows", "The test of Callaghan and Müller-Hansen (2020) showed"
+            )
+        )
+    bounds = {name: sample for name, sample in samples(seen).items() if sample.complete}
+    sentences += [f"{name} screened a sample. {sample.statement()}" for name, sample in bounds.items()]
+    if not test.reached and not bounds:
+        sentences.append("No stopping test was passed, so no level of recall is claimed.")
+    return sentences
+
+
+def _full_texts(seen: Seen, flows: Prisma) -> list[str]:
+    whole = flows.whole
+    if not whole.sought:
+        return []
+    sentences = [f"We sought the full text of {counted(whole.sought, 'report')}."]
+    if whole.not_retrieved:
+        sentences.append(f"We could not retrieve {whole.not_retrieved:,}.")
+    among = np.setdiff1d(whole.boxes["sought"], whole.boxes["not_retrieved"])
+    sentences += _readers(seen, FULL_TEXT, among, "In full text") + _differences(seen, FULL_TEXT, among)
+    if whole.full_text_waiting:
+        sentences.append(f"Still to be decided: {counted(whole.full_text_waiting, 'report')}.")
+    studies = counted(
+        whole.studies, *(("new study", "new studies") if flows.previous else ("study", "studies"))
+    )
+    sentences.append(f"We included {studies}, in {counted(whole.included, 'report')}.")
+    if flows.previous:
+        total = counted(flows.total_studies, "study", "studies")
+        sentences.append(f"The review now has {total}, in {counted(flows.total_reports, 'report')}.")
+    return sentences
+
+
+def _readers(seen: Seen, stage: str, among: Array, lead: str) -> list[str]:
+    """Who read how many, and how many were read twice."""
+    times, noun = _times_read(seen, stage, among), _NOUNS[stage]
+    read = {name: int(was_read(codes[among]).sum()) for name, codes in seen.stages[stage].votes.items()}
+    names = [name for name in read if read[name]]
+    once, twice = int((times == 1).sum()), int((times > 1).sum())
+    if len(names) < 2:
+        return [f"{lead}, one reviewer ({name}) screened {counted(once, noun)}." for name in names]
+    manner = ", independently and blind to each other's decisions" if seen.was_blind(stage) else ""
+    ways = [f"{counted(once, noun)} by one reviewer alone"] if once else []
+    if twice:
+        ways.insert(
+            0, f"{counted(twice, noun)} by {'two' if times.max() == 2 else 'two or more'} reviewers{manner}"
+        )
+    shares = ", ".join(f"{name} read {read[name]:,}" for name in names)
+    return [f"{lead}, we had {', and '.join(ways).replace(' by ', ' screened by ', 1)} ({shares})."]
+
+
+def _differences(seen: Seen, stage: str, among: Array) -> list[str]:
+    sentences = [
+        f"{' and '.join(pair.reviewers)} {str(pair.agreement).replace(', kappa', ' (Cohen’s kappa')})."
+        for pair in agreements(seen, among)
+        if pair.stage == stage
+    ]
+    conflicts = np.intersect1d(seen.conflicts(stage, settled=True), among).tolist()
+    settlers = [by for number in conflicts if (by := seen.stages[stage].settlement(number).by)]
+    if settlers:
+        sentences.append(
+            f"{_listed(sorted(set(settlers)))} settled {counted(len(settlers), 'disagreement')}."
+        )
+    if len(settlers) < len(conflicts):
+        sentences.append(f"Still to be settled: {counted(len(conflicts) - len(settlers), 'disagreement')}.")
+    return sentences
+
+
+def _withheld(seen: Seen) -> list[str]:
+    hidden = np.zeros(seen.corpus.capacity, bool)
+    for stage, votes in seen.stages.items():
+        for codes in votes.votes.values():
+            hidden |= (codes == Code.WITHHELD) & (stage == ABSTRACT or passes(seen.passed))
+    if not hidden.any():
+        return []
+    return [
+        f"This account is not the whole team's: {seen.reviewer} is blind to the others' votes on "
+        f"{counted(int(hidden.sum()), 'record')}, and those are left out."
+    ]
+
+
+def _times_read(seen: Seen, stage: str, among: Array) -> Array:
+    return np.sum([was_read(codes[among]) for codes in seen.stages[stage].votes.values()], axis=0)
+
+
+def _date(iso: str) -> str:
+    year, *rest = map(int, iso.split("-"))
+    month = f"{datetime.date(year, rest[0], 1):%B} " if rest else ""
+    return f"{rest[1]} {month}{year}" if len(rest) > 1 else f"{month}{year}"
+
+
+def _listed(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

@@ -1,0 +1,62 @@
+"""What the `review` commands share."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.corpus.corpus import Corpus
+from engine.errors import NotFoundError, ThematicError
+from engine.project import Project
+from engine.review.decisions import DECISIONS, checked_name, is_decision
+from engine.review.seen import Seen
+from thematic_tui.cli.common import print_json, project_path, say
+
+StageOption = Annotated[str, typer.Option(help="abstract or full-text.")]
+ReasonOption = Annotated[str, typer.Option(help="Why, in words or by its number in `review reasons`.")]
+ReviewerOption = Annotated[
+    str | None, typer.Option("--reviewer", metavar="NAME", help="The reviewer, if it is not you.")
+]
+TeamOption = Annotated[
+    bool, typer.Option("--team", help="The team's decisions, even on records that you are blind to.")
+]
+
+
+def opened(path: Path | None, reviewer: str | None = None) -> Project:
+    return Project.open(project_path(path), reviewer=None if reviewer is None else checked_name(reviewer))
+
+
+def seen_in(project: Project, team: bool = False) -> Seen:
+    return project.snapshot.review.seen_by(project.reviewer, team)
+
+
+def numbers_of(corpus: Corpus, words: list[str]) -> list[int]:
+    """The id `-` stands for those on standard input."""
+    ids = [each for word in words for each in (sys.stdin.read().split() if word == "-" else [word])]
+    numbers = corpus.numbers_of(ids)
+    if (numbers < 0).any():
+        raise NotFoundError(
+            f"No record has the id, PMID or DOI '{ids[numbers.argmin()]}'. Nothing was changed."
+        )
+    return list(dict.fromkeys(numbers.tolist()))
+
+
+def ids_and_decision(
+    words: list[str], decision: str | None, *, needed: bool = True
+) -> tuple[list[str], str | None]:
+    """The decision may stand after the ids or before them. Digits are always an id."""
+    words = list(words)
+    for end in (-1, 0):
+        if decision is None and len(words) > 1 and words[end][:1].isalpha() and is_decision(words[end]):
+            decision = words.pop(end)
+    if decision is None and needed:
+        raise ThematicError(f"Give the records' ids, and then {', '.join(DECISIONS)} or none.")
+    return words, decision
+
+
+def report(says: str, as_json: bool, **facts: object) -> None:
+    if as_json:
+        print_json({"says": says, **facts})
+    else:
+        say(says)
