@@ -8,9 +8,9 @@ from engine.corpus.editions import EDITION, earlier_rows
 from engine.corpus.forming import Former
 from engine.corpus.keys import is_distinctive
 from engine.corpus.matching.citation import Citation
-from engine.corpus.matching.families import Family, Member, place
+from engine.corpus.matching.families import Family, Member, place, worth_a_look
 from engine.corpus.matching.keys import says_little
-from engine.corpus.matching.pairs import CONTENT, OWN_ID, judge
+from engine.corpus.matching.pairs import CONTENT, OWN_ID
 from engine.corpus.schema import FIELDS, decode
 from engine.corpus.sources import Source
 from engine.jobs import Job
@@ -57,11 +57,11 @@ def key_all_rows(db: Database, job: Job) -> None:
         member, name, title_key = _one_row(db, row)
         citation = Citation(member.row.record)
         home = db.one("SELECT record FROM rows WHERE number = ?", row)
+        matches = {}
         for other, theirs in rivals(db, row, member.source, member.row.record, name, title_key).items():
-            if theirs != home:
-                judgement = judge(citation, Citation(_one_row(db, other)[0].row.record))
-                if judgement.rule or judgement.doubt:
-                    db.all(_QUEUE, row, other)
+            if theirs != home and (match := Family([_one_row(db, other)[0]]).match(member, citation)):
+                matches[theirs] = match
+        db.each(_QUEUE, [(row, matches[record].row) for record in worth_a_look(matches)])
 
 
 def _read(values: Sequence) -> tuple[Member, str, int]:

@@ -188,6 +188,11 @@ def test_more_copies_than_are_ever_compared_make_one_record(empty):
     assert add(empty, [cited(id=f"a{n}", pages=f"417-{n + 420}") for n in range(60)]).added == 1
 
 
+def test_a_standing_column_does_not_flood_the_queue(empty):
+    assert add(empty, [cited(issue="", pages=str(page)) for page in range(2, 60)]).added == 58
+    assert len(waiting(empty)) < 10
+
+
 def test_the_queue_can_be_made_again_from_the_rows(empty):
     imported(empty, [*QUEUED["a year apart"], *(Record(title="K", pmid="1", doi=f"10.1/{x}") for x in "ab")])
     with forming(empty.snapshot.folder) as former:

@@ -10,6 +10,7 @@ from engine.records import Record
 from engine.sources.findings import Row
 
 _WITNESSES = 8  # rows of a record that a new row is compared with, so that many copies cost no more than few
+_FEW = 3  # records that a row is queued with
 _SURE = 100  # points above any that fields can earn
 
 
@@ -91,7 +92,7 @@ def place(matches: Mapping[int, Match], families: Mapping[int, Family]) -> Placi
     """What follows from a row's matches, which like the families are given by record."""
     ranked = sorted((record for record in matches if matches[record].rule), key=lambda r: -matches[r].points)
     if not ranked:
-        return Placing(None, [], list(matches))
+        return Placing(None, [], worth_a_look(matches))
     home, best = ranked[0], matches[ranked[0]]
     if best.is_copy:  # it goes where its original went, even after a split, and tells nothing new
         return Placing(home, [], [])
@@ -101,8 +102,17 @@ def place(matches: Mapping[int, Match], families: Mapping[int, Family]) -> Placi
         if not named and all(families[known].agrees_with(families[other]) for known in (home, *linked)):
             linked.append(other)
         elif matches[other].points == best.points < _SURE:  # it fits two different papers equally well
-            return Placing(None, [], list(matches))
-    return Placing(home, linked, [record for record in matches if record != home and record not in linked])
+            return Placing(None, [], worth_a_look(matches))
+    others = {record: match for record, match in matches.items() if record != home and record not in linked}
+    return Placing(home, linked, worth_a_look(others))
+
+
+def worth_a_look(matches: Mapping[int, Match]) -> list[int]:
+    """A row that looks like many records has a standing title, and is queued only if one stands out."""
+    ranked = sorted(matches, key=lambda record: -matches[record].points)
+    if len(ranked) <= _FEW:
+        return ranked
+    return [record for record in ranked[:_FEW] if matches[record].points > matches[ranked[_FEW]].points]
 
 
 def _content(record: Record) -> Hashable:
