@@ -27,7 +27,7 @@ class Vector(NamedTuple):
         starts, terms = gather_rows(index.doc_starts, index.doc_terms, docs)
         counts = gather_rows(index.doc_starts, index.doc_counts, docs)[1]
         shares = (1 if shares is None else shares) / index.lengths[docs].clip(1e-9)
-        return cls(terms, DAMPED[counts] * np.repeat(shares, np.diff(starts)))._summed()._stressed(index)
+        return cls(terms, DAMPED[counts] * np.repeat(shares, np.diff(starts))).summed()._stressed(index)
 
     @classmethod
     def of_text(cls, index: Index, text: str) -> Vector:
@@ -52,7 +52,7 @@ class Vector(NamedTuple):
         return Vector(self.terms[kept], values / max(np.sqrt((values**2).sum()), 1e-30))
 
     def plus(self, other: Vector) -> Vector:
-        return Vector(*map(np.concatenate, zip(self, other, strict=True)))._summed()
+        return Vector(*map(np.concatenate, zip(self, other, strict=True))).summed()
 
     def without(self, terms: Container[int]) -> Vector:
         kept = np.array([term not in terms for term in self.terms.tolist()], bool)
@@ -62,7 +62,7 @@ class Vector(NamedTuple):
         """Of every document, by position."""
         return closeness_to(index, self.terms, self.values)
 
-    def _summed(self) -> Vector:
+    def summed(self) -> Vector:
         terms, places = np.unique(self.terms.astype(np.int64), return_inverse=True)
         return Vector(terms, np.bincount(places, self.values, len(terms)))
 

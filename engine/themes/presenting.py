@@ -11,10 +11,10 @@ from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.settings import DEFAULT
 from engine.themes.grower import Grower
+from engine.themes.growing.sprouting import Sprout, Subject
 from engine.themes.model import Kind, Term, Theme, terms_of
 from engine.themes.names import Namer
 from engine.themes.pool import Pool
-from engine.themes.sprouting import Sprout, Subject
 
 LOCKED_FIRST = 1000.0  # more than any closeness
 _NAMED_FROM, _ASKED_FOR = 60, 100.0  # a grown theme's closest members; the salience of a seed term

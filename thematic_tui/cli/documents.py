@@ -1,8 +1,8 @@
 """The `documents` command."""
 
 import typer
-from engine.catalog.selecting import Selection, ranked
 
+from engine.catalog.selecting import Selection, ranked
 from engine.errors import NoRecordsError
 from thematic_tui.cli import printing
 from thematic_tui.cli.common import open_project, print_json, say

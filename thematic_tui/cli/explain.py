@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from engine.catalog import searching
 from engine.themes.model import Summary
 from thematic_tui.cli import printing
 from thematic_tui.cli.common import open_project, print_json, print_table, say
@@ -26,10 +27,10 @@ def why(
     as_json: JsonOption = False,
 ) -> None:
     """Show how a record's terms add up against a theme's cutoff, and its other themes."""
-    project = open_project(path)
-    number = project.records.number_of(record_id)
-    theme = project.searching.first_theme(number) if theme_id is None else project.catalog.theme(theme_id)
-    found, record = project.searching.why(number, theme), project.records.get(number)
+    catalog = open_project(path).snapshot.catalog
+    number = catalog.corpus.number_of(record_id)
+    theme = searching.first_theme(catalog, number) if theme_id is None else catalog.theme(theme_id)
+    found, record = searching.why(catalog, number, theme), catalog.corpus.get(number)
     if as_json:
         others = [{"id": row.id, "name": row.name, "core": core} for row, core in found.others]
         terms = {part: printing.terms_json(getattr(found, part)) for part in ("matching", "missing")}
@@ -45,12 +46,12 @@ def why(
         sums = list(accumulate(term.weight for term in found.matching))
         passing = next((total for total in sums if theme.cutoff is not None and total > theme.cutoff), None)
         rows = (
-            (term.weight, total, term.term + "  ← passes the cutoff" * (total == passing))
+            (term.weight, total, f"{term.text}  ← passes the cutoff" if total == passing else term.text)
             for term, total in zip(found.matching, sums, strict=True)
         )
         print_table(("weight", "sum", "term"), rows)
     if found.missing:
-        print(one_line(f"It lacks: {', '.join(term.term for term in found.missing[:5])}"))
+        print(one_line(f"It lacks: {', '.join(term.text for term in found.missing[:5])}"))
     print("\nIt is in no other theme." if not found.others else "\nIts other themes:")
     _print_themes([row for row, _ in found.others], member=["core" if c else "near" for _, c in found.others])
 
@@ -65,8 +66,8 @@ def senses(
     as_json: JsonOption = False,
 ) -> None:
     """List the themes that a term occurs in and, given a record, the one that fits it best."""
-    project = open_project(path)
-    found = project.searching.senses(term, None if doc is None else project.records.number_of(doc))
+    catalog = open_project(path).snapshot.catalog
+    found = searching.senses(catalog, term, None if doc is None else catalog.corpus.number_of(doc))
     best = found[0] if found and found[0].fit else None
     if as_json:
         print_json(

@@ -7,11 +7,13 @@ import numpy as np
 import typer
 
 from engine.arrays import Array, Numbers
+from engine.catalog import growing
+from engine.catalog.selecting import ranked
+from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
-from engine.project import Project
 from engine.settings import MOST_SEEDS
+from engine.themes.growing.recipe import Changes, Recipe
 from engine.themes.model import Theme
-from engine.themes.recipe import Recipe
 from thematic_tui.cli import printing
 from thematic_tui.cli.common import open_project, print_json, progress_job, say
 from thematic_tui.cli.options import JsonOption, ProjectOption
@@ -55,44 +57,44 @@ def grow(
 ) -> None:
     """Grow a new theme from records, text or terms."""
     opened, settings, ids = open_project(project), chosen_settings(preset, changes), list(documents or ())
+    catalog = opened.snapshot.catalog
     if match is not None:
-        if not len(found := opened.searching.select(match=match, top=MOST_SEEDS)):
+        found, _, notes = ranked(catalog, match=match, top=MOST_SEEDS)
+        for note in notes:
+            say(note)
+        if not len(found):
             raise ThematicError(f"No record matches '{match}'.")
-        ids += opened.records.ids(found)
+        ids += catalog.corpus.ids(found)
     if not (ids or text or terms):
         raise ThematicError("Give a seed: --doc, --text, --terms or --match.")
     if not no_save:
         opened.folder.require_writable()
-    seeds = np.array([opened.records.number_of(name) for name in ids], np.int32)
-    holders = {
-        row.id: row.name for number in seeds[:20].tolist() for row, _ in opened.catalog.themes_of(number)
-    }
+    seeds = np.array([catalog.corpus.number_of(name) for name in ids], np.int32)
+    holders = {row.id: row.name for number in seeds[:20].tolist() for row, _ in catalog.themes_of(number)}
     if holders:
         say("The seed is already in: " + "; ".join(f"{key} {name}" for key, name in holders.items()) + ".")
 
     recipe = Recipe(tuple(ids), sys.stdin.read() if text == "-" else text, tuple(terms or ()), soft, settings)
     with progress_job() as job:
-        growth = opened.growing.grow(
-            recipe, job, opened.catalog.selection(within).records if within else None
-        )
+        growth = growing.grow(catalog, recipe, job, catalog.selection(within).records if within else None)
     if choice >= len(growth.themes):
         raise ThematicError(f"There is no alternative {choice}. This seed has {len(growth.themes) - 1}.")
     others = list(growth.themes)
     theme = others.pop(choice)
-    ranked = _ranked(opened, theme, seeds, rank)
-    theme = theme if no_save or not growth.formed else opened.curating.save(theme)
-    if growth.reason:
-        say(growth.reason)
+    best = _best(catalog.corpus, theme, seeds, rank)
+    theme = theme if no_save or not growth.formed else opened.save(theme)
+    for note in filter(None, (*growth.notes, growth.reason)):
+        say(note)
     if as_json:
-        alternatives = [printing.theme_json(opened, other) for other in others]
+        alternatives = [printing.theme_json(opened.snapshot.catalog, other) for other in others]
         more = {"formed": growth.formed, "reason": growth.reason, "already_in": list(holders)}
-        listed = {"ranking": opened.records.ids(ranked[0]), "alternatives": alternatives}
-        print_json(printing.theme_json(opened, theme) | more | listed)
+        listed = {"ranking": catalog.corpus.ids(best[0]), "alternatives": alternatives}
+        print_json(printing.theme_json(opened.snapshot.catalog, theme) | more | listed)
         return
-    printing.print_theme(opened, theme)
+    printing.print_theme(opened.snapshot.catalog, theme)
     if rank:
         print("\nThe best records in the collection:")
-        printing.print_documents(opened, *ranked, theme)
+        printing.print_documents(catalog.corpus, *best, theme)
     if others and not choice:
         print("\nOther subjects of the seed (--choice N takes one):")
         for number, other in enumerate(others, 1):
@@ -126,30 +128,31 @@ def steer(
             "Give a change: --widen, --narrow, --pin, --ban, --lock-in, --lock-out or --release."
         )
     opened = open_project(project)
-    before = opened.catalog.theme(theme_id)
+    catalog = opened.snapshot.catalog
+    before = catalog.theme(theme_id)
     with progress_job() as job:
-        growth = opened.growing.steer(before, job, widen - narrow, *steps)
+        growth = growing.steer(catalog, before, job, widen - narrow, *steps)
     if not growth.formed:
         raise ThematicError(f"{growth.reason} {before.id} stays as it was.")
-    after = growth.themes[0] if no_save else opened.curating.save(growth.themes[0])
-    came, went, terms_came, terms_went = opened.growing.changes(before, after)
+    after = growth.themes[0] if no_save else opened.save(growth.themes[0])
+    came, went, terms_came, terms_went = Changes.between(before, after)
     if as_json:
-        documents = {"documents_came": opened.records.ids(came), "documents_went": opened.records.ids(went)}
+        documents = {"documents_came": catalog.corpus.ids(came), "documents_went": catalog.corpus.ids(went)}
         print_json(
-            printing.theme_json(opened, after)
+            printing.theme_json(opened.snapshot.catalog, after)
             | documents
             | {"terms_came": terms_came, "terms_went": terms_went}
         )
         return
-    printing.print_theme(opened, after)
+    printing.print_theme(opened.snapshot.catalog, after)
     print(f"\nRecords that came: {len(came):,}. Records that went: {len(went):,}.")
     for verb, terms in ("came", terms_came), ("went", terms_went):
         print(one_line(f"Terms that {verb}: {', '.join(terms) or 'none'}"))
 
 
-def _ranked(project: Project, theme: Theme, seeds: Numbers, count: int) -> tuple[Numbers, Array]:
+def _best(corpus: Corpus, theme: Theme, seeds: Numbers, count: int) -> tuple[Numbers, Array]:
     if not count:
         return np.zeros(0, np.int32), np.zeros(0)
-    numbers, scores = project.growing.ranking(theme)
+    numbers, scores = growing.ranking(corpus, theme)
     kept = np.flatnonzero(~np.isin(numbers, seeds))[:count]
     return numbers[kept], scores[kept]

@@ -7,17 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from engine.project import Project
-from engine.services.catalog import Catalog
-from engine.services.searching import Selection
-
-WithinOption = Annotated[
-    str | None, typer.Option("--in", metavar="S1", help="An analysed selection, in place of the collection.")
-]
-
-
-def catalog_of(project: Project, within: str | None) -> Catalog:
-    return project.catalog if within is None else project.catalog.selection(within)
+from engine.catalog.selecting import Selection
 
 
 def _option(name: str, kind: Any, flag: str, text: str, metavar: str | None = None) -> inspect.Parameter:
@@ -31,7 +21,13 @@ _OPTIONS = (
     _option("theme", list[str] | None, "--theme", "Members of a theme, a cluster or `rest`. Repeats.", "ID"),
     _option("core", bool, "--core", "With --theme: core members only."),
     _option("past_cutoff", bool, "--past-cutoff", "With --theme: go on to rank the whole collection."),
-    _option("match", str | None, "--match", 'Full text: words, "phrases", prefix*, AND, OR, NOT.', "QUERY"),
+    _option(
+        "match",
+        str | None,
+        "--match",
+        'Words, "phrases", prefix*, AND, OR, NOT, NEAR/3, column:value.',
+        "QUERY",
+    ),
     _option("years", str | None, "--years", "Published in 1991, 1990-1995, 1990- or -1995.", "YEARS"),
     _option("journal", str | None, "--journal", "In this journal.", "NAME"),
     _option("publication_type", str | None, "--type", "Of this publication type, such as Review.", "TYPE"),
@@ -43,7 +39,7 @@ _OPTIONS = (
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command these options in place of its parameter `selection`, which receives them as one.
 
-    It goes below `@app.command()`. Pass the value on as `project.searching.select(**selection)`.
+    It goes below `@app.command()`. Pass the value on as `select(catalog, **selection)`.
     """
 
     @wraps(command)

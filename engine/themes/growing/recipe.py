@@ -21,6 +21,7 @@ class Growth(NamedTuple):
     formed: bool
     reason: str  # why none formed, or what was left out of the seed
     themes: list[Theme]  # the best and its alternatives; if none formed, the nearest neighbours
+    notes: tuple[str, ...] = ()  # sentences: which synonyms were added
 
 
 class Changes(NamedTuple):

@@ -16,8 +16,8 @@ from engine.settings import Settings
 from engine.themes import em
 from engine.themes.focusing import focus
 from engine.themes.grower import Grower, Steering
+from engine.themes.growing.soft import soft_em
 from engine.themes.pool import Pool
-from engine.themes.soft import soft_em
 
 SEED_TERMS = 40
 _CONTEXT = 30  # the nearest documents, whose terms say what a seed's subject is

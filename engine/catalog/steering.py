@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array
+from engine.corpus.corpus import Corpus
 from engine.errors import NotFoundError
 from engine.index.index import Index
 from engine.index.terms import forms_of
 from engine.index.vectors import Vector
 from engine.jobs import Job
-from engine.settings import DEFAULT
-from engine.store.records import RecordStore
+from engine.settings import stored_settings
 from engine.themes.grower import Steering
+from engine.themes.growing.sprouting import SEED_TERMS, NoThemeError, Sprouter, Subject
 from engine.themes.model import Theme
 from engine.themes.presenting import present_sprout
-from engine.themes.sprouting import SEED_TERMS, NoThemeError, Sprouter, Subject
 
 _OPPOSITES = {"pin": "ban", "ban": "pin", "lock_in": "lock_out", "lock_out": "lock_in"}
 _LISTS = (*_OPPOSITES, "documents")
@@ -25,14 +25,15 @@ _EXEMPLARS = 500
 
 
 class Steerer:
-    def __init__(self, records: RecordStore, index: Index, theme: Theme, recipe: Mapping[str, Any]) -> None:
+    def __init__(self, records: Corpus, index: Index, theme: Theme, recipe: Mapping[str, Any]) -> None:
         self._records, self._index, self._theme = records, index, theme
         self._recipe: dict[str, Any] = {name: [] for name in _LISTS} | dict(recipe)
         self._newly_pinned: list[str] = []
         self._is_redirected = "subject" not in recipe
 
     def release(self, typed: str) -> None:
-        freed = {typed, *self._forms(typed)}
+        number = self._records.numbers_of([typed])
+        freed = {typed, *self._forms(typed), *self._records.keys(number[number >= 0])}
         if not any(freed.intersection(self._recipe[name]) for name in _LISTS):
             raise NotFoundError(f"'{typed}' is not pinned, banned or locked in this theme.")
         for name in _LISTS:
@@ -41,7 +42,7 @@ class Steerer:
     def add(self, step: str, typed: str) -> None:
         """Pin or ban a term, or lock a record in or out. It replaces the opposite step."""
         if step in ("lock_in", "lock_out"):
-            added = self._records.ids([self._records.number_of(typed)])
+            added = self._records.keys([self._records.number_of(typed)])
         elif not (added := self._forms(typed)[: 1 if step == "pin" else None]):
             raise NotFoundError(f"Fewer than two records have '{typed}', so no theme can use it.")
         self._recipe[step] = list(dict.fromkeys([*self._recipe[step], *added]))
@@ -59,7 +60,7 @@ class Steerer:
         steering = Steering(self._terms(recipe["pin"]), self._terms(recipe["ban"]), locked_in, locked_out)
         start = np.setdiff1d(np.append(index.positions(theme.members[: theme.core]), locked_in), locked_out)
 
-        settings = DEFAULT.changed(recipe["settings"])
+        settings = stored_settings(recipe["settings"])
         settings = replace(
             settings, terms=max(settings.terms, len(theme.terms), len(steering.pinned)), focus_step=0
         )
@@ -94,4 +95,4 @@ class Steerer:
         return found[found >= 0]
 
     def _positions(self, ids: Sequence[str]) -> Array:
-        return self._index.positions(self._records.numbers_of(ids))
+        return self._index.positions(self._records.resolve(ids))

@@ -1,0 +1,163 @@
+"""The records that a query finds. Each distinct term is looked up once, however often it is repeated."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from engine.arrays import Array, Numbers, best_first
+from engine.corpus.corpus import Corpus
+from engine.corpus.query import filters
+from engine.corpus.query.expressions import Expressions
+from engine.corpus.query.fulltext import FullText, with_full_text
+from engine.corpus.query.tree import (
+    Concept,
+    Filter,
+    Identifier,
+    Indexed,
+    Operation,
+    Proximity,
+    Query,
+    QueryError,
+    Reading,
+    Text,
+    leaves,
+)
+from engine.corpus.query.words import words_of
+from engine.jobs import Job
+
+# A synonym is mostly rarer than the typed word, which alone would rank its records first.
+_SYNONYM_WORTH = 0.6
+_FEW = 0.1  # of the collection. Only so few hits are worth listing to SQLite, so that it scores no others
+
+
+class Columns(Protocol):
+    def names(self) -> Sequence[str]: ...
+
+    def having(self, column: str, value: str) -> Numbers | None:
+        """The records with this value, or None if there is no such column."""
+
+
+class Found(NamedTuple):
+    numbers: Numbers
+    scores: Array  # BM25, or 0 if they are not ranked
+    notes: tuple[str, ...]  # sentences: which synonyms were added, and what may not have been meant
+
+
+def find(
+    corpus: Corpus,
+    reading: Reading,
+    columns: Columns | None = None,
+    *,
+    ranked: bool = True,
+    job: Job | None = None,
+) -> Found:
+    """Best first. Ranking is most of the work when a query matches most records."""
+
+    def search(index: FullText) -> Found:
+        finder = _Finder(corpus, index, columns)
+        numbers = corpus.numbers[finder.holds(reading.query)]
+        scores = finder.scores(reading.query, numbers) if ranked else np.zeros(len(numbers))
+        order = best_first(scores)
+        return Found(numbers[order], scores[order], (*finder.added(reading.query), *reading.notes))
+
+    return with_full_text(corpus, search, job)
+
+
+def added_note(concept: Concept, is_used: Callable[[str], bool]) -> str:
+    """Says which of a concept's other names were searched for. Those that find nothing are left out."""
+    used = {tuple(words_of(name)): name for name in concept.others if is_used(name)}
+    if not used:
+        return ""
+    return f"{concept.typed} also stands for: {', '.join(used.values())}. In quotes, it would not."
+
+
+class _Finder:
+    """Its masks run over the live records."""
+
+    def __init__(self, corpus: Corpus, index: FullText, columns: Columns | None) -> None:
+        self._corpus, self._index, self._columns = corpus, index, columns
+        self._texts = corpus.texts[corpus.numbers]
+        self._width = int(corpus.texts.max(initial=0)) + 1
+        self._expression: Callable[[Text | Proximity | Indexed], str] = cache(Expressions(index).of)
+        self._matching = cache(index.texts)
+        self._filtered = cache(self._filter)
+
+    def holds(self, query: Query) -> Array:
+        match query:
+            case Operation("NOT", (operand,)):
+                return ~self.holds(operand)
+            case Operation(operator, operands):
+                mask, combine = (
+                    self.holds(operands[0]),
+                    np.logical_and if operator == "AND" else np.logical_or,
+                )
+                for operand in operands[1:]:
+                    mask = combine(mask, self.holds(operand))
+                return mask
+            case Concept(typed, others):
+                words = Operation("AND", tuple(map(Text, typed.split())))
+                return self.holds(Operation("OR", (words, *map(Text, others))))
+            case Identifier(name, otherwise):
+                is_named = self._corpus.numbers == self._corpus.numbers_of([name])[0]
+                return is_named | self.holds(otherwise) if otherwise else is_named
+            case Filter():
+                return self._filtered(query)
+            case Text() | Proximity() | Indexed():
+                texts = self._matching(self._expression(query))
+                if isinstance(query, Text) and query.doubt and not len(texts):
+                    raise QueryError(query.doubt)
+                return self._by_record(texts, np.ones(len(texts), bool))
+        raise AssertionError(query)
+
+    def scores(self, query: Query, numbers: Numbers) -> Array:
+        """BM25 is a sum over the terms that are asked for. A concept counts as the best of its names."""
+        places = np.searchsorted(self._corpus.numbers, numbers)
+        among = self._texts[places] if len(places) < _FEW * len(self._texts) else None
+
+        @cache
+        def score(expression: str) -> Array:
+            if not (len(places) and len(self._matching(expression))):
+                return np.zeros(len(places))
+            return self._by_record(*self._index.scores(expression, among))[places]
+
+        total = np.zeros(len(places))
+        for part in dict.fromkeys(part for part, wanted in leaves(query) if wanted):
+            if isinstance(part, Concept):
+                typed = sum(score(self._expression(Text(word))) for word in part.typed.split())
+                others = (_SYNONYM_WORTH * score(self._expression(Text(name))) for name in part.others)
+                total += np.max([typed, *others], axis=0)
+            elif isinstance(part, Identifier):
+                total += self.holds(Identifier(part.name))[places]
+            elif isinstance(part, Text | Proximity | Indexed):
+                total += score(self._expression(part))
+        return total
+
+    def added(self, query: Query) -> Iterator[str]:
+        concepts = dict.fromkeys(part for part, _ in leaves(query) if isinstance(part, Concept))
+        return filter(
+            None, (added_note(each, lambda name: bool(self.holds(Text(name)).any())) for each in concepts)
+        )
+
+    def _filter(self, wanted: Filter) -> Array:
+        corpus, columns = self._corpus, self._columns
+        if wanted.column in filters.COLUMNS:
+            return filters.having(corpus, corpus.numbers, wanted.column, wanted.value)
+        if columns and (numbers := columns.having(wanted.column, wanted.value)) is not None:
+            return np.isin(corpus.numbers, numbers)
+        if wanted.otherwise and (mask := self.holds(wanted.otherwise)).any():
+            return mask
+        known = ("title", "abstract", "keyword", "mesh", "author", *filters.COLUMNS, "pmid", "doi")
+        listed = ", ".join(
+            dict.fromkeys([*known, *(name.lower() for name in (columns.names() if columns else ()))])
+        )
+        raise QueryError(
+            f"names the field {wanted.column}, which these records do not have. They have {listed}"
+        )
+
+    def _by_record(self, texts: Array, values: Array) -> Array:
+        # The index may already hold the texts of a later import.
+        by_text = np.zeros(max(self._width, texts.max(initial=0) + 1), values.dtype)
+        by_text[texts] = values
+        return by_text[self._texts]

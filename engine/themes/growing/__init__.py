@@ -1,0 +1,1 @@
+"""Themes grown on demand from a seed, and steered."""
