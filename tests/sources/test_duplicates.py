@@ -43,11 +43,16 @@ SPELLINGS = {
     "short pages": cited(pages="417-29"),
     "pages as a date": cited(pages="Apr-29"),
     "an article number": cited(pages="e1234"),
+    "a record's number as its issue": cited(issue="1207", pages="417"),
     "online first": cited(year=1999, issue="", pages="1-13"),
 }
 LOOKALIKES = {
     "a meeting's abstract": (cited(), cited(pages="S44")),
     "a meeting's abstract and an article number": (cited(pages="e1234"), cited(pages="A186")),
+    "letters on one paper": tuple(
+        cited(pages="41-3; author reply 43", authors=(a,)) for a in ("Berg", "Novak")
+    ),
+    "a column in a weekly": tuple(cited(issue=n, pages="", authors=("Berg",)) for n in ("9871", "9872")),
     "a preface": (cited(), cited(pages="xi-xii")),
     "two talks in a supplement": (
         cited(pages="Suppl 2:27-8"),

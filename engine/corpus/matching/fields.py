@@ -25,7 +25,9 @@ _SHORTEST_MAIN_TITLE = 15  # in letters; a shorter one is inside other titles by
 _SHORTEST_ABSTRACT = 20  # in distinct words; "No abstract is available" vouches for nothing
 _YEARS = range(1900, 2100)
 _ONLINE_YEARS = 2  # how long a paper may be online before it is in print
+_ISSUES_IN_A_YEAR = 53
 _ARTICLE_NUMBERS = frozenset("abcdeCE")  # as in "e12724" and "CD004"
+_PAGES_OF_A_PAPER = range(3, 61)
 _HIGHEST_PAGE = 30_000
 _NUMERAL = re.compile(r"\d+|[ivx]{1,4}|[a-d]|one|two|three|first|second|third")
 _CONTRARY = re.compile(r"hyp(o|er)|non|un|in|ab|pre|post|anti|fe|wo")
@@ -150,9 +152,12 @@ def volumes(one: Citation, other: Citation) -> Agreement:
 
 
 def issues(one: Citation, other: Citation) -> Agreement:
+    """WEAK is a difference in high numbers, which may be a reference manager's numbers for its records."""
     if not one.issue or not other.issue:
         return UNKNOWN
-    return SAME if one.issue == other.issue else CONFLICT
+    if one.issue == other.issue:
+        return SAME
+    return WEAK if max(one.issue, other.issue) > _ISSUES_IN_A_YEAR else CONFLICT
 
 
 def pages(one: Citation, other: Citation) -> Agreement:
@@ -161,7 +166,7 @@ def pages(one: Citation, other: Citation) -> Agreement:
     if not a.last or not b.last:
         return CONFLICT if FRONT_MATTER in (a.series, b.series) and (a.last or b.last) else UNKNOWN
     if a.first == b.first and a.first > 1:
-        return SAME if a.last == b.last and _is_one_paper(a) else CLOSE
+        return SAME if a.last == b.last and _is_one_paper(one) and _is_one_paper(other) else CLOSE
     low, high = sorted((a.last, b.last))
     if low == high or (a.length == b.length > 2 and 1 in (a.first, b.first)):
         return WEAK
@@ -175,9 +180,9 @@ def pages(one: Citation, other: Citation) -> Agreement:
     return UNKNOWN if overlap else CONFLICT
 
 
-def _is_one_paper(pages: Pages) -> bool:
-    """Letters share two pages, and a meeting's abstracts may all be cited by the pages of their session."""
-    return 3 <= pages.length <= 60
+def _is_one_paper(citation: Citation) -> bool:
+    """Letters share pages, and a meeting's abstracts may all be cited by the pages of their session."""
+    return citation.pages.length in _PAGES_OF_A_PAPER and "reply" not in citation.record.extra["pages"]
 
 
 def _numbering(pages: Pages) -> str:

@@ -45,6 +45,8 @@ def says_little(record: Record) -> bool:
 def blocking_keys(record: Record) -> list[int]:
     """Keys that outlast, in turn: another author or year, a changed end or start, and a translated title."""
     title, author = letters(untagged(record.title)), surname(record).encode()
+    if author in (b"jr", b"sr"):  # as in "Lynch Jr, T". `surname` must stay as it is, since ids rest on it
+        author = letters(record.authors[0].split()[0])
     if len(title) <= _LONGEST_GENERIC and is_generic(record.title):  # as an empty one is
         whose = author or letters(record.abstract[: 2 * _OPENING])[:_OPENING]
         parts = [b"%b %b %d" % (title, whose, record.year or 0)]

@@ -137,6 +137,11 @@ def _conflicts(one: Citation, other: Citation, found: dict[str, Agreement], gene
         conflicts.add("title")  # a sequel may only add a subtitle
     if found["year"] == WEAK and not (same_volume or same_page or found["abstract"] == SAME):
         conflicts.add("year")  # a yearly report, or a talk and then its paper
+    # A standing column mostly has one author, and may be on the same page of each issue.
+    if found["issue"] == WEAK and found["pages"] == UNKNOWN and found["authors"] != SAME:
+        conflicts.add("issue")
+    if same_page and found["authors"] == SAME and not generic:
+        conflicts.discard("issue")
     if same_volume and found["pages"] >= WEAK:
         conflicts.discard("journal")  # renamed or translated
     if same_page and found["title"] >= CLOSE and not generic:
