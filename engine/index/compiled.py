@@ -1,9 +1,8 @@
 """How kernels are compiled, and how they are run on several cores."""
 
 import zlib
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -88,18 +87,6 @@ def prefetch_row(starts: Array, values: Array, row: int) -> None:
     start, end = starts[row], starts[row + 1]
     for line in range(8):
         prefetch(values, min(start + 16 * line, end))
-
-
-def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], threads: int) -> Iterator[Result]:
-    """Results in the order of the tasks. Few are started ahead, so that leaving the loop stops the work."""
-    with ThreadPoolExecutor(threads) as pool:
-        started: deque[Future[Result]] = deque()
-        for task in tasks:
-            started.append(pool.submit(work, task))
-            if len(started) > 2 * threads:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
 
 
 def in_parts(work: Callable[[range], Result], count: int, threads: int) -> list[Result]:

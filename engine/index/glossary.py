@@ -38,11 +38,16 @@ class Glossary(NamedTuple):
     openings: Array  # the hashes of the first two, three … words of the phrases, and of them whole
     abbreviations: Abbreviations
 
+    @property
+    def is_paper(self) -> bool:
+        return False
+
+    @property
+    def size(self) -> int:
+        return len(self.hashes)
+
     def keys(self, rows: Array) -> Array:
         return np.where(rows >= 0, self.kinds[rows].astype(np.int64) << KIND_SHIFT | rows, -1)
-
-    def kinds_of(self, keys: Array) -> Array:
-        return keys >> KIND_SHIFT
 
     def rows_of(self, hashes: Array) -> Array:
         return places_in(self.hashes, hashes, self.order)
@@ -117,10 +122,6 @@ class Glossary(NamedTuple):
             found = places_in(written, hashes, np.argsort(written, kind="stable"))
             hashes[found >= 0] = meant[found[found >= 0]]
         return hashes
-
-
-def rows_of_keys(keys: Array) -> Array:
-    return keys & _ROW_MASK
 
 
 def places_in(known: Array, wanted: Array, order: Array | None = None) -> Array:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,14 +14,22 @@ from engine.index.glossary import Glossary, places_in
 from engine.index.notation import KIND_SHIFT, Kind, split
 from engine.index.packing import packed, unpacked
 from engine.index.paper.glossary import TITLED, PaperGlossary
-from engine.lazy import cached_property
 
 if TYPE_CHECKING:
     from scipy import sparse
 
-VERSION = 4  # raise it when the same records would give another index
+VERSION = 5  # raise it when the same records would give another index
 DAMPED = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1  # what a term's count is worth to a cosine
 _HEAD_BYTES = 8  # of a word, by which it is looked up
+
+
+AnyGlossary: TypeAlias = Glossary | PaperGlossary
+
+
+def glossary_from(arrays: Mapping[str, Array], prefix: str = "") -> AnyGlossary:
+    if f"{prefix}term_keys" in arrays:
+        return unpacked(PaperGlossary, arrays, prefix)
+    return unpacked(Glossary, arrays, prefix)
 
 
 class Shares(NamedTuple):
@@ -63,25 +72,34 @@ class Index:
     closed: Array  # … in which it ends a run of words
     opened: Array  # … in which it starts one
     alone: Array  # … that have it outside any longer term
-    glossary: Glossary | PaperGlossary
+    glossary: AnyGlossary
 
     def __len__(self) -> int:
         return len(self.numbers)
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Index:
-        kind = PaperGlossary if "glossary-content" in arrays else Glossary
         own = (arrays[field.name] for field in fields(cls)[:-1])
-        return cls(*own, unpacked(kind, arrays, "glossary-"))  # type: ignore[call-arg, arg-type]
+        return cls(*own, glossary_from(arrays, "glossary-"))  # type: ignore[call-arg, arg-type]
 
     def arrays(self) -> dict[str, Array]:
         own = {field.name: getattr(self, field.name) for field in fields(self)[:-1]}
         return own | packed(self.glossary, "glossary-")
 
+    def trimmed(self) -> Index:
+        """Without the room for more documents that a stored index has."""
+        used = slice(self.doc_starts[-1])
+        return replace(
+            self,
+            doc_terms=self.doc_terms[used],
+            doc_counts=self.doc_counts[used],
+            doc_marks=self.doc_marks[used],
+        )
+
     @property
     def is_paper(self) -> bool:
         """Whether it has the paper's terms rather than concepts."""
-        return isinstance(self.glossary, PaperGlossary)
+        return self.glossary.is_paper
 
     @property
     def shares(self) -> Shares:
@@ -191,7 +209,7 @@ class Index:
 
     def words_starting(self, prefixes: Iterable[str]) -> Array:
         """The single words that start with any of these, ascending. Only eight bytes are compared."""
-        heads, words = self._heads
+        heads, words = self.heads
         starts = [prefix.lower().encode(errors="replace")[:_HEAD_BYTES] for prefix in prefixes]
         first, last = (
             np.searchsorted(
@@ -253,7 +271,7 @@ class Index:
         return positions
 
     @cached_property
-    def _heads(self) -> tuple[Array, Array]:
+    def heads(self) -> tuple[Array, Array]:
         """The first bytes of the words as numbers, ascending, and whose they are."""
         words = np.flatnonzero(self.kinds == Kind.WORD)
         content, begins, ends = self.glossary.spans(self.keys[words])
@@ -280,7 +298,7 @@ def assemble(
     counts: sparse.csr_array,
     keys: Array,
     shares: Shares,
-    glossary: Glossary | PaperGlossary,
+    glossary: AnyGlossary,
 ) -> Index:
     """Number the terms and make their postings. A term in one document can join no theme, and is dropped.
 

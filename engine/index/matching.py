@@ -23,7 +23,7 @@ class Matches(NamedTuple):
     concepts: Array  # places in `rows`, in no order
     counts: Array
     marks: Array
-    rows: Array  # of the glossary
+    rows: Array  # of the glossary, or -1
     frequency: Array  # of each of those
 
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Numbers, offsets
+from engine.arrays import Array, Numbers, gather_rows, offsets
 from engine.index.compiled import between, in_parts, kernel, places
-from engine.index.glossary import Glossary
-from engine.index.index import DAMPED, Index, Shares
+from engine.index.index import DAMPED, AnyGlossary, Index, Shares
 from engine.index.matching import Matches
-from engine.index.notation import ALONE, CLOSED, IN_TEXT, IN_TITLE, KEYWORD, OPENED, Kind
+from engine.index.notation import ALONE, CLOSED, IN_TEXT, IN_TITLE, KEYWORD, KIND_SHIFT, OPENED, Kind
+from engine.index.paper.glossary import PaperGlossary
 from engine.index.stress import heading_stress
 from engine.jobs import Job
 from engine.parallel import in_threads
@@ -30,7 +30,7 @@ class Part(NamedTuple):
     """A segment's share of an index."""
 
     matches: Callable[[], Matches]
-    rows: Array  # those of its records that are indexed, ascending
+    rows: Array  # those of its records that are indexed
     positions: Array  # where they go
 
 
@@ -50,14 +50,14 @@ def merge(
     parts: Sequence[Part],
     numbers: Numbers,
     traits: Array,
-    glossary: Glossary,
+    glossary: AnyGlossary,
     job: Job,
     threads: int = 1,
     allocate: Allocate = in_memory,
     room: float = 0,
 ) -> Index:
     """`room` is the share by which the postings, and those of each term, can grow in place."""
-    frequency = np.zeros(len(glossary.hashes), np.int32)
+    frequency = np.zeros(glossary.size, np.int32)
     for rows, counts in in_threads(frequencies, parts, threads):
         frequency[rows] += counts
     kept = np.flatnonzero(frequency > 1)
@@ -77,9 +77,9 @@ def merge(
     cost = np.cumsum(frequency * np.log2(np.arange(len(kept)) + 64.0))
     bounds = np.searchsorted(cost, np.linspace(0, cost[-1:].sum(), threads + 1)[1:-1]).tolist()
     ranges = list(zip([0, *bounds], [*bounds, len(kept)], strict=True))
-    _each(lambda terms: _transpose(by_doc, by_term, *terms), ranges, job, threads)
+    _each(lambda terms: transpose(by_doc, by_term, 0, *terms), ranges, job, threads)
 
-    keys = glossary.keys(kept) if len(kept) else kept
+    keys = glossary.keys(kept)
     index = Index(
         numbers.astype(np.int32),
         traits,
@@ -93,7 +93,7 @@ def merge(
         *shares_of(by_term, keys, glossary, threads),
         glossary,
     )
-    squares = index.rarity.astype(np.float64) ** 2
+    squares = index.rarity**2
     in_parts(lambda docs: measure_lengths(index, squares, docs), len(index), threads)
     return index
 
@@ -101,13 +101,12 @@ def merge(
 def frequencies(part: Part) -> tuple[Array, Array]:
     """Rows of the glossary, and how many of the part's records have each."""
     matches = part.matches()
-    frequency = matches.frequency.copy()
-    is_masked = np.ones(len(matches.starts) - 1, bool)
-    is_masked[part.rows] = False
-    if is_masked.any():
-        masked = matches.concepts[np.repeat(is_masked, np.diff(matches.starts))]
-        frequency -= np.bincount(masked, minlength=len(frequency))
-    used = np.flatnonzero(frequency)
+    frequency = matches.frequency
+    if not np.array_equal(part.rows, np.arange(len(matches.starts) - 1)):
+        frequency = np.bincount(
+            gather_rows(matches.starts, matches.concepts, part.rows)[1], minlength=len(frequency)
+        )
+    used = np.flatnonzero((frequency > 0) & (matches.rows >= 0))
     return matches.rows[used], frequency[used]
 
 
@@ -130,7 +129,10 @@ def write_rows(part: Part, term_of: Array, by_doc: Postings) -> None:
         _unpack(packed, part.positions[some], by_doc)
 
 
-def shares_of(by_term: Postings, keys: Array, glossary: Glossary, threads: int = 1) -> Shares:
+def shares_of(by_term: Postings, keys: Array, glossary: AnyGlossary, threads: int = 1) -> Shares:
+    if isinstance(glossary, PaperGlossary):
+        rows, whole = np.searchsorted(glossary.term_keys, keys), np.ones(len(keys), np.float16)
+        return Shares(glossary.boilerplate[rows], glossary.stress[rows], whole, whole, whole, whole)
     tallies = np.zeros((len(keys), len(_COUNTED_MARKS) + 1), np.int32)
     in_parts(
         lambda terms: _tally(by_term, _COUNTED_MARKS, tallies, terms.start, terms.stop), len(keys), threads
@@ -139,7 +141,7 @@ def shares_of(by_term: Postings, keys: Array, glossary: Glossary, threads: int =
     frequency = by_term.ends - by_term.starts[: len(keys)]
     # Authors repeat their subject and put it in the title. "Significantly" and "think" get neither.
     stress = np.maximum(repeated, titled) / frequency
-    headings = np.flatnonzero(glossary.kinds_of(keys) == Kind.HEADING)
+    headings = np.flatnonzero(keys >> KIND_SHIFT == Kind.HEADING)
     stress[headings] = heading_stress(
         glossary.texts(keys[headings]), frequency[headings], as_keyword[headings]
     )
@@ -197,7 +199,8 @@ def _unpack(packed: Array, positions: Array, by_doc: Postings) -> None:
 
 
 @kernel
-def _transpose(by_doc: Postings, by_term: Postings, first: int, last: int) -> None:
+def transpose(by_doc: Postings, by_term: Postings, first_doc: int, first: int, last: int) -> None:
+    """Append the postings of the terms from `first` to before `last`."""
     for doc in range(len(by_doc.ends)):
         for at in between(by_doc.starts, by_doc.ends, doc):
             term = by_doc.items[at]
@@ -205,7 +208,7 @@ def _transpose(by_doc: Postings, by_term: Postings, first: int, last: int) -> No
                 break
             if term >= first:
                 end = np.uint64(by_term.ends[term])
-                by_term.items[end], by_term.counts[end] = doc, by_doc.counts[at]
+                by_term.items[end], by_term.counts[end] = first_doc + doc, by_doc.counts[at]
                 by_term.marks[end] = by_doc.marks[at]
                 by_term.ends[term] += 1
 

@@ -23,6 +23,12 @@ class Numbering:
     def table(self) -> tuple[Array, Array]:
         return self._slots, self._keys
 
+    def find(self, keys: Array) -> Array:
+        """Each key's number, or -1."""
+        numbers = np.empty(len(keys), np.int32)
+        _find(keys.view(np.int64), numbers, *self.table)
+        return numbers
+
     def number(self, keys: Array) -> Array:
         """Each key's number. Keys not seen before get the next ones, in order."""
         numbers, done = np.empty(len(keys), np.int32), 0
@@ -52,6 +58,12 @@ def _slot_of(slots: Array, known: Array, key: int) -> int:
 def number_of(slots: Array, known: Array, key: int) -> int:
     """A key's number in a `Numbering.table`, or -1."""
     return slots[_slot_of(slots, known, key)] - 1
+
+
+@kernel
+def _find(keys: Array, numbers: Array, slots: Array, known: Array) -> None:
+    for at in range(len(keys)):
+        numbers[at] = number_of(slots, known, keys[at])
 
 
 @kernel

@@ -14,7 +14,7 @@ from engine.index.folding import exact_keys, keys_of, normalised
 from engine.index.lines import NEWLINE, Lines
 from engine.index.notation import heading_terms, keyword_term
 from engine.index.numbering import Numbering, firsts
-from engine.index.record_facts import content_hash, traits_of
+from engine.index.record_facts import facts_of
 from engine.index.stream import (
     ASIDE,
     BREAK,
@@ -71,8 +71,7 @@ class Segment(NamedTuple):
             owners = np.searchsorted(text.starts, definitions.begins, "right") - 1
             definitions = definitions._replace(begins=definitions.begins + subjects.starts[owners])
             text = _interleaved(text, subjects)
-        hashes = np.frombuffer(bytearray().join(map(content_hash, records)), "<u8")
-        return cls(hashes, np.array(list(map(traits_of, records)), np.uint8), text, definitions)
+        return cls(*facts_of(records), text, definitions)
 
     @classmethod
     def joined(cls, parts: Sequence["Segment"]) -> "Segment":

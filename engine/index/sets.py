@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Array, gather_rows, offsets, row_of_each
-from engine.lazy import cached_property
 
 if TYPE_CHECKING:
     from scipy import sparse

@@ -1,26 +1,38 @@
 """The terms of an index that a person's words stand for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, offsets
+from engine.index.builder import maker
 from engine.index.glossary import Glossary
 from engine.index.index import Index
-from engine.index.matching import Matcher
+from engine.index.matching import Matches
 from engine.index.notation import ALONE, CONCEPT, Kind, keyword_term, split
 from engine.index.paper.terms import terms_of_record
-from engine.index.segment import Segment
+from engine.index.segments import MOST_TEXTS
 from engine.records import Record
 
 
 def terms_in(index: Index, record: Record) -> tuple[Array, Array]:
     """The index's words and phrases in a record that need not be in it, and how often it has each."""
     if isinstance(index.glossary, Glossary):
-        return _concepts_in(index, index.glossary, record)[:2]
+        return _concepts_in(index, record)[:2]
     counts = terms_of_record(record)
     terms = index.find_all(counts)
     return terms[terms >= 0], np.array(list(counts.values()), np.int64).clip(max=255)[terms >= 0]
+
+
+def terms_in_each(index: Index, records: Sequence[Record]) -> tuple[Array, Array]:
+    """Where each of these records starts, and the index's terms that they have, end to end."""
+    starts, terms = [np.zeros(1, np.int64)], [np.zeros(0, np.int64)]
+    for first in range(0, len(records), MOST_TEXTS):
+        matches, found = _matches(index, records[first : first + MOST_TEXTS])
+        starts.append(starts[-1][-1] + offsets(found >= 0)[matches.starts[1:]])
+        terms.append(found[found >= 0])
+    return np.concatenate(starts), np.concatenate(terms)
 
 
 def forms_of(index: Index, typed: str) -> Array:
@@ -49,13 +61,20 @@ def _concepts_named(index: Index, glossary: Glossary, text: str) -> Array:
         whole = np.append(whole, index.find_keys(glossary.keys_of_long_forms(names)))
     if (whole >= 0).any():
         return whole
-    terms, _, marks = _concepts_in(index, glossary, Record(title=text))
+    terms, _, marks = _concepts_in(index, Record(title=text))
     return terms[marks & ALONE > 0]
 
 
-def _concepts_in(index: Index, glossary: Glossary, record: Record) -> tuple[Array, Array, Array]:
-    if not len(index.keys):
-        return np.zeros(0, np.int64), np.zeros(0, np.uint8), np.zeros(0, np.uint8)
-    matches = Matcher(glossary)(Segment.of([replace(record, mesh=(), keywords=())]))
-    terms = index.find_keys(glossary.keys(matches.rows[matches.concepts]))
+def _concepts_in(index: Index, record: Record) -> tuple[Array, Array, Array]:
+    matches, terms = _matches(index, [replace(record, mesh=(), keywords=())])
     return terms[terms >= 0], matches.counts[terms >= 0], matches.marks[terms >= 0]
+
+
+def _matches(index: Index, records: Sequence[Record]) -> tuple[Matches, Array]:
+    """With the index's number, or -1, for each match."""
+    making = maker(index.is_paper)
+    matches = making.matcher(index.glossary)(making.segment_of(records))
+    rows = matches.rows[matches.concepts]
+    terms = np.full(len(rows), -1)
+    terms[rows >= 0] = index.find_keys(index.glossary.keys(rows[rows >= 0]))
+    return matches, terms

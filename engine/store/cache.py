@@ -70,14 +70,21 @@ class Cache:
             return None
         return arrays if _fingerprints(arrays) == manifest["parts"] else None
 
-    def save(self, name: str, key: str, arrays: Arrays) -> None:
-        """Store the arrays if that is possible: a read-only project or a full disk only costs time."""
+    def save(self, name: str, key: str, arrays: Arrays, drafts: Path | None = None) -> None:
+        """Store the arrays if that is possible: a read-only project or a full disk only costs time.
+
+        Those that are mapped from a file of their name in `drafts` are moved rather than written.
+        """
         with suppress(OSError):
             self.path.mkdir(exist_ok=True)
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             with scratch(self.path) as draft:
                 for part, array in arrays.items():
-                    np.save(draft / f"{part}.npy", array, allow_pickle=False)
+                    file = f"{part}.npy"
+                    if drafts and (drafts / file).exists():
+                        (drafts / file).rename(draft / file)
+                    else:
+                        np.save(draft / file, array, allow_pickle=False)
                 manifest = {"key": key, "parts": _fingerprints(arrays)}
                 (draft / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
                 self.drop(name)

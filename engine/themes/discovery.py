@@ -6,11 +6,11 @@ from dataclasses import fields
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import in_threads
 from engine.index.index import Index
 from engine.index.scoring import closeness_above
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
+from engine.parallel import in_threads
 from engine.settings import MOST_THEMES, Settings
 from engine.themes import dice, em, membership, selection
 from engine.themes.focusing import focus

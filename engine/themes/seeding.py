@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import in_threads
 from engine.index.index import Index
 from engine.index.neighbours import Neighbours
+from engine.parallel import in_threads
 from engine.settings import Settings
 from engine.themes.em import new_memo
 from engine.themes.grower import Grower, Runs

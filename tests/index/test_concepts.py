@@ -6,7 +6,7 @@ import pytest
 from engine.index.builder import build_index
 from engine.index.index import Index
 from engine.index.notation import ALONE, HAS_ABSTRACT, IN_TITLE, KEYWORD, NOTICE, mark_terms
-from engine.index.terms import forms_of, terms_in
+from engine.index.terms import forms_of, terms_in, terms_in_each
 from engine.records import Record
 from tests.themes.made import planted
 
@@ -143,6 +143,15 @@ def test_typed_and_pasted_words_are_found():
     terms, counts = terms_in(index, Record(abstract="A mouse, and more mice."))
     assert (index.written(terms), counts.tolist()) == (["mice"], [2])
     assert index.written(index.words_starting(["diab", "ai"])).count("diabetes") == 1
+
+
+@pytest.mark.parametrize("paper", [False, True])
+def test_records_have_the_same_terms_outside_an_index_as_in_it(sample_records, paper):
+    records = sample_records[:50]
+    index = build_index([(np.arange(50), records)], paper=paper)
+    starts, terms = terms_in_each(index, records)
+    for number, position in enumerate(index.positions(np.arange(50))):
+        assert sorted(terms[starts[number] : starts[number + 1]]) == index.terms_of(position).tolist()
 
 
 def test_marking_follows_plurals_and_abbreviations():

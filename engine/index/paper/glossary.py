@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from engine.index.lines import Lines
 from engine.index.notation import KIND_SHIFT, SUFFIXES, Kind, split
 from engine.index.stream import MOST_WORDS
 
@@ -32,15 +33,29 @@ def term_text(key: int, word: Callable[[int], str]) -> str:
 class PaperGlossary(NamedTuple):
     """It answers what `Glossary` does."""
 
-    starts: Array
-    content: Array  # words and headings, sorted
+    lines: Lines  # words and headings, sorted
+    word_hashes: Array
+    term_keys: Array  # a row for each term, ascending
+    boilerplate: Array
+    stress: Array
+
+    @property
+    def is_paper(self) -> bool:
+        return True
+
+    @property
+    def size(self) -> int:
+        return len(self.term_keys)
+
+    def keys(self, rows: Array) -> Array:
+        return self.term_keys[rows]
 
     def texts(self, keys: Array) -> list[str]:
         word = self._reader()
         return [term_text(key, word) for key in keys.tolist()]
 
     def keys_of(self, terms: Sequence[str]) -> Array:
-        word, known = self._reader(), range(len(self.starts) - 1)
+        word, known = self._reader(), range(len(self.word_hashes))
 
         @cache
         def number_of(text: str) -> int:
@@ -69,8 +84,8 @@ class PaperGlossary(NamedTuple):
 
     def spans(self, keys: Array) -> tuple[Array, Array, Array]:
         rows = keys >> WORD_BITS & WORD_MASK
-        return self.content, self.starts[rows], self.starts[rows + 1]
+        return self.lines.content, self.lines.starts[rows], self.lines.starts[rows + 1] - 1
 
     def _reader(self) -> Callable[[int], str]:
-        starts, content = self.starts.data, self.content.data
-        return lambda number: str(content[starts[number] : starts[number + 1]], "utf-8")
+        starts, content = self.lines.starts.data, self.lines.content.data
+        return lambda number: str(content[starts[number] : starts[number + 1] - 1], "utf-8")

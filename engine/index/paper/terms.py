@@ -24,7 +24,7 @@ _LONGEST_NUMBER = 3  # "trisomy 21" is a phrase; a word before a year is not
 class Occurrences(NamedTuple):
     documents: Array
     keys: Array
-    aside: Array  # it lies in a section heading, a text's last line, or a bracket that ends a title
+    flagged: Array  # it lies in an aside or, if it is a heading, it is a keyword
 
 
 class Lexicon:
@@ -35,7 +35,6 @@ class Lexicon:
         self._numbering = Numbering()
         self._languages = np.zeros(0, np.uint8)  # per word, a bit for each stop list that has it
         self.headings: dict[str, int] = {}
-        self.keyword_uses: Counter[int] = Counter()
         self._heading_terms: dict[str, list[int]] = {}
 
     def occurrences(self, records: Sequence[Record]) -> Occurrences:
@@ -90,13 +89,12 @@ class Lexicon:
         per_record = [self._subjects(record) if record.mesh or record.keywords else () for record in records]
         documents = np.repeat(np.arange(len(records), dtype=np.int32), list(map(len, per_record)))
         headings = np.fromiter(chain.from_iterable(per_record), np.int64, len(documents))
-        keys = np.asarray(term_key(int(Kind.HEADING), headings))
-        return Occurrences(documents, keys, np.zeros(len(keys), bool))
+        keys = np.asarray(term_key(int(Kind.HEADING), np.maximum(headings, ~headings)))
+        return Occurrences(documents, keys, headings < 0)
 
     def _subjects(self, record: Record) -> list[int]:
-        subjects = [self._heading(keyword_term(word)) for word in record.subject_keywords]
-        if subjects:
-            self.keyword_uses.update(subjects)
+        """The numbers of its headings. Those of keywords have their bits inverted."""
+        subjects = [~self._heading(keyword_term(word)) for word in record.subject_keywords]
         for text in record.mesh:
             if text not in self._heading_terms:
                 self._heading_terms[text] = list(map(self._heading, heading_terms(text)))

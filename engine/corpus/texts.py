@@ -1,0 +1,26 @@
+"""What records say of their subjects, read by text number. Without a `Corpus`, a task is small."""
+
+import json
+
+from engine.arrays import Array
+from engine.records import Record
+from engine.store.folder import Folder
+
+_STEP = 2000
+_COLUMNS = "t.title, t.abstract, t.mesh, t.keywords, t.types"
+_TEXTS = "FROM json_each(?) AS chosen CROSS JOIN texts t ON t.number = chosen.value"
+
+
+def read_texts(folder: Folder, texts: Array) -> list[Record]:
+    """Records that have only a title, an abstract, MeSH, keywords and publication types."""
+    return [
+        Record("", title, abstract, None, (), "", _items(mesh), _items(keywords), _items(types))
+        for start in range(0, len(texts), _STEP)
+        for title, abstract, mesh, keywords, types in folder.reader.many(
+            _COLUMNS, _TEXTS, json.dumps(texts[start : start + _STEP].tolist())
+        )
+    ]
+
+
+def _items(lines: str) -> tuple[str, ...]:
+    return tuple(lines.split("\n")) if lines else ()
