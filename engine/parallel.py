@@ -17,8 +17,11 @@ Result = TypeVar("Result")
 
 def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
     """For work that releases the GIL."""
-    with ThreadPoolExecutor(count) as pool:
+    pool = ThreadPoolExecutor(count)
+    try:
         yield from in_order(pool, work, tasks, 2 * count)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def in_processes(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:

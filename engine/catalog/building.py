@@ -16,7 +16,7 @@ from engine.catalog.edits import Absorbed
 from engine.catalog.publishing import Publication
 from engine.corpus.corpus import Corpus
 from engine.errors import CancelledError, NoRecordsError, ThematicError
-from engine.index.current import index_key, index_of, scores
+from engine.index.current import index_key, index_of, merged_index, scores
 from engine.jobs import Job, Stopwatch, usable_cores
 from engine.levels import analysing
 from engine.levels.model import Analysis
@@ -52,7 +52,7 @@ def build(
             cluster = stack.enter_context(closing(Cluster(scheduler, job)))
         stack.enter_context(_beside(_PREPARATIONS, corpus, job, threads))
         with watch("index"):
-            index = index_of(corpus, job)
+            index = merged_index(corpus, job, True, threads, cluster.crew(corpus) if cluster else None)
         if cluster:
             cluster.send(index)
         load_kernels(index, job, threads)
@@ -78,7 +78,7 @@ def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, j
     """Find the themes of some records as a collection of their own, and return the selection's id."""
     corpus, threads = catalog.corpus, usable_cores()
     corpus.folder.require_writable()
-    whole = index_of(corpus, job)
+    whole = index_of(corpus, job, True)
     index = whole.subset(whole.positions(numbers))
     if not len(index):
         raise ThematicError("There are no records to analyse.")
@@ -93,7 +93,7 @@ def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, j
 
 def add_kmeans(catalog: Catalog, k: int | None, job: Job) -> None:
     """Add the k-means level, in place of any that there is. k defaults to the size of the Overview."""
-    analysis, index = catalog.require_built().analysis(), index_of(catalog.corpus, job)
+    analysis, index = catalog.require_built().analysis(), index_of(catalog.corpus, job, True)
     if catalog.id:
         index = index.subset(index.positions(catalog.records))
     level, groups = analysing.k_means(analysis, index, k, catalog.corpus.batches, job, usable_cores())
@@ -114,7 +114,7 @@ def absorb(catalog: Catalog, job: Job) -> list[Absorbed]:
     fresh = np.flatnonzero(is_fresh & corpus.live).astype(np.int32)
     if not len(fresh):
         return []
-    index = index_of(corpus, job)
+    index = index_of(corpus, job, True)
     job.report("Adding records to themes")
     analysis = analysing.absorb(build.analysis(), index, fresh, corpus.batches, job)
     analysis.report[_LAST_TEXT] = int(corpus.texts.max())

@@ -42,6 +42,9 @@ class Shares(NamedTuple):
     opened: Array
     alone: Array
 
+    def take(self, terms: Array) -> Shares:
+        return Shares._make(share[terms] for share in self)
+
 
 @dataclass(frozen=True, eq=False)
 class Index:
@@ -211,12 +214,11 @@ class Index:
         """The single words that start with any of these, ascending. Only eight bytes are compared."""
         heads, words = self.heads
         starts = [prefix.lower().encode(errors="replace")[:_HEAD_BYTES] for prefix in prefixes]
-        first, last = (
-            np.searchsorted(
-                heads, np.frombuffer(b"".join(s.ljust(_HEAD_BYTES, pad) for s in starts), ">u8"), side
-            )
-            for pad, side in ((b"\0", "left"), (b"\xff", "right"))
+        lowest, highest = (
+            np.frombuffer(b"".join(start.ljust(_HEAD_BYTES, pad) for start in starts), ">u8")
+            for pad in (b"\0", b"\xff")
         )
+        first, last = np.searchsorted(heads, lowest), np.searchsorted(heads, highest, "right")
         return np.unique(np.concatenate([words[:0], *(words[a:b] for a, b in zip(first, last, strict=True))]))
 
     def find(self, term: str) -> int:
@@ -275,7 +277,7 @@ class Index:
         """The first bytes of the words as numbers, ascending, and whose they are."""
         words = np.flatnonzero(self.kinds == Kind.WORD)
         content, begins, ends = self.glossary.spans(self.keys[words])
-        heads = np.zeros(len(words), np.uint64)
+        heads: Array = np.zeros(len(words), np.uint64)
         lower = np.frombuffer(bytes(range(256)).lower(), np.uint8)
         for place in range(_HEAD_BYTES if len(words) else 0):
             heads = heads << 8 | lower[content.take(begins + place, mode="clip")] * (begins + place < ends)
@@ -331,7 +333,7 @@ def assemble(
         *rows_of(postings),
         keys[kept],
         np.argsort(by_frequency),
-        *(share[kept] for share in shares),
+        *shares.take(kept),
         glossary,
     )
     index.lengths[:] = np.sqrt(index.row_sums(index.rarity**2, DAMPED**2))

@@ -26,7 +26,8 @@ def concept_spans(text: str, concepts: Sequence[str]) -> list[tuple[int, int]]:
     runs = np.cumsum(~np.array([True, *is_joined]))
     wanted = keys_of(concepts)[0]
     word_keys, scales = keys_of([normalised(word[0]) for word in words])
-    spans, keys = [], word_keys
+    spans: list[tuple[int, int]] = []
+    keys = word_keys
     for more in range(min(MOST_WORDS, len(words))):
         at = np.flatnonzero(np.isin(keys, wanted) & (runs[: len(keys)] == runs[more:]))
         spans += zip(begins[at].tolist(), ends[at + more].tolist(), strict=True)

@@ -64,7 +64,7 @@ class Matcher:
         rows, room = local.keys, len(stream.words) + 1
         while True:
             room *= 2
-            postings = (np.empty(room, kind) for kind in (np.int32, np.uint8, np.uint8))
+            postings = np.empty(room, np.int32), np.empty(room, np.uint8), np.empty(room, np.uint8)
             found = Matches(np.zeros_like(stream.starts), *postings, rows, np.zeros(len(rows), np.int32))
             if _match(stream[:3], words, openings, np.full(len(rows), -1), found):
                 end = found.starts[-1]

@@ -180,7 +180,7 @@ def _count_terms(matches: Matches, rows: Array, positions: Array, terms: Array, 
 
 @kernel
 def _pack(matches: Matches, rows: Array, terms: Array, packed: Array) -> None:
-    count = 0
+    count = np.int64(0)
     for place in range(len(rows)):
         for at in places(matches.starts, rows[place]):
             term = np.int64(terms[matches.concepts[at]])

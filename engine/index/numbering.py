@@ -1,5 +1,7 @@
 """Dense numbers for 64-bit keys, given out as the keys stream past."""
 
+from typing import Any
+
 import numpy as np
 
 from engine.arrays import Array
@@ -55,7 +57,7 @@ def _slot_of(slots: Array, known: Array, key: int) -> int:
 
 
 @inlined
-def number_of(slots: Array, known: Array, key: int) -> int:
+def number_of(slots: Array, known: Array, key: Any) -> int:
     """A key's number in a `Numbering.table`, or -1."""
     return slots[_slot_of(slots, known, key)] - 1
 

@@ -9,7 +9,7 @@ Packed = TypeVar("Packed")
 
 
 def packed(parts: Any, prefix: str = "") -> dict[str, Array]:
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for name, part in parts._asdict().items():
         arrays |= packed(part, f"{prefix}{name}-") if isinstance(part, tuple) else {prefix + name: part}
     return arrays

@@ -151,7 +151,7 @@ def _make(
     rounds = -(-len(missing) // (MOST_TEXTS * threads))
     shares = np.array_split(missing, max(1, min(rounds * threads, len(missing) // _SMALL), rounds))
     names = [
-        f"{recipe.name}/{texts[0]:012}-{texts[-1]:012}-{zlib.crc32(texts):08x}-{corpus.revision}"
+        f"{recipe.name}/{texts[0]:012}-{texts[-1]:012}-{zlib.crc32(texts.data):08x}-{corpus.revision}"
         for texts in shares
     ]
     if crew is None:

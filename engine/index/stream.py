@@ -49,7 +49,7 @@ class Spellings(NamedTuple):
         return cls(Lines.joined(lines), *map(np.concatenate, columns))
 
     def take(self, rows: Array) -> "Spellings":
-        return Spellings(self.lines.take(rows), *(column[rows] for column in self[1:]))  # type: ignore[arg-type]
+        return Spellings(self.lines.take(rows), *(column[rows] for column in self[1:]))
 
 
 class Stream(NamedTuple):

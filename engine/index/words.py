@@ -2,6 +2,7 @@
 
 import unicodedata
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def _classes() -> Array:
 
 
 @inlined
-def _class_at(characters: Array, classes: Array, at: int, last: int) -> int:
+def _class_at(characters: Array, classes: Array, at: int, last: int) -> Any:
     return np.int64(classes[min(characters[np.uint64(at)], LAST)]) if at < last else STOP
 
 

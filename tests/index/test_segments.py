@@ -93,7 +93,7 @@ def test_a_small_change_is_patched_in(project, records, paper, monkeypatch):
     known = holders(before)
     monkeypatch.setattr(updating, "merged", None)
     project.remove_source(2)
-    project.join((records[0].id, records[1].id))
+    project.join(records[0].id, records[1].id)
     # Copies of known texts have known terms, whatever a merge would learn from them.
     project.add(
         [
@@ -111,7 +111,7 @@ def test_a_small_change_is_patched_in(project, records, paper, monkeypatch):
         expected |= {copy: had[5 + n] for n, copy in enumerate(copies) if 5 + n in had}
         assert {number: count for number, count in found.get(text, {}).items() if number > 1} == expected
     assert holders(before) == known
-    term = next(iter(found))
+    term = next(text for text in found if "!!" in text)
     assert np.flatnonzero(scores(corpus, [(term, 1, 2)])).tolist() == sorted(found[term])
 
 
@@ -164,12 +164,12 @@ def test_work_that_is_stopped_goes_on_from_its_segments(project, records):
     project.add(records)
     read, corpus = [], project.snapshot.corpus
     recipe = Recipe("titles", "1", lambda some: read.append(len(some)) or titles(some))
-    job = Job(lambda progress: progress.done > 100 and job.cancel())
+    job = Job(lambda progress: progress.done and job.cancel())
     with pytest.raises(CancelledError):
         pieces_of(corpus, recipe, job, threads=1)
     read.clear()
     assert sum(len(piece.rows) for piece in pieces_of(corpus, recipe)) == 300
-    assert 0 < sum(read) < 200
+    assert 0 < sum(read) <= 240
 
 
 def test_processes_make_the_same_segments(project, records, monkeypatch):

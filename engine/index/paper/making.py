@@ -55,11 +55,11 @@ def segment_of(records: Sequence[Record]) -> Arrays:
         columns.append(
             (np.bincount(pairs >> 32, minlength=len(some)), pairs.astype(np.int32), counts, flagged)
         )
-    lengths, *postings = map(np.concatenate, zip(*columns, strict=True))
+    lengths, held, counts, flagged = map(np.concatenate, zip(*columns, strict=True))
     keys, words = terms.keys.copy(), [*lexicon.words, *lexicon.headings]
     keys[keys >> KIND_SHIFT == Kind.HEADING] += len(lexicon.words) << WORD_BITS
-    parts = (*facts_of(records), offsets(lengths), *postings, keys, Lines.of(words), exact_keys(words))
-    return packed(PaperSegment(*parts))
+    postings = offsets(lengths), held, counts, flagged
+    return packed(PaperSegment(*facts_of(records), *postings, keys, Lines.of(words), exact_keys(words)))
 
 
 def learn(pieces: Sequence[Piece], _positions: Sequence[Array], threads: int) -> PaperGlossary:
