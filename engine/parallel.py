@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import redirect_stderr
+from contextlib import contextmanager, redirect_stderr
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -25,14 +25,21 @@ def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], count: int
 
 
 def in_processes(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
-    """For work that holds the GIL. Starting the processes takes about half a second."""
+    """For work that holds the GIL."""
+    with process_pool(count) as pool:
+        yield from in_order(pool, work, tasks, 2 * count)
+
+
+@contextmanager
+def process_pool(count: int) -> Iterator[Executor]:
+    """Starting its processes takes about half a second."""
     # Unlike multiprocessing, loky neither forks a process that has threads nor runs the user's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
     with redirect_stderr(sys.__stderr__):  # its helper process inherits stderr, which a screen has replaced
         pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),))
     try:
-        yield from in_order(pool, work, tasks, 2 * count)
+        yield pool
     finally:
         pool.shutdown(kill_workers=True)
 
