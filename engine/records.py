@@ -9,7 +9,7 @@ OWN_KEYWORD_PREFIX = "thematic:"
 ORIGINAL_PREFIX = "@"
 ORIGINALS = frozenset(
     ORIGINAL_PREFIX + name
-    for name in ("ris", "medline", "refworks", "endnote", "ovid_tagged", "cochrane", "wos", "bibtex")
+    for name in ("ris", "medline", "refworks", "endnote", "ovid_tagged", "wos", "bibtex")
 )
 # The keys of `Record.extra` that cite a work. Notes and affiliations are lines; other lists part at "; ".
 DETAILS = (

@@ -1,124 +1,62 @@
-"""Records as RIS, MEDLINE, CSV, JSON Lines or a list of PMIDs. Each writer returns how many it wrote."""
+"""Records in each format. A writer returns how many it wrote."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, TextIO
 
 from engine.export.annotations import FIELDS, Annotation, annotated
+from engine.export.bibtex import Bibliography
+from engine.export.medline import medline_text
+from engine.export.ris import ris_text
 from engine.export.spreadsheet import write_table
-from engine.records import Record
-from engine.review.exchange import COLUMN_PREFIX, keyword
+from engine.records import ORIGINAL_PREFIX, Record
+from engine.review.exchange import COLUMN_PREFIX, asreview_label
+from engine.sources import bibtex
+from engine.sources.dialects import DIALECTS
+from engine.sources.fields import unwrapped
+from engine.sources.markup import from_latex
 
 if TYPE_CHECKING:
     from engine.export.formats import Request
 
-Tagged = Iterator[tuple[str, Iterable[str]]]
 _LISTS = ("authors", "mesh", "keywords", "publication_types")
 _COLUMNS = ("id", "pmid", "doi", "title", "abstract", "year", "journal", *_LISTS)
-_RIS_EXTRA = {"VL": "volume", "IS": "issue", "SN": "issn", "J2": "journal_abbreviation", "PB": "publisher"}
-_RIS_EXTRA |= {"LA": "language", "UR": "url"}
-_MEDLINE_EXTRA = {
-    "VI": "volume",
-    "IP": "issue",
-    "PG": "pages",
-    "TA": "journal_abbreviation",
-    "LA": "language",
-}
-_MEDLINE_EXTRA |= {"PMC": "pmcid"}
-_MEDLINE_LINE = re.compile(r"(.{1,81}|\S+)(?: |$)")
-_NAMES_A_PMID = re.compile("pmid|pubmed|http", re.IGNORECASE)
-
-
-def _ris(record: Record, said: Annotation) -> Tagged:
-    first_page, _, last_page = record.extra.get("pages", "").partition("-")
-    yield "TY", ["JOUR" if record.journal or record.pmid else "GEN"]
-    yield "ID", [record.id]
-    yield "TI", [record.title]
-    yield "AU", record.authors
-    yield "PY", [str(record.year or "")]
-    yield "T2", [record.journal]
-    yield from ((tag, [record.extra[name]]) for tag, name in _RIS_EXTRA.items() if name in record.extra)
-    yield "SP", [first_page]
-    yield "EP", [last_page]
-    yield "AB", [record.abstract]
-    yield "DO", [record.doi]
-    yield "AN", [record.pmid]
-    yield "DB", ["PubMed" * bool(record.pmid)]
-    yield "M3", ["; ".join(record.publication_types)]
-    yield "KW", (*record.mesh, *record.subject_keywords, *_keywords(said))
-    yield "N1", _notes(record, said)
-
-
-def _medline(record: Record, said: Annotation) -> Tagged:
-    yield ("PMID", [record.pmid]) if record.pmid else ("OID", [record.id])
-    yield "DP", [str(record.year or "")]
-    yield "TI", [record.title]
-    yield "AB", [record.abstract]
-    yield "FAU", record.authors
-    yield "AU", record.authors
-    yield "PT", record.publication_types
-    yield "JT", [record.journal]
-    yield from ((tag, [record.extra[name]]) for tag, name in _MEDLINE_EXTRA.items() if name in record.extra)
-    yield "MH", record.mesh
-    yield "OT", (*record.subject_keywords, *_keywords(said))
-    yield "GN", _notes(record, said)
-    yield "AID", [record.doi and f"{record.doi} [doi]"]
-
-
-def _keywords(said: Annotation) -> Iterator[str]:
-    for name, value in said.items():
-        if name == "note":
-            yield keyword("noted", "yes")  # so the first note is the reviewer's
-        elif isinstance(value, list):
-            yield from (keyword(name.removesuffix("s"), each) for each in value)
-        else:
-            yield keyword(name, value)
-
-
-def _notes(record: Record, said: Annotation) -> list[str]:
-    note = str(said.get("note", ""))
-    # Readers take a note that starts with a PMID for the record's own.
-    return ["Note: " * bool(_NAMES_A_PMID.match(note)) + note, *record.extra.get("notes", "").split("\n")]
-
-
-def _lines(tagged: Tagged) -> Iterator[tuple[str, str]]:
-    """Each value on one line, so that no text can pose as a tag."""
-    for tag, values in tagged:
-        for value in values:
-            if line := value.strip() if value.isprintable() else " ".join(value.split()):
-                yield tag, line
-
-
-def _ris_text(record: Record, said: Annotation) -> str:
-    return "".join([f"{tag}  - {line}\n" for tag, line in _lines(_ris(record, said))]) + "ER  - \n\n"
-
-
-def _medline_text(record: Record, said: Annotation) -> str:
-    def wrapped(tag: str, line: str) -> str:
-        return "\n      ".join(_MEDLINE_LINE.findall(line)) if tag in ("TI", "AB") else line
-
-    return (
-        "".join([f"{tag:<4}- {wrapped(tag, line)}\n" for tag, line in _lines(_medline(record, said))]) + "\n"
-    )
-
-
-def _json_text(record: Record, said: Annotation) -> str:
-    return json.dumps(_flat(record, said)) + "\n"
+_LABEL = "asreview_label"
+_OWN_TAG = re.compile("(?:PMID|PMCID|Event): ")  # what our RIS adds for Zotero
 
 
 def _flat(record: Record, said: Annotation) -> dict[str, Any]:
     own = {name: getattr(record, name) for name in _COLUMNS} | {"keywords": record.subject_keywords}
-    return own | _extra(record) | {COLUMN_PREFIX + name: value for name, value in said.items()}
+    return own | _others(record) | {COLUMN_PREFIX + name: value for name, value in said.items()}
 
 
-def _extra(record: Record) -> dict[str, str]:
-    """The file's other columns, but for those of an earlier export, which may be out of date."""
-    kept = ((name, value) for name, value in record.extra.items() if not name.startswith(COLUMN_PREFIX))
-    return {f"other {name}" if name in _COLUMNS else name: value for name, value in kept}
+def _others(record: Record) -> dict[str, str]:
+    """All else that came in, but for the columns of an earlier export, which may be out of date."""
+    kept = ((name, value) for name, value in record.columns.items() if not name.startswith(COLUMN_PREFIX))
+    others = {f"other {name}" if name in _COLUMNS else name: value for name, value in kept}
+    for name, value in _unused_tags(record):
+        others[name] = f"{others[name]}\n{value}" if name in others else value
+    return others
+
+
+def _unused_tags(record: Record) -> Iterator[tuple[str, str]]:
+    for dialect in DIALECTS:
+        if original := record.extra.get(ORIGINAL_PREFIX + dialect.name):
+            for tag, value in dialect.field.findall("\n" + original):
+                if tag not in dialect.field_of and not (tag == "M2" and _OWN_TAG.match(value)):
+                    yield f"{dialect.name} tag {tag}", unwrapped(value)
+    if bibtex.ORIGINAL in record.extra:
+        for name, value in bibtex.original_of(record)[2].items():
+            if name not in bibtex.FIELD_OF:
+                yield f"bibtex field {name}", unwrapped(from_latex(value))
+
+
+def _json_text(record: Record, said: Annotation) -> str:
+    return json.dumps(_flat(record, said)) + "\n"
 
 
 def _write_each(text: Callable[[Record, Annotation], str], request: Request, file: TextIO) -> int:
@@ -127,17 +65,47 @@ def _write_each(text: Callable[[Record, Annotation], str], request: Request, fil
     return len(request.records)
 
 
+def _write_bibtex(request: Request, file: TextIO) -> int:
+    return _write_each(Bibliography().text, request, file)
+
+
+def _cells(record: Record, said: Annotation) -> dict[str, Any]:
+    cells = _flat(record, said)
+    if label := asreview_label(said):
+        cells[_LABEL] = label
+    return {name: "; ".join(cell) if isinstance(cell, list | tuple) else cell for name, cell in cells.items()}
+
+
+def _longest_cells(request: Request) -> dict[str, int]:
+    """The table's columns, each with the length of its longest text."""
+    longest = dict.fromkeys((*_COLUMNS, *(COLUMN_PREFIX + name for name in FIELDS)), 0)
+    for record, said in annotated(request):
+        for name, cell in _cells(record, said).items():
+            longest[name] = max(longest.get(name, 0), len(cell) if isinstance(cell, str) else 0)
+    return longest
+
+
 def _write_csv(request: Request, file: TextIO) -> int:
-    others: dict[str, str] = {}
-    for _, records in request.project.records.batches(request.records):
-        request.job.check()
-        for record in records:
-            others |= _extra(record)
-    headers = [*_COLUMNS, *(COLUMN_PREFIX + name for name in FIELDS), *others]
-    rows = (map(_flat(record, said).get, headers) for record, said in annotated(request))
-    write_table(
-        file, headers, (["; ".join(c) if isinstance(c, list | tuple) else c for c in row] for row in rows)
-    )
+    headers = list(_longest_cells(request))
+    write_table(file, headers, (list(map(_cells(*pair).get, headers)) for pair in annotated(request)))
+    return len(request.records)
+
+
+def _write_xlsx(request: Request, file: TextIO) -> int:
+    """Text that is too long for a cell goes on in the next columns."""
+    from engine.export.workbook import CELL_CHARACTERS, write_workbook
+
+    longest = _longest_cells(request)
+    parts = [(name, start) for name in longest for start in range(0, longest[name] or 1, CELL_CHARACTERS)]
+
+    def row(cells: dict[str, Any]) -> list[object]:
+        whole = ((cells.get(name), start) for name, start in parts)
+        return [
+            cell[start : start + CELL_CHARACTERS] if isinstance(cell, str) else cell for cell, start in whole
+        ]
+
+    headers = [f"{name}, part {start // CELL_CHARACTERS + 1}" if start else name for name, start in parts]
+    write_workbook(file.buffer, headers, (row(_cells(*pair)) for pair in annotated(request)))
     return len(request.records)
 
 
@@ -149,9 +117,11 @@ def _write_pmids(request: Request, file: TextIO) -> int:
 
 
 WRITERS: dict[str, Callable[[Request, TextIO], int]] = {
-    "ris": partial(_write_each, _ris_text),
-    "medline": partial(_write_each, _medline_text),
+    "ris": partial(_write_each, ris_text),
+    "medline": partial(_write_each, medline_text),
+    "bibtex": _write_bibtex,
     "jsonl": partial(_write_each, _json_text),
     "csv": _write_csv,
+    "xlsx": _write_xlsx,
     "pmids": _write_pmids,
 }

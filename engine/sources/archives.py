@@ -7,6 +7,7 @@ import os
 import tempfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -20,9 +21,13 @@ from engine.sources.findings import Findings
 Members = Iterator[tuple[str, Callable[[], IO[bytes]]]]  # each name, and how to open it
 
 _CHUNK = 1 << 20
+# Unpacking runs ahead of reading, so that an archive past its limit is refused before its rows cost any time.
+_AHEAD, _FURTHEST_AHEAD = 16 << 20, 256 << 20  # bytes
+_USUAL_EXPANSION = 50
+_PARQUET = b"PAR1\x15"
 _COMPRESSED: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d1AY&" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ": lzma.open,
 }
 _ZIP, _OLD_EXCEL = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
@@ -31,12 +36,13 @@ _DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError)
 
 
 class Content(NamedTuple):
-    """Chunks, members or a workbook."""
+    """Chunks, members, a workbook or a Parquet table."""
 
     depth: int  # how many layers were taken off to reach it
     chunks: Iterable[bytes] = ()
     members: Members | None = None
     workbook: IO[bytes] | None = None
+    parquet: IO[bytes] | None = None
 
 
 class Unpacker:
@@ -57,11 +63,11 @@ class Unpacker:
                     break
             if depth > limits.ARCHIVE_DEPTH:
                 self._refuse(f"its archives are nested deeper than the limit of {limits.ARCHIVE_DEPTH}")
-            chunks = self._chunks(stream)
+            chunks = self._chunks(stream) if stream is self._file else self._ahead(self._chunks(stream))
             first = next(chunks, b"")
             chunks = chain([first], chunks)
             is_tar = first[257:262] == b"ustar" and b"\0" in first[:257]
-            if not (is_tar or first.startswith((*_ZIP, _OLD_EXCEL))):
+            if not (is_tar or first.startswith((*_ZIP, _OLD_EXCEL, _PARQUET))):
                 yield Content(depth, chunks)
                 return
             if stream is not self._file:  # these formats are read by seeking
@@ -72,6 +78,8 @@ class Unpacker:
                 yield Content(depth, members=self._tar_members(stream))
             elif first.startswith(_ZIP):
                 yield self._zip(stream, stack, depth)
+            elif first.startswith(_PARQUET):
+                yield Content(depth, parquet=stream)
             else:
                 yield Content(depth, workbook=stream)
 
@@ -96,6 +104,18 @@ class Unpacker:
         except _DAMAGE as error:
             self._findings.cut_short("", f"it cannot be read to its end, and may be damaged ({error})")
         yield self._counted(chunk)
+
+    def _ahead(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        held: deque[tuple[bytes, int]] = deque()
+        for chunk in chunks:
+            held.append((chunk, self.position))
+            is_usual = self._unpacked <= _USUAL_EXPANSION * self.position
+            while len(held) * _CHUNK > (_AHEAD if is_usual else _FURTHEST_AHEAD):
+                chunk, self.position = held.popleft()
+                yield chunk
+        while held:
+            chunk, self.position = held.popleft()
+            yield chunk
 
     def _counted(self, chunk: bytearray) -> bytes:
         self._unpacked += len(chunk)

@@ -1,58 +1,59 @@
 """BibTeX and BibLaTeX, an entry at a time, so that repeated keys and one broken entry do no harm."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
 
-from engine.records import Record
+from engine.records import DETAILS, ORIGINAL_PREFIX, Record
 from engine.sources import limits
+from engine.sources.details import type_code
 from engine.sources.fields import make_record, one_line, split_list
 from engine.sources.findings import Findings, Placed
+from engine.sources.markup import from_latex
 from engine.sources.text import check_length
+from engine.sources.vendors import TAGS
+from engine.sources.workers import Piece, Workers
 
+ORIGINAL = ORIGINAL_PREFIX + "bibtex"  # the entry, but for its abstract
+
+_NAMES = TAGS["bibtex"]
+FIELD_OF = {name: field for field, names in reversed(_NAMES.items()) for name in names}
 _ENTRY = re.compile(r"[\n}][ \t]*@([A-Za-z]+)\s*[{(]")
-_KEY = re.compile(r"\s*([^,={}\n]*),")
+# A key ends at the comma before the first field. It may hold commas itself, or be missing.
+_KEY = re.compile(r"\s*((?:[^,={}\n]|,(?![^,={}\n]*=|[ \t]*\n))*+)\s*,|\s*([^\s,={}]+)[ \t]*\n(?!\s*=)")
 # Scopus writes names such as "funding_text 1", and Zotero comments between fields.
 _NAME = re.compile(r"(?:[\s,]|%.*\n)*+([^=,{}\"\n]{1,60})=\s*")
 _BARE = re.compile(r"[^,#{}()\n]*")
 _DELIMITER = re.compile(r'[\\{}"](?:(?<=\\).)?', re.S)  # one class at the start makes the search quick
 _JOINER = re.compile(r"\s*#\s*")
-_ACCENTS = dict(
-    zip(
-        "`'^~=u.\"rHvdck",
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328",
-        strict=True,
-    )
-)
-_SYMBOL_TABLE = r"""
-    ss:ß o:ø O:Ø l:ł L:Ł aa:å AA:Å ae:æ AE:Æ oe:œ OE:Œ i:ı pm:± times:× leq:≤ geq:≥ le:≤ ge:≥ sim:~ less:<
-    greater:> endash:– emdash:— degree:° circ:° copyright:© registered:® trademark:™ quotesingle:'
-    quoteright:’ quoteleft:‘ quotedblleft:“ quotedblright:” quotedbl:" bar:| backslash:\ asciitilde:~
-    asciicircum:^ underscore:_ ldots:… dots:… it: em: bf: rm: sc:
-"""
-_SYMBOLS = dict(pair.split(":") for pair in _SYMBOL_TABLE.split())
-_LATEX = re.compile(
-    r"""\\(?P<accent>[`'^~=."]|[urHvdck](?![a-zA-Z]))\s*\{?\\?(?P<letter>[a-zA-Z])
-      | \\(?P<escaped>[&%$\#_{}\ ]) | \\(?P<command>[a-zA-Z]+)(?P<argument>\{(?!\}))?
-      | \$(?P<formula>[\\^_{<>][^$]{0,200})\$ | [{}]""",
-    re.X,
-)
-_EXTRA = {
-    **{"volume": "volume", "number": "issue", "issue": "issue", "pages": "pages", "language": "language"},
-    **{"issn": "issn", "publisher": "publisher", "url": "url", "note": "notes", "pmcid": "pmcid"},
-}
+_AND_OR_BRACE = re.compile(r"\s+(?:and|AND)\s+|;(?=\s)|\\.|[{}]")
 
 
 class _BrokenEntry(Exception):
     pass
 
 
-def read_bibtex(blocks: Iterable[str], findings: Findings) -> Placed:
+def read_bibtex(blocks: Iterable[str], findings: Findings, workers: Workers) -> Placed:
+    return workers.parse(_parse, _pieces(blocks, findings), findings)
+
+
+def _pieces(blocks: Iterable[str], findings: Findings) -> Iterator[Piece]:
     macros: dict[str, str] = {}
+    is_shared = False  # with a piece, which must not see later definitions
     for line, kind, body, is_last in _entries(blocks, findings.file):
-        if kind in ("comment", "preamble"):
-            continue
+        if kind == "string":
+            macros, is_shared = dict(macros) if is_shared else macros, False
+            try:
+                macros |= _fields(body, 0, macros)
+            except _BrokenEntry as error:
+                findings.reject(f"line {line}", str(error))
+        elif kind not in ("comment", "preamble"):
+            is_shared = True
+            yield Piece(line, body, (kind, macros, is_last))
+
+
+def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:
+    seen: dict[str, object] = {}
+    for line, body, (kind, macros, is_last) in pieces:
         key = _KEY.match(body)
         try:
             fields = _fields(body, key.end() if key else 0, macros)
@@ -62,10 +63,11 @@ def read_bibtex(blocks: Iterable[str], findings: Findings) -> Placed:
             else:
                 findings.reject(f"line {line}", str(error))
             continue
-        if kind == "string":
-            macros |= fields
-        else:
-            yield f"line {line}", _record(kind, key[1].strip() if key else "", fields)
+        fields = {name: value for name, value in fields.items() if value.strip()}
+        seen.update(fields)
+        yield f"line {line}", entry_record(kind, (key[1] or key[2] or "").strip() if key else "", fields)
+    for name in seen:
+        findings.saw(name, FIELD_OF.get(name, ""))
 
 
 def _entries(blocks: Iterable[str], file: str) -> Iterator[tuple[int, str, str, bool]]:
@@ -114,53 +116,69 @@ def _value(body: str, at: int, macros: dict[str, str]) -> tuple[str, int]:
     raise _BrokenEntry("a brace or a quote in the entry is not closed")
 
 
-def _record(kind: str, key: str, fields: dict[str, str]) -> Record:
-    def text(*names: str) -> str:
-        for name in names:
-            if fields.get(name):
-                return one_line(_plain(fields[name]))
-        return ""
+def entry_record(kind: str, key: str, fields: dict[str, str]) -> Record:
+    def written(field: str) -> str:
+        return next((fields[name] for name in _NAMES[field] if name in fields), "")
 
-    from_pubmed = text("eprinttype").lower() in ("pubmed", "pmid")
-    values = {
-        "title": text("title", "booktitle"),
-        "abstract": text("abstract"),
-        "year": text("year", "date"),
-        "journal": text("journal", "journaltitle", "booktitle"),
-        "pmid": text("pmid", "pubmed_id", "pubmed-id", "pubmed", *["eprint"] * from_pubmed),
-        "doi": text("doi"),
-    }
+    def text(field: str) -> str:
+        return one_line(from_latex(written(field)))
+
+    values = {field: text(field) for field in ("title", "abstract", "year", "journal", "pmid", "doi", "date")}
+    if "month" in fields and "date" not in fields and values["date"].isdecimal():
+        values["date"] = f"{values['year']}-{values['date']}"
+    if fields.get("eprinttype", "").lower() in ("pubmed", "pmid"):
+        values["pmid"] = values["pmid"] or fields.get("eprint", "")
     if key:
         values["accession"] = key
+    authors = _names(written("authors"))
     lists = {
-        "authors": [name for name in re.split(" (?:and|AND) ", text("author")) if name != "others"],
-        "subjects": split_list(text("keywords", "keyword")),
-        "keywords": [*split_list(text("author_keywords")), *split_list(text("keywords-plus"))],
+        "authors": [one_line(from_latex(name)) for name in authors],
+        "subjects": split_list(text("subjects")),
+        "keywords": [
+            word
+            for name in _NAMES["keywords"]
+            for word in split_list(one_line(from_latex(fields.get(name, ""))))
+        ],
         "mesh": text("mesh").split(";"),
-        "publication_types": (text("document_type", "type") or kind).split(";"),
+        "publication_types": (text("publication_types") or kind).split(";"),
     }
-    extra = {name: text(field) for field, name in _EXTRA.items() if fields.get(field)}
+    extra = {
+        field: value for field in _NAMES if field in DETAILS and field != "date" and (value := text(field))
+    }
+    extra["reference_type"] = type_code([kind]) or "GEN"
     if "pages" in extra:
         extra["pages"] = extra["pages"].replace("--", "-")
+    if "editors" in extra:
+        extra["editors"] = "; ".join(one_line(from_latex(name)) for name in _names(written("editors")))
+    if "notes" in extra:
+        notes = (note for name in _NAMES["notes"] for note in re.split(r"\n\s*\n", fields.get(name, "")))
+        extra["notes"] = "\n".join(filter(None, (one_line(from_latex(note)) for note in notes)))
+    if groups := [from_latex(name) for name in authors if re.fullmatch(r"\{[^{}]* [^{}]*\}", name)]:
+        extra["group_authors"] = "; ".join(map(one_line, groups))
+    others = (f",\n  {name} = {{{value}}}" for name, value in fields.items() if name != "abstract")
+    extra[ORIGINAL] = f"@{kind}{{{key}{''.join(others)}\n}}"
     return make_record(values, lists, extra)
 
 
-def _plain(latex: str) -> str:
-    """Accents and symbols as characters. A % or a $ stays: exporters often leave them unescaped."""
-    return _LATEX.sub(_character, latex) if any(mark in latex for mark in "\\${}") else latex
+def original_of(record: Record) -> tuple[str, str, dict[str, str]]:
+    """The type, key and fields of the entry that a record came from. Each is empty if there was none."""
+    kind, _, body = record.extra.get(ORIGINAL, "").removeprefix("@").partition("{")
+    key = re.split(r",?\n", body, maxsplit=1)[0]
+    try:
+        return kind, key, _fields(body, len(key), {})
+    except _BrokenEntry:
+        return kind, key, {}
 
 
-def _character(found: re.Match[str]) -> str:
-    if found["accent"]:
-        return unicodedata.normalize("NFC", found["letter"] + _ACCENTS[found["accent"]])
-    if found["formula"]:
-        return _plain(re.sub(r"(?<!\\)[_^]", "", found["formula"]))
-    if not found["command"]:
-        return found["escaped"] or ""
-    name = found["command"].removeprefix("text")
-    if name in _SYMBOLS:
-        return _SYMBOLS[name]
-    with suppress(KeyError):
-        case = "SMALL" if name.islower() else "CAPITAL"
-        return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
-    return "" if found["argument"] else found[0]
+def _names(people: str) -> list[str]:
+    """Parted at each "and" outside braces. Web of Science puts a whole list in a second pair."""
+    names, depth, start = [], 0, 0
+    for mark in _AND_OR_BRACE.finditer(people):
+        depth += (mark[0] == "{") - (mark[0] == "}")
+        if mark[0][0] not in "{}\\" and not depth:
+            names.append(people[start : mark.start()].strip())
+            start = mark.end()
+    names.append(people[start:].strip())
+    if len(names) == 1 and re.fullmatch(r"\{[^{}]*,[^{}]*\sand\s[^{}]*,[^{}]*\}", names[0]):
+        return _names(names[0][1:-1])
+    return [name for name in names if name != "others"]

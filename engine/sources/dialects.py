@@ -1,16 +1,92 @@
-"""The tagged formats: how each marks its records, and what its tags mean."""
+"""The tagged formats: how each marks its records, and what its tags mean beyond `vendors.toml`."""
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
-from engine.records import Record
-from engine.sources.fields import doi_in, make_record, pmid_in, unwrapped, year_in
-from engine.sources.tagged import Dialect, Tags
+from engine.records import DETAILS, Record
+from engine.sources.dates import date_in, year_in
+from engine.sources.details import type_code
+from engine.sources.fields import (
+    NO_TITLE,
+    RETRACTED,
+    doi_in,
+    make_record,
+    one_line,
+    pmid_in,
+    split_authors,
+    trials_in,
+    unwrapped,
+)
+from engine.sources.tagged import Dialect, Tags, joined
+from engine.sources.vendors import TAGS, Names
 
-RETRACTED = "Retracted Publication"
-
-_PMID_NOTE = re.compile(r"(?:\bPMID:? ?|\bPUBMED |\bMEDLINE:|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/)(\d{1,9})\b")
+_PMID_NOTE = re.compile(
+    r"(?:\bPMID:? ?|\bPUBMED |\bMEDLINE:|pubmed(?:\.ncbi\.nlm\.nih\.gov)?/|^(?=\d+ \[PMID\]))(\d{1,9})\b"
+)
 _FROM_PUBMED = re.compile(r"\b(medline|pubmed|nlm)\b", re.I)
+_ISBN = re.compile(r"(?<![\d-])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\d-])")
+_GROUP = re.compile(r"(?=.* )(?:[^,]|,,)+,")
+_ON_LINES = ("notes", "affiliations")
+_WORKED_OUT = ("date", "accession")  # by `make_record`
+
+
+@cache
+def _details_by_tag(dialect: str) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
+    """For each tag, the details that it gives, each with the tags that beat it."""
+    found: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
+    for field, tags in TAGS[dialect].items():
+        if field in (*DETAILS, "first_page", "last_page") and field not in _WORKED_OUT:
+            for rank, tag in enumerate(tags):
+                found.setdefault(tag, []).append((field, tags[:rank]))
+    return found
+
+
+def _details(tags: Tags, dialect: str) -> dict[str, str]:
+    extra, known = {}, _details_by_tag(dialect)
+    for tag, values in tags.items():
+        for field, betters in known.get(tag, ()):
+            if betters and not tags.keys().isdisjoint(betters):
+                continue
+            if field in _ON_LINES:
+                lines = joined(values if field == "notes" else list(dict.fromkeys(values))).split("\n")
+                extra[field] = "\n".join(filter(None, map(str.strip, lines)))
+            elif field in ("editors", "group_authors", "issn", "isbn"):
+                extra[field] = "; ".join(
+                    dict.fromkeys(filter(None, map(one_line, joined(values).split("\n"))))
+                )
+            else:
+                extra[field] = " ".join(" ".join(values).split())
+    if "issn" in extra and len(extra["issn"]) > 9 and _ISBN.search(extra["issn"]):
+        extra.setdefault("isbn", extra.pop("issn"))  # most formats have one tag for both
+    return extra
+
+
+def _usual_values(tags: Tags, names: Names) -> dict[str, str]:
+    values = {
+        "title": tags.one(*names["title"]),
+        "abstract": tags.text(*names["abstract"]),
+        "year": tags.first(year_in, *names["year"]),
+        "journal": tags.one(*names["journal"]),
+        "doi": tags.first(doi_in, *names["doi"]),
+    }
+    if day := tags.first(lambda text: date_in(text, 2000), *names["date"]):
+        values["date"] = day
+    if accession := tags.one(*names.get("accession", ())):
+        values["accession"] = accession
+    return values
+
+
+def _authors(lines: Sequence[str], extra: dict[str, str]) -> list[str]:
+    """A line may hold several. EndNote marks a body's name with a comma at its end."""
+    names = [name.strip() for line in lines for name in (split_authors(line) if ";" in line else (line,))]
+    groups = {
+        name: name[:-1].replace(",,", ",") for name in names if name[-1:] == "," and _GROUP.fullmatch(name)
+    }
+    if not groups:
+        return names
+    extra["group_authors"] = "; ".join(groups.values())
+    return [groups.get(name, name) for name in names]
 
 
 def _pmid(tags: Tags, database: Sequence[str], numbers: Sequence[str], notes: Sequence[str] = ()) -> str:
@@ -19,67 +95,84 @@ def _pmid(tags: Tags, database: Sequence[str], numbers: Sequence[str], notes: Se
         return number
     for line in "\n".join(tags.each(*numbers, *notes)).split("\n"):
         # A note that merely mentions a PMID may mean another paper's.
-        found = _PMID_NOTE.search(line)
-        if found and (found.start() == 0 or line.startswith("http")):
+        if found := (_PMID_NOTE.search if line.startswith("http") else _PMID_NOTE.match)(line):
             return found[1]
     return ""
 
 
-_MEDLINE_EXTRA = {
-    **{"VI": "volume", "IP": "issue", "PG": "pages", "LA": "language", "PMC": "pmcid"},
-    **{"TA": "journal_abbreviation", "LR": "revised", "GN": "notes"},
-}
+def _doi_link(tags: Tags, *names: str) -> str:
+    return tags.first(lambda link: "doi.org/10." in link, *names)
 
 
-def _medline(tags: Tags) -> Record:
-    pmid = tags.one("PMID")
+def _medline(tags: Tags, dialect: str) -> Record:
+    names = TAGS[dialect]
+    extra, pmid, title = _details(tags, dialect), tags.one("PMID"), tags.one(*names["title"])
     values = {
         "id": "" if pmid else tags.one("OID"),
-        "title": tags.one("TI", "BTI", "TT"),
-        "abstract": tags.text("AB", "OAB"),
-        "year": tags.one("DP", "DEP"),
-        "journal": tags.one("JT", "TA", "BTI"),
+        "title": tags.one("TT") or title if title.strip() in NO_TITLE else title,
+        "abstract": tags.text(*names["abstract"]),
+        "date": tags.one(*names["year"]),
+        "journal": tags.one(*names["journal"]),
         "pmid": pmid,
-        "doi": tags.first(lambda value: value.endswith("[doi]"), "AID", "LID"),
+        "doi": tags.first(lambda value: value.endswith("[doi]"), *names["doi"])
+        or _doi_link(tags, *names["doi"]),
     }
+    authors = tags.all(*names["authors"])
+    if "CN" in tags:
+        person = "FAU" if "FAU" in tags else "AU"
+        authors = [name for tag, name in tags.pairs if tag in (person, "CN")]
+    if "BTI" in tags:
+        extra["reference_type"] = "CHAP" if "TI" in tags else "BOOK"
+    if trials := trials_in(extra.pop("trial_ids", "")):
+        extra["trial_ids"] = trials
     lists = {
-        "authors": tags.all("FAU", "AU", "CN"),
+        "authors": authors,
         "mesh": tags.all("MH"),
         "keywords": [word.lstrip("*") for word in tags.all("OT")],
-        "publication_types": tags.all("PT") + [RETRACTED] * ("RIN" in tags),
+        "publication_types": [*tags.all("PT"), RETRACTED] if "RIN" in tags else tags.all("PT"),
     }
-    return make_record(values, lists, tags.named(_MEDLINE_EXTRA))
+    return make_record(values, lists, extra)
 
 
-_RIS_EXTRA = {
-    **{"VL": "volume", "IS": "issue", "SP": "first_page", "EP": "last_page", "LA": "language", "SN": "issn"},
-    **{"PB": "publisher", "UR": "url", "N1": "notes", "DB": "database"},
-}
-
-
-def _ris(tags: Tags) -> Record:
-    abstracts = [text for text in tags.all("AB", "N2") if not text.lstrip().startswith("Copyright of ")]
-    values = {
-        "title": tags.one("TI", "T1", "CT", "BT", "TT", "ST"),
-        "abstract": "\n".join(dict.fromkeys(filter(None, map(unwrapped, abstracts)))),
-        "year": tags.first(year_in, "PY", "Y1", "DA", "YR"),
-        "journal": tags.one("JF", "T2", "JO", "JA", "J2", "J1"),
-        "pmid": tags.first(pmid_in, "PM", "PMID")
-        or _pmid(tags, ("DB", "DP"), ("AN",), ("C2", "C3", "C5", "U2", "N1", "M2", "UR"))
-        or _vendors_pmid(tags),
-        "doi": tags.first(doi_in, "DO", "DI", "DOI", "L3", "M3")
-        or tags.first(lambda link: "doi.org/10." in link, "UR", "L2"),
-    }
-    if accession := tags.one("ID", "AN"):
-        values["accession"] = accession
-    kinds = [kind for kind in tags.terms("M3") if not doi_in(kind)]
+def _ris(tags: Tags, dialect: str) -> Record:
+    names = TAGS[dialect]
+    values, extra = _usual_values(tags, names), _details(tags, dialect)
+    abstracts = [
+        text for text in tags.all(*names["abstract"]) if not text.lstrip().startswith("Copyright of ")
+    ]
+    values["abstract"] = "\n".join(dict.fromkeys(filter(None, map(unwrapped, abstracts))))
+    values["doi"] = values["doi"] or _doi_link(tags, "UR", "L2")
+    values["pmid"] = (
+        tags.first(pmid_in, *names["pmid"])
+        or _pmid(tags, ("DB", "DP"), ("AN",), ("C2", "C3", "C5", "U1", "U2", "N1", "M2", "UR"))
+        or _vendors_pmid(tags)
+    )
+    if dialect == "refworks":
+        _name_type(extra)
+    kind = extra.get("reference_type")
+    if kind == "JOUR":  # EndNote puts the date of the online version in ET, and Ovid cited authors in A2
+        extra.pop("edition", None)
+        extra.pop("editors", None)
+    elif kind == "BOOK" and "A3" in tags:
+        extra["editors"] = "; ".join(map(one_line, tags.lines("A3")))
+    elif not values["journal"] and values["title"] != tags.one("BT"):
+        values["journal"] = tags.one("BT")
+    if trials := trials_in(" ".join(tags.each("C3", "C4", "AN", "T2", "JA", "UR"))):
+        extra["trial_ids"] = trials
     lists = {
-        "authors": tags.lines("AU", "A1"),
-        "subjects": tags.terms("KW", "K1"),
+        "authors": _authors(tags.lines(*names["authors"]), extra),
+        "subjects": tags.terms(*names["subjects"]),
         "mesh": tags.terms("MH"),
-        "publication_types": kinds,
+        "publication_types": [kind for kind in tags.terms("M3") if not doi_in(kind)],
     }
-    return make_record(values, lists, tags.named(_RIS_EXTRA))
+    return make_record(values, lists, extra)
+
+
+def _name_type(extra: dict[str, str], *others: str) -> None:
+    if code := type_code(others) or type_code([extra.get("reference_type", "")]):
+        extra["reference_type"] = code
+    else:
+        extra.pop("reference_type", None)
 
 
 def _vendors_pmid(tags: Tags) -> str:
@@ -91,124 +184,102 @@ def _vendors_pmid(tags: Tags) -> str:
     return tags.one({"scopus": "C2", "embase": "C5"}.get(database, ""))
 
 
-_ENDNOTE_EXTRA = {
-    **{"V": "volume", "N": "issue", "P": "pages", "G": "language", "@": "issn", "I": "publisher"},
-    **{"U": "url", "Z": "notes", "~": "database"},
-}
-
-
-def _endnote(tags: Tags) -> Record:
-    values = {
-        "title": tags.one("T", "Q"),
-        "abstract": tags.text("X"),
-        "year": tags.first(year_in, "D", "8"),
-        "journal": tags.one("J", "B"),
-        "pmid": _pmid(tags, ("~", "W"), ("M",), ("Z", "U", "2")),
-        "doi": tags.first(doi_in, "R") or tags.first(lambda link: "doi.org/10." in link, "U"),
-    }
-    if accession := tags.one("M", "F"):
-        values["accession"] = accession
+def _endnote(tags: Tags, dialect: str) -> Record:
+    names = TAGS[dialect]
+    values, extra = _usual_values(tags, names), _details(tags, dialect)
+    values["pmid"] = _pmid(tags, ("~", "W"), ("M",), ("Z", "U", "2"))
+    values["doi"] = values["doi"] or _doi_link(tags, "U")
+    _name_type(extra)
     lists = {
-        "authors": tags.lines("A"),
-        "subjects": tags.terms("K"),
-        "publication_types": tags.all("9", "0"),
+        "authors": _authors(tags.lines(*names["authors"]), extra),
+        "subjects": tags.terms(*names["subjects"]),
+        "publication_types": tags.all(*names["publication_types"]),
     }
-    return make_record(values, lists, tags.named(_ENDNOTE_EXTRA))
+    return make_record(values, lists, extra)
 
 
-_OVID_EXTRA = {
-    "VO": "volume",
-    "IP": "issue",
-    "PG": "pages",
-    "LG": "language",
-    "DB": "database",
-    "SO": "citation",
-}
-
-
-def _ovid(tags: Tags) -> Record:
-    values = {
-        "title": tags.one("TI", "OT"),
-        "abstract": tags.text("AB"),
-        "year": tags.first(year_in, "YR", "DP") or _year_of_citation(tags.text("SO")),
-        "journal": tags.one("JN") or tags.text("SO").split(". ")[0],
-        "pmid": tags.one("PM").partition(" ")[0]
-        or _pmid(tags, ("DB" if "DB" in tags else "ST",), ("UI", "AN")),
-        "doi": tags.first(doi_in, "DO", "DI"),
-    }
-    if accession := tags.one("UI", "AN"):
-        values["accession"] = accession
+def _ovid(tags: Tags, dialect: str) -> Record:
+    names = TAGS[dialect]
+    values, extra = _usual_values(tags, names), _details(tags, dialect)
+    if citation := tags.text(*names["citation"]):
+        values["citation"] = extra["citation"] = citation
+        if not values["journal"]:
+            values["journal"] = citation.split(". ")[0]
+    values["pmid"] = tags.one("PM").partition(" ")[0] or _pmid(
+        tags, ("DB" if "DB" in tags else "ST",), ("UI", "AN")
+    )
     lists = {
-        "authors": tags.lines("FA", "AU"),
-        "subjects": [term for line in tags.each("MH", "SH") for term in re.split("[;\n]", line)],
-        "keywords": tags.terms("KW", "ID"),
-        "publication_types": tags.terms("PT"),
+        "authors": _authors(tags.lines(*names["authors"]), extra),
+        "subjects": [term for line in tags.each(*names["subjects"]) for term in re.split("[;\n]", line)],
+        "keywords": tags.terms(*names["keywords"]),
+        "publication_types": tags.terms(*names["publication_types"]),
     }
-    return make_record(values, lists, tags.named(_OVID_EXTRA))
+    return make_record(values, lists, extra)
 
 
-def _year_of_citation(citation: str) -> str:
-    """In "Journal. 12(3):1999-2004, 2018 Mar." the year follows a comma."""
-    years = re.findall(r", (?:[A-Z][a-z]{2} )?(\d{4})\b(?![-(])", citation)
-    return years[-1] if years else ""
-
-
-_WOS_EXTRA = {
-    **{"VL": "volume", "IS": "issue", "BP": "first_page", "EP": "last_page", "LA": "language", "SN": "issn"},
-    **{"PU": "publisher", "TC": "times_cited"},
-}
-
-
-def _web_of_science(tags: Tags) -> Record:
-    values = {
-        "title": tags.one("TI"),
-        "abstract": tags.text("AB"),
-        "year": tags.first(year_in, "PY", "EA", "PD"),
-        "journal": tags.text("SO"),
-        "pmid": tags.one("PM") or _pmid(tags, (), ("UT",)),
-        "doi": tags.one("DI"),
-    }
-    if accession := tags.one("UT"):
-        values["accession"] = accession
+def _web_of_science(tags: Tags, dialect: str) -> Record:
+    names = TAGS[dialect]
+    values, extra = _usual_values(tags, names), _details(tags, dialect)
+    values["pmid"] = tags.one("PM") or _pmid(tags, (), ("UT",))
+    for field in ("affiliations", "editors", "group_authors"):  # an indented line is another one
+        if field in extra:
+            items = filter(None, map(str.strip, tags.lines(*names[field])))
+            extra[field] = ("\n" if field in _ON_LINES else "; ").join(items)
     lists = {
-        "authors": tags.lines("AF", "AU"),
-        "keywords": tags.terms("DE", "ID"),
-        "subjects": tags.terms("MH"),
-        "publication_types": tags.terms("DT"),
+        "authors": [*tags.lines(*names["authors"]), *tags.lines(*names["group_authors"])],
+        "keywords": tags.terms(*names["keywords"]),
+        "subjects": tags.terms(*names["subjects"]),
+        "publication_types": tags.terms(*names["publication_types"]),
     }
-    return make_record(values, lists, tags.named(_WOS_EXTRA))
+    _name_type(extra, *lists["publication_types"])
+    return make_record(values, lists, extra)
 
 
 # Exports pad a tag to four columns. Hand-edited files do not, so the usual tags are known without it,
 # and a word processor may have put in its own spaces and dashes.
 _DASH = r"[ \t\xa0]*+[-–—](?:[ \t\xa0]|$)"
-_USUAL = r"(?:TY|ER|TI|T1|AB|N2|AU|A1|PY|KW|DO|JO|JF|T2|DOI|PMID|MH|DP|JT)[ \t]*[-–—]"
-_SHORT_TAG = rf"(?=[A-Z][A-Z0-9][ \xa0]{{2}}[-–—]|{_USUAL})([A-Z][A-Z0-9]{{1,3}}+){_DASH}"
-_LONG_TAG = rf"(?=[A-Z][A-Z0-9 \xa0]{{3}}[-–—]|{_USUAL})([A-Z][A-Z0-9]{{1,3}}+){_DASH}"
+_USUAL = r"(?:TY|ER|TI|T1|AB|N2|AU|A1|PY|KW|DO|JO|JF|T2|DOI|PMID|MH|DP|JT|E?ISSN|ISBN)[ \t]*[-–—]"
+_SHORT_TAG = (
+    rf"(?:[ \t]+(?=TY{_DASH}))?(?=[A-Z][A-Z0-9][ \xa0]{{2}}[-–—]|{_USUAL})([A-Z][A-Z0-9]{{1,4}}+){_DASH}"
+)
+_LONG_TAG = rf"(?=[A-Z][A-Z0-9 \xa0]{{3}}[-–—]|{_USUAL})([A-Z][A-Z0-9]{{1,4}}+){_DASH}"
 _BARE_TAG = r"([A-Z][A-Z0-9])(?:[ \xa0]|$)"
-_MEDLINE_TAGS = "FAU|AU|MH|AB|AID|LID|PMID|TI|DP|JT|OT|PT|TA|VI|IP|PG|LA|PMC|LR|DEP|OAB|OID|BTI|TT|CN|RIN|GN"
 
-RIS = Dialect("ris", f"[ \t]*TY{_DASH}", _SHORT_TAG, f"[ \t]*TY{_DASH}", _ris, closing=f"[ \t]*ER{_DASH}")
+RIS = Dialect(
+    "ris",
+    f"[ \t]*TY{_DASH}",
+    _SHORT_TAG,
+    _ris,
+    "TY",
+    closing=rf"[ \t]*ER{_DASH}[ \t]*(?:\nNL  - .*)?",  # Ovid writes the journal's abbreviation after the end
+    weak_sign="ER  -",
+)
+MEDLINE = Dialect(
+    "medline",
+    "(?:PMID ?|OID |PMC |OWN )- ",
+    _LONG_TAG,
+    _medline,
+    "PMID",
+    ("OID", "PMC"),
+    last_tag="SO",
+    weak_sign="TI  - ",
+)
 DIALECTS = (
     RIS,
-    Dialect("ovid_tagged", r"<\d+\.? ?>\s*\n[A-Z]{2}  - ", _SHORT_TAG, r"<\d+\.? ?>[ \t]*$", _ovid),
     Dialect(
-        "medline",
-        "(?:PMID ?|OID |PMC |TI  )- ",
-        _LONG_TAG,
-        rf"PMID{_DASH}|PMC - .*\nPMID-|OID - .*\nPMID-|OID(?<=\n\nOID) - ",
-        _medline,
-        wanted=rf"(?=[A-Z])({_MEDLINE_TAGS})(?:  - | - |- |{_DASH})",
-        last_tag="SO",
+        "ovid_tagged", r"<\d+\.? ?>\s*\n[A-Z]{2}  - ", _SHORT_TAG, _ovid, "UI", separator=r"<\d+\.? ?>[ \t]*$"
     ),
-    Dialect("refworks", r"RT [A-Z].*\n[A-Z][A-Z0-9] ", _BARE_TAG, "RT ", _ris),
-    Dialect("endnote", "%0 [A-Z]", r"%([^\sa-z%])(?:[ \xa0]|$)", "%0 ", _endnote),
+    MEDLINE,
+    Dialect("refworks", r"RT [A-Z].*\n+[A-Z][A-Z0-9] ", _BARE_TAG, _ris, "RT"),
+    Dialect(
+        "endnote", "%0 [A-Z]", r"%([^\sa-z%])(?:[ \xa0]|$)", _endnote, "0", weak_sign=r"%[A-Z] .*\n%[A-Z] "
+    ),
     Dialect(
         "wos",
         r"FN .*\s+VR \d|PT [A-Z]\s*\n[A-Z][A-Z0-9] ",
         _BARE_TAG,
-        "PT ",
         _web_of_science,
+        "PT",
         closing=r"ER[ \t]*$",
     ),
 )

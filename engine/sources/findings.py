@@ -31,7 +31,10 @@ class Findings:
     truncated: list[Rejection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     deleted: list[str] = field(default_factory=list)  # PMIDs that PubMed has withdrawn
-    _topics: set[tuple[str, str]] = field(default_factory=set)
+    fields: dict[str, str] = field(
+        default_factory=dict
+    )  # for each column or tag with content, its field or ""
+    _topics: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @property
     def is_cut(self) -> bool:
@@ -51,5 +54,23 @@ class Findings:
     def note(self, text: str, topic: str = "") -> None:
         """Each topic is noted once for a file."""
         if (self.file, topic or text) not in self._topics:
-            self._topics.add((self.file, topic or text))
+            self._topics[self.file, topic or text] = text
             self.notes.append(f"{self.file}: {text}")
+
+    def saw(self, name: str, field: str = "") -> None:
+        """A column or tag has content, which became this field, or none."""
+        self.fields[name] = self.fields.get(name) or field
+
+    def for_part(self) -> "Findings":
+        """For whatever reads a part of this file elsewhere. `take` gathers what it found."""
+        return Findings(self.file, truncated=self.truncated[-1:] if self.is_cut else [])
+
+    def take(self, part: "Findings") -> None:
+        self.rejected += part.rejected
+        self.deleted += part.deleted
+        if part.is_cut and not self.is_cut:
+            self.truncated.append(part.truncated[-1])
+        for (_, topic), text in part._topics.items():
+            self.note(text, topic)
+        for name, became in part.fields.items():
+            self.saw(name, became)

@@ -2,32 +2,50 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import chain
 from posixpath import normpath, splitext
 
 from engine.errors import InputError
 from engine.records import Record
-from engine.sources import tables
+from engine.sources import headers, labelled, pubmed_text, tables
 from engine.sources.dialects import DIALECTS
 from engine.sources.fields import one_line
 from engine.sources.findings import Findings, Placed
 from engine.sources.tagged import read_tagged
 from engine.sources.text import check_length
+from engine.sources.workers import Workers
 
 _HEAD = 200_000
 _XML = re.compile(r"\s*<[?!A-Za-z]")
+_WEB_PAGE = re.compile(r"<(!doctype )?html", re.I)
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*\Z))')
-_BIBTEX = re.compile(r"\n[ \t]*@[A-Za-z]+\s*[{(](?:[^\n,]*,\s*)?[\w-]+\s*=")
+_SIGNS = {
+    **{dialect.name: dialect.sign for dialect in DIALECTS},
+    **{layout.name: layout.sign for layout in labelled.LAYOUTS},
+    "bibtex": r"[ \t]*@[A-Za-z]+\s*[{(](?:[^\n={}]*+\n[\s,]*|[^\n={}]*,\s*)?[\w-]+\s*=",
+}
+_WEAK_SIGNS = {dialect.name: dialect.weak_sign for dialect in DIALECTS if dialect.weak_sign}
 _PLAIN_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".rst")
 _TITLE_LENGTH = 400
-_READ = "PubMed, RIS, EndNote, Ovid, Web of Science, BibTeX, CSV, xlsx, JSON, or a folder of text files"
+_READ = (
+    "PubMed, RIS, EndNote, Ovid, Web of Science, BibTeX, CSV, xlsx, JSON, XML, Parquet or a folder of texts"
+)
+
+
+class NumberListError(InputError):
+    """A file of numbers alone, which may be PMIDs to fetch."""
 
 
 def read_text(
-    blocks: Iterator[str], findings: Findings, columns: Mapping[str, str], member: str = ""
+    blocks: Iterator[str],
+    findings: Findings,
+    columns: Mapping[str, str],
+    member: str = "",
+    workers: Workers | None = None,
 ) -> tuple[str, Placed]:
     """The format's name and the records. Only a `member` of a folder or archive may be plain prose."""
-    head = ""
+    head, workers = "", workers or Workers()
     while len(head.lstrip()) < _HEAD and (block := next(blocks, None)) is not None:
         head += block
         check_length(head, findings.file)
@@ -35,42 +53,87 @@ def read_text(
     if not head.strip():
         raise InputError(findings.file, "the file is empty")
     prose = bool(member) and splitext(member)[1].lower() in _PLAIN_SUFFIXES
-    if _XML.match(head) and (found := _read_xml(head, blocks, findings)):
+    if _XML.match(head) and (found := _read_xml(head, blocks, findings, columns, workers)):
         return found
     if _JSON.match(head):
         from engine.sources.json_records import read_json
 
-        return "jsonl", read_json(head, blocks, findings, columns)
-    signs = {dialect.name: dialect.find_sign(head) for dialect in DIALECTS}
-    signs["bibtex"] = _BIBTEX.search("\n" + head)
-    marks = {name: sign.start() for name, sign in signs.items() if sign}
-    kind = min(marks, key=marks.__getitem__, default="")
+        return "jsonl", read_json(head, blocks, findings, columns, workers)
+    kind, mark = _first_sign(head)
     # A table's cell may hold a tagged line, and a tagged record a line that looks like a header.
-    may_be_table = not prose or tables.may_have_header(head, columns)
-    layout = tables.find_layout(head[: marks.get(kind)], columns) if may_be_table else None
+    if not kind and not prose and (separator := headers.separator_by_row(head)):
+        return "csv", tables.read_by_row(separator, blocks, findings, columns)
+    may_be_table = not prose or headers.may_have_header(head, columns)
+    layout = headers.find_layout(head[:mark], columns) if may_be_table else None
     if layout and (layout[1].known > 1 or not (kind or prose)):
         return "csv", tables.read_delimited(*layout, blocks, findings)
-    if kind == "bibtex":
-        from engine.sources.bibtex import read_bibtex
-
-        return kind, read_bibtex(blocks, findings)
     if kind:
-        return kind, read_tagged(next(d for d in DIALECTS if d.name == kind), blocks, findings)
+        return kind, _read_marked(kind, head, blocks, findings, columns, workers)
     if prose:
         return "text_folder", _read_prose(member, blocks, findings)
     raise _foreign(head, findings.file, columns)
 
 
-def _read_xml(head: str, blocks: Iterable[str], findings: Findings) -> tuple[str, Placed] | None:
+def _first_sign(head: str) -> tuple[str, int | None]:
+    """The format whose sign comes first, and where."""
+    text = "\n" + head
+    marks = {
+        name: found.start() for name, sign in _SIGNS.items() if (found := re.search(f"\n(?:{sign})", text))
+    }
+    if (mark := pubmed_text.find_start(head)) is not None:
+        marks["pubmed_text"] = mark
+    if marks:
+        kind = min(marks, key=marks.__getitem__)
+        return kind, marks[kind]
+    for name, sign in _WEAK_SIGNS.items():
+        if found := re.search(f"\n(?:{sign})", text):
+            return name, found.start()
+    return "", None
+
+
+def _read_marked(
+    kind: str,
+    head: str,
+    blocks: Iterable[str],
+    findings: Findings,
+    columns: Mapping[str, str],
+    workers: Workers,
+) -> Placed:
+    if kind == "bibtex":
+        from engine.sources.bibtex import read_bibtex
+
+        return read_bibtex(blocks, findings, workers)
+    if kind == "pubmed_text":
+        return pubmed_text.read_pubmed_text(blocks, findings, workers)
+    for layout in labelled.LAYOUTS:
+        if layout.name == kind:
+            return labelled.read_labelled(layout, blocks, findings, columns, workers)
+    return read_tagged(
+        next(dialect for dialect in DIALECTS if dialect.name == kind), head, blocks, findings, workers
+    )
+
+
+def _read_xml(
+    head: str, blocks: Iterable[str], findings: Findings, columns: Mapping[str, str], workers: Workers
+) -> tuple[str, Placed] | None:
+    from engine.sources import endnote_xml, jats, other_xml, pubmed_xml, xml_records, zotero_rdf
+
     if re.search(r"<(Pubmed(Book)?Article(Set)?|MedlineCitation|DeleteCitation)[\s>/]", head):
-        from engine.sources.pubmed_xml import read_pubmed_xml
-
-        return "pubmed_xml", read_pubmed_xml(blocks, findings)
+        return "pubmed_xml", pubmed_xml.read_pubmed_xml(blocks, findings, workers)
+    if "<rdf:RDF" in head and "zotero.org/namespaces" in head:
+        return "zotero_rdf", zotero_rdf.read_zotero_rdf(blocks, findings)
+    if _WEB_PAGE.search(head[:1000]):
+        return None
+    prefixes = xml_records.prefixes_in(head)
     if "<records>" in head and "<ref-type" in head:
-        from engine.sources.endnote_xml import read_endnote_xml
-
-        return "endnote_xml", read_endnote_xml(blocks, findings)
-    return None
+        kind, name, parser = "endnote_xml", "record", partial(endnote_xml.parse_endnote_xml)
+    elif re.search(r"<article-meta[\s>]", head):
+        kind, name, parser = "jats", "article", partial(jats.parse_jats, prefixes)
+    elif name := other_xml.record_element(head, columns):
+        kind, parser = "xml", partial(other_xml.parse_xml, prefixes, columns)
+    else:
+        return None
+    return kind, workers.parse(parser, xml_records.xml_pieces(blocks, findings, [name]), findings)
 
 
 def _read_prose(member: str, blocks: Iterable[str], findings: Findings) -> Placed:
@@ -88,17 +151,13 @@ def _read_prose(member: str, blocks: Iterable[str], findings: Findings) -> Place
 
 def _foreign(head: str, file: str, columns: Mapping[str, str]) -> InputError:
     if _XML.match(head):
-        page = re.search(r"<(!doctype )?html", head[:1000], re.I)
-        return InputError(
-            file,
-            "this is a web page, not an export" if page else "this XML is neither PubMed's nor EndNote's",
-        )
+        if _WEB_PAGE.search(head[:1000]):
+            return InputError(file, "this is a web page, not an export")
+        return InputError(file, "no element of this XML is recognised as a title or an abstract")
     if re.fullmatch(r"(?i:pmids?)?[\d\s,;]+", head):
-        return InputError(
-            file, f"this is a list of numbers. If they are PMIDs, run `thematic fetch --ids {file}`"
-        )
+        return NumberListError(file, "this is a list of numbers, and holds no text.")
     if re.match(r"\s*(```|//|#|/\*).*\n\s*[\[{]", head):
         return InputError(file, "JSON cannot start with a comment or a code fence. Take it out", "line 1")
-    if cells := tables.first_row(head):
-        return tables.no_header(file, cells, columns)
+    if cells := headers.first_row(head):
+        return headers.NoTextColumnError(file, cells, columns)
     return InputError(file, f"this is in no format that Thematic reads ({_READ})", "line 1")

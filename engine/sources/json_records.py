@@ -2,57 +2,70 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from engine.errors import InputError
-from engine.sources import limits, tables
-from engine.sources.columns import Cell, Columns
+from engine.sources import limits
+from engine.sources.columns import TEXTS, Columns, Entries
 from engine.sources.findings import Findings, Placed
-from engine.sources.text import check_length, lines
+from engine.sources.headers import NoTextColumnError
+from engine.sources.text import check_length, lines, whole_text
+from engine.sources.workers import Piece, Workers
 
 Values = Iterator[tuple[str, Any]]
 
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_constant=lambda _: None)
 _BETWEEN = re.compile(r"[\s,\[]*")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_NAME_PARTS = (("family", "given"), ("last", "first"), ("lastName", "firstName"), ("last_name", "first_name"))
-_LABELS = ("name", "display_name", "fullName", "literal", "author", "descriptor_name", "term")
-_HOISTED = ("ids", "externalIds", "externalids", "metadata", "_source", "data")
+# Lists that hold the records even where the object around them has a title, as a feed does.
+_RESULTS = ("items", "results", "records", "entries", "articles", "papers", "documents", "studies")
+_OWN_TEXTS = ("id", "doi", "DOI", "abstract", "text", "author", "authors", "year")  # which no feed has
+_SAMPLE = 5  # entries of a list that are asked for a title, since some have none
 
 
-def read_json(head: str, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str]) -> Placed:
-    columns_for = lru_cache(256)(lambda keys: Columns(keys, chosen))
+def read_json(
+    head: str, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str], workers: Workers
+) -> Placed:
+    own = findings.for_part()  # so that the keys of this file alone are known
     if head.lstrip().startswith("["):
-        values = _array(blocks, findings)
+        records = _records(_array(blocks, findings), own, chosen, are_listed=True)
     elif re.match(r"\s*\{.*(\}[ \t,]*\s*\Z|\n\s*\{)", head):
-        values = _lines(blocks, findings)
+        pieces = (Piece(*pair) for pair in enumerate(lines(blocks, findings.file), 1))
+        records = workers.parse(partial(_parse_lines, chosen), pieces, own)
     else:
-        values = _whole(blocks, findings)
-    first_keys, recognised = None, False
+        records = _records(_whole(blocks, findings), own, chosen, are_listed=False)
+    yield from records
+    findings.take(own)
+    seen = list(own.fields)
+    named = {field: name.rpartition(".")[2] for field, name in chosen.items()}  # a path may be shortened
+    is_missing = Columns(seen, chosen).missing and Columns(seen, named).missing
+    if seen and (is_missing or not any(field in TEXTS for field in own.fields.values())):
+        raise NoTextColumnError(findings.file, seen, chosen)
+
+
+def _records(values: Values, findings: Findings, chosen: Mapping[str, str], *, are_listed: bool) -> Placed:
+    entries = Entries(chosen, findings)
     for place, value in values:
         try:
-            entries = [
-                _cells(entry) if isinstance(entry, dict) else None for entry in _entries(value, columns_for)
-            ]
+            found = _unwrapped(value, entries, are_listed)
+            for number, entry in enumerate(found, 1):
+                at = place if len(found) == 1 else f"{place}, record {number}"
+                if isinstance(entry, dict):
+                    yield at, entries.record(entry)
+                else:
+                    findings.reject(at, "it is not a JSON object")
         except RecursionError:
             findings.reject(place, limits.TOO_DEEP)
-            continue
-        for number, cells in enumerate(entries, 1):
-            at = place if len(entries) == 1 else f"{place}, record {number}"
-            if cells is None:
-                findings.reject(at, "it is not a JSON object")
-                continue
-            columns = columns_for(tuple(cells))
-            first_keys, recognised = first_keys or list(cells), recognised or columns.has_text
-            yield at, columns.record(list(cells.values()))
-    if first_keys and not recognised:
-        raise tables.no_header(findings.file, first_keys, chosen)
 
 
-def _lines(blocks: Iterable[str], findings: Findings) -> Values:
-    for number, line in enumerate(lines(blocks, findings.file), 1):
+def _parse_lines(chosen: Mapping[str, str], pieces: Sequence[Piece], findings: Findings) -> Placed:
+    are_listed = pieces[0].line > 1 or any(piece.text.strip() for piece in pieces[1:2])
+    return _records(_decoded(pieces, findings), findings, chosen, are_listed=are_listed)
+
+
+def _decoded(pieces: Sequence[Piece], findings: Findings) -> Values:
+    for number, line, _ in pieces:
         try:
             if line.strip():
                 yield f"line {number}", _DECODER.decode(line.rstrip().rstrip(","))
@@ -103,14 +116,7 @@ def _next_entry(text: str, start: int, fault: int) -> int:
 
 
 def _whole(blocks: Iterable[str], findings: Findings) -> Values:
-    text = ""
-    for block in blocks:
-        text += block
-        if len(text) > limits.JSON_OBJECT:
-            raise InputError(
-                findings.file,
-                f"one JSON object is longer than the limit of {limits.JSON_OBJECT:,} characters",
-            )
+    text = whole_text(blocks, findings.file)
     done, line = 0, 1
     while (start := _BETWEEN.match(text, done).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", done, start)
@@ -128,66 +134,71 @@ def _damage(error: json.JSONDecodeError) -> str:
     return f"its JSON is damaged or cut short ({error.msg.lower().removesuffix(' at')})"
 
 
-def _entries(value: Any, columns_for: Any) -> list[Any]:
-    """The records in a value: itself, or those that it wraps, as an API's answer or a data frame does."""
+def _unwrapped(value: Any, entries: Entries, is_listed: bool) -> list[Any]:
+    """The records in a value: itself, or those that it wraps, as an API's answer or a data frame does.
+
+    One of a list that has a title or an abstract of its own is a record, whatever lists it holds.
+    """
     if not isinstance(value, dict) or not value:
         return [value]
     parts = list(value.values())
-    if columns_for(tuple(value)).has_text:
-        if len(value) > 1 and all(isinstance(part, dict) for part in parts):
-            return [{key: column.get(row) for key, column in value.items()} for row in parts[0]]
-        if len(value) > 1 and all(
-            isinstance(part, list) and len(part) == len(parts[0]) > 1 for part in parts
-        ):
-            return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    if not any(isinstance(part, dict | list) for part in parts):
         return [value]
-    if all(isinstance(part, dict) and columns_for(tuple(part)).has_text for part in parts) and len(parts) > 1:
-        return [{"id": key, **part} for key, part in value.items()]
-    for part in parts:
-        inner = part if isinstance(part, list) else _entries(part, columns_for)
-        if (
-            inner
-            and isinstance(inner[0], dict)
-            and inner[0] is not part
-            and columns_for(tuple(_cells(inner[0]))).has_text
-        ):
-            return inner
-    return [value]
-
-
-def _cells(entry: dict[str, Any]) -> dict[str, Cell]:
-    entry = dict(entry)
-    for key in _HOISTED:
-        if isinstance(entry.get(key), dict):
-            entry = entry.pop(key) | entry
-    if isinstance(index := entry.pop("abstract_inverted_index", None), dict):  # OpenAlex's
-        places = [
-            (_text(at).zfill(9), word)
-            for word, where in index.items()
-            if isinstance(where, list)
-            for at in where
+    if isinstance(names := value.get("columns"), list) and isinstance(rows := value.get("data"), list):
+        return [
+            dict(zip(map(str, names), row, strict=False)) if isinstance(row, list) else row for row in rows
         ]
-        entry["abstract"] = " ".join(word for _, word in sorted(places))
+    keyed = {key: part for key, part in value.items() if isinstance(part, dict)}
+    if entries.names_text(value):
+        if rows := _transposed(value):
+            return rows
+        if any(key in value for key in _OWN_TEXTS):
+            return [value]
+    elif len(keyed) > 1 and len(keyed) >= len(value) - 1 and all(map(entries.names_text, keyed.values())):
+        return [{"id": key, **part} for key, part in keyed.items()]
+    if not entries.has_text(_without_lists(value)):
+        inner = (found for part in keyed.values() if len(found := _unwrapped(part, entries, False)) > 1)
+        return _lists_in([value], entries) or next(inner, []) or _listed(value, entries) or [value]
+    if is_listed:
+        return _lists_in([value], entries, _RESULTS) or [value]
+    return _lists_in([value], entries) or _lists_in(keyed.values(), entries, _RESULTS) or [value]
+
+
+def _transposed(value: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a data frame that was written by columns."""
+    first, *others = parts = list(value.values())
+    if others and all(isinstance(part, dict) and part.keys() == first.keys() for part in parts):
+        return [{key: column[row] for key, column in value.items()} for row in first]
+    if others and all(isinstance(part, list) and len(part) == len(first) > 1 for part in parts):
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    return []
+
+
+def _listed(value: dict[str, Any], entries: Entries) -> list[Any]:
+    """The outermost list of records, at any depth."""
+    level = [value]
+    while level and not (found := _lists_in(level, entries)):
+        level = [part for parent in level for part in parent.values() if isinstance(part, dict)]
+    return found
+
+
+def _lists_in(parents: Iterable[dict[str, Any]], entries: Entries, keys: Sequence[str] = ()) -> list[Any]:
+    """The longest list of records that these objects hold. With `keys`, only under one of those."""
+    lists = (
+        part
+        for parent in parents
+        for key, part in parent.items()
+        if isinstance(part, list)
+        and (not keys or key in keys)
+        and any(isinstance(entry, dict) and entries.has_text(entry) for entry in part[:_SAMPLE])
+    )
+    return max(lists, key=len, default=[])
+
+
+def _without_lists(value: dict[str, Any]) -> dict[str, Any]:
+    """Without lists of objects, that is."""
     return {
-        _text(key): [_text(item) for item in value] if isinstance(value, list) else _text(value)
-        for key, value in entry.items()
+        key: _without_lists(part) if isinstance(part, dict) else part
+        for key, part in value.items()
+        if not (isinstance(part, list) and part and isinstance(part[0], dict))
     }
-
-
-def _text(value: Any, depth: int = 0) -> str:
-    if isinstance(value, str):
-        return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
-    if depth > limits.NESTING:
-        raise RecursionError
-    if isinstance(value, dict):
-        for family, given in _NAME_PARTS:
-            if family in value:
-                return ", ".join(
-                    filter(None, (_text(value[family], depth + 1), _text(value.get(given), depth + 1)))
-                )
-        value = next(([value[label]] for label in _LABELS if label in value), list(value.values()))
-    if isinstance(value, list):
-        return "; ".join(filter(None, [_text(item, depth + 1) for item in value]))
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else json.dumps(value)

@@ -1,80 +1,145 @@
 """PubMed's XML: articles, books and deletions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from engine.records import Record
-from engine.sources.dialects import RETRACTED
-from engine.sources.fields import doi_in, one_line, real_abstract, unwrapped, year_in
+from engine.sources.dates import date_in, year_in
+from engine.sources.fields import (
+    NO_TITLE,
+    RETRACTED,
+    doi_in,
+    one_line,
+    plain_title,
+    real_abstract,
+    trials_in,
+    unwrapped,
+)
 from engine.sources.findings import Findings, Placed
 from engine.sources.mesh import medline_spelling
-from engine.sources.xml_records import Element, text_of, xml_records
+from engine.sources.workers import Piece, Workers
+from engine.sources.xml_records import Element, elements, text_of, xml_pieces
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation", "DeleteCitation", "DeleteDocument")
 # Half of a record's bytes. References also hold other papers' titles and ids.
 _UNREAD = ("ReferenceList", "History", "GrantList", "ChemicalList", "InvestigatorList")
 _EXTRA = {
-    **{"Volume": "volume", "Issue": "issue", "MedlinePgn": "pages", "Language": "language"},
-    "MedlineTA": "journal_abbreviation",
+    **{"Volume": "volume", "Issue": "issue", "MedlinePgn": "pages", "Language": "language", "ISSN": "issn"},
+    **{"MedlineTA": "journal_abbreviation", "VernacularTitle": "original_title", "Isbn": "isbn"},
+    **{"PublisherName": "publisher", "PublisherLocation": "publisher_place", "CollectionTitle": "series"},
+    "Edition": "edition",
 }
 _NAME_PARTS = ("LastName", "ForeName", "CollectiveName")
-_TEXTS = frozenset(("PMID", "ArticleTitle", "VernacularTitle", "BookTitle", "Title", *_EXTRA))
-_PARTS = (
-    *_TEXTS,
-    *("Abstract", "OtherAbstract", "AuthorList", "MeshHeadingList", "Keyword", "PublicationType", "PubDate"),
-    *("ArticleId", "ELocationID", "DateRevised", "CommentsCorrections"),
-)
+_TEXTS = {"PMID": "pmid", "ArticleTitle": "title", "BookTitle": "journal", "Title": "journal", **_EXTRA}
+_FIELDS = {
+    **_TEXTS,
+    **{
+        "Abstract": "abstract",
+        "OtherAbstract": "abstract",
+        "AuthorList": "authors",
+        "MeshHeadingList": "mesh",
+    },
+    **{"Keyword": "keywords", "PublicationType": "publication_types", "PubDate": "year", "ArticleId": "doi"},
+    **{"ELocationID": "doi", "DateRevised": "revised", "CommentsCorrections": "publication_types"},
+    **{"Affiliation": "affiliations", "CollectiveName": "group_authors", "AccessionNumber": "trial_ids"},
+    **{"CoiStatement": "", "SupplMeshList": ""},
+}
+_PARTS = tuple(_FIELDS)
 
 
-def read_pubmed_xml(blocks: Iterable[str], findings: Findings) -> Placed:
-    for place, element in xml_records(blocks, findings, _RECORDS, _UNREAD):
+def read_pubmed_xml(blocks: Iterable[str], findings: Findings, workers: Workers | None = None) -> Placed:
+    return (workers or Workers()).parse(_parse, xml_pieces(blocks, findings, _RECORDS), findings)
+
+
+def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:
+    seen: dict[str, object] = {}
+    for place, element in elements(_trimmed(pieces, seen), findings):
         if element.tag.startswith("Delete"):
             findings.deleted += [text_of(pmid).strip() for pmid in element.iter("PMID")]
         else:
-            yield place, _record(element)
+            yield place, _record(element, seen)
+    for tag in seen:
+        findings.saw(tag, _FIELDS.get(tag, ""))
 
 
-def _record(article: Element) -> Record:
+def _trimmed(pieces: Sequence[Piece], seen: dict[str, object]) -> Iterator[Piece]:
+    for line, text, _ in pieces:
+        for name in _UNREAD:
+            if (start := text.find(f"<{name}")) > 0 and (end := text.rfind(f"</{name}>")) > start:
+                text, seen[name] = text[:start] + text[end + len(name) + 3 :], None
+        yield Piece(line, text)
+
+
+def _record(article: Element, seen: dict[str, object]) -> Record:
     """One pass over the elements that matter, since each `find` would cost as much."""
-    record, texts = Record(), dict[str, str]()
-    keywords, types, other_abstract = [], [], ""
+    parts: dict[str, list[Element]] = {}
     for part in article.iter(_PARTS):
-        tag = part.tag
-        if tag in _TEXTS:
-            if tag not in texts:
-                texts[tag] = " ".join(text_of(part).split())
-        elif tag == "PublicationType":
-            types.append(one_line(text_of(part)))
-        elif tag == "MeshHeadingList":
-            record.mesh = _headings(part)
-        elif tag == "AuthorList":
-            if part.get("Type") != "editors":
-                record.authors = tuple(filter(None, map(_author, part)))
-        elif tag == "Abstract":
-            record.abstract = _abstract(part)
-        elif tag == "PubDate":
-            record.year = record.year or year_in(" ".join([date.text or "" for date in part]))
-        elif tag == "DateRevised":
-            record.extra["revised"] = "".join([(date.text or "").zfill(2) for date in part])
-        elif tag == "Keyword":
-            keywords.append(one_line(text_of(part)))
-        elif tag == "OtherAbstract":
-            other_abstract = other_abstract or _abstract(part)
-        elif tag == "CommentsCorrections":
-            types += [RETRACTED] * (part.get("RefType") == "RetractionIn")
-        elif (kind := part.get("IdType") or part.get("EIdType")) == "doi" and part.get("ValidYN") != "N":
+        if (tag := part.tag) in parts:
+            parts[tag].append(part)
+        else:
+            parts[tag] = [part]
+    seen.update(parts)
+    texts = {tag: " ".join(text_of(found[0]).split()) for tag, found in parts.items() if tag in _TEXTS}
+    extra = {_EXTRA[tag]: text for tag, text in texts.items() if text and tag in _EXTRA}
+    title = texts.get("ArticleTitle", "")
+    if "BookTitle" in texts:
+        extra["reference_type"] = "CHAP" if title else "BOOK"
+    if title in NO_TITLE:
+        title = texts.get("VernacularTitle") or texts.get("BookTitle") or title
+    record = Record(title=plain_title(title), pmid=texts.get("PMID", ""), extra=extra)
+    record.journal = texts.get("BookTitle") or texts.get("Title", "")
+    for abstract in (*parts.get("Abstract", ()), *parts.get("OtherAbstract", ())):
+        record.abstract = record.abstract or _abstract(abstract)
+    if "MeshHeadingList" in parts:
+        record.mesh = _headings(parts["MeshHeadingList"][0])
+    record.keywords = _distinct(parts.get("Keyword", ()))
+    record.publication_types = _distinct(parts.get("PublicationType", ()))
+    for remark in parts.get("CommentsCorrections", ()):
+        if remark.get("RefType") == "RetractionIn" and RETRACTED not in record.publication_types:
+            record.publication_types += (RETRACTED,)
+    _add_people(record, parts)
+    _add_dates(record, parts)
+    _add_identifiers(record, parts)
+    return record
+
+
+def _add_people(record: Record, parts: dict[str, list[Element]]) -> None:
+    for people in parts.get("AuthorList", ()):
+        names = tuple(filter(None, map(_author, people)))
+        if people.get("Type") == "editors":
+            record.extra["editors"] = "; ".join(names)
+        else:
+            record.authors = names
+    if "CollectiveName" in parts:
+        record.extra["group_authors"] = "; ".join(_distinct(parts["CollectiveName"]))
+    if "Affiliation" in parts:
+        record.extra["affiliations"] = "\n".join(_distinct(parts["Affiliation"]))
+
+
+def _add_dates(record: Record, parts: dict[str, list[Element]]) -> None:
+    for published in parts.get("PubDate", ()):
+        text = " ".join([part.text or "" for part in published])
+        if not record.year:
+            record.year = year_in(text)
+            if day := date_in(text):
+                record.extra["date"] = day
+    for revised in parts.get("DateRevised", ()):
+        record.extra["revised"] = "".join([(part.text or "").zfill(2) for part in revised])
+
+
+def _add_identifiers(record: Record, parts: dict[str, list[Element]]) -> None:
+    for part in (*parts.get("ELocationID", ()), *parts.get("ArticleId", ())):
+        if (kind := part.get("IdType") or part.get("EIdType")) == "doi" and part.get("ValidYN") != "N":
             record.doi = record.doi or doi_in(text_of(part))
         elif kind == "pmc":
             record.extra["pmcid"] = text_of(part).strip()
-    record.pmid = texts.get("PMID", "")
-    title = texts.get("ArticleTitle", "")
-    if title in ("", "[Not Available]."):
-        title = texts.get("VernacularTitle") or texts.get("BookTitle") or title
-    record.title, record.abstract = title, record.abstract or other_abstract
-    record.journal = texts.get("BookTitle") or texts.get("Title", "")
-    record.keywords = tuple(dict.fromkeys(filter(None, keywords)))
-    record.publication_types = tuple(dict.fromkeys(filter(None, types)))
-    record.extra.update({name: texts[tag] for tag, name in _EXTRA.items() if texts.get(tag)})
-    return record
+    if "AccessionNumber" in parts and (trials := trials_in(" ".join(_distinct(parts["AccessionNumber"])))):
+        record.extra["trial_ids"] = trials
+
+
+def _distinct(parts: Sequence[Element]) -> tuple[str, ...]:
+    return (
+        tuple(dict.fromkeys(filter(None, map(one_line, dict.fromkeys(map(text_of, parts)))))) if parts else ()
+    )
 
 
 def _abstract(abstract: Element) -> str:

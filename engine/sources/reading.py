@@ -7,17 +7,18 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
 from engine.errors import InputError
-from engine.lazy import cached_property
 from engine.records import Record
 from engine.sources.archives import Unpacker
 from engine.sources.fields import NO_TEXT, has_text
 from engine.sources.findings import Findings, Placed, Row
 from engine.sources.formats import read_text
 from engine.sources.text import text_blocks
+from engine.sources.workers import Workers
 
 STANDARD_INPUT = "-"
 
@@ -34,8 +35,10 @@ class Reading:
     `columns` maps a field to the table column or JSON key that holds it.
     """
 
-    def __init__(self, path: Path, columns: Mapping[str, str] | None = None) -> None:
-        self.path, self._columns = path, columns or {}
+    def __init__(
+        self, path: Path, columns: Mapping[str, str] | None = None, workers: Workers | None = None
+    ) -> None:
+        self.path, self._columns, self._workers = path, dict(columns or {}), workers
         self._piped = str(path) == STANDARD_INPUT
         self.name = (
             "standard input"
@@ -79,7 +82,7 @@ class Reading:
             raise self._nothing_read()
 
     def parse(self, blocks: Iterator[str], member: str) -> tuple[str, Placed]:
-        return read_text(blocks, self.findings, self._columns, member)
+        return read_text(blocks, self.findings, self._columns, member, self._workers)
 
     def fault_in(self, record: Record) -> str:
         return "" if has_text(record) else NO_TEXT
@@ -133,6 +136,11 @@ class Reading:
                 yield from self._checked(
                     "xlsx", read_sheets(content.workbook, self.findings, self._columns), member
                 )
+            elif content.parquet:
+                from engine.sources.parquet import read_parquet
+
+                records = read_parquet(content.parquet, self.findings, self._columns)
+                yield from self._checked("parquet", records, member)
             else:
                 blocks = text_blocks(content.chunks, self.findings)
                 yield from self._checked(*self.parse(blocks, member), member)

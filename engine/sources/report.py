@@ -1,12 +1,18 @@
 """The account of an import. Every record that was read is added, a duplicate or rejected."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
+from dataclasses import fields as members
 from typing import Any
 
+from engine.sources.columns import FIELDS
 from engine.sources.findings import Findings, Rejection, Row
+from engine.sources.headers import listed
+from engine.sources.vendors import plain
 
 _SHOWN = 10
+_SHOWN_UNUSED = 20
+_FIELD_NAMES = {"subjects": "keywords", "first_page": "pages", "last_page": "pages"}
 
 
 @dataclass
@@ -23,6 +29,8 @@ class Report:
     truncated: list[Rejection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     formats: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)  # what each column or tag became
+    unused: list[str] = field(default_factory=list)  # those with content that became no field
     facts: dict[str, Any] = field(default_factory=dict)  # what a fetch adds
 
     @property
@@ -39,6 +47,8 @@ class Report:
     def close(self, findings: Findings, added: int, updated: int) -> None:
         self.added, self.duplicates, self.updated = added, self.read - added, updated
         self.rejected, self.truncated, self.notes = findings.rejected, findings.truncated, findings.notes
+        self.fields = {name: _FIELD_NAMES.get(own, own) for name, own in findings.fields.items() if own}
+        self.unused = [name for name, own in findings.fields.items() if not own]
         self.deleted = len(findings.deleted)
         if self.read and not self.with_abstract and "query" not in self.facts:
             findings.note(self._advice(findings.file))
@@ -58,18 +68,20 @@ class Report:
     def total(cls, reports: Sequence["Report"]) -> "Report":
         whole = cls()
         for report in reports:
-            for name in (known.name for known in fields(cls) if known.name != "facts"):
+            for name in (known.name for known in members(cls) if known.name not in ("facts", "fields")):
                 setattr(whole, name, getattr(whole, name) + getattr(report, name))
+            whole.fields = whole.fields | report.fields | whole.fields
             for name, fact in report.facts.items():
                 gap = "\n" if isinstance(fact, str) else type(fact)()
                 whole.facts[name] = whole.facts[name] + gap + fact if name in whole.facts else fact
         whole.formats = sorted(set(whole.formats))
+        whole.unused = list(dict.fromkeys(whole.unused))
         return whole
 
     def as_json(self) -> dict[str, Any]:
-        values = {known.name: getattr(self, known.name) for known in fields(self) if known.name != "facts"}
-        listed = {name: [entry._asdict() for entry in values[name]] for name in ("rejected", "truncated")}
-        return values | listed | self.facts
+        values = {known.name: getattr(self, known.name) for known in members(self) if known.name != "facts"}
+        entries = {name: [entry._asdict() for entry in values[name]] for name in ("rejected", "truncated")}
+        return values | entries | self.facts
 
     def as_stored(self, path: str, name: str) -> dict[str, Any]:
         """With the file's name in place of its path, which a project that is passed on must not tell."""
@@ -103,6 +115,19 @@ class Report:
             lines.append(f"Deleted from PubMed: {self.deleted:,}. Any that are here are flagged.")
         return lines
 
+    def mapping(self) -> list[str]:
+        """Which columns or tags became which fields, and which became none."""
+        sources: dict[str, list[str]] = {}
+        for name, own in self.fields.items():
+            sources.setdefault(own, []).append(name)
+        told = [
+            _named(own, sources[own]) for own in sorted(sources, key=lambda own: (*FIELDS, own).index(own))
+        ]
+        lines = [f"Fields: {', '.join(told)}."] if told else []
+        if self.unused:
+            lines.append(f"Not used as a field: {listed(self.unused, _SHOWN_UNUSED)}.")
+        return lines
+
     def warnings(self) -> list[str]:
         lines = [f"Rejected: {rejection}" for rejection in self.rejected[:_SHOWN]]
         if len(self.rejected) > _SHOWN:
@@ -114,3 +139,8 @@ class Report:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _named(own: str, names: Sequence[str]) -> str:
+    label = own.replace("_", " ")
+    return label if [plain(own)] == list(map(plain, names)) else f"{label} ({listed(names, 4)})"

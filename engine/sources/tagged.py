@@ -1,23 +1,39 @@
-"""One reader for every format that is made of tagged lines. `dialects` says what the tags mean."""
+"""One reader for every format that is made of tagged lines. `dialects` says how each one looks."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import chain
 
-from engine.lazy import cached_property
-from engine.records import Record
+from engine.records import ORIGINAL_PREFIX, Record
 from engine.sources.fields import unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import check_length, whole_lines
+from engine.sources.vendors import TAGS, Names
+from engine.sources.workers import Piece, Workers
 
-_TEXT_TAGS = ("TI", "T1", "AB", "N2", "T", "X")
+ABSTRACT_MARK = "\ufffc"  # stands for the abstract in a record's original, which then need not hold it twice
+
+_WRAP = re.compile("\n[ \t]+")
+_FEW_RECORDS = 100_000  # characters, which `_parted` can take as one piece
+_ENDING = re.compile(r"\n[ \t]*ER\b[^\w\n]*$", re.M)
+_LONGEST_ENDING = 300  # characters, with the line that may follow it
+_FILE_TAGS = ("FN", "VR", "EF")  # Web of Science's, around all of its records
 
 
 class Tags(dict[str, list[str]]):
     """One record's values by tag. Where several tags are named, the first that has a value is used."""
 
-    __slots__ = ()
+    __slots__ = ("pairs",)
+
+    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
+        self.pairs = pairs  # in the order of the file
+        for tag, value in pairs:
+            if tag in self:
+                self[tag].append(value)
+            else:
+                self[tag] = [value]
 
     def all(self, *names: str) -> list[str]:
         for name in names:
@@ -47,15 +63,18 @@ class Tags(dict[str, list[str]]):
         return "\n".join(self.all(*names)).split("\n")
 
     def terms(self, *names: str) -> list[str]:
-        """Items parted by semicolons or by new lines. An indented line carries on the one before."""
-        return re.split("[;\n]", re.sub("\n[ \t]+", " ", "\n".join(self.each(*names))))
+        """Items parted by semicolons or by new lines."""
+        return re.split("[;\n]", joined(self.each(*names)))
 
     def first(self, parse: Callable[[str], object], *names: str) -> str:
         """The first value that `parse` makes something of."""
         return next(filter(parse, map(str.strip, self.each(*names))), "")
 
-    def named(self, names: Mapping[str, str]) -> dict[str, str]:
-        return {name: " ".join(" ".join(self[tag]).split()) for tag, name in names.items() if tag in self}
+
+def joined(values: Sequence[str]) -> str:
+    """A line for each item. An indented line carries on the one before."""
+    text = "\n".join(values)
+    return _WRAP.sub(" ", text.replace(" \n", "\n")) if "\n" in text else text
 
 
 @dataclass(frozen=True)
@@ -65,81 +84,195 @@ class Dialect:
     name: str
     sign: str  # what only this format has
     tag: str  # any tag with what follows it, up to the value. Its one group is the tag's name.
-    opening: str
-    convert: Callable[[Tags], Record]
+    convert: Callable[[Tags, str], Record]  # given the dialect's name
+    opener: str = ""  # the tag that a record has once, and as a rule starts with
+    other_openers: tuple[str, ...] = ()
+    separator: str = ""  # a line before each record
     closing: str = ""
-    wanted: str = ""  # if given, other tags are passed over, which is quicker
     last_tag: str = ""  # without a closing line, what the vendor ends each record with
+    weak_sign: str = ""  # what it has, if no other format's sign is there
 
-    def find_sign(self, text: str) -> re.Match[str] | None:
-        return re.search(f"\n(?:{self.sign})", "\n" + text)
-
-    def tags(self, text: str) -> Tags:
-        tags = Tags()
-        for tag, value in self._field.findall(text):
-            if tag in tags:
-                tags[tag].append(value)
-            else:
-                tags[tag] = [value]
-        return tags
+    @property
+    def names(self) -> Names:
+        return TAGS[self.name]
 
     @cached_property
-    def boundary(self) -> re.Pattern[str]:
-        # A pattern that starts with a line feed is far quicker to find than one that starts with ^.
-        closing = self.closing and f"|(?P<closing>{self.closing})"
-        return re.compile(f"\n(?:{self.opening}{closing})", re.M)
+    def field_of(self) -> dict[str, str]:
+        return {tag: field for field, tags in reversed(self.names.items()) for tag in tags}
 
     @cached_property
-    def _field(self) -> re.Pattern[str]:
+    def once(self) -> tuple[str, ...]:
+        """The tags that tell of a second record when they recur. A closing line may follow two titles."""
+        titles = () if self.closing else self.names["title"][:1]
+        return tuple(filter(None, (self.opener, *titles)))
+
+    @cached_property
+    def text_tags(self) -> frozenset[str]:
+        return frozenset(
+            (self.opener, *self.other_openers, *self.names["title"][:2], *self.names["abstract"])
+        )
+
+    @cached_property
+    def field(self) -> re.Pattern[str]:
         """A tag and its value, which runs on to the next tag and is not blank."""
+        # A pattern that starts with a line feed is far quicker to find than one that starts with ^.
         any_tag = re.sub(r"\((?!\?)", "(?:", self.tag)
         blank = rf"(?:(?=\S)|(?:[^\S\n]|\n(?!{any_tag}))*+)"
-        return re.compile(rf"\n{self.wanted or self.tag}{blank}(.++(?:\n .*+|\n(?!{any_tag}).*+)*+)", re.M)
+        return re.compile(rf"\n{self.tag}{blank}(.++(?:\n .*+|\n(?!{any_tag}).*+)*+)", re.M)
+
+    def tags(self, text: str) -> Tags:
+        return Tags(self.field.findall(text))
+
+    def record(self, tags: Tags, text: str) -> Record:
+        """With its text as its original."""
+        record = self.convert(tags, self.name)
+        if record.abstract and ABSTRACT_MARK not in text:
+            written = tags.one(*self.names["abstract"])
+            if written == record.abstract or unwrapped(written) == record.abstract:
+                before, _, after = text.partition(written)
+                if len(before) - before.rfind("\n") <= len("\nOAB -  ") and written not in after:
+                    text = before + ABSTRACT_MARK + after
+        record.extra[ORIGINAL_PREFIX + self.name] = text.strip()
+        return record
 
 
-def read_tagged(dialect: Dialect, blocks: Iterable[str], findings: Findings) -> Placed:
-    earlier = ""  # the record before this one
-    for line, text, is_last in _pieces(dialect, blocks, findings.file):
-        tags, place = dialect.tags(text), f"line {line}"
-        if tags.keys().isdisjoint(_TEXT_TAGS) and not dialect.boundary.match(text):
-            continue  # what vendors put between records
-        if is_last and (findings.is_cut or _lacks_end(dialect, text, earlier)):
-            if not text.endswith("\n"):
-                findings.lose_last(place)
-                return
-            findings.cut_short(place, "its last record has no end, and may lack fields")
-        if dialect.last_tag and len(tags.all("TI")) > 1:
-            # Some record lacks the tag that opens one, so only an empty line parts it from this.
-            for part in re.split("\n(?=\n[A-Z])", text):
-                yield f"line {line + part.startswith(chr(10) * 2)}", dialect.convert(dialect.tags(part))
-                line += part.count("\n") + 1
-        else:
-            yield place, dialect.convert(tags)
-        earlier = text
+def read_tagged(
+    dialect: Dialect, head: str, blocks: Iterable[str], findings: Findings, workers: Workers
+) -> Placed:
+    first_tag = _first_tag(dialect, head)
+    is_closed = bool(dialect.closing and re.search(f"\n{dialect.closing}", head, re.M))
+    # A file of one record shows no closing line if it was cut.
+    expects_end = is_closed or (
+        bool(dialect.closing) and len(dialect.tags("\n" + head).all(dialect.opener)) < 2
+    )
+    pieces = _pieces(_boundary(dialect, head, first_tag, is_closed), blocks, findings.file)
+    return workers.parse(partial(_parse, dialect, first_tag, expects_end), pieces, findings)
+
+
+def _first_tag(dialect: Dialect, head: str) -> str:
+    """What this file starts its first record with."""
+    for paragraph in head.split("\n\n"):
+        tags = [tag for tag in dialect.tags("\n" + paragraph) if tag not in _FILE_TAGS]
+        if not dialect.text_tags.isdisjoint(tags):
+            return tags[0]
+    return dialect.opener
+
+
+def _boundary(dialect: Dialect, head: str, first_tag: str, is_closed: bool) -> re.Pattern[str]:
+    """Where this file surely has a break between records. `_parted` finds the others."""
+
+    def line(*tags: str) -> str:
+        return rf"(?=%?(?:{'|'.join(map(re.escape, tags))})(?![A-Z\d])){dialect.tag}"
+
+    closing = f"|(?P<closing>{dialect.closing})" if dialect.closing else ""
+    if dialect.separator:
+        return re.compile(f"\n(?:{dialect.separator})", re.M)
+    if is_closed:
+        return re.compile(f"\n{closing[1:]}", re.M)
+    is_double_spaced = not re.search(r"\S\n\S", head)
+    starts = (first_tag,) if is_double_spaced else (first_tag, dialect.opener, *dialect.other_openers)
+    after_gap = re.compile(f"\n(?:(?=\n{line(*starts)}){closing})", re.M)
+    if len(head) < _FEW_RECORDS or after_gap.search(head, len(head) // 2):
+        return after_gap
+    if first_tag in (*dialect.once, *dialect.other_openers):
+        return re.compile(f"\n(?:{line(first_tag)}{closing})", re.M)
+    return re.compile(f"\n(?P<closing>(?!{line(first_tag)}).*)(?=\n{line(first_tag)})", re.M)
+
+
+def _pieces(boundary: re.Pattern[str], blocks: Iterable[str], file: str) -> Iterator[Piece]:
+    """The text between boundaries, from the line feed before it. The last one's context is the one before."""
+    text, line, earlier = "", 1, ""
+    for block in whole_lines(chain("\n", blocks), file):
+        text, done = text + block, 0
+        for found in boundary.finditer(text):
+            end = found.end() if found.lastgroup == "closing" else found.start()
+            if end + 1 >= len(text):
+                break  # what closes the record may go on in the next block
+            if end > done:
+                earlier = text[done:end]
+                yield Piece(line, earlier)
+                line, done = line + earlier.count("\n"), end
+        text = text[done:]
+        check_length(text, file, f"line {line}")
+    if (last := boundary.search(text)) and last.lastgroup == "closing":
+        yield Piece(line, text[: last.end()])
+    else:
+        yield Piece(line, text, earlier)
+
+
+def _parse(
+    dialect: Dialect, first_tag: str, expects_end: bool, pieces: Sequence[Piece], findings: Findings
+) -> Placed:
+    seen: dict[str, object] = {}
+    pmid_tag = ""
+    for line, whole, earlier in pieces:
+        parts = _parted(dialect, first_tag, whole)
+        for start, text, tags in parts:
+            if dialect.text_tags.isdisjoint(tags):
+                continue  # what vendors put between records
+            is_first = bool(dialect.separator) and start == parts[0][0]
+            place = f"line {line if is_first else line + whole.count(chr(10), 0, start)}"
+            if earlier is not None and start == parts[-1][0]:
+                before = parts[-2][1] if len(parts) > 1 else earlier
+                if findings.is_cut or expects_end or _lacks_end(dialect, text, before):
+                    if not text.endswith("\n"):
+                        findings.lose_last(place)
+                        break
+                    findings.cut_short(place, "its last record has no end, and may lack fields")
+            seen.update(tags)
+            record = dialect.record(tags, text)
+            if record.pmid and not pmid_tag:  # vendors put it under tags of their own
+                pmid_tag = next((tag for tag, value in tags.pairs if record.pmid in value), "")
+            yield place, record
+    for tag in seen:
+        findings.saw(tag, dialect.field_of.get(tag, "pmid" if tag == pmid_tag else ""))
+
+
+def _parted(dialect: Dialect, first_tag: str, text: str) -> list[tuple[int, str, Tags]]:
+    """The records in a piece, each from its first tag, with where that is. As a rule there is one."""
+    if dialect.closing and (ending := _ENDING.search(text, max(0, len(text) - _LONGEST_ENDING))):
+        text = text[: ending.start()] + text[ending.end() :]
+    tags = dialect.tags(text)
+    if not tags:
+        return []
+    is_one = all(len(tags.get(tag, ())) < 2 for tag in dialect.once)
+    if is_one and tags.pairs[0][0] in (first_tag, dialect.opener):
+        start = dialect.field.search(text).start()  # type: ignore[union-attr]
+        return [(start, text[start:], tags)]
+    starts = _starts(dialect, first_tag, list(dialect.field.finditer(text)))
+    spans = zip(starts, [*starts[1:], len(text)], strict=True)
+    return [(start, text[start:end], dialect.tags(text[start:end])) for start, end in spans]
+
+
+def _starts(dialect: Dialect, first_tag: str, fields: Sequence[re.Match[str]]) -> list[int]:
+    """Where a tag that comes once recurs, a record has started: most likely after a gap, at the first tag."""
+    starts, seen, previous = [fields[0].start()], set[str](), ""
+    best = (
+        False,
+        False,
+        0,
+    )  # the likeliest start since the last such tag: after a gap, at the first tag, where
+    for field in fields:
+        tag, at = field[1], field.start()
+        here = (field.string[at - 1 : at] == "\n", tag == first_tag != previous, at)
+        best = max(best, here)
+        if tag in dialect.once:
+            if tag in seen and (tag == dialect.opener or any(best[:2])):
+                starts.append(best[2])
+                seen.clear()
+            elif not seen and dialect.closing and (best[0] or previous in _FILE_TAGS):
+                starts.append(best[2])  # what stood before it may be no record
+            seen.add(tag)
+            best = (False, False, 0)
+        previous = tag
+    return list(dict.fromkeys(starts))
 
 
 def _lacks_end(dialect: Dialect, text: str, earlier: str) -> bool:
     """Without a closing line, the record before shows what to expect. PubMed's books end otherwise."""
-    if dialect.closing:
-        return True
     ending = f"\n{dialect.last_tag}  - "
     if dialect.last_tag and ending in earlier:
-        return ending not in text and "\nBTI - " not in text
+        return ending not in text and "\nBTI - " not in text and not text.endswith("\n\n")
     # An abstract that stops in mid-sentence, where the one before has its full stop.
     last, before = (dialect.tags(record).one("AB", "X").rstrip() for record in (text, earlier))
     return last[-1:].isalnum() and text.endswith(last) and before.endswith(".")
-
-
-def _pieces(dialect: Dialect, blocks: Iterable[str], file: str) -> Iterator[tuple[int, str, bool]]:
-    """The text between boundaries, from the line feed before it, with its line and whether it is the last."""
-    text, line = "", 1
-    for block in whole_lines(chain("\n", blocks), file):
-        text, done = text + block, 0
-        for found in dialect.boundary.finditer(text):
-            if found.start() > done:
-                yield line, text[done : found.start()], False
-            end = found.end() if found.lastgroup else found.start()
-            line, done = line + text.count("\n", done, end), end
-        text = text[done:]
-        check_length(text, file, f"line {line}")
-    yield line, text, True

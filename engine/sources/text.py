@@ -3,10 +3,12 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from engine.errors import InputError
 from engine.sources import limits
 from engine.sources.findings import Findings
+from engine.sources.workers import Piece
 
 _LINE_END = re.compile("\r+\n|\r")  # Citavi writes CR CR LF
 
@@ -32,19 +34,15 @@ def text_blocks(chunks: Iterable[bytes], findings: Findings) -> Iterator[str]:
 
 
 def _decoded(chunks: Iterable[bytes], file: str) -> Iterator[str]:
-    decoder = None
-    for chunk in chunks:
-        # Plain ASCII says nothing of the encoding, so the first chunk that has more is the one to judge.
-        if decoder is None and not (chunk.isascii() and b"\0" not in chunk):
-            import chardet
+    import chardet
 
-            encoding = chardet.detect(chunk, max_bytes=len(chunk), prefer_superset=True)["encoding"]
-            if encoding is None:
-                raise InputError(file, "this is not text, nor a spreadsheet or archive that Thematic reads")
-            decoder = codecs.getincrementaldecoder(encoding)("replace")
-        yield decoder.decode(chunk) if decoder else chunk.decode("ascii")
-    if decoder:
-        yield decoder.decode(b"", final=True)
+    rest = iter(chunks)
+    for chunk in rest:
+        encoding = chardet.detect(chunk, max_bytes=len(chunk) + 1, prefer_superset=True)["encoding"]
+        if encoding is None:
+            raise InputError(file, "this is not text, nor a spreadsheet or archive that Thematic reads")
+        # A chunk of ASCII fits any encoding, so the answer holds for the rest only if there was more in it.
+        yield from codecs.iterdecode(chain([chunk], () if chunk.isascii() else rest), encoding, "replace")
 
 
 def whole_lines(blocks: Iterable[str], file: str) -> Iterator[str]:
@@ -72,3 +70,30 @@ def lines(blocks: Iterable[str], file: str) -> Iterator[str]:
 def check_length(text: str, file: str, place: str = "") -> None:
     if len(text) > limits.RECORD_CHARACTERS:
         raise InputError(file, limits.TOO_LONG, place)
+
+
+def whole_text(blocks: Iterable[str], file: str) -> str:
+    parts, length = [], 0
+    for block in blocks:
+        parts.append(block)
+        length += len(block)
+        if length > limits.WHOLE_DOCUMENT:
+            raise InputError(
+                file,
+                limits.TOO_LONG_A_DOCUMENT,
+            )
+    return "".join(parts)
+
+
+def pieces_between(boundary: re.Pattern[str], blocks: Iterable[str], file: str) -> Iterator[Piece]:
+    """The text from each boundary to the next. A piece's context is whether it is the last."""
+    text, line = "\n", 0
+    for block in whole_lines(blocks, file):
+        text, done = text + block, 0
+        for found in boundary.finditer(text):
+            if found.start() > done:
+                yield Piece(line, text[done : found.start()], False)
+                line, done = line + text.count("\n", done, found.start()), found.start()
+        text = text[done:]
+        check_length(text, file, f"line {line}")
+    yield Piece(line, text, True)

@@ -4,8 +4,9 @@ A damaged record then costs no other, and the parser never sees a DOCTYPE, so no
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from html.entities import html5
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -13,10 +14,17 @@ from lxml import etree
 from engine.sources import limits
 from engine.sources.findings import Findings
 from engine.sources.text import check_length
+from engine.sources.workers import Piece
 
 Element: TypeAlias = Any
-_ROOT_END = re.compile(r"</\w+>\s*(<!--.*-->\s*)?\Z|<\w+ ?/>\s*\Z", re.S)
-_PREFIXES = '<records xmlns:mml="mathml" xmlns:xlink="xlink" xmlns:xsi="xsi">'
+safe_parser: Callable[..., Any] = partial(
+    etree.XMLParser, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+)
+
+_ROOT_END = re.compile(r"</[\w:.-]+>\s*(<!--.*-->\s*)?\Z|<[\w:.-]+ ?/>\s*\Z", re.S)
+_USUAL_PREFIXES = ("mml", "xlink", "xsi", "ali")
+_ENTITY = re.compile(r"&(?!amp;|lt;|gt;|quot;|apos;)(\w{2,30};)")
+_FIRST_ELEMENT = re.compile(r"<[A-Za-z_]")
 
 
 def text_of(element: Element) -> str:
@@ -24,26 +32,46 @@ def text_of(element: Element) -> str:
     return "".join(element.itertext()) if len(element) else element.text or ""
 
 
-def xml_records(
-    blocks: Iterable[str], findings: Findings, names: Sequence[str], unread: Sequence[str] = ()
-) -> Iterator[tuple[str, Element]]:
-    safe = partial(
-        etree.XMLParser, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def without_prolog(text: str) -> str:
+    """From the first element, so without a DOCTYPE."""
+    text = (
+        re.sub(r"<!--.{0,10000}?-->|<!DOCTYPE[^>\[]*\[.*?\]\s*>", "", text[:100_000], flags=re.S)
+        + text[100_000:]
     )
-    exact, quick = safe(), safe(remove_blank_text=True)
-    for line, text in _pieces(blocks, findings, names):
-        for name in unread:
-            if (start := text.find(f"<{name}")) > 0 and (end := text.rfind(f"</{name}>")) > start:
-                text = text[:start] + text[end + len(name) + 3 :]
+    return text[found.start() :] if (found := _FIRST_ELEMENT.search(text)) else ""
+
+
+def prefixes_in(head: str) -> tuple[str, ...]:
+    return tuple(set(re.findall(r"xmlns:([A-Za-z][\w.-]*)=", head)) - {"xml"})
+
+
+def elements(
+    pieces: Iterable[Piece], findings: Findings, prefixes: Sequence[str] = ()
+) -> Iterator[tuple[str, Element]]:
+    """Each piece parsed, with its place. `prefixes` are those that the file declared outside its records."""
+    exact, quick = safe_parser(), safe_parser(remove_blank_text=True)
+    declared = "".join(f' xmlns:{prefix}="{prefix}"' for prefix in {*_USUAL_PREFIXES, *prefixes})
+    for line, text, _ in pieces:
         # Indentation is half of the nodes, but a space between two inline tags is text.
         parser = exact if "> <" in text else quick
+        if "&" in text:
+            text = _ENTITY.sub(_character, text)
         try:
-            yield f"line {line}", etree.fromstring(f"{_PREFIXES}{text}</records>".encode(), parser)[0]
+            yield f"line {line}", etree.fromstring(f"<records{declared}>{text}</records>".encode(), parser)[0]
         except etree.XMLSyntaxError as error:
-            findings.reject(f"line {line}", _cause(error.msg))
+            findings.reject(f"line {line}", cause_of(error.msg))
 
 
-def _cause(message: str) -> str:
+def _character(entity: re.Match[str]) -> str:
+    """HTML's names for characters need no DOCTYPE to be understood."""
+    return "".join(f"&#{ord(character)};" for character in html5.get(entity[1], "")) or entity[0]
+
+
+def cause_of(message: str) -> str:
     if "depth" in message:
         return limits.TOO_DEEP
     if entity := re.search(r"Entity '(.*)' not defined", message):
@@ -51,8 +79,8 @@ def _cause(message: str) -> str:
     return "its XML is damaged: " + " ".join(re.sub(r",? line \d+(, column \d+)?", "", message).split())
 
 
-def _pieces(blocks: Iterable[str], findings: Findings, names: Sequence[str]) -> Iterator[tuple[int, str]]:
-    opening = re.compile(rf"<({'|'.join(names)})[\s>]")
+def xml_pieces(blocks: Iterable[str], findings: Findings, names: Sequence[str]) -> Iterator[Piece]:
+    opening = re.compile(rf"<({'|'.join(map(re.escape, names))})[\s>]")
     text, line, has_root = "", 1, False
     for block in blocks:
         text, done = text + block, 0
@@ -66,7 +94,7 @@ def _pieces(blocks: Iterable[str], findings: Findings, names: Sequence[str]) -> 
             end = twin if twin > 0 else end + len(name) + 3
             has_root = has_root or bool(re.search(r"<\w", text[done:start]))
             line += text.count("\n", done, start)
-            yield line, text[start:end]
+            yield Piece(line, text[start:end])
             line, done = line + text.count("\n", start, end), end
         text = text[done:]
         check_length(text, findings.file, f"line {line}")

@@ -1,11 +1,14 @@
 """Input past a stated limit is refused, and nothing outside a file is ever read."""
 
 import gzip
+from itertools import product
+from string import ascii_uppercase
 
 import pytest
 
 from engine.errors import InputError
 from engine.sources import limits
+from engine.sources.reading import Reading
 from tests.sources.pubmed_server import article, article_set
 from tests.sources.writers import xlsx, zipped
 
@@ -65,6 +68,20 @@ def test_archives_nest_only_so_deep(read):
         read(gzip.compress(content))
 
 
-def test_a_sheet_with_a_cell_in_its_far_corner_is_refused(read):
+def test_a_stray_far_cell_takes_no_room(read):
+    records, findings = read(xlsx({"A1": "title", "A2": "One", "A900000": "Two", "XFD1048576": "x"}))
+    assert [record.title for record in records] == ["One", "Two"]
+    assert len(findings.rejected) == 1
+
+
+def test_a_sheet_of_nearly_nothing_but_empty_cells_is_refused(read, monkeypatch):
+    monkeypatch.setattr("engine.sources.sheets._FREE_CELLS", 100)
+    diagonal = {f"{a}{b}{n}": "x" for n, (a, b) in enumerate(product("ABC", ascii_uppercase), 2)}
     with pytest.raises(InputError, match="cells"):
-        read(xlsx({"A1": "title", "A2": "One", "XFD1048576": "x"}))
+        read(xlsx({"A1": "title", **diagonal}))
+
+
+def test_an_archive_past_its_limit_is_refused_before_any_row_is_read(saved):
+    rows = iter(Reading(saved(gzip.compress(b"title,abstract\n") + gzip.compress(b"a,b\n" * 2_500_000) * 30)))
+    with pytest.raises(InputError, match="unpacks to more than"):
+        next(rows)
