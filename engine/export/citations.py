@@ -1,16 +1,15 @@
 """Records in each format. A writer returns how many it wrote."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from engine.export.annotations import FIELDS, Annotation, annotated
 from engine.export.bibtex import Bibliography
 from engine.export.medline import medline_text
+from engine.export.request import Request
 from engine.export.ris import ris_text
 from engine.export.spreadsheet import write_table
 from engine.records import ORIGINAL_PREFIX, Record
@@ -20,13 +19,14 @@ from engine.sources.dialects import DIALECTS
 from engine.sources.fields import unwrapped
 from engine.sources.markup import from_latex
 
-if TYPE_CHECKING:
-    from engine.export.formats import Request
-
 _LISTS = ("authors", "mesh", "keywords", "publication_types")
 _COLUMNS = ("id", "pmid", "doi", "title", "abstract", "year", "journal", *_LISTS)
 _LABEL = "asreview_label"
 _OWN_TAG = re.compile("(?:PMID|PMCID|Event): ")  # what our RIS adds for Zotero
+
+
+def _annotated(request: Request) -> Iterator[tuple[Record, Annotation]]:
+    return annotated(request.seen, request.themes, request.records, request.job)
 
 
 def _flat(record: Record, said: Annotation) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def _json_text(record: Record, said: Annotation) -> str:
 
 
 def _write_each(text: Callable[[Record, Annotation], str], request: Request, file: TextIO) -> int:
-    for record, said in annotated(request):
+    for record, said in _annotated(request):
         file.write(text(record, said))
     return len(request.records)
 
@@ -79,7 +79,7 @@ def _cells(record: Record, said: Annotation) -> dict[str, Any]:
 def _longest_cells(request: Request) -> dict[str, int]:
     """The table's columns, each with the length of its longest text."""
     longest = dict.fromkeys((*_COLUMNS, *(COLUMN_PREFIX + name for name in FIELDS)), 0)
-    for record, said in annotated(request):
+    for record, said in _annotated(request):
         for name, cell in _cells(record, said).items():
             longest[name] = max(longest.get(name, 0), len(cell) if isinstance(cell, str) else 0)
     return longest
@@ -87,7 +87,7 @@ def _longest_cells(request: Request) -> dict[str, int]:
 
 def _write_csv(request: Request, file: TextIO) -> int:
     headers = list(_longest_cells(request))
-    write_table(file, headers, (list(map(_cells(*pair).get, headers)) for pair in annotated(request)))
+    write_table(file, headers, (list(map(_cells(*pair).get, headers)) for pair in _annotated(request)))
     return len(request.records)
 
 
@@ -105,12 +105,12 @@ def _write_xlsx(request: Request, file: TextIO) -> int:
         ]
 
     headers = [f"{name}, part {start // CELL_CHARACTERS + 1}" if start else name for name, start in parts]
-    write_workbook(file.buffer, headers, (row(_cells(*pair)) for pair in annotated(request)))
+    write_workbook(file.buffer, headers, (row(_cells(*pair)) for pair in _annotated(request)))
     return len(request.records)
 
 
 def _write_pmids(request: Request, file: TextIO) -> int:
-    batches = request.project.records.batches(request.records)
+    batches = request.snapshot.corpus.batches(request.records)
     pmids = [record.pmid for _, records in batches for record in records if record.pmid]
     file.write("".join(f"{pmid}\n" for pmid in pmids))
     return len(pmids)

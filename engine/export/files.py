@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import TextIO
 
 from engine.errors import ThematicError
+from engine.store.scratch import replace_file, scratch
 
 
 class AlreadyExistsError(ThematicError):
     def __init__(self, path: Path) -> None:
-        super().__init__(f"{path}: this file exists. Choose another name, or replace it with --force.")
+        super().__init__(f"{path}: this file exists.")
         self.path = path
 
 
 @contextmanager
 def new_file(path: str | PathLike[str], *, overwrite: bool = False) -> Iterator[TextIO]:
-    """A UTF-8 text file to write. If the writing fails, whatever was at `path` stays as it was."""
+    """A UTF-8 text file to write; bytes go to its `buffer`. If that fails, what was at `path` stays."""
     path = Path(path).expanduser()
     if path.is_dir():
         raise ThematicError(f"{path}: this is a folder. Give the name of a file.")
@@ -36,15 +37,14 @@ def new_file(path: str | PathLike[str], *, overwrite: bool = False) -> Iterator[
     require_free()
     # Without a byte order mark, Excel reads UTF-8 as the local code page.
     encoding = "utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8"
-    draft = path.resolve().with_name(f".thematic-{os.urandom(6).hex()}.part")
+    target = path.resolve()
     try:
-        with draft.open("x", encoding=encoding, errors="replace", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        require_free()
-        draft.replace(path.resolve())
+        with scratch(target.parent) as folder:  # so that a killed export leaves nothing for good
+            with (folder / path.name).open("x", encoding=encoding, errors="replace", newline="") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            require_free()
+            replace_file(folder / path.name, target)
     except OSError as error:
         raise ThematicError(f"{path}: {error.strerror}. Nothing was written.") from error
-    finally:
-        draft.unlink(missing_ok=True)

@@ -1,22 +1,14 @@
 """Which formats there are, and the one call that writes any of them."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from engine.arrays import Numbers
 from engine.errors import ThematicError
 from engine.export.files import new_file
-from engine.jobs import Job
-from engine.levels.model import THEMES
-
-if TYPE_CHECKING:
-    from engine.project import Project
-    from engine.services.catalog import Catalog
-    from engine.services.reviewing import Reviewing
+from engine.export.request import Request
+from engine.snapshot import Snapshot
 
 
 class Format(NamedTuple):
@@ -28,10 +20,15 @@ class Format(NamedTuple):
 FORMATS = {
     "ris": Format(".ris", "record", "RIS, for a reference manager"),
     "medline": Format(".nbib", "record", "MEDLINE text"),
+    "bibtex": Format(".bib", "record", "BibTeX, for LaTeX"),
+    "xlsx": Format(".xlsx", "record", "An Excel workbook"),
     "csv": Format(".csv", "record", "CSV, for a spreadsheet"),
     "jsonl": Format(".jsonl", "record", "JSON Lines"),
     "pmids": Format(".txt", "PMID", "A list of PMIDs"),
     "decisions": Format(".csv", "row", "Decisions, notes and tags"),
+    "studies": Format(".csv", "row", "Included studies, with their charted data"),
+    "exclusions": Format(".csv", "row", "Full texts excluded, with reasons"),
+    "searches": Format(".csv", "row", "Each source and what it gave"),
     "themes": Format(".csv", "row", "Table of themes"),
     "terms": Format(".csv", "row", "Each theme's terms"),
     "years": Format(".csv", "row", "Themes against years"),
@@ -40,6 +37,8 @@ FORMATS = {
 }
 _OTHER_NAMES = {
     "nbib": "medline",
+    "bib": "bibtex",
+    "excel": "xlsx",
     "ndjson": "jsonl",
     "pmid": "pmids",
     "txt": "pmids",
@@ -48,31 +47,8 @@ _OTHER_NAMES = {
 }
 
 
-@dataclass
-class Request:
-    """What to export. Tables and the report take the themes that hold any of the records."""
-
-    project: Project
-    numbers: Numbers | None = None  # None is all of them
-    name: str = ""  # of that selection
-    catalog: Catalog | None = None
-    level: str = THEMES
-    focus: str = ""
-    reviewer: str | None = None  # whose decisions; None is the person at the keyboard
-    team: bool = False  # everybody's, in place of one reviewer's
-    job: Job = field(default_factory=Job)
-
-    @property
-    def records(self) -> Numbers:
-        return self.project.records.numbers() if self.numbers is None else self.numbers
-
-    @property
-    def themes(self) -> Catalog:
-        return self.catalog or self.project.catalog
-
-    @property
-    def reviewing(self) -> Reviewing:
-        return self.project.reviewing.as_reviewer(self.reviewer)
+class UnknownFormatError(ThematicError):
+    pass
 
 
 def format_for(path: str | PathLike[str] | None, format: str | None) -> str:
@@ -81,12 +57,12 @@ def format_for(path: str | PathLike[str] | None, format: str | None) -> str:
     name = _OTHER_NAMES.get(given, given)
     if name not in FORMATS:
         cause = f"There is no format '{format}'" if format else f"{path}: the name does not tell the format"
-        raise ThematicError(f"{cause}. Give --format with one of {', '.join(FORMATS)}.")
+        raise UnknownFormatError(f"{cause}. The formats are {', '.join(FORMATS)}.")
     return name
 
 
 def export(
-    project: Project,
+    snapshot: Snapshot,
     path: str | PathLike[str],
     numbers: Numbers | None = None,
     format: str | None = None,
@@ -96,22 +72,32 @@ def export(
     """Write a file, and return how many records, rows or themes it has. `options` are those of `Request`."""
     name = format_for(path, format)
     with new_file(path, overwrite=overwrite) as file:
-        return write(Request(project, numbers, **options), name, file)
+        return write(Request(snapshot, numbers, **options), name, file)
 
 
 def write(request: Request, format: str, file: TextIO) -> int:
+    """A table is CSV, unless the file's name ends in .xlsx."""
     unit = FORMATS[format].unit
     if unit == "theme":
         from engine.export.report import write_report
 
         return write_report(request, file)
     if unit == "row":
-        from engine.export.spreadsheet import write_table
-        from engine.export.tables import TABLES
-
-        headers, rows = TABLES[format](request)
-        write_table(file, headers, rows)
-        return len(rows)
+        return _write_rows(request, format, file)
     from engine.export.citations import WRITERS
 
     return WRITERS[format](request, file)
+
+
+def _write_rows(request: Request, format: str, file: TextIO) -> int:
+    from engine.export.spreadsheet import write_table
+    from engine.export.tables import TABLES
+
+    headers, rows = TABLES[format](request)
+    if str(getattr(file, "name", "")).lower().endswith(FORMATS["xlsx"].suffix):
+        from engine.export.workbook import write_workbook
+
+        write_workbook(file.buffer, headers, rows)
+    else:
+        write_table(file, headers, rows)
+    return len(rows)

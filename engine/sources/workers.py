@@ -1,8 +1,6 @@
-"""Parsing on every core. A reader cuts its text into pieces here, and other processes make records of them."""
+"""Parsing on every core. A reader cuts its text into pieces, and other processes make records of them."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
 from typing import Any, NamedTuple, TypeAlias
 
 from engine.errors import InputError
@@ -27,33 +25,15 @@ _WORTH_PROCESSES = 8_000_000  # characters; fewer are parsed before a process ha
 
 
 class Workers:
-    """One set serves any number of files, and starts its processes only once there has been enough to read."""
+    """Parses in this process until there has been enough to read, and then in `processes` others."""
 
     def __init__(self, processes: int = 0) -> None:
         self._processes, self._read = processes, 0
-        self._pool: Executor | None = None
 
     def parse(self, parser: Parser, pieces: Iterable[Piece], findings: Findings) -> Placed:
         """The records, in the order of the pieces."""
-        waiting: deque[Future[_Parsed]] = deque()
         for batch, size in _batches(pieces):
-            self._read += size
-            if pool := self._started():
-                waiting.append(pool.submit(_parse, parser, batch, findings.for_part()))
-            else:
-                yield from parser(batch, findings)
-            while len(waiting) > _WAITING * self._processes:
-                yield from _taken(waiting.popleft().result(), findings)
-        while waiting:
-            yield from _taken(waiting.popleft().result(), findings)
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(wait=False)
-            self._pool = None
-
-    def _started(self) -> Executor | None:
-        return self._pool
+            yield from parser(batch, findings)
 
 
 def _batches(pieces: Iterable[Piece]) -> Iterator[tuple[list[Piece], int]]:
