@@ -5,7 +5,7 @@ its whole table is a new edition of that one's.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import token_set_ratio
@@ -32,7 +32,7 @@ class _Line(NamedTuple):
     title: str
     start: str  # of the text
     text: int  # a hash of the title and the text
-    length: int
+    length: int  # of the text
     columns: int  # a hash of the other columns
 
 
@@ -56,15 +56,13 @@ def _lines(db: Database, source: Source) -> list[_Line]:
         (source.rows.start, source.rows.stop),
     )
     return [
-        _Line(row, record, name, title, text[:_START], hash((title, text)), len(title + text), hash((*rest,)))
+        _Line(row, record, name, title, text[:_START], hash((title, text)), len(text), hash((*rest,)))
         for row, record, name, title, text, *rest in found
     ]
 
 
 def _is_edition(new: Source, ours: list[_Line], old: Source, theirs: list[_Line]) -> bool:
-    share, length = _shared(
-        *({(line.id, line.text): line.length for line in each} for each in (ours, theirs))
-    )
+    share, length = _shared(_weights(ours), _weights(theirs))
     titled_share, titled_length = _shared(_own_titles(ours), _own_titles(theirs))
     if new.name == old.name and old.origin in (new.origin, ""):
         return max(share, titled_share) >= _MUCH
@@ -73,13 +71,22 @@ def _is_edition(new: Source, ours: list[_Line], old: Source, theirs: list[_Line]
     )
 
 
-def _own_titles(lines: Iterable[_Line]) -> dict[tuple[str, Hashable], int]:
+def _weights(lines: Sequence[_Line]) -> dict[tuple[str, Hashable], float]:
+    """Each row's characters. A stock answer, or a question in every title, counts once for all its rows."""
+    titles, texts = Counter(line.title for line in lines), Counter(line.text for line in lines)
+    return {
+        (line.id, line.text): len(line.title) / titles[line.title] + line.length / texts[line.text]
+        for line in lines
+    }
+
+
+def _own_titles(lines: Sequence[_Line]) -> dict[tuple[str, Hashable], int]:
     """A title that only one row has names a document. One that many have is a survey's question."""
     uses = Counter(line.title for line in lines)
     return {(line.id, line.title): len(line.title) for line in lines if uses[line.title] == 1}
 
 
-def _shared(ours: dict, theirs: dict) -> tuple[float, int]:
+def _shared(ours: dict, theirs: dict) -> tuple[float, float]:
     """What two tables share, as a part of the smaller and in characters."""
     length = sum(ours[key] for key in ours.keys() & theirs.keys())
     return length / max(1, min(sum(ours.values()), sum(theirs.values()))), length

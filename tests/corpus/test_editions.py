@@ -26,6 +26,11 @@ def test_rows_are_not_joined_for_saying_the_same(empty, saved):
     assert empty.add(saved("text\nGood\nNothing\nNoise\n", "b.csv")).added == 3
 
 
+def test_stock_answers_at_the_same_row_numbers_do_not_make_an_edition(empty, saved):
+    empty.add(saved(survey(["Nothing"] * 30 + ["Parking"]), "north.csv"))
+    assert empty.add(saved(survey(["Nothing"] * 30 + ["Food"]), "south.csv")).added == 31
+
+
 def test_the_same_rows_again_add_nothing_however_they_are_saved(empty, saved):
     empty.add(saved("text,country\nGood,UK\nGood,UK\nGood,Japan\n", "a.csv"))
     report = empty.add(saved("text;country\r\nGood;UK\r\nGood;UK\r\nGood;Japan\r\n", "renamed.csv"))

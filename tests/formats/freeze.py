@@ -3,12 +3,16 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from engine.corpus.joins import joined_records
 from engine.project import Project
+from engine.review import deciding
 from engine.sources import read_records
 from engine.store.folder import FORMAT
 from sample_data import SAMPLE
@@ -18,34 +22,26 @@ HERE = Path(__file__).parent
 
 def contents(project):
     """What a person's records and work amount to, in a form that no storage format decides."""
-    records, catalog = project.records, project.catalog
+    now = project.refresh()
+    corpus, catalog = now.corpus, now.catalog
 
     def theme(row):
-        full = catalog.theme(row.id)
+        full = project.theme(row.id)
         edits = [row.name, row.note, row.starred, row.hidden]
-        return [
-            row.id,
-            *edits,
-            full.core,
-            project.ids(full),
-            [term.term for term in full.terms],
-            row.children,
-        ]
+        return [row.id, *edits, full.core, full.members, [term.term for term in full.terms], row.children]
 
     def work_of(reviewer):
-        reviewing = project.reviewing.as_reviewer(reviewer)
-        numbers = reviewing.spoken_of()
-        marks, remarks = reviewing.marks(numbers).tolist(), map(reviewing.remarks, numbers.tolist())
-        return [
-            [*pair, each.note, each.tags]
-            for *pair, each in zip(records.ids(numbers), marks, remarks, strict=True)
-        ]
+        seen = now.review.seen_by(reviewer)
+        numbers = seen.spoken_of()
+        marks, remarks = seen.codes()[numbers].tolist(), map(seen.summary, numbers.tolist())
+        rows = zip(corpus.ids(numbers), marks, remarks, strict=True)
+        return [[*pair, each.note, each.tags] for *pair, each in rows if each]
 
     shown = {
         "records": [[record.id, record.title, record.year] for record in project.search()],
-        "first record": asdict(records.get(0)),
-        "sources": [[source.name, source.report["read"]] for source in project.importing.sources()],
-        "joined": records.ids(project.duplicates.joined()),
+        "first record": asdict(corpus.get(0)),
+        "sources": [[source.name, source.report["read"]] for source in corpus.sources],
+        "joined": corpus.ids(joined_records(corpus)),
         "levels": {
             level: list(map(theme, catalog.summaries(level, hidden=True)))
             for level in ("overview", "1", "6", "k-means", "mine")
@@ -58,33 +54,39 @@ def contents(project):
 
 
 def make(path):
-    project, records = Project.open(path, create=True), list(islice(read_records(SAMPLE), 150))
-    project.importing.add_records(records[:140], "first")
+    project, records = Project.open(path, create=True), list(islice(read_records(SAMPLE), 600))
+    project.add(records[:590])
     project.build()
-    project.building.kmeans(3)
-    project.building.analyse(project.records.numbers()[:100], "The first hundred")
-    project.importing.add_records([*records[140:], replace(records[0], journal="Another")], "second")
+    project.kmeans(3)
+    project.analyse([record.id for record in records[:400]], "The first four hundred")
+    project.add([*records[590:], replace(records[0], journal="Another")])
+    project.join(records[10].id, records[11].id)
+    project.set_apart(records[12].id, records[13].id)
 
-    project.curating.edit("T1", name="Renamed", note="A note on a theme", starred=True)
-    project.curating.hide("T2")
-    project.curating.merge(["T3", "T4"], "Merged")
-    grown = project.grow(project.ids(project.theme("T1"))[0]).themes[0]
-    project.curating.save(
-        project.growing.steer(grown, ban=[grown.terms[0].term], lock_in=[records[5].id]).themes[0]
-    )
+    project.edit("T1", name="Renamed", note="A note on a theme", starred=True)
+    project.edit("T2", hidden=True)
+    project.merge_themes(["T3", "T4"], "Merged")
+    grown = project.grow(project.theme("T1").members[0]).themes[0]
+    project.steer(grown.id, ban=grown.terms[-1].term, lock_in=records[5].id)
     project.grow(terms=project.theme("T2").terms[0].term, soft=True)
 
-    a, b = map(project.reviewing.as_reviewer, "AB")
-    a.remark([0, 1], decision="include", note="A note on a record", tags=["trial"])
-    a.decide([2], "exclude", "1")
-    a.decide([3], "maybe")
-    a.undo()
-    b.decide([0], "exclude")
+    def remark(reviewer, numbers, **said):
+        project.apply(deciding.remark(project.snapshot.review, reviewer, numbers, **said), author=reviewer)
+
+    remark("A", [0, 1], decision="include", note="A note on a record", tags=["trial"])
+    remark("A", [2], decision="exclude", reason="1")
+    remark("A", [3], decision="maybe")
+    project.apply(deciding.undo(project.snapshot.review, "A").event)
+    remark("B", [0], decision="exclude")
     with TemporaryDirectory() as scratch:
         words = Path(scratch, "words.txt")
-        words.write_text("\n".join(t.term[:-3] for t in project.theme("T1").terms if t.term.endswith("!!t")))
-        project.labelling.add_focus("Mine", words)
-    return project
+        words.write_text("\n".join(term.text for term in project.theme("T1").terms))
+        command("focus", "add", "Mine", words, "-p", path)
+    return Project.open(path)
+
+
+def command(*arguments):
+    subprocess.run([Path(sys.executable).with_name("thematic"), *arguments], check=True)
 
 
 if __name__ == "__main__":

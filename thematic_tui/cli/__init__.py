@@ -25,7 +25,7 @@ _MODULES = {
     "grow": ("grow", "steer"),
     "curate": ("edit", "merge", "undo", "redo"),
     "explain": ("why", "senses", "query"),
-    "labels": ("labels", "focus", "matrix"),
+    "labels": ("labels", "focus", "matrix", "compare"),
     "review": ("review", "backup"),
     "export": ("export",),
 }
