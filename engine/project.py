@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from engine.themes.growing.recipe import Growth
     from engine.themes.matrices import ThemeArrays
 
-Ids = str | int | Iterable[str | int]  # one or several; a PMID may be a number
+Ids = str | int | Headline | Iterable[str | int | Headline]  # one or several; a PMID may be a number
 File = str | PathLike[str]
 _STEPS = (*edits.STEPS, *joins.JUDGEMENTS)
 
@@ -357,12 +357,23 @@ class Project:
             focus: A vocabulary such as "Drugs", or a column.
             top: How many.
         """
-        from engine.catalog.labelling import labels
-
         catalog = self._catalog()
         theme_id = theme if isinstance(theme, str) else theme.id
         members = catalog.theme(theme).members if isinstance(theme, str) else self._numbers(theme.members)
-        return labels(catalog.owner(theme_id), members, focus, top)
+        return self.snapshot.labelling(catalog.owner(theme_id)).labels(members, focus, top)
+
+    def compare(self, first: Ids, second: Ids, top: int = 10) -> Any:
+        """A table of the themes, terms and labels in which two sets of records differ by more than chance.
+
+        Args:
+            first: The ids of one set, or the results of a `search`.
+            second: Those of the other.
+            top: How many differences of each kind.
+        """
+        from engine.catalog.comparing import compare
+
+        sets = self._numbers(first), self._numbers(second)
+        return results.table(*compare(self.snapshot.labelling(), *sets, top).table())
 
     def grow(
         self,
@@ -635,4 +646,5 @@ def _settings(preset: str | Settings) -> Settings:
 
 
 def _listed(ids: Ids) -> tuple[str, ...]:
-    return (str(ids),) if isinstance(ids, str) or not isinstance(ids, Iterable) else tuple(map(str, ids))
+    several = [ids] if isinstance(ids, str | Headline) or not isinstance(ids, Iterable) else ids
+    return tuple(each.id if isinstance(each, Headline) else str(each) for each in several)

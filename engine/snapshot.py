@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from engine.catalog.catalog import Catalog
 from engine.corpus.corpus import Corpus
@@ -9,6 +10,9 @@ from engine.review.review import Review, review_of
 from engine.review.seen import Seen
 from engine.store.folder import Folder
 from engine.store.log import Log
+
+if TYPE_CHECKING:
+    from engine.catalog.labelling import Labelling
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,12 @@ class Snapshot:
     @property
     def folder(self) -> Folder:
         return self.corpus.folder
+
+    def labelling(self, catalog: Catalog | None = None) -> "Labelling":
+        """The labels of the collection's themes, or of a selection's. Decisions and tags are foci too."""
+        from engine.catalog.labelling import Labelling
+
+        return Labelling(catalog or self.catalog, lambda: self.seen.columns())
 
     @cached_property
     def review(self) -> Review:

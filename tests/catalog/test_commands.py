@@ -74,7 +74,7 @@ def test_an_empty_result_is_no_error(made, run, command):
         ("themes --in S4", "S4"),
         ("themes --match (a", "bracket"),
         ("documents --years soon", "range of years"),
-        ("documents --core", "--theme"),
+        ("documents --core", "none is named"),
         ("edit T1", "what to change"),
         ("edit --star", "Name the theme"),
         ("merge T1", "two or more"),

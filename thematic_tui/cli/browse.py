@@ -78,9 +78,7 @@ def themes(
     rows = in_order([row for row in rows if row.starred or not starred], sort)[:top]
     more: dict[str, list[object]] = {"score": [scores[row.id] for row in rows]} if scores else {}
     if focus is not None:
-        from engine.catalog.labelling import row_labels
-
-        labels = row_labels(catalog, [row.id for row in rows], focus)
+        labels = project.snapshot.labelling(catalog).row_labels([row.id for row in rows], focus)
         more["labels"] = [each if as_json else " · ".join(each) or "–" for each in labels]
     if as_json:
         listed = printing.themes_json(catalog, [(catalog.theme(row.id), row) for row in rows])

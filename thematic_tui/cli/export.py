@@ -7,18 +7,19 @@ from typing import Annotated
 
 import typer
 
+from engine.catalog.selecting import Selection, name_of, select
 from engine.errors import ThematicError
 from engine.export.files import new_file
-from engine.export.formats import FORMATS, Request, format_for, write
+from engine.export.formats import FORMATS, format_for, write
+from engine.export.request import Request
 from engine.levels.model import THEMES
-from engine.services.searching import Selection
 from thematic_tui.cli.common import open_project, print_json, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.selection import WithinOption, with_selection
-from thematic_tui.text import clean
+from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
+from thematic_tui.cli.selection import with_selection
+from thematic_tui.text import clean, counted
 
 app = typer.Typer()
-_NO_DECISIONS = ("terms", "years", "labels", "html")  # the report has the whole team's counts
+_NO_DECISIONS = ("terms", "years", "labels", "mentions", "searches", "html")
 
 FileArgument = Annotated[Path | None, typer.Argument(help="The file to write. Without one, standard output.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="The file, as an option.")]
@@ -63,15 +64,15 @@ def export(
     if as_json and not target:
         raise ThematicError("--json reports on a file that was written. For the records, use --format jsonl.")
     name = format_for(target, format or (None if target else "ris"))
-    project = open_project(path)
-    catalog = project.catalog.selection(within) if within else None
-    request = Request(project, catalog=catalog, level=level, focus=focus, reviewer=reviewer, team=team)
+    now = open_project(path).snapshot
+    catalog = now.catalog.selection(within) if within else None
+    request = Request(now, catalog=catalog, level=level, focus=focus, reviewer=reviewer, team=team)
     if selection or decision or tag:
         uncut = selection.copy()
         top = uncut.pop("top", None)
-        numbers = project.searching.select(**uncut)
-        request.numbers = request.reviewing.having(numbers, decision or (), stage, tag, team=team)[:top]
-        named = [project.searching.name_of(**selection)] * bool(selection)
+        numbers = select(now.catalog, **uncut)
+        request.numbers = request.seen.having(numbers, decision or (), stage, tag)[:top]
+        named = [name_of(now.catalog, **selection)] if selection else []
         request.name = ", ".join([*named, *(decision or ()), *([f"#{tag}"] if tag else ())])
     elif catalog:
         request.numbers, request.name = catalog.records, catalog.name
@@ -91,7 +92,9 @@ def deliver(request: Request, format: str, target: Path | None, force: bool) -> 
     if target:
         with progress_job() as request.job, new_file(target, overwrite=force) as file:
             count = write(request, format, file)
-        say(f"Wrote {count:,} {unit}{'s' * (count != 1)} to {target}.")
+        say(f"Wrote {counted(count, unit)} to {target}.")
+    elif format == "xlsx" and sys.stdout.isatty():
+        raise ThematicError("A workbook cannot be shown on a terminal. Name a file.")
     else:
         stream = _Cleaned if sys.stdout.isatty() else io.TextIOWrapper
         out = stream(sys.stdout.buffer, encoding="utf-8", errors="replace", newline="")
@@ -101,7 +104,7 @@ def deliver(request: Request, format: str, target: Path | None, force: bool) -> 
             out.detach()
     if unit == "PMID" and count < len(request.records):
         say(f"{len(request.records) - count:,} of the {len(request.records):,} records have no PMID.")
-    if not request.team and (others := request.reviewing.team.others) and format not in _NO_DECISIONS:
+    if not request.team and (others := request.seen.others) and format not in _NO_DECISIONS:
         say(f"Left out: the decisions of {', '.join(others)}. --team or --reviewer NAME exports them.")
     return count
 
