@@ -97,6 +97,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="keep built projects here, and use those that are there")
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has the slow peers")
     parser.add_argument("--write", type=Path, metavar="PAGE", help="put each table in its place on this page")
+    parser.add_argument("--records", type=int, metavar="N", help="the size of generated collections")
     arguments = parser.parse_args()
     groups = GROUPS | {"all": tuple(chain(*GROUPS.values()))}
     names = [name for given in arguments.names for name in groups.get(given, [given])]
@@ -110,7 +111,7 @@ def main() -> None:
             os.environ[f"XDG_{folder}_HOME"] = f"{scratch}/{folder.lower()}"
         kept = (arguments.keep or Path(scratch)).resolve()
         kept.mkdir(parents=True, exist_ok=True)
-        bench = Bench(arguments.data.resolve(), Path(scratch), kept, arguments.peer_python)
+        bench = Bench(arguments.data.resolve(), Path(scratch), kept, arguments.peer_python, arguments.records)
         print(f"{report.machine()} Load at the start: {os.getloadavg()[0]:.1f}.")
         if arguments.write:
             report.replace(arguments.write, "machine", [report.machine()])

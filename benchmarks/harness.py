@@ -1,6 +1,8 @@
 """What every benchmark is made of: its inputs, its clocks, and the rows that it yields."""
 
+import compileall
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -18,6 +20,7 @@ REPOSITORY = Path(__file__).parent.parent
 THEMATIC = str(Path(sys.executable).with_name("thematic"))
 # 64,000 records: the project on which the explorer and the commands are timed.
 LARGE = ("pubmed-30k", "ohsumed-34k")
+RELEASE = "01fec39"
 YES_OR_NO = "yes or no"
 
 
@@ -141,6 +144,19 @@ class Bench:
     scratch: Path
     kept: Path  # built projects and generated corpora, which a later run may use again
     peer_python: str = sys.executable
+    records: int | None = None  # of a generated collection, in place of a benchmark's own size
+
+    def released(self) -> dict[str, str]:
+        """An environment in which `thematic` is the last release, taken from this clone's history."""
+        source = self.kept / RELEASE
+        if not source.exists():
+            source.mkdir()
+            archive = subprocess.run(
+                ["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True, check=True
+            )
+            subprocess.run(["tar", "-x", "-C", source], input=archive.stdout, check=True)
+            compileall.compile_dir(source, quiet=2)
+        return os.environ | {"PYTHONPATH": str(source)}
 
     def corpus(self, name: str) -> Path:
         for path in sorted((self.data / "corpora").glob(f"{name}.*")):
