@@ -34,7 +34,7 @@ def forming(folder: Folder, staged: Path | None = None) -> Iterator["Former"]:
     with closing(folder.connect(RECORDS)) as db:
         db.all(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         if staged:
-            db.all("ATTACH ? AS staged", f"{staged.resolve().as_uri()}?mode=ro")
+            db.all("ATTACH ? AS staged", staged.resolve().as_uri())
         with db.transaction():
             yield Former(db)
             if db.connection.total_changes:
