@@ -172,12 +172,13 @@ def test_what_differs_is_said():
     ]
 
 
-def answers(*texts):
-    return [Record("", "What would you change?", text) for text in texts]
+def answers(*texts, numbered):
+    return [Record(str(n) if numbered else "", "What would you change?", t) for n, t in enumerate(texts, 1)]
 
 
-def test_respondents_who_say_the_same_stay_apart_and_come_only_once(empty):
-    north, south = (answers(*["Nothing"] * 30, last) for last in ("Parking", "Food"))
+@pytest.mark.parametrize("numbered", [True, False])
+def test_respondents_who_say_the_same_stay_apart_and_come_only_once(empty, numbered):
+    north, south = (answers(*["Nothing"] * 30, last, numbered=numbered) for last in ("Parking", "Food"))
     files = [(north, "north.csv"), (north, "north.csv"), (north, "a copy.csv"), (south, "south.csv")]
     assert [add(empty, *file).added for file in files] == [31, 0, 0, 31]
     assert waiting(empty) == []
