@@ -8,10 +8,9 @@ from benchmarks.explorer import on_themes
 from benchmarks.formats import WRITERS
 from benchmarks.harness import THEMATIC, Bench, Grid, compile_kernels, seconds, thematic
 from benchmarks.terminal import Probe, explorer
-from engine.export import export
+from engine.catalog import searching
 from engine.project import Project
 from engine.sources import read_records
-from engine.themes.recipe import Recipe
 
 SIZES = {"small": "reviews/Triptans", "large": "ohsumed-34k"}
 INTERFACES = ("Screen", "Command", "Python")
@@ -45,10 +44,10 @@ def _imports(bench: Bench, corpus: str) -> Times:
             return probe.first_frame(*until)
 
     def from_python(path: Path, build: bool) -> None:
-        project = Project.open(bench.new_path(), create=True)
-        project.importing.add([path])
-        if build:
-            project.building.build()
+        with Project.open(bench.new_path(), create=True) as project:
+            project.add(path)
+            if build:
+                project.build()
 
     times, records = {}, list(read_records(source := bench.corpus(corpus)))
     for name, write in WRITERS.items():
@@ -63,45 +62,46 @@ def _imports(bench: Bench, corpus: str) -> Times:
 
 
 def _features(project: Project, folder: Path) -> dict[str, Feature]:
-    first = project.catalog.theme(project.catalog.summaries()[0].id)
-    best, members = first.members[:1], first.members
-    [record] = project.records.ids(best)
+    catalog = project.snapshot.catalog
+    first = catalog.theme(catalog.summaries()[0].id)
+    members = catalog.corpus.ids(first.members)
+    record = members[0]
     return {
         "Search the records": Feature(
             ["f", QUERY, "enter"],
             ["documents", "--match", QUERY],
-            lambda: project.searching.select(match=QUERY),
+            lambda: project.search(QUERY),
         ),
         "Search the themes": Feature(
-            ["F", "pain", "enter"], ["themes", "--match", "pain"], lambda: project.searching.themes("pain")
+            ["F", "pain", "enter"], ["themes", "--match", "pain"], lambda: project.themes(match="pain")
         ),
         "Labels": Feature(
             ["]"],
             ["labels", first.id, "--focus", "drugs"],
-            lambda: project.labelling.theme_labels(first.id, "drugs"),
+            lambda: project.labels(first.id, "drugs"),
         ),
-        "Groups against foci": Feature(["1", "g", "2", "v"], ["matrix"], project.labelling.overview),
+        "Groups against foci": Feature(
+            ["1", "g", "2", "v"], ["matrix"], lambda: project.snapshot.labelling().overview()
+        ),
         "Why a record is here": Feature(
-            ["4", "w"], ["why", record, first.id], lambda: project.searching.why(int(best[0]), first.id)
+            ["4", "w"],
+            ["why", record, first.id],
+            lambda: searching.why(catalog, int(first.members[0]), first.id),
         ),
-        "Grow": Feature(
-            ["4", "s"], ["grow", "--doc", record], lambda: project.growing.grow(Recipe(documents=(record,)))
-        ),
-        "Steer": Feature(
-            ["+"], ["steer", first.id, "--widen"], lambda: project.growing.steer(first, widen=1)
-        ),
+        "Grow": Feature(["4", "s"], ["grow", "--doc", record], lambda: project.grow([record])),
+        "Steer": Feature(["+"], ["steer", first.id, "--widen"], lambda: project.steer(first.id, widen=1)),
         "Analyse a theme": Feature(
-            ["a"], ["analyse", "--theme", first.id], lambda: project.building.analyse(members, first.name)
+            ["a"], ["analyse", "--theme", first.id], lambda: project.analyse(members, first.name)
         ),
         "Review a record": Feature(
             ["r", "y"],
             ["review", "set", record, "include"],
-            lambda: project.reviewing.decide(best, "include"),
+            lambda: project.review([record], "include"),
         ),
         "Export all as RIS": Feature(
             ["e", "enter", "G", "enter", "ctrl+u", str(folder / "screen.ris"), "enter"],
             ["export", folder / "command.ris"],
-            lambda: export(project, folder / "python.ris", overwrite=True),
+            lambda: project.export(folder / "python.ris", overwrite=True),
         ),
     }
 

@@ -1,11 +1,14 @@
 """The default build of abstracts-15k, from the file until search and every focus are usable."""
 
+import os
+import tarfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from subprocess import run as run_process
 
 from benchmarks.harness import (
+    REPOSITORY,
     Bench,
     Row,
     Skipped,
@@ -18,9 +21,11 @@ from benchmarks.harness import (
     times_faster,
 )
 from benchmarks.score_themes import score
+from sample_data import SAMPLE
 
 TOPICS = 200
-_PEERS = {"kmeans": "sklearn", "lda": "tomotopy", "bertopic": "bertopic"}
+RELEASED = "01fec39"
+_PEERS = {"kmeans": "sklearn", "minibatch": "sklearn", "lda": "tomotopy", "bertopic": "bertopic"}
 
 
 def run_peer(bench: Bench, peer: str, corpus: str, topics: int) -> Usage:
@@ -53,7 +58,48 @@ def _beside(bench: Bench, peer: str, name: str, times: float) -> Iterator[Row]:
 
 
 def run(bench: Bench) -> Iterator[Row]:
+    corpus, script = bench.corpus("abstracts-15k"), Path(__file__).parent / "peers" / "topics.py"
+    compile_kernels(bench)
+    paths = []
+
+    def build() -> float:
+        paths.append(bench.new_path())
+        return thematic("build", corpus, "-p", paths[-1]).seconds
+
+    def search_and_label() -> float:
+        commands = (["documents", "--match", "renal failure"], ["labels", "T1", "--focus", "Diseases"])
+        return sum(thematic(*command, "-p", paths[-1]).seconds for command in commands)
+
+    def peer() -> float:
+        return process([bench.peer_python, script, "minibatch", corpus, TOPICS]).seconds
+
+    built, used, theirs = medians(build, search_and_label, peer, repeat=3)
+    beside = f"mini-batch k-means, {TOPICS} topics"
+    yield Row("Whole process", built, theirs, beside, target=times_faster(2.5))
+    yield Row(
+        "With two more commands, a search and labels", built + used, theirs, beside, target=times_faster(2.5)
+    )
+
+
+def kmeans(bench: Bench) -> Iterator[Row]:
+    """The default build of abstracts-15k, beside k-means."""
     yield from _beside(bench, "kmeans", "k-means", 2)
+
+
+def paper(bench: Bench) -> Iterator[Row]:
+    """The paper's preset on pubmed-30k, beside the last release."""
+    archive, corpus = bench.new_path("released.tar"), bench.corpus("pubmed-30k")
+    if run_process(["git", "-C", REPOSITORY, "archive", "-o", archive, RELEASED]).returncode:
+        raise Skipped(f"it needs commit {RELEASED}")
+    with tarfile.open(archive) as files:
+        files.extractall(archive.parent, filter="data")
+    seconds = []
+    for source in (REPOSITORY, archive.parent):
+        options = {"env": os.environ | {"PYTHONPATH": str(source)}}
+        for file in (SAMPLE, corpus):  # the first compiles the kernels
+            usage = thematic("build", file, "--preset", "paper", "-p", bench.new_path(), **options)
+        seconds.append(usage.seconds)
+    yield Row("Whole process", seconds[0], seconds[1], f"commit {RELEASED}", target=times_faster(2))
 
 
 def lda(bench: Bench) -> Iterator[Row]:

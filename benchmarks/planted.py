@@ -29,6 +29,7 @@ FIELD_SHARE, REPEATED_SHARE, PAIR_SHARE = 0.08, 0.36, 0.33
 PHRASES_PER_RECORD, PHRASES_PER_TITLE = 59, 5
 VOCABULARY, BATCH = 3_000_000, 10_000
 GOOD_F1 = 0.7
+SEED = 2002
 
 _COMMONEST = "the of and in to a with was were by is for that from on as or be are an this at not".split()  # noqa: SIM905
 _CONSONANTS = "bcdfghklmnprtvxz"
@@ -69,6 +70,10 @@ class Language:
         self._theme_word_shares = _zipf(WORDS_PER_THEME, 2, 0.8)
         sizes = np.cumsum(chance.lognormal(0, 0.6, THEMES))
         self._theme_shares = sizes / sizes[-1]
+
+    def branch(self, seed: int) -> None:
+        """Go on with other records in the same language."""
+        self._chance = np.random.default_rng(seed)
 
     def _draw(self, cumulative_shares: Array, shape: int | tuple[int, ...]) -> Array:
         return np.searchsorted(cumulative_shares, self._chance.random(shape))
@@ -127,7 +132,7 @@ class Language:
             yield title.capitalize(), abstract.replace(" .", "."), sorted(set(some) - {_NOTHING})
 
 
-def generate(count: int, seed: int = 2002) -> Iterator[tuple[str, str, list[int]]]:
+def generate(count: int, seed: int = SEED) -> Iterator[tuple[str, str, list[int]]]:
     return islice(chain.from_iterable(iter(Language(seed).batch, None)), count)
 
 
@@ -135,14 +140,21 @@ def _truth_path(corpus: Path) -> Path:
     return corpus.with_name(corpus.name.replace(".csv.gz", ".classes.json.gz"))
 
 
-def write(corpus: Path, count: int) -> None:
-    """The truth is written last, so a corpus that has it is whole."""
-    truth = {}
-    with gzip.open(corpus, "wt", compresslevel=1, encoding="utf-8", newline="") as file:
+def _write_rows(path: Path, rows: Iterable[tuple[int, tuple[str, str, list[int]]]]) -> dict[str, list[int]]:
+    """Returns the themes of each record."""
+    truth, draft = {}, path.with_suffix(".draft")
+    with gzip.open(draft, "wt", compresslevel=1, encoding="utf-8", newline="") as file:
         file.write("id,year,title,abstract\n")
-        for number, (title, abstract, themes) in enumerate(generate(count)):
+        for number, (title, abstract, themes) in rows:
             truth[f"p{number}"] = themes
             file.write(f'p{number},{1990 + number * 7 % 36},"{title}","{abstract}"\n')
+    draft.replace(path)
+    return truth
+
+
+def write(corpus: Path, count: int) -> None:
+    """The truth is written last, so a corpus that has it is whole."""
+    truth = _write_rows(corpus, enumerate(generate(count)))
     _truth_path(corpus).write_bytes(gzip.compress(json.dumps(truth).encode(), 1))
 
 
@@ -151,6 +163,23 @@ def ensure(folder: Path, count: int) -> Path:
     if not _truth_path(corpus).exists():
         write(corpus, count)
     return corpus
+
+
+def ensure_parts(folder: Path, count: int, parts: int) -> list[Path]:
+    """The same records in several files."""
+    paths = [folder / f"planted-{count}-{part}-of-{parts}.csv.gz" for part in range(1, parts + 1)]
+    if not paths[-1].exists():
+        rows = enumerate(generate(count))
+        for path in paths:
+            _write_rows(path, islice(rows, -(-count // parts)))
+    return paths
+
+
+def write_more(path: Path, count: int, first: int) -> None:
+    """Other records on the same themes, numbered from `first`."""
+    language = Language(SEED)
+    language.branch(first)
+    _write_rows(path, enumerate(islice(chain.from_iterable(iter(language.batch, None)), count), first))
 
 
 def _matrix(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:

@@ -1,26 +1,24 @@
-"""Theme discovery on two threads, on ohsumed-34k."""
+"""The whole build of a million records, from the file, on two threads and on one."""
 
+import shutil
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
-from benchmarks.harness import Bench, Row, Skipped, medians, thematic, times_faster
+from benchmarks import planted
+from benchmarks.harness import Bench, Row, Skipped, at_most, check, thematic, times_faster
+from benchmarks.million import build, project_of, size_of, warm_up
 from engine.jobs import usable_cores
-
-DISCOVERY = ("sampling", "seeds", "focusing", "merging", "selection", "members")
-
-
-def _discovery_seconds(project: Path, threads: int, preset: str) -> float:
-    report = thematic("build", "--threads", threads, "--preset", preset, "--json", "-p", project).json
-    return sum(stage["seconds"] for name, stage in report["stages"].items() if name in DISCOVERY)
 
 
 def run(bench: Bench) -> Iterator[Row]:
     if usable_cores() < 2:
         raise Skipped("it needs two cores")
-    project = bench.copy(bench.project("ohsumed-34k"))
-    for preset, runs in (("default", 3), ("paper", 1)):
-        two, one = medians(
-            *(partial(_discovery_seconds, project, threads, preset) for threads in (2, 1)), repeat=runs
-        )
-        yield Row(f"Discovery, {preset} preset", two, one, "one thread", target=times_faster(1.7))
+    records, path = size_of(bench), bench.new_path()
+    warm_up(bench)
+    one = thematic("build", planted.ensure(bench.kept, records), "--threads", 1, "-p", path)
+    two = build(bench, records, "--threads", 2)
+    yield Row(f"{records:,} records", two.seconds, one.seconds, "one thread", target=times_faster(1.8))
+    yield Row("Cores busy on two threads", two.cpu_seconds / two.seconds, unit="")
+    yield Row("Cores busy on one", one.cpu_seconds / one.seconds, unit="", target=at_most(1.05))
+    listed = (thematic("themes", "-p", each).output for each in (path, project_of(bench, records)))
+    yield check("The same themes", len(set(listed)) == 1)
+    shutil.rmtree(path)

@@ -37,6 +37,14 @@ def kmeans(texts: list[str], k: int) -> Topics:
     return np.eye(k)[model.labels_], top_words(model.cluster_centers_, names)
 
 
+def minibatch(texts: list[str], k: int) -> Topics:
+    from sklearn.cluster import MiniBatchKMeans
+
+    vectors, names = tfidf(texts)
+    model = MiniBatchKMeans(k, n_init=1, random_state=0, batch_size=2048).fit(vectors)
+    return np.eye(k)[model.labels_], top_words(model.cluster_centers_, names)
+
+
 def nmf(texts: list[str], k: int) -> Topics:
     from sklearn.decomposition import NMF
 
@@ -67,7 +75,7 @@ def bertopic(texts: list[str], k: int) -> Topics:
     return (topic_of[:, None] == found).astype(float), [[w for w, _ in model.get_topic(t)] for t in found]
 
 
-PEERS = {"kmeans": kmeans, "nmf": nmf, "lda": lda, "bertopic": bertopic}
+PEERS = {"kmeans": kmeans, "minibatch": minibatch, "nmf": nmf, "lda": lda, "bertopic": bertopic}
 
 
 def main() -> None:
