@@ -22,7 +22,7 @@ GROUPS = {
     "timed": (
         "seeds",
         "build",
-        "threads",
+        "build.paper",
         "explorer",
         "commands",
         "demo",
@@ -32,7 +32,16 @@ GROUPS = {
         "reading",
         "breadth",
     ),
-    "slow": ("million", "build.lda", "build.bertopic", "reading.growth"),
+    "slow": (
+        "million",
+        "threads",
+        "cluster",
+        "million.ten",
+        "build.kmeans",
+        "build.lda",
+        "build.bertopic",
+        "reading.growth",
+    ),
     # These hold on a busy machine too.
     "scores": (
         "quality",

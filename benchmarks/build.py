@@ -1,14 +1,12 @@
 """The default build of abstracts-15k, from the file until search and every focus are usable."""
 
-import os
-import tarfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from subprocess import run as run_process
 
 from benchmarks.harness import (
-    REPOSITORY,
+    RELEASE,
     Bench,
     Row,
     Skipped,
@@ -24,7 +22,6 @@ from benchmarks.score_themes import score
 from sample_data import SAMPLE
 
 TOPICS = 200
-RELEASED = "01fec39"
 _PEERS = {"kmeans": "sklearn", "minibatch": "sklearn", "lda": "tomotopy", "bertopic": "bertopic"}
 
 
@@ -88,25 +85,9 @@ def kmeans(bench: Bench) -> Iterator[Row]:
 
 def paper(bench: Bench) -> Iterator[Row]:
     """The paper's preset on pubmed-30k, beside the last release."""
-    archive, corpus = bench.new_path("released.tar"), bench.corpus("pubmed-30k")
-    if run_process(["git", "-C", REPOSITORY, "archive", "-o", archive, RELEASED]).returncode:
-        raise Skipped(f"it needs commit {RELEASED}")
-    with tarfile.open(archive) as files:
-        files.extractall(archive.parent, filter="data")
     seconds = []
-    for source in (REPOSITORY, archive.parent):
-        options = {"env": os.environ | {"PYTHONPATH": str(source)}}
-        for file in (SAMPLE, corpus):  # the first compiles the kernels
-            usage = thematic("build", file, "--preset", "paper", "-p", bench.new_path(), **options)
+    for environment in (None, bench.released()):
+        for file in (SAMPLE, bench.corpus("pubmed-30k")):  # the first compiles the kernels
+            usage = thematic("build", file, "--preset", "paper", "-p", bench.new_path(), env=environment)
         seconds.append(usage.seconds)
-    yield Row("Whole process", seconds[0], seconds[1], f"commit {RELEASED}", target=times_faster(2))
-
-
-def lda(bench: Bench) -> Iterator[Row]:
-    """The default build of abstracts-15k, beside LDA."""
-    yield from _beside(bench, "lda", "LDA", 20)
-
-
-def bertopic(bench: Bench) -> Iterator[Row]:
-    """The default build of abstracts-15k, beside BERTopic."""
-    yield from _beside(bench, "bertopic", "BERTopic", 60)
+    yield Row("Whole process", seconds[0], seconds[1], f"commit {RELEASE}", target=times_faster(2))
