@@ -19,6 +19,7 @@ class Judgement(NamedTuple):
     bulk: bool = False
     queued: bool = False  # the learning queue put the record up
     picked: bool = False  # it was not taken in turn from all that are unread, so it says nothing of those
+    imported: bool = False
     replaces: Sequence[str] = ()  # other keys of the record, under which it was spoken of before
     over: Sequence[float] | None = None  # the times of the notes that it replaces. None is all of them
     parts: int = 1  # how many whole records had been joined in the record
@@ -83,7 +84,8 @@ class Searched(Event, kind="review search"):
 def judgements_of(entry: Entry[Said]) -> list[Judgement]:
     is_old = entry.event.version == 1
     logged = {"uid": entry.uid, "author": entry.author, "is_old": is_old}
-    return [
-        Judgement(**{"time": entry.time, "picked": is_old and not stored.get("queued"), **stored, **logged})
-        for stored in entry.event.entries
-    ]
+    said = [Judgement(**{"time": entry.time, **stored, **logged}) for stored in entry.event.entries]
+    if not is_old:
+        return said
+    imported = entry.event.says.startswith("import ")  # format 1 kept neither this nor `picked`
+    return [each._replace(picked=not each.queued, imported=imported) for each in said]

@@ -109,6 +109,7 @@ def _take_decision(
             "bulk": said.bulk and not old.decision,
             "time": time,
             "picked": not time,
+            "imported": True,
         }
         (new[place],) = judgements(review, name, stage, [number], said.decision, **details)
 

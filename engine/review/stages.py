@@ -69,10 +69,8 @@ class Stage:
     def settlements(self) -> Array:
         """One that drops a record lapses if it is then joined to another that a reviewer has passed."""
         settled = self._settled.copy()
-        for number in np.flatnonzero(settled == Code.EXCLUDE).tolist():
-            if self._ledger.corpus.parts[number] > 1 and any(
-                passes(codes[number]) for codes in self.votes.values()
-            ):
+        for number in np.flatnonzero((settled == Code.EXCLUDE) & (self._ledger.corpus.parts > 1)).tolist():
+            if any(passes(codes[number]) for codes in self.votes.values()):
                 settlement = self._ledger.decisive(TEAM, self.name, number)
                 if (
                     settlement

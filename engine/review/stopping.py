@@ -24,6 +24,11 @@ class StoppingTest(NamedTuple):
     def reached(self) -> bool:
         return self.p < 1 - CONFIDENCE and self.found > 0
 
+    @property
+    def p_text(self) -> str:
+        """Rounded down, so that one just under the limit does not read as the limit."""
+        return "p < 0.001" if self.p < 0.001 else f"p = {floor(self.p * 1000) / 1000:.3f}"
+
     def as_json(self) -> dict[str, object]:
         return {**self._asdict(), "reached": self.reached, "statement": self.statement()}
 
@@ -32,9 +37,8 @@ class StoppingTest(NamedTuple):
             return "Every record has been read."
         if not self.found:
             return "The stopping test needs an include."
-        p = "p < 0.001" if self.p < 0.001 else f"p = {floor(self.p * 1000) / 1000:.3f}"
         claim = f"{TARGET_RECALL:.0%} recall at {CONFIDENCE:.0%} confidence"
-        after = f"after {self.read:,} of {self.total:,} records ({p})"
+        after = f"after {self.read:,} of {self.total:,} records ({self.p_text})"
         return f"The stopping test {'shows' if self.reached else 'does not yet show'} {claim}, {after}."
 
 

@@ -3,8 +3,8 @@
 from rich.text import Text
 
 from engine.arrays import Numbers
-from engine.project import Project
 from engine.review.decisions import ABSTRACT, STAGES, TEAM, Code, Remarks, Verdict
+from engine.review.seen import Seen
 from thematic_tui.colours import style, styled
 from thematic_tui.text import clean
 
@@ -16,6 +16,8 @@ LOOKS = {
     Code.DUPLICATE: ("=", "quiet"),
     Code.BULK: ("×", "quiet"),
     Code.CONFLICT: ("!", "error"),
+    Code.NOT_RETRIEVED: ("∅", "warning"),
+    Code.WITHHELD: (" ", "quiet"),
 }
 
 
@@ -33,9 +35,9 @@ def percent(part: int, whole: int) -> str:
     return f"{min(max(round(100 * part / max(whole, 1)), part > 0), 100 - (part < whole))}%"
 
 
-def progress_cell(project: Project, numbers: Numbers) -> Text:
-    """The share of the records that is decided, and the share of those that is included."""
-    decided, included = project.reviewing.progress(numbers)
+def progress_cell(seen: Seen, numbers: Numbers) -> Text:
+    """On title and abstract: the share of the records that is decided, and the share of those that is included."""
+    decided, included = seen.progress(numbers)
     if not decided:
         return Text()
     done = "all" if decided == len(numbers) else percent(decided, len(numbers))
@@ -44,23 +46,25 @@ def progress_cell(project: Project, numbers: Numbers) -> Text:
     )
 
 
-def remarks_text(project: Project, number: int) -> Text:
+def remarks_text(seen: Seen, number: int) -> Text:
     """The decisions, tags and notes on a record that this reviewer may see."""
-    return said_text(project.reviewing.team.visible(number), project.reviewing.reviewer)
+    return said_text(seen.remarks(number), seen.reviewer)
 
 
 def said_text(said: dict[str, Remarks], me: str | None = None) -> Text:
     lines = []
     for name, remarks in said.items():
-        parts = [
-            Text.assemble(
-                verdict_text(verdict), styled(f" · {STAGES[stage].lower()}" * (stage != ABSTRACT), "quiet")
-            )
-            for stage, verdict in remarks.verdicts.items()
-        ]
+        parts = [_at_stage(stage, verdict) for stage, verdict in remarks.verdicts.items()]
         parts += [styled(f"#{tag}", "accent") for tag in remarks.tags]
         if remarks.note:
             parts.append(Text.assemble(styled("Note: ", "quiet"), clean(remarks.note)))
         who = "" if name == me else "Settled: " if name == TEAM else f"{name}: "
         lines.append(Text.assemble(Text(clean(who), style("heading")), Text("  ").join(parts)))
     return Text("\n").join(lines)
+
+
+def _at_stage(stage: str, verdict: Verdict) -> Text:
+    details = [] if stage == ABSTRACT else [STAGES[stage].lower()]
+    if verdict.by:
+        details.append(f"by {verdict.by}")
+    return verdict_text(verdict) + styled("".join(f" · {detail}" for detail in details), "quiet")

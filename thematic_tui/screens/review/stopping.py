@@ -1,4 +1,4 @@
-"""When to stop: the recall curve, and the random sample that bounds what was missed."""
+"""When to stop: the recall curve, the stopping test, and the random sample that bounds what was missed."""
 
 import numpy as np
 from rich.text import Text
@@ -7,7 +7,9 @@ from textual.app import ComposeResult
 from engine.arrays import Array
 from engine.errors import ThematicError
 from engine.project import Project
-from engine.review.decisions import STAGES
+from engine.review import progress
+from engine.review.decisions import ABSTRACT, STAGES
+from engine.review.sitting import sample_theme
 from engine.review.stopping import CONFIDENCE, TARGET_RECALL, pace
 from engine.themes.model import Theme
 from thematic_tui.colours import styled
@@ -17,10 +19,7 @@ from thematic_tui.widgets.canvas import Line, Pane, segments
 from thematic_tui.widgets.text_view import TextView
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_NO_SAMPLE = (
-    "A flat curve suggests that few includes are left, but proves nothing. Nor does a theme's cutoff. "
-    "A random sample of the unread records gives a bound. {stopping.sample} draws one."
-)
+_NO_SAMPLE = "For a bound that assumes nothing of the order, {stopping.sample} draws a random sample of the unread."
 
 
 class Curve(Pane, can_focus=False):
@@ -54,14 +53,20 @@ class StoppingScreen(BaseScreen[Theme]):
 # The recall curve
 Includes found, against records read, in the order in which you read them. Bulk exclusions are not on it.
 
+# The stopping test
+Callaghan and Müller-Hansen's test asks whether your latest records held too few includes for recall to be \
+under {TARGET_RECALL:.0%}. It counts maybes as includes, and bulk exclusions as unread. Only records that you \
+screened in turn from all records count as the latest, since those of one theme say nothing of the rest.
+
 # The random sample
 It is drawn once from all that you have not read, bulk exclusions too, and never changes. When all of it is \
 screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence, on those left outside it."""
 
     def __init__(self, project: Project, stage: str) -> None:
         super().__init__()
-        self._tracking, self._stage = project.reviewing.tracking, stage
-        self._found = self._tracking.curve(stage)
+        self._project, self._seen, self._stage = project, project.snapshot.seen, stage
+        self._found = progress.curve(self._seen, stage)
+        self._sample = progress.samples(self._seen).get(self._seen.reviewer)
         self.view = TextView("When to stop")
         self.view.note = with_keys("{screen.back} goes back")
 
@@ -70,18 +75,19 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
         yield self.view
 
     def on_mount(self) -> None:
-        counts = self._tracking.counts(self._stage)
+        counts = self._seen.counts(self._stage)
         listed = ", ".join(
-            f"{counts[name]:,} {name}" for name in counts if counts[name] and name != "records"
+            f"{counts[name]:,} {name.replace('_', ' ')}" for name in counts if counts[name] and name != "records"
         )
-        sample = self._tracking.sample()
-        bound = sample.statement() if sample else with_keys(_NO_SAMPLE)
-        self.view.show(Text(f"{counts['records']:,} records: {listed}.\n{pace(self._found)}\n\n{bound}"))
+        lines = [f"{STAGES[self._stage]}, {counts['records']:,} records: {listed}.", pace(self._found)]
+        if self._stage == ABSTRACT:
+            bound = self._sample.statement() if self._sample else with_keys(_NO_SAMPLE)
+            lines += ["", progress.stopping(self._seen).statement(), "", bound]
+        self.view.show(Text("\n".join(lines)))
 
     def action_sample(self) -> None:
-        sample = self._tracking.sample()
-        if sample and not sample.complete:
-            self.dismiss(self._tracking.sample_theme())
+        if self._sample and not self._sample.complete:
+            self.dismiss(sample_theme(self._seen))
         else:
             self.action_draw()
 
@@ -89,10 +95,9 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
         def draw(text: str) -> None:
             if not (digits := text.replace(",", "")).isdecimal():
                 raise ThematicError(f"'{text}' is not a number of records.")
-            self._tracking.draw_sample(int(digits))
-            self.dismiss(self._tracking.sample_theme())
+            self.dismiss(sample_theme(self._project.apply(progress.draw_sample(self._seen, int(digits))).seen))
 
-        size = self._tracking.suggested_size()
+        size = progress.suggested_size(self._seen)
         hint = (
             f"If a sample of {size:,} holds no include, recall is at least {TARGET_RECALL:.0%}. "
             "A smaller one gives a looser bound. Once drawn, it cannot be changed."

@@ -1,0 +1,1 @@
+"""Screening, and the screens and boxes that open from it."""

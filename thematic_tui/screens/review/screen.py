@@ -1,0 +1,287 @@
+"""Screening: one record at a time, and one key for each decision."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from engine.arrays import Numbers
+from engine.catalog.naming import ALL
+from engine.jobs import Job
+from engine.project import Project
+from engine.review import deciding
+from engine.review.decisions import ABSTRACT, EXCLUDE, FULL_TEXT, STAGES, Code, parse_list
+from engine.review.learning import rank
+from engine.review.progress import stopping
+from engine.review.protocol import amend, own_words
+from engine.review.stopping import StoppingTest
+from engine.themes.model import Theme
+from thematic_tui.colours import styled
+from thematic_tui.keys import bindings, key_for, with_keys
+from thematic_tui.screens.review import dialogs, full_texts, protocol
+from thematic_tui.screens.review.base import SittingScreen, choose_reason
+from thematic_tui.screens.review.panes import RecordPane, SidePane, tally
+from thematic_tui.widgets.bars import Bar
+
+_WIDE = 110  # columns from which the side pane shows
+_DRAWING_SECONDS = 0.05  # background work leaves the interpreter to the screen for this long after a key
+_HINT = "{review.reason_1}-{review.reason_9} exclude with a reason; {review.choose_reason} lists them."
+
+
+class ReviewScreen(SittingScreen):
+    BINDINGS = bindings("review")
+    HELP = """\
+# Screening
+Each key is saved before the next record shows, so a dropped link loses nothing. A decision belongs to the \
+record, to you and to the stage, and shows in every theme that holds the record.
+
+# Order
+The pilot comes first, and records that already have their votes last. Theme order goes from the most typical \
+record to the least. The learning queue puts first what is most like your includes.
+
+# Stages
+A record goes on to the full text when it has its votes, and each is an include or a maybe.
+
+# Marks in the text
+The theme's terms are bold, the focus's labels are underlined, and your own words are reversed. The protocol's \
+words are green if they speak for a record, and red and struck out if against."""
+
+    def __init__(self, project: Project, theme: Theme, focus: str = "", at: int | None = None) -> None:
+        super().__init__(project, theme, at)
+        self.bar, self.side, self.reader = Bar(), SidePane(), RecordPane(focus)
+        self._last = Text()
+        self._test: StoppingTest | None = None
+        self._looking = self._stale = False
+
+    def body(self) -> ComposeResult:
+        yield self.bar
+        yield Horizontal(self.reader, self.side)
+
+    def on_mount(self) -> None:
+        self.side.display = self.app.size.width >= _WIDE
+        self.reader.focus()
+        self.changed()
+        prepare = partial(self.reader.prepare, self.project.snapshot.catalog)
+        self.run_job("Labels", prepare, lambda _: self.show(keep=True), lane="marks", quiet=True)
+        if self.seen.others and not self.project.named and self.seen.reviewer not in self.seen.reviewers:
+            self.action_reviewer()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.side.display = event.size.width >= _WIDE
+
+    def changed(self, last: Text | None = None, *, keep: bool = False) -> None:
+        self._last = self._last if last is None else last
+        self.show(keep=keep)
+        self._look_ahead()
+
+    def show(self, *, keep: bool = False) -> None:
+        sitting, seen = self.sitting, self.seen
+        counts = np.bincount(sitting.codes(), minlength=len(Code)).tolist()
+        test = self._test if sitting.stage == ABSTRACT else None
+        where = f" · {STAGES[sitting.stage]} · {seen.reviewer}"
+        self.bar.show(styled(f" {sitting.theme.name}", "title") + styled(where, "quiet"), tally(counts, test))
+        self.side.show(sitting.stage, counts, seen.protocol.reasons, test)
+        self.reader.show_sitting(sitting, keep=keep)
+        parts = (styled(str(seen.waiting()), "accent"), self._last or styled(with_keys(_HINT), "quiet"))
+        self.set_status(Text("  ").join(filter(None, parts)))
+
+    def action_decide(self, decision: str) -> None:
+        if decision == EXCLUDE:
+            self.exclude()
+        else:
+            self.decide(decision)
+
+    def action_reason(self, digit: int) -> None:
+        reasons = self.seen.protocol.reasons
+        if digit > len(reasons):
+            self.say(f"There is no reason {digit}. {key_for('review.choose_reason')} lists them.", error=True)
+        else:
+            self.exclude(reasons[digit - 1])
+
+    def action_choose_reason(self) -> None:
+        choose_reason(self, self.seen, self.exclude, ("  Edit this list…", partial(protocol.edit, self, "reasons")))
+
+    def action_clear(self) -> None:
+        self._remark(self.sitting.require_current(), decision="")
+
+    def action_note(self) -> None:
+        number = self.sitting.require_current()
+        note = self.review.ledger.remarks(self.seen.reviewer, number).note
+        self.ask("Note", lambda text: self._remark(number, note=text), value=note)
+
+    def action_tag(self) -> None:
+        number = self.sitting.require_current()
+        tags = ", ".join(self.review.ledger.remarks(self.seen.reviewer, number).tags)
+        hint = "Commas between tags. One such as design=trial makes a column."
+        self.ask("Tags", lambda text: self._remark(number, tags=parse_list(text)), value=tags, hint=hint)
+
+    def action_undo(self) -> None:
+        if not (step := deciding.undo(self.review, self.seen.reviewer)):
+            self.say("Nothing to undo.")
+            return
+        self.sitting.seen = self.project.apply(step.event).seen
+        self.sitting.return_to(step.number)
+        self.moved(styled(f"Undone: {step.says}", "heading"))
+
+    def action_redo(self) -> None:
+        if not (step := deciding.redo(self.review, self.seen.reviewer)):
+            self.say("Nothing to redo.")
+            return
+        self.sitting.seen = self.project.apply(step.event).seen
+        self.sitting.move_on()
+        self.moved(styled(f"Redone: {step.says}", "heading"))
+
+    def action_skip(self) -> None:
+        before, self.sitting.seen = self.sitting.current, self.project.refresh().seen
+        self.sitting.skip()
+        self.moved()
+        if self.sitting.current == before:
+            self.say("No other record is waiting.")
+
+    def action_previous(self) -> None:
+        if not self.sitting.back():
+            self.say("No record came before this one.")
+        self.moved()
+
+    def action_order(self) -> None:
+        self.sitting.set_learning(not self.sitting.learning)
+        self.moved(keep=True)
+
+    def action_stage(self) -> None:
+        self.sitting.seen = self.project.refresh().seen
+        self.sitting.set_stage(FULL_TEXT if self.sitting.stage == ABSTRACT else ABSTRACT)
+        self.moved(Text())
+
+    def action_words(self) -> None:
+        def keep(text: str) -> None:
+            self.apply(own_words(self.seen.reviewer, parse_list(text)))
+
+        self.ask("Your words to mark", keep, value=", ".join(self.seen.words), hint=protocol.WORDS_HINT)
+
+    def action_focus(self, step: int) -> None:  # type: ignore[override]
+        self.reader.switch_focus(step)
+        self.show(keep=True)
+
+    def action_criteria(self) -> None:
+        protocol.show(self)
+
+    def action_protocol(self) -> None:
+        protocol.choose_part(self)
+
+    def action_searches(self) -> None:
+        protocol.describe_search(self)
+
+    def action_open_text(self) -> None:
+        full_texts.open_text(self)
+
+    def action_attach(self) -> None:
+        full_texts.attach(self)
+
+    def action_link(self) -> None:
+        full_texts.link(self)
+
+    def action_team_texts(self) -> None:
+        full_texts.open_abstracts(self)
+
+    def action_bulk(self) -> None:
+        dialogs.exclude_in_bulk(self)
+
+    def action_list(self) -> None:
+        dialogs.list_records(self)
+
+    def action_second_votes(self) -> None:
+        dialogs.screen_second_votes(self)
+
+    def action_reviewer(self) -> None:
+        dialogs.choose_reviewer(self)
+
+    def action_account(self) -> None:
+        dialogs.show_account(self)
+
+    def action_progress(self) -> None:
+        from thematic_tui.screens.review.stopping import StoppingScreen
+
+        self.open(StoppingScreen(self.project, self.sitting.stage), self.switch_to)
+
+    def action_conflicts(self) -> None:
+        from thematic_tui.screens.review.conflicts import ConflictsScreen
+
+        if len(self.project.refresh().seen.reviewers) < 2:
+            self.say(with_keys("Conflicts need two reviewers. {review.reviewer} changes who is reviewing."))
+        else:
+            self.open(ConflictsScreen(self.project), lambda _: self._returned())
+
+    def action_export(self) -> None:
+        from thematic_tui.screens.export import open_export
+
+        catalog = self.project.snapshot.catalog
+        open_export(self, self.project, self.sitting.theme, catalog, focus=self.reader.focus_name)
+
+    def commands(self) -> list[tuple[str, Callable[[], object]]]:
+        blind = self.seen.protocol.blind
+        blinding = f"{'Show reviewers' if blind else 'Hide from reviewers'} each other's decisions"
+        return [
+            ("Review all records", lambda: self.switch_to(self.project.snapshot.catalog.theme(ALL))),
+            ("Edit the reasons for exclusion", partial(protocol.edit, self, "reasons")),
+            ("Begin an update of the review", partial(protocol.begin_update, self)),
+            (blinding, lambda: self.apply(*amend(blind=not blind))),
+        ]
+
+    def go_back(self) -> None:
+        self.action_leave()
+
+    def action_leave(self) -> None:
+        self.close()
+        self.dismiss(True)
+
+    def _returned(self) -> None:
+        self.sitting.seen = self.project.snapshot.seen
+        if self.sitting.current is None:
+            self.sitting.move_on()
+        self.moved(keep=True)
+
+    def _remark(
+        self, number: int, decision: str | None = None, note: str | None = None, tags: list[str] | None = None
+    ) -> None:
+        event = deciding.remark(
+            self.review, self.seen.reviewer, [number], decision=decision, stage=self.sitting.stage, note=note, tags=tags
+        )
+        self.apply(event, says=event.says)
+
+    def _look_ahead(self) -> None:
+        """Retrain the queue and run the stopping test, one round at a time."""
+        self._stale = self._looking
+        if self._looking:
+            return
+        sitting, self._looking = self.sitting, True
+        seen, stage, pool, learning = sitting.seen, sitting.stage, sitting.pool, sitting.learning
+
+        def work(_job: Job) -> tuple[Numbers | None, StoppingTest]:
+            try:
+                time.sleep(_DRAWING_SECONDS)
+                return rank(seen, pool, stage) if learning else None, stopping(seen)
+            finally:
+                self._looking = False
+
+        def done(results: tuple[Numbers | None, StoppingTest]) -> None:
+            if sitting is self.sitting and stage == sitting.stage:
+                was_waiting, sitting.ranking = sitting.awaits_ranking, results[0]
+                self._take_test(results[1])
+                if was_waiting:
+                    sitting.move_on()
+                self.show(keep=not was_waiting)
+                self.reader.prepare_next(sitting)
+            if self._stale:
+                self._look_ahead()
+
+        self.run_job("Learning", work, done, lane="queue", quiet=True)
+
+    def _take_test(self, test: StoppingTest) -> None:
+        if self._test and not self._test.reached and test.reached and test.read < test.total:
+            self.say(test.statement())
+        self._test = test
