@@ -1,7 +1,7 @@
 """The methods of the review, in paragraphs for a journal. Each says only what the log shows."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,8 +11,10 @@ from engine.review.prisma import Prisma, prisma
 from engine.review.progress import agreements, samples, stopping
 from engine.review.searches import OTHER, Search
 from engine.review.seen import Seen
+from engine.review.stopping import CLAIM
+from engine.review.events import Judgement
 
-_NOUNS = {ABSTRACT: "record", FULL_TEXT: "report"}
+_WORDING = {ABSTRACT: ("record", "on title and abstract"), FULL_TEXT: ("report", "in full text")}
 
 
 def methods(seen: Seen) -> list[str]:
@@ -59,45 +61,38 @@ def _criteria(seen: Seen) -> list[str]:
 
 def _abstracts(seen: Seen, flows: Prisma) -> list[str]:
     votes, whole = seen.stages[ABSTRACT], flows.whole
-    among = np.concatenate([whole.boxes[name] for name in ("to_screen", "bulk_excluded")])
-    sentences = _readers(seen, ABSTRACT, among, "On title and abstract")
+    among = np.concatenate([whole.boxes[name] for name in ("to_screen", "bulk_excluded", "duplicates_marked")])
+    sentences = _readers(seen, ABSTRACT, among)
     if piloted := int((_times_read(seen, ABSTRACT, np.intersect1d(votes.pilot, among)) > 1).sum()):
-        sentences.append(f"Those include a pilot of {counted(piloted, 'record')}.")
-    judgements = (
-        each for number in among[votes.cast[among] > 0].tolist() for each in votes.judgements(number).values()
-    )
-    if any(each.queued for each in judgements):
+        sentences.append(f"We began with a pilot of {counted(piloted, 'record')}.")
+    if any(each.queued for each in _judgements(seen, ABSTRACT, among)):
         sentences.append(
             "An active-learning ranker (kernel ridge regression on the records' text) put likely "
             "includes first, and made no decision itself."
         )
     if whole.bulk_excluded:
-        sentences.append(
-            f"We excluded {counted(whole.bulk_excluded, 'record')} unread, as members of off-topic themes."
-        )
+        sentences.append(f"We excluded {counted(whole.bulk_excluded, 'record')} unread, as members of off-topic themes.")
+    if lacking := int((votes.cast[whole.boxes["unscreened"]] > 0).sum()):
+        sentences.append(f"Still without a second vote, and counted as not screened: {counted(lacking, 'record')}.")
     return sentences + _differences(seen, ABSTRACT, among)
 
 
 def _stopping(seen: Seen) -> list[str]:
-    test = stopping(seen, together=True)
-    if test.read == test.total:
+    test, votes = stopping(seen, together=True), seen.stages[ABSTRACT].votes.values()
+    heard = np.logical_or.reduce([was_read(codes) | (codes == Code.WITHHELD) for codes in votes])
+    # A record that went straight to the full text, or that the team settled, was not passed over.
+    if not (unread := int((seen.corpus.live & ~heard & ~was_read(seen.passed)).sum())):
         return []
-    sentences = []
-    withheld = np.logical_or.reduce(
-        [codes == Code.WITHHELD for codes in seen.stages[ABSTRACT].votes.values()]
-    )
-    if unread := test.total - test.read - int(withheld.sum()):
-        sentences.append(f"Nobody read {counted(unread, 'record')} of the {test.total:,}.")
+    sentences = [f"Nobody read {unread:,} of the {counted(test.total, 'record')}."]
     if test.reached:
         sentences.append(
-            test.statement().replace(
-                "The stopping test shows", "The test of Callaghan and Müller-Hansen (2020) showed"
-            )
+            f"After {test.read:,} had been read, the test of Callaghan and Müller-Hansen (2020) showed {CLAIM} "
+            f"({test.p_text})."
         )
     bounds = {name: sample for name, sample in samples(seen).items() if sample.complete}
     sentences += [f"{name} screened a sample. {sample.statement()}" for name, sample in bounds.items()]
     if not test.reached and not bounds:
-        sentences.append("No stopping test was passed, so no level of recall is claimed.")
+        sentences.append("No stopping test was passed, so no bound on recall is claimed.")
     return sentences
 
 
@@ -109,7 +104,7 @@ def _full_texts(seen: Seen, flows: Prisma) -> list[str]:
     if whole.not_retrieved:
         sentences.append(f"We could not retrieve {whole.not_retrieved:,}.")
     among = np.setdiff1d(whole.boxes["sought"], whole.boxes["not_retrieved"])
-    sentences += _readers(seen, FULL_TEXT, among, "In full text") + _differences(seen, FULL_TEXT, among)
+    sentences += _readers(seen, FULL_TEXT, among) + _differences(seen, FULL_TEXT, among)
     if whole.full_text_waiting:
         sentences.append(f"Still to be decided: {counted(whole.full_text_waiting, 'report')}.")
     studies = counted(
@@ -122,30 +117,39 @@ def _full_texts(seen: Seen, flows: Prisma) -> list[str]:
     return sentences
 
 
-def _readers(seen: Seen, stage: str, among: Array, lead: str) -> list[str]:
+def _readers(seen: Seen, stage: str, among: Array) -> list[str]:
     """Who read how many, and how many were read twice."""
-    times, noun = _times_read(seen, stage, among), _NOUNS[stage]
+    times, (noun, how) = _times_read(seen, stage, among), _WORDING[stage]
     read = {name: int(was_read(codes[among]).sum()) for name, codes in seen.stages[stage].votes.items()}
-    names = [name for name in read if read[name]]
-    once, twice = int((times == 1).sum()), int((times > 1).sum())
-    if len(names) < 2:
-        return [f"{lead}, one reviewer ({name}) screened {counted(once, noun)}." for name in names]
-    manner = ", independently and blind to each other's decisions" if seen.was_blind(stage) else ""
-    ways = [f"{counted(once, noun)} by one reviewer alone"] if once else []
+    names, once, twice = [name for name in read if read[name]], int((times == 1).sum()), int((times > 1).sum())
+    imported = sum(each.imported for each in _judgements(seen, stage, among))
+    sentences = []
     if twice:
-        ways.insert(
-            0, f"{counted(twice, noun)} by {'two' if times.max() == 2 else 'two or more'} reviewers{manner}"
-        )
-    shares = ", ".join(f"{name} read {read[name]:,}" for name in names)
-    return [f"{lead}, we had {', and '.join(ways).replace(' by ', ' screened by ', 1)} ({shares})."]
+        who = "Two reviewers" if times.max() == 2 else "Two or more reviewers"
+        # How another tool's decisions were made is not known here.
+        manner = ", blind to each other's decisions" if seen.was_blind(stage) and not imported else ""
+        sentences.append(f"{who} each screened {counted(twice, noun)} {how}{manner}.")
+    if once:
+        who = f"One reviewer ({names[0]})" if len(names) == 1 else "One reviewer alone"
+        sentences.append(f"{who} screened {f'{once:,} more' if twice else f'{counted(once, noun)} {how}'}.")
+    if len(names) > 1:
+        sentences.append(f"In all, {_listed([f'{name} read {read[name]:,}' for name in names])}.")
+    if imported:
+        sentences.append(f"We imported {counted(imported, 'decision')} from files.")
+    return sentences
+
+
+def _judgements(seen: Seen, stage: str, among: Array) -> Iterator[Judgement]:
+    votes = seen.stages[stage]
+    for number in among[_times_read(seen, stage, among) > 0].tolist():
+        yield from votes.judgements(number).values()
 
 
 def _differences(seen: Seen, stage: str, among: Array) -> list[str]:
-    sentences = [
-        f"{' and '.join(pair.reviewers)} {str(pair.agreement).replace(', kappa', ' (Cohen’s kappa')})."
-        for pair in agreements(seen, among)
-        if pair.stage == stage
-    ]
+    sentences = []
+    for _, names, (records, agreed, kappa) in (pair for pair in agreements(seen, among) if pair.stage == stage):
+        measure = "" if kappa is None else f" (Cohen's kappa {kappa:.2f})"
+        sentences.append(f"{' and '.join(names)} agreed on {agreed:,} of {records:,}{measure}.")
     conflicts = np.intersect1d(seen.conflicts(stage, settled=True), among).tolist()
     settlers = [by for number in conflicts if (by := seen.stages[stage].settlement(number).by)]
     if settlers:

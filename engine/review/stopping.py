@@ -12,6 +12,7 @@ from engine.arrays import Array
 
 CONFIDENCE = 0.95
 TARGET_RECALL = 0.95
+CLAIM = f"{TARGET_RECALL:.0%} recall at {CONFIDENCE:.0%} confidence"
 
 
 class StoppingTest(NamedTuple):
@@ -37,9 +38,8 @@ class StoppingTest(NamedTuple):
             return "Every record has been read."
         if not self.found:
             return "The stopping test needs an include."
-        claim = f"{TARGET_RECALL:.0%} recall at {CONFIDENCE:.0%} confidence"
         after = f"after {self.read:,} of {self.total:,} records ({self.p_text})"
-        return f"The stopping test {'shows' if self.reached else 'does not yet show'} {claim}, {after}."
+        return f"The stopping test {'shows' if self.reached else 'does not yet show'} {CLAIM}, {after}."
 
 
 class Sample(NamedTuple):

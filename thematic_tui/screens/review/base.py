@@ -49,7 +49,16 @@ class SittingScreen(BaseScreen[bool]):
         """The decision and the move to the next record are one commit."""
         sitting = self.sitting
         number, following = sitting.require_current(), sitting.upcoming()
-        event = deciding.remark(self.review, self.seen.reviewer, [number], decision=decision, reason=reason, stage=sitting.stage, queued=sitting.is_ranked, picked=sitting.is_picked)
+        event = deciding.remark(
+            self.review,
+            self.seen.reviewer,
+            [number],
+            decision=decision,
+            reason=reason,
+            stage=sitting.stage,
+            queued=sitting.is_ranked,
+            picked=sitting.is_picked,
+        )
         sitting.seen = self.project.apply(event, places=sitting.places(following)).seen
         sitting.move(following)
         verdict = self.seen.remarks(number)[self.seen.reviewer].verdicts[sitting.stage]

@@ -32,7 +32,7 @@ class ConflictsScreen(BaseScreen[bool]):
     HELP = """\
 # Conflicts
 Reviewers decided these records differently, or excluded a full text for different reasons. A settlement is \
-the team's decision, made in your name, and is what the PRISMA counts use. Each reviewer's own stays on record.
+the team's decision, made in your name, and is what the PRISMA counts use. Each reviewer's own vote stays.
 
 # Kappa
 Cohen's kappa is agreement beyond chance, over the records that both read: 1 is perfect and 0 is chance. \
@@ -54,11 +54,21 @@ Settling does not change it."""
         yield self.reader
 
     def on_mount(self) -> None:
-        columns = [Column("", 1), Column("title", share=2), Column("reviewers"), Column("stage", 18, needs=100)]
-        conflicts = [Conflict(n, stage) for stage in STAGES for n in self._seen.conflicts(stage, settled=True).tolist()]
+        columns = [
+            Column("", 1),
+            Column("title", share=2),
+            Column("reviewers"),
+            Column("stage", 18, needs=100),
+        ]
+        conflicts = [
+            Conflict(n, stage) for stage in STAGES for n in self._seen.conflicts(stage, settled=True).tolist()
+        ]
         at = next((at for at, conflict in enumerate(conflicts) if not self._settled(conflict)), None)
         self.table.show(Rows(columns, conflicts, self._cells, empty="The reviewers do not differ."), at=at)
-        kappas = (f"{' and '.join(names)}, {STAGES[stage].lower()}: {found}" for stage, names, found in agreements(self._seen))
+        kappas = (
+            f"{' and '.join(names)}, {STAGES[stage].lower()}: {found}"
+            for stage, names, found in agreements(self._seen)
+        )
         self.set_status(styled(" · ".join(kappas), "quiet"))
         self._changed()
 
@@ -68,7 +78,9 @@ Settling does not change it."""
         settle = partial(self._settle, conflict, decision)
         if decision == EXCLUDE and conflict.stage == FULL_TEXT:
             given = self._seen.stages[FULL_TEXT].judgements(conflict.number).items()
-            choose_reason(self, self._seen, settle, given={name: each.reason for name, each in given if each.reason})
+            choose_reason(
+                self, self._seen, settle, given={name: each.reason for name, each in given if each.reason}
+            )
         else:
             settle("")
 
@@ -77,7 +89,9 @@ Settling does not change it."""
             self._project.apply(step.event)
         self.say(f"Undone: {step.says}" if step else "Nothing to undo.")
         rows = self.table.rows.values
-        self.table.rearrange(next((at for at, c in enumerate(rows) if step and c.number == step.number), None))
+        self.table.rearrange(
+            next((at for at, c in enumerate(rows) if step and c.number == step.number), None)
+        )
         self._changed()
 
     def go_back(self) -> None:
@@ -88,7 +102,9 @@ Settling does not change it."""
 
     def _settle(self, conflict: Conflict, decision: str, reason: str) -> None:
         now = self._project.snapshot
-        self._project.apply(deciding.settle(now.review, now.reviewer, [conflict.number], decision, reason, conflict.stage))
+        self._project.apply(
+            deciding.settle(now.review, now.reviewer, [conflict.number], decision, reason, conflict.stage)
+        )
         self.table.move_to(self.table.cursor + 1)
         self._changed()
 

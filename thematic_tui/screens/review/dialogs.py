@@ -88,13 +88,20 @@ class _DecisionRows(Rows[int]):
     slow = True
 
     def __init__(self, sitting: Sitting) -> None:
-        self._seen, self._stage, self._pool, self._codes = sitting.seen, sitting.stage, sitting.pool, sitting.codes()
+        self._seen, self._stage, self._pool, self._codes = (
+            sitting.seen,
+            sitting.stage,
+            sitting.pool,
+            sitting.codes(),
+        )
         super().__init__([Column("", 1), Column("title", share=3), Column("remarks")], self._pool)
 
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         numbers = self._pool[positions].tolist()
         rows = zip(positions, numbers, self._seen.corpus.headlines(numbers), strict=True)
-        return [[mark(self._codes[at]), headline.title, self._remarks(number)] for at, number, headline in rows]
+        return [
+            [mark(self._codes[at]), headline.title, self._remarks(number)] for at, number, headline in rows
+        ]
 
     def matching(self, text: str) -> Array:
         word = text.strip().lower()

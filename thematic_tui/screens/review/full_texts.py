@@ -1,6 +1,5 @@
 """The boxes of the full-text stage: getting a report, attaching it, and linking it to its study."""
 
-from functools import partial
 from pathlib import Path
 
 import numpy as np

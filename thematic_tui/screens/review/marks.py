@@ -36,7 +36,7 @@ def percent(part: int, whole: int) -> str:
 
 
 def progress_cell(seen: Seen, numbers: Numbers) -> Text:
-    """On title and abstract: the share of the records that is decided, and the share of those that is included."""
+    """On title and abstract: the share of the records that is decided, and of those included."""
     decided, included = seen.progress(numbers)
     if not decided:
         return Text()

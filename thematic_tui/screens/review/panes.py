@@ -25,7 +25,12 @@ from thematic_tui.widgets.reader import Passages, Reader, label_passages, term_p
 
 _MARKED_TERMS = 40  # past these, a theme's terms would mark half of every abstract
 _KEPT_MARKS = 8
-_DECIDED = {Code.INCLUDE: "included", Code.MAYBE: "maybe", Code.EXCLUDE: "excluded", Code.DUPLICATE: "duplicates"}
+_DECIDED = {
+    Code.INCLUDE: "included",
+    Code.MAYBE: "maybe",
+    Code.EXCLUDE: "excluded",
+    Code.DUPLICATE: "duplicates",
+}
 _COUNTED = {
     ABSTRACT: _DECIDED | {Code.BULK: "in bulk", Code.NONE: "undecided"},
     FULL_TEXT: _DECIDED | {Code.NOT_RETRIEVED: "not retrieved", Code.NONE: "undecided"},
@@ -38,7 +43,11 @@ def tally(counts: Sequence[int], test: StoppingTest | None) -> Text:
     text = Text(f" {total - counts[Code.NONE]:,} of {total:,} decided  ")
     text += mark(Code.INCLUDE) + styled(f"{counts[Code.INCLUDE]:,} ", "good")
     if test and test.found and test.read < test.total:
-        text += styled(f" {TARGET_RECALL:.0%} recall ", "good") if test.reached else styled(f" {test.p_text} ", "quiet")
+        text += (
+            styled(f" {TARGET_RECALL:.0%} recall ", "good")
+            if test.reached
+            else styled(f" {test.p_text} ", "quiet")
+        )
     return text
 
 
@@ -47,7 +56,9 @@ def word_passages(record: Record, words: Sequence[str]) -> Passages:
     choices = [words_pattern(stem) + (r"\w*" if is_open else "") for stem, is_open in stems if stem]
     if not choices:
         return {}
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(sorted(choices, key=len, reverse=True))})(?!\w)", re.IGNORECASE)
+    pattern = re.compile(
+        rf"(?<!\w)(?:{'|'.join(sorted(choices, key=len, reverse=True))})(?!\w)", re.IGNORECASE
+    )
     return {
         "title": [match.span() for match in pattern.finditer(record.title)],
         "abstract": [match.span() for match in pattern.finditer(record.abstract)],
@@ -83,7 +94,9 @@ class RecordPane(Reader):
         record, labels = self._record(sitting, number)
         words = {"own": seen.words, "good": seen.protocol.words_for, "bad": seen.protocol.words_against}
         terms = term_passages(record, [term.term for term in sitting.theme.terms[:_MARKED_TERMS]])
-        marks = {"term": terms, "label": labels} | {name: word_passages(record, words[name]) for name in words}
+        marks = {"term": terms, "label": labels} | {
+            name: word_passages(record, words[name]) for name in words
+        }
         self.title = _order(sitting, number)
         self.note = f"Focus: {self.focus_name}" if self.focus_name else ""
         raised = seen.corpus.flags([number])[0]._asdict()
@@ -94,7 +107,9 @@ class RecordPane(Reader):
         self.show_record(record, marks, above=Text("\n").join(filter(None, above)), keep=keep)
 
     def _record(self, sitting: Sitting, number: int) -> tuple[Record, Passages]:
-        return self._labelled(sitting.seen.corpus, number, self.focus_name if self.focus_name in self._foci else "")
+        return self._labelled(
+            sitting.seen.corpus, number, self.focus_name if self.focus_name in self._foci else ""
+        )
 
 
 def _labelled(corpus: Corpus, number: int, focus: str) -> tuple[Record, Passages]:
@@ -155,9 +170,16 @@ class SidePane(Pane, can_focus=False):
 
     def __init__(self) -> None:
         super().__init__(STAGES[ABSTRACT])
-        self._shown: tuple[str, Sequence[int], Sequence[str], StoppingTest | None] = ABSTRACT, [0] * len(Code), (), None
+        self._shown: tuple[str, Sequence[int], Sequence[str], StoppingTest | None] = (
+            ABSTRACT,
+            [0] * len(Code),
+            (),
+            None,
+        )
 
-    def show(self, stage: str, counts: Sequence[int], reasons: Sequence[str], test: StoppingTest | None) -> None:
+    def show(
+        self, stage: str, counts: Sequence[int], reasons: Sequence[str], test: StoppingTest | None
+    ) -> None:
         self.title, self._shown = STAGES[stage], (stage, counts, reasons, test)
         self.redraw()
 
@@ -172,10 +194,22 @@ class SidePane(Pane, can_focus=False):
             return [Segment(f" {lead}", style(lead_colour)), Segment(rest, style(colour) if colour else None)]
 
         blank = [Segment(" " * width)]
-        lines = [line("█" * filled, "accent", "░" * (room - filled) + f" {percent(decided, total):>4}", "quiet"), blank]
-        lines += [line(*LOOKS[code], f" {word:<14}{counts[code]:>{width - 18},}") for code, word in _COUNTED[stage].items()]
+        lines = [
+            line("█" * filled, "accent", "░" * (room - filled) + f" {percent(decided, total):>4}", "quiet"),
+            blank,
+        ]
+        lines += [
+            line(*LOOKS[code], f" {word:<14}{counts[code]:>{width - 18},}")
+            for code, word in _COUNTED[stage].items()
+        ]
         if test and test.found and test.read < test.total:
             verdict = ("Yes: ", "good") if test.reached else ("Not yet: ", "quiet")
-            lines += [blank, line(f"{TARGET_RECALL:.0%} recall?", "heading"), line(*verdict, test.p_text, "quiet")]
+            lines += [
+                blank,
+                line(f"{TARGET_RECALL:.0%} recall?", "heading"),
+                line(*verdict, test.p_text, "quiet"),
+            ]
         lines += [blank, line("Exclude with a reason", "heading")]
-        return lines + [line(str(digit), "key", f" {reason}", "quiet") for digit, reason in enumerate(reasons, 1)]
+        return lines + [
+            line(str(digit), "key", f" {reason}", "quiet") for digit, reason in enumerate(reasons, 1)
+        ]

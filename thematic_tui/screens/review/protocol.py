@@ -64,7 +64,9 @@ def describe_search(screen: SittingScreen) -> None:
 
     def chosen(search: searches.Search) -> None:
         kinds = [(f"{label}…", partial(describe, search, kind)) for kind, label in _KINDS.items()]
-        others = [(f"Part of {each.name}", partial(keep, each, search)) for each in every if each is not search]
+        others = [
+            (f"Part of {each.name}", partial(keep, each, search)) for each in every if each is not search
+        ]
         screen.choose(f"What is {search.name}?", [*kinds, *others], lambda act: act())
 
     def describe(search: searches.Search, kind: str) -> None:
@@ -78,16 +80,22 @@ def describe_search(screen: SittingScreen) -> None:
         screen.ask("Its name", named, value=search.name, hint="Such as Embase (Ovid), or citation searching.")
 
     def keep(*parts: searches.Search, **facts: str) -> None:
-        event = searches.describe(screen.seen, [each.number for part in parts for each in part.sources], **facts)
+        event = searches.describe(
+            screen.seen, [each.number for part in parts for each in part.sources], **facts
+        )
         screen.apply(event, says=f"Described: {event.database}")
 
-    options = [(" · ".join(filter(None, (s.name, s.date, counted(s.identified, "record")))), s) for s in every]
+    options = [
+        (" · ".join(filter(None, (s.name, s.date, counted(s.identified, "record")))), s) for s in every
+    ]
     screen.choose("Describe a search", options, chosen)
 
 
 def begin_update(screen: SittingScreen) -> None:
     keys = [source.key for source in screen.seen.corpus.sources]
-    screen.apply(*amend(previous=keys), says="The sources so far are the previous version. Import the new searches.")
+    screen.apply(
+        *amend(previous=keys), says="The sources so far are the previous version. Import the new searches."
+    )
 
 
 def _as_text(screen: SittingScreen, name: str) -> str:

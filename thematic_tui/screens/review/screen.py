@@ -41,15 +41,15 @@ Each key is saved before the next record shows, so a dropped link loses nothing.
 record, to you and to the stage, and shows in every theme that holds the record.
 
 # Order
-The pilot comes first, and records that already have their votes last. Theme order goes from the most typical \
-record to the least. The learning queue puts first what is most like your includes.
+The pilot comes first, and records that already have their votes last. Theme order goes from the most \
+typical record to the least. The learning queue puts first what is most like your includes.
 
 # Stages
 A record goes on to the full text when it has its votes, and each is an include or a maybe.
 
 # Marks in the text
-The theme's terms are bold, the focus's labels are underlined, and your own words are reversed. The protocol's \
-words are green if they speak for a record, and red and struck out if against."""
+The theme's terms are bold, the focus's labels are underlined, and your own words are reversed. The \
+protocol's words are green if they speak for a record, and red and struck out if against."""
 
     def __init__(self, project: Project, theme: Theme, focus: str = "", at: int | None = None) -> None:
         super().__init__(project, theme, at)
@@ -104,7 +104,9 @@ words are green if they speak for a record, and red and struck out if against.""
             self.exclude(reasons[digit - 1])
 
     def action_choose_reason(self) -> None:
-        choose_reason(self, self.seen, self.exclude, ("  Edit this list…", partial(protocol.edit, self, "reasons")))
+        choose_reason(
+            self, self.seen, self.exclude, ("  Edit this list…", partial(protocol.edit, self, "reasons"))
+        )
 
     def action_clear(self) -> None:
         self._remark(self.sitting.require_current(), decision="")
@@ -249,7 +251,13 @@ words are green if they speak for a record, and red and struck out if against.""
         self, number: int, decision: str | None = None, note: str | None = None, tags: list[str] | None = None
     ) -> None:
         event = deciding.remark(
-            self.review, self.seen.reviewer, [number], decision=decision, stage=self.sitting.stage, note=note, tags=tags
+            self.review,
+            self.seen.reviewer,
+            [number],
+            decision=decision,
+            stage=self.sitting.stage,
+            note=note,
+            tags=tags,
         )
         self.apply(event, says=event.says)
 

@@ -19,7 +19,9 @@ from thematic_tui.widgets.canvas import Line, Pane, segments
 from thematic_tui.widgets.text_view import TextView
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
-_NO_SAMPLE = "For a bound that assumes nothing of the order, {stopping.sample} draws a random sample of the unread."
+_NO_SAMPLE = (
+    "For a bound that assumes nothing of the order, {stopping.sample} draws a random sample of the unread."
+)
 
 
 class Curve(Pane, can_focus=False):
@@ -55,8 +57,8 @@ Includes found, against records read, in the order in which you read them. Bulk 
 
 # The stopping test
 Callaghan and Müller-Hansen's test asks whether your latest records held too few includes for recall to be \
-under {TARGET_RECALL:.0%}. It counts maybes as includes, and bulk exclusions as unread. Only records that you \
-screened in turn from all records count as the latest, since those of one theme say nothing of the rest.
+under {TARGET_RECALL:.0%}. It counts maybes as includes, and bulk exclusions as unread. Only records that \
+you screened in turn from all records count as the latest, since those of one theme say nothing of the rest.
 
 # The random sample
 It is drawn once from all that you have not read, bulk exclusions too, and never changes. When all of it is \
@@ -77,7 +79,9 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
     def on_mount(self) -> None:
         counts = self._seen.counts(self._stage)
         listed = ", ".join(
-            f"{counts[name]:,} {name.replace('_', ' ')}" for name in counts if counts[name] and name != "records"
+            f"{counts[name]:,} {name.replace('_', ' ')}"
+            for name in counts
+            if counts[name] and name != "records"
         )
         lines = [f"{STAGES[self._stage]}, {counts['records']:,} records: {listed}.", pace(self._found)]
         if self._stage == ABSTRACT:
@@ -95,7 +99,9 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
         def draw(text: str) -> None:
             if not (digits := text.replace(",", "")).isdecimal():
                 raise ThematicError(f"'{text}' is not a number of records.")
-            self.dismiss(sample_theme(self._project.apply(progress.draw_sample(self._seen, int(digits))).seen))
+            self.dismiss(
+                sample_theme(self._project.apply(progress.draw_sample(self._seen, int(digits))).seen)
+            )
 
         size = progress.suggested_size(self._seen)
         hint = (
