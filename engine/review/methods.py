@@ -7,12 +7,12 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.review.decisions import ABSTRACT, FULL_TEXT, Code, counted, passes, was_read
+from engine.review.events import Judgement
 from engine.review.prisma import Prisma, prisma
 from engine.review.progress import agreements, samples, stopping
 from engine.review.searches import OTHER, Search
 from engine.review.seen import Seen
 from engine.review.stopping import CLAIM
-from engine.review.events import Judgement
 
 _WORDING = {ABSTRACT: ("record", "on title and abstract"), FULL_TEXT: ("report", "in full text")}
 
@@ -61,7 +61,9 @@ def _criteria(seen: Seen) -> list[str]:
 
 def _abstracts(seen: Seen, flows: Prisma) -> list[str]:
     votes, whole = seen.stages[ABSTRACT], flows.whole
-    among = np.concatenate([whole.boxes[name] for name in ("to_screen", "bulk_excluded", "duplicates_marked")])
+    among = np.concatenate(
+        [whole.boxes[name] for name in ("to_screen", "bulk_excluded", "duplicates_marked")]
+    )
     sentences = _readers(seen, ABSTRACT, among)
     if piloted := int((_times_read(seen, ABSTRACT, np.intersect1d(votes.pilot, among)) > 1).sum()):
         sentences.append(f"We began with a pilot of {counted(piloted, 'record')}.")
@@ -71,9 +73,13 @@ def _abstracts(seen: Seen, flows: Prisma) -> list[str]:
             "includes first, and made no decision itself."
         )
     if whole.bulk_excluded:
-        sentences.append(f"We excluded {counted(whole.bulk_excluded, 'record')} unread, as members of off-topic themes.")
+        sentences.append(
+            f"We excluded {counted(whole.bulk_excluded, 'record')} unread, as members of off-topic themes."
+        )
     if lacking := int((votes.cast[whole.boxes["unscreened"]] > 0).sum()):
-        sentences.append(f"Still without a second vote, and counted as not screened: {counted(lacking, 'record')}.")
+        sentences.append(
+            f"Still without a second vote, and counted as not screened: {counted(lacking, 'record')}."
+        )
     return sentences + _differences(seen, ABSTRACT, among)
 
 
@@ -86,8 +92,8 @@ def _stopping(seen: Seen) -> list[str]:
     sentences = [f"Nobody read {unread:,} of the {counted(test.total, 'record')}."]
     if test.reached:
         sentences.append(
-            f"After {test.read:,} had been read, the test of Callaghan and Müller-Hansen (2020) showed {CLAIM} "
-            f"({test.p_text})."
+            f"After {test.read:,} had been read, the test of Callaghan and Müller-Hansen (2020) showed "
+            f"{CLAIM} ({test.p_text})."
         )
     bounds = {name: sample for name, sample in samples(seen).items() if sample.complete}
     sentences += [f"{name} screened a sample. {sample.statement()}" for name, sample in bounds.items()]
@@ -121,7 +127,11 @@ def _readers(seen: Seen, stage: str, among: Array) -> list[str]:
     """Who read how many, and how many were read twice."""
     times, (noun, how) = _times_read(seen, stage, among), _WORDING[stage]
     read = {name: int(was_read(codes[among]).sum()) for name, codes in seen.stages[stage].votes.items()}
-    names, once, twice = [name for name in read if read[name]], int((times == 1).sum()), int((times > 1).sum())
+    names, once, twice = (
+        [name for name in read if read[name]],
+        int((times == 1).sum()),
+        int((times > 1).sum()),
+    )
     imported = sum(each.imported for each in _judgements(seen, stage, among))
     sentences = []
     if twice:
@@ -147,7 +157,9 @@ def _judgements(seen: Seen, stage: str, among: Array) -> Iterator[Judgement]:
 
 def _differences(seen: Seen, stage: str, among: Array) -> list[str]:
     sentences = []
-    for _, names, (records, agreed, kappa) in (pair for pair in agreements(seen, among) if pair.stage == stage):
+    for _, names, (records, agreed, kappa) in (
+        pair for pair in agreements(seen, among) if pair.stage == stage
+    ):
         measure = "" if kappa is None else f" (Cohen's kappa {kappa:.2f})"
         sentences.append(f"{' and '.join(names)} agreed on {agreed:,} of {records:,}{measure}.")
     conflicts = np.intersect1d(seen.conflicts(stage, settled=True), among).tolist()

@@ -69,12 +69,15 @@ class Prisma(NamedTuple):
         }
 
 
-def prisma(seen: Seen) -> Prisma:
+def prisma(seen: Seen, numbers: Numbers | None = None) -> Prisma:
+    """With `numbers`, only those records and the rows that brought them are counted."""
     every = searches(seen)
+    if numbers is not None:
+        every = [each._replace(records=each.records[np.isin(each.records, numbers)]) for each in every]
     new = [search for search in every if not search.is_previous]
     main, other = ([each for each in new if (each.kind == OTHER) == side] for side in (False, True))
     old = _found_by(seen, [search for search in every if search.is_previous])
-    included = passes(seen.passed) & (seen.stages[FULL_TEXT].outcome == Code.INCLUDE)
+    included = _found_by(seen, every) & passes(seen.passed) & (seen.stages[FULL_TEXT].outcome == Code.INCLUDE)
     studies, reports = studies_of(seen, np.flatnonzero(included)), int(included.sum())
     old_studies = studies_of(seen, np.flatnonzero(included & old))
     databases = _flow(seen, main, old, old, old_studies)
@@ -101,9 +104,9 @@ def exclusion_reason(seen: Seen, number: int) -> str:
 
 
 def _found_by(seen: Seen, some: Sequence[Search]) -> Array:
-    rows, found = seen.corpus.rows(), np.zeros(seen.corpus.capacity, bool)
-    sources = [source.number for search in some for source in search.sources]
-    found[rows.records[np.isin(rows.sources, sources) & ~rows.repeated]] = True
+    found = np.zeros(seen.corpus.capacity, bool)
+    for search in some:
+        found[search.records] = True
     return found
 
 

@@ -124,10 +124,18 @@ def test_of_two_rows_for_one_record_the_include_holds(small, run, tmp_path):
     ("notes", "expected"),
     [
         (
-            ["ASReview_irrelevant", 'asreview_note: "Two\\nlines"', "asreview_tag_rct: 1", 'asreview_user_name: "B"'],
+            [
+                "ASReview_irrelevant",
+                'asreview_note: "Two\\nlines"',
+                "asreview_tag_rct: 1",
+                'asreview_user_name: "B"',
+            ],
             ({ABSTRACT: ("exclude", "", False)}, "Two\nlines", ("rct",)),
         ),
-        (["ASReview_relevant", 'RAYYAN-INCLUSION: {"B"=>"Maybe"}'], ({ABSTRACT: ("maybe", "", False)}, "", ())),
+        (
+            ["ASReview_relevant", 'RAYYAN-INCLUSION: {"B"=>"Maybe"}'],
+            ({ABSTRACT: ("maybe", "", False)}, "", ()),
+        ),
     ],
 )
 def test_decisions_that_another_tool_added_to_our_export_are_read(a, b, run, tmp_path, notes, expected):
@@ -143,13 +151,23 @@ def test_decisions_that_another_tool_added_to_our_export_are_read(a, b, run, tmp
 
 def test_asreview_1_has_its_notes_in_a_numbered_column(a, run, tmp_path):
     headers = ["pmid", "title", "included", "exported_notes_1", "asreview_ranking"]
-    run("review", "import", table(tmp_path / "one.csv", headers, [100, "R", 1, "Check", 1], [101, "R", "", "", 2]))
+    run(
+        "review",
+        "import",
+        table(tmp_path / "one.csv", headers, [100, "R", 1, "Check", 1], [101, "R", "", "", 2]),
+    )
     assert said(a, [0, 1]) == [({ABSTRACT: ("include", "", False)}, "Check", ()), ({}, "", ())]
 
 
 def test_covidence_writes_a_file_for_each_decision(a, run, tmp_path):
     headers = ["Title", "Authors", "Published Year", "Covidence #", "Study", "Notes", "Tags"]
-    notes = ["", "", "Exclusion reason: Wrong setting; Ask them", "Exclusion reason: Full text not available; ", ""]
+    notes = [
+        "",
+        "",
+        "Exclusion reason: Wrong setting; Ask them",
+        "Exclusion reason: Full text not available; ",
+        "",
+    ]
     files = {}
     for n, name in enumerate(["irrelevant", "select", "excluded", "excluded", "included"]):
         row = [f"Report {n} on the tides", "", 2000 + n, f"#{n}", "", notes[n], "pilot" if n == 4 else ""]

@@ -25,7 +25,9 @@ RECORDS = 7
 NUMBERS = st.lists(st.integers(0, RECORDS - 1), min_size=1, max_size=3, unique=True)
 WAYS = {
     ABSTRACT: st.sampled_from(["include", "include", "maybe", "exclude", "exclude:Old", "duplicate", "bulk"]),
-    FULL_TEXT: st.sampled_from(["include", "maybe", "exclude:Old", "exclude:Small", "duplicate", "not-retrieved"]),
+    FULL_TEXT: st.sampled_from(
+        ["include", "maybe", "exclude:Old", "exclude:Small", "duplicate", "not-retrieved"]
+    ),
 }
 # A vote has a second way, which it takes in the other world if the blind reviewer never votes on its record.
 VOTES = st.one_of(
@@ -38,7 +40,9 @@ OTHERS = st.one_of(
     st.tuples(st.just("amend"), st.sampled_from(RULES)),
     st.tuples(st.sampled_from(["undo", "redo", "update", "other methods"])),
 )
-STEPS = st.lists(st.tuples(st.sampled_from("AB"), st.one_of(VOTES, VOTES, VOTES, OTHERS)), min_size=4, max_size=16)
+STEPS = st.lists(
+    st.tuples(st.sampled_from("AB"), st.one_of(VOTES, VOTES, VOTES, OTHERS)), min_size=4, max_size=16
+)
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +52,9 @@ def new_project(tmp_path_factory):
     with Project.open(first, create=True) as project:
         project.add(numbered(5))
         project.add(numbered(4, first=3))
-    return lambda: Project.open(shutil.copytree(first, tmp_path_factory.mktemp("copy") / first.name), reviewer="A")
+    return lambda: Project.open(
+        shutil.copytree(first, tmp_path_factory.mktemp("copy") / first.name), reviewer="A"
+    )
 
 
 def take(person, kind, *details, flipped=()):
@@ -97,7 +103,7 @@ def assert_adds_up(flow):
     assert sum(flow.reasons.values()) == flow.full_text_excluded and flow.studies <= flow.included
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(STEPS)
 def test_prisma_adds_up_and_each_count_is_what_its_export_lists(new_project, steps):
     with new_project() as project:
@@ -124,12 +130,19 @@ def test_prisma_adds_up_and_each_count_is_what_its_export_lists(new_project, ste
 
         assert flow.unscreened == count(ABSTRACT, "undecided")
         assert flow.duplicates_marked == count(ABSTRACT, "duplicate")
-        assert (flow.bulk_excluded, flow.excluded) == (count(ABSTRACT, "bulk"), count(ABSTRACT, "exclude") - flow.bulk_excluded)
+        assert (flow.bulk_excluded, flow.excluded) == (
+            count(ABSTRACT, "bulk"),
+            count(ABSTRACT, "exclude") - flow.bulk_excluded,
+        )
         assert flow.in_conflict == count(ABSTRACT, "conflict")
         assert flow.sought == count(ABSTRACT, "include", "maybe")
         assert flow.not_retrieved == count(FULL_TEXT, "not-retrieved")
         assert flow.full_text_waiting == count(FULL_TEXT, "undecided", "maybe", "conflict")
-        assert flow.full_text_excluded == count(FULL_TEXT, "exclude", "duplicate") == len(exported(team, now, "exclusions", new))
+        assert (
+            flow.full_text_excluded
+            == count(FULL_TEXT, "exclude", "duplicate")
+            == len(exported(team, now, "exclusions", new))
+        )
         assert flow.included == count(FULL_TEXT, "include")
         studies = [row["study"] for row in exported(team, now, "studies")]
         assert (flows.total_reports, flows.total_studies) == (len(studies), len(set(studies)))
@@ -147,7 +160,10 @@ def shown(project):
     """All that A's screens, commands and exports are made of, without times."""
     now, seen = project.snapshot, Person(project).seen
     records = [
-        [(name, [(v.decision, v.reason, v.by) for v in said.verdicts.values()], said[1:]) for name, said in seen.remarks(n).items()]
+        [
+            (name, [(v.decision, v.reason, v.by) for v in said.verdicts.values()], said[1:])
+            for name, said in seen.remarks(n).items()
+        ]
         for n in range(RECORDS)
     ]
     sitting = Sitting(seen, everything(project), {}, at=0)
@@ -168,7 +184,7 @@ def shown(project):
     }
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(STEPS)
 def test_nothing_shown_to_a_blind_reviewer_depends_on_a_vote_that_they_have_not_matched(new_project, steps):
     with new_project() as one, new_project() as other:

@@ -49,16 +49,16 @@ def work_saved(records, included):
 
 
 def test_the_model_learns_a_criterion_that_cuts_across_subjects(monkeypatch):
-    """A record's nearest neighbours share its subject, and only two words of its design decide."""
+    """A record's nearest neighbours share its subject, and only three words of its design decide."""
     chance = random.Random(0)
     subjects, designs = [made_up_words(chance, 25) for _ in range(12)], made_up_words(chance, 8)
     included = np.array([chance.random() < 0.2 for _ in range(300)])
     texts = (
-        chance.sample(chance.choice(subjects), 20) + chance.sample(designs[:4] if label else designs[4:], 2)
+        chance.sample(chance.choice(subjects), 20) + chance.sample(designs[:4] if label else designs[4:], 3)
         for label in included
     )
     records = [Record(abstract=" ".join(chance.sample(words, len(words)))) for words in texts]
-    assert work_saved(records, included) > 0.55
+    assert work_saved(records, included) > 0.65
     monkeypatch.setattr(queue, "_ridge", lambda similarity, *_: np.zeros(similarity.shape[1]))
     assert work_saved(records, included) < 0.45
 

@@ -29,8 +29,15 @@ def test_a_file_that_is_imported_again_or_overlaps_its_search_adds_nothing(add, 
     run("review", "search", 1, 3, "--database", "MEDLINE", "--date", "2024-03-05", "--strategy", "tides.ti")
     run("review", "search", 4, "--database", "citation searching", "--kind", "other")
     flow = run("review", "prisma", "--json").json
-    assert [(each["name"], each["identified"]) for each in flow["searches"]] == [("MEDLINE", 9), ("citation searching", 2)]
-    assert (flow["databases"]["to_screen"], flow["other"]["to_screen"], flow["duplicates_joined"]) == (9, 1, 1)
+    assert [(each["name"], each["identified"]) for each in flow["searches"]] == [
+        ("MEDLINE", 9),
+        ("citation searching", 2),
+    ]
+    assert (flow["databases"]["to_screen"], flow["other"]["to_screen"], flow["duplicates_joined"]) == (
+        9,
+        1,
+        1,
+    )
     assert "We searched MEDLINE (5 March 2024; 9 records)." in run("review", "methods").out
     assert "not a date" in run("review", "search", 1, "--date", "5/3/24").err
 
@@ -58,7 +65,11 @@ def test_an_update_counts_new_studies_apart_from_the_previous_version(add, run):
     run("review", "link", 106, 107, "--name", "TIDE-2")
     flow = run("review", "prisma", "--json").json
     assert (flow["identified"], flow["already_screened"], flow["included"], flow["studies"]) == (6, 2, 3, 1)
-    assert (flow["previous"], flow["total_studies"], flow["total_reports"]) == ({"studies": 2, "reports": 2}, 3, 5)
+    assert (flow["previous"], flow["total_studies"], flow["total_reports"]) == (
+        {"studies": 2, "reports": 2},
+        3,
+        5,
+    )
     studies = run("review", "list", "studies", "--json").json
     assert [row["study"] for row in studies] == ["100", "100", "101", "TIDE-2", "TIDE-2"]
 
@@ -86,7 +97,11 @@ def test_files_are_matched_by_their_names_and_travel_with_the_project(small, a, 
     small.add(papers)
     small.backup(tmp_path / "away" / "copy.themes")
     a.decide([42], "include")
-    names = {"d": "10.1000_eddy.1", "t": "Lee - 2020 - A long account of how the moon moves the", "y": "Okafor 2019"}
+    names = {
+        "d": "10.1000_eddy.1",
+        "t": "Lee - 2020 - A long account of how the moon moves the",
+        "y": "Okafor 2019",
+    }
     (folder := tmp_path / "pdfs").mkdir()
     for name in *names.values(), "scan":
         (folder / f"{name}.pdf").write_text(name)

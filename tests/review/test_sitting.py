@@ -51,7 +51,10 @@ def test_going_back_and_forward_retraces_the_way(small, a):
 
 def test_a_theme_or_a_search_is_resumed_with_its_records(project):
     seen, catalog = Person(project).seen, project.snapshot.catalog
-    for theme in first_themes(project)[1], listed("", "A search", np.array([9, 4, 30]), (Term("tide", 1, 1),)):
+    for theme in (
+        first_themes(project)[1],
+        listed("", "A search", np.array([9, 4, 30]), (Term("tide", 1, 1),)),
+    ):
         resumed = interrupted(seen, catalog, dict([open_place("A", theme)]))
         assert (resumed.name, resumed.members.tolist()) == (theme.name, theme.members.tolist())
     assert interrupted(seen, catalog, dict([open_place("A", None)])) is None

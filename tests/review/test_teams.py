@@ -58,7 +58,9 @@ def test_one_vote_decides_until_the_protocol_says_two(a, b, run):
 def test_a_pilot_and_a_share_need_a_second_vote_in_every_copy(small, copy, a, b, run):
     pilot = run("review", "protocol", "--pilot", 5, "--json").json["pilot"]
     a.decide(range(40), "exclude")
-    assert {row["id"] for row in run("review", "list", "waiting", "--reviewer", "B", "--json").json} == {*pilot}
+    assert {row["id"] for row in run("review", "list", "waiting", "--reviewer", "B", "--json").json} == {
+        *pilot
+    }
     a.amend(pilot=[], twice=50)
     copy.merge(small.folder.path)
     waiting = b.seen.waits_for_me(ABSTRACT)
@@ -71,7 +73,9 @@ def test_conflicts_are_listed_and_settled_and_kappa_stays(a, run):
     run("review", "set", "include", 100, "--reviewer", "B")
     run("review", "set", 101, 103, "--decision", "no", "--reviewer", "B")
     before = run("review", "conflicts", "--json").json
-    assert [(c["id"], c["decisions"]) for c in before["conflicts"]] == [("101", {"A": "include", "B": "exclude"})]
+    assert [(c["id"], c["decisions"]) for c in before["conflicts"]] == [
+        ("101", {"A": "include", "B": "exclude"})
+    ]
     assert before["agreement"][0]["kappa"] == pytest.approx(0.4)
     run("review", "settle", 101, "exclude", "--reviewer", "C")
     assert run("review", "conflicts", "--json").json == {**before, "conflicts": []}
