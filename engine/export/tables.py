@@ -1,13 +1,12 @@
 """Decisions and themes as tables: headers, and a list of rows."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import exp
 from typing import TypeAlias
 
 import numpy as np
 
-from engine.catalog.edits import keep_members
+from engine.catalog.chosen import themes_among
 from engine.errors import ThematicError
 from engine.export.request import Request
 from engine.labels.model import GENERAL
@@ -25,14 +24,7 @@ def chosen_themes(request: Request, level: str | None = None) -> list[tuple[Summ
     rows = catalog.summaries(level or request.level)
     if not rows:
         catalog.require_built()
-    themes = [(row, catalog.theme(row.id)) for row in rows]
-    if request.numbers is None:
-        return themes
-    selected = np.zeros(catalog.corpus.capacity, bool)
-    selected[request.numbers] = True
-    parts = ((row, keep_members(theme, selected[theme.members])) for row, theme in themes)
-    held = [(replace(row, size=len(part.members), core=part.core), part) for row, part in parts]
-    return sorted((pair for pair in held if pair[0].size), key=lambda pair: -pair[0].size)
+    return themes_among(catalog, rows, request.numbers)
 
 
 def themes(request: Request) -> Table:

@@ -1,18 +1,21 @@
 """Export from any screen: which records, in what format, to which file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from engine.catalog.catalog import Catalog
 from engine.export.files import AlreadyExistsError, new_file
-from engine.export.formats import FORMATS, Request, write
+from engine.export.formats import FORMATS, write
+from engine.export.request import Request
 from engine.jobs import Job
 from engine.levels.model import THEMES
 from engine.project import Project
-from engine.services.catalog import Catalog
 from engine.themes.model import Theme
 from thematic_tui.screens.base import BaseScreen
+from thematic_tui.text import counted
 
 _OF_RECORDS = ("record", "PMID")
 
@@ -24,8 +27,9 @@ def open_export(
     catalog: Catalog,
     level: str = THEMES,
     focus: str = "",
+    marked: Sequence[str] = (),
 ) -> None:
-    request = Request(project, catalog=catalog, level=level, focus=focus)
+    request = Request(project.snapshot, catalog=catalog, level=level, focus=focus)
 
     def chosen(format: str) -> None:
         if FORMATS[format].unit in _OF_RECORDS:
@@ -38,27 +42,27 @@ def open_export(
 
 
 def _scopes(request: Request, theme: Theme | None) -> list[Request]:
-    reviewing, everything = request.reviewing, request.records
+    seen, everything = request.seen, request.records
     scopes = {}
     if theme and theme.id != "all":
         scopes[theme.name] = theme.members
         if theme.core < len(theme.members):
             scopes[f"{theme.name}: core"] = theme.members[: theme.core]
-        scopes[f"{theme.name}: my includes"] = reviewing.having(theme.members, ["include"])
-    scopes["My includes"] = included = reviewing.includes()
-    if len(kept := reviewing.having(everything, ["include", "maybe"])) > len(included):
+        scopes[f"{theme.name}: my includes"] = seen.having(theme.members, ["include"])
+    scopes["My includes"] = included = seen.includes()
+    if len(kept := seen.having(everything, ["include", "maybe"])) > len(included):
         scopes["My includes and maybes"] = kept
     requests = [
         replace(request, name=name, numbers=numbers) for name, numbers in scopes.items() if len(numbers)
     ]
-    if reviewing.team.others and not reviewing.team.blind:
-        agreed = reviewing.having(everything, ["include"], team=True)
-        requests.append(replace(request, name="The team's includes", numbers=agreed, team=True))
+    if seen.others and not seen.blind_at:
+        team = replace(request, name="The team's includes", team=True)
+        requests.append(replace(team, numbers=team.seen.includes()))
     return [*requests, replace(request, name="All records")]
 
 
 def _ask_file(screen: BaseScreen[Any], request: Request, format: str) -> None:
-    words = request.name or f"{request.project.folder.name} {'report' if format == 'html' else format}"
+    words = request.name or f"{request.snapshot.folder.name} {'report' if format == 'html' else format}"
     stem = "-".join(re.findall(r"\w+", words.lower()))[:60] or "export"
 
     def named(text: str) -> None:
@@ -86,6 +90,6 @@ def _write(screen: BaseScreen[Any], request: Request, format: str, path: Path, *
         if count is None:
             screen.choose(f"{path} exists", [("Choose another name", False), ("Replace it", True)], answered)
         else:
-            screen.say(f"Wrote {count:,} {FORMATS[format].unit}{'s' * (count != 1)} to {path.resolve()}")
+            screen.say(f"Wrote {counted(count, FORMATS[format].unit)} to {path.resolve()}")
 
     screen.run_job("Export", work, done, lane="export")
