@@ -6,11 +6,11 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 
 from engine.arrays import Array
-from engine.labels.comparisons import HeatMap
+from engine.labels.matrices import HeatMap
 from thematic_tui.text import one_line
 
 CELL = 4  # columns of the screen for each label
-TITLE_LINES = 4
+_STEM = 2  # where in a cell the line from its title ends
 SHADES = ("   ", " · ", "░░░", "▒▒▒", "▓▓▓", "███")
 _STEPS = np.array([0.005, 0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 25, 50, 100, 250, 1000, 5000])
 # For each measure: its lowest step, how a step is written, and what it counts.
@@ -41,30 +41,42 @@ def legend(heat: HeatMap, measure: str) -> str:
 def shades(heat: HeatMap, measure: str) -> Array:
     """The place in `SHADES` of each cell. Where a label has no support it is a dot at most."""
     darkness = np.searchsorted(steps(heat, measure), getattr(heat, measure), side="right")
-    return (heat.documents > 0) * (1 + darkness * heat.supported)
+    return np.where(heat.documents > 0, 1 + np.where(heat.supported, darkness, 0), 0)
 
 
-def staggered(labels: Sequence[str], width: int) -> list[list[tuple[int | None, str]]]:
-    """Column titles dealt onto a few lines, as pieces of text: titles, with their columns, and gaps."""
-    lines: list[list[tuple[int | None, str]]] = []
-    for line in range(TITLE_LINES):
-        lines.append([(None, " " * (line * CELL))])
-        for column in range(line, len(labels), TITLE_LINES):
-            is_last = column + TITLE_LINES >= len(labels)
-            room = width - column * CELL if is_last else TITLE_LINES * CELL - 1
-            title = _cut(f"┌{one_line(labels[column])}", room)
-            lines[-1] += [(column, title), (None, " " * (TITLE_LINES * CELL - cell_len(title)))]
+def title_lines(columns: int) -> int:
+    return (columns + 1) // 2
+
+
+def titles(labels: Sequence[str], left: int, width: int) -> list[list[tuple[int | None, str]]]:
+    """Column titles, each with a line down to its column, as pieces of text with the column that each is for.
+
+    The first column starts at `left`. Titles in the left half run to the left, and the others to the right,
+    the outermost lowest, so that no line crosses a title.
+    """
+    half, lines = title_lines(len(labels)), []
+    for line in range(half):
+        first, last = half - 1 - line, half + line
+        room = left + first * CELL + _STEM
+        title = _cut(one_line(labels[first]), room - 1) + " ┐"
+        pieces: list[tuple[int | None, str]] = [(None, " " * (room + 1 - cell_len(title))), (first, title)]
+        for column in range(first + 1, min(last, len(labels))):
+            pieces += [(None, " " * (CELL - 1)), (column, "│")]
+        if last < len(labels):
+            room = width - left - last * CELL - _STEM
+            pieces += [(None, " " * (CELL - 1)), (last, _cut(f"┌ {one_line(labels[last])}", room))]
+        lines.append(pieces)
     return lines
 
 
 def heat_lines(heat: HeatMap, measure: str, name_width: int = 36) -> list[str]:
     """The whole map, to print."""
-    titles = staggered(heat.labels, CELL * (len(heat.labels) + TITLE_LINES))
-    lines = [" " * (name_width + 1) + "".join(text for _, text in line) for line in titles]
+    width = 2 * name_width + CELL * len(heat.labels)
+    lines = ["".join(text for _, text in line) for line in titles(heat.labels, name_width, width)]
     id_width = max(len(row.id) for row in heat.rows)
     for row, cells in zip(heat.rows, shades(heat, measure).tolist(), strict=True):
-        name = set_cell_size(_cut(one_line(f"{row.id:<{id_width}} {row.name}"), name_width), name_width)
-        lines.append(" ".join([name, *map(SHADES.__getitem__, cells)]))
+        name = _cut(one_line(f"{row.id:<{id_width}} {row.name}".lstrip()), name_width)
+        lines.append(" ".join([set_cell_size(name, name_width), *map(SHADES.__getitem__, cells)]))
     return [line.rstrip() for line in lines]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from engine.labels import shipped, synonyms
-from engine.labels.forms import is_abbreviation, plural, singular, uninverted, words_of
+from engine.labels.forms import is_abbreviation, plural, singular, uninverted
 from engine.labels.mesh import read_table
 
 _LONGEST_NAME = 6  # words
@@ -42,7 +42,7 @@ MESH = Mesh()
 
 @lru_cache(maxsize=1 << 14)
 def _meaning(text: str) -> synonyms.Meaning | None:
-    return synonyms._meaning(words_of(text)) if words_of(text) else None
+    return synonyms.meaning(text)
 
 
 @cache

@@ -33,6 +33,7 @@ FORMATS = {
     "terms": Format(".csv", "row", "Each theme's terms"),
     "years": Format(".csv", "row", "Themes against years"),
     "labels": Format(".csv", "row", "Themes against a focus's labels"),
+    "mentions": Format(".csv", "row", "Each record's concepts"),
     "html": Format(".html", "theme", "Report, as one HTML page"),
 }
 _OTHER_NAMES = {

@@ -76,6 +76,12 @@ def labels(request: Request) -> Table:
     return heat_map.table("documents")
 
 
+def mentions(request: Request) -> Table:
+    numbers = request.snapshot.corpus.numbers if request.numbers is None else request.numbers
+    headers, rows = request.snapshot.labelling().mentions(numbers, request.focus, request.job)
+    return headers, list(map(list, rows))
+
+
 def _of_review(table: Callable[..., Table]) -> Callable[[Request], Table]:
     return lambda request: table(request.seen, request.numbers)
 
@@ -85,6 +91,7 @@ TABLES: dict[str, Callable[[Request], Table]] = {
     "terms": terms,
     "years": years,
     "labels": labels,
+    "mentions": mentions,
     "decisions": _of_review(review_tables.decisions),
     "studies": _of_review(review_tables.included_studies),
     "exclusions": _of_review(review_tables.full_text_exclusions),

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.labels.forms import is_abbreviation, key, uninverted, words_of
-from engine.labels.vocabulary import Concept, Rule, Synonym
+from engine.labels.forms import irregular_forms, is_abbreviation, uninverted, words_of
+from engine.labels.vocabulary import TECHNICAL, Case, Concept, Synonym, Trait
 from engine.sources.findings import Findings
 from engine.sources.text import text_blocks
 
@@ -56,16 +56,18 @@ def as_concepts(vocabulary: Mapping[str, Sequence[str]]) -> list[Concept]:
     terms = [term for name, synonyms in vocabulary.items() for term in (name, *synonyms)]
     in_capitals = all(map(str.isupper, terms)) and any(term.isalpha() and len(term) > 7 for term in terms)
 
-    def synonyms_of(term: str) -> Iterator[Synonym]:
-        is_symbol = is_abbreviation(term) and sum(map(str.isalpha, term)) <= 5 and not in_capitals
-        yield Synonym(term, Rule.SYMBOL if is_symbol and key(term).isalpha() else Rule.ANY)
-        if ", " in term:
-            yield Synonym(uninverted(term))
+    def synonyms_of(texts: Sequence[str]) -> Iterator[Synonym]:
+        # Only where the vocabulary spells an abbreviation out can a record be seen to define it otherwise.
+        is_spelled_out = any(" " in text for text in texts)
+        for text in texts:
+            is_symbol = is_abbreviation(text) and len(text) <= 5 and text.isalpha() and not in_capitals
+            if is_symbol and is_spelled_out:
+                yield Synonym(text, Case.UPPER | Case.MIXED, TECHNICAL, Trait.SYMBOL)
+            else:
+                yield Synonym(text, Case.UPPER | Case.MIXED if is_symbol else Case.ANY)
+            yield from map(Synonym, sorted({uninverted(text), *irregular_forms(uninverted(text))} - {text}))
 
-    return [
-        Concept(name, [synonym for term in (name, *synonyms) for synonym in synonyms_of(term)])
-        for name, synonyms in vocabulary.items()
-    ]
+    return [Concept(list(synonyms_of([name, *synonyms]))) for name, synonyms in vocabulary.items()]
 
 
 def _text(path: Path) -> str:

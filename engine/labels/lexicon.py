@@ -4,41 +4,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, offsets, row_of_each
-from engine.index.characters import CAPITALISED, LOWER, MIXED, OPEN, SPACE, STOP, UPPER
-from engine.index.compiled import kernel, kernel_part
-from engine.index.tokens import Tokens, scan
-from engine.labels.vocabulary import Rule, Vocabulary
+from engine.arrays import Array
+from engine.index.characters import CAPITALISED, COMMA, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
+from engine.index.compiled import inlined, kernel, kernel_part
+from engine.labels.folding import Text, fold_characters, keys_of
+from engine.labels.vocabulary import Trait, Vocabulary
 
-_MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a hash into its top bits
-_ALL = 0xFF
-_UNCAPITALISED, _CAPITAL = _ALL & ~(1 << UPPER | 1 << MIXED), 1 << CAPITALISED | 1 << UPPER
-# For each rule, the case shapes that a term's first word may have, as written and when inflected.
-# Symbols also get the shape that the vocabulary gives them.
-_SHAPES = {
-    Rule.ANY: (_ALL, _ALL),
-    Rule.WORD: (_UNCAPITALISED, _UNCAPITALISED),
-    Rule.LOWER: (1 << LOWER, 1 << LOWER),
-    Rule.NAME: (_CAPITAL, 0),
-    Rule.SYMBOL: (0, 1 << MIXED),
-    Rule.CUED_NAME: (_ALL, 0),
-    Rule.CUED_SYMBOL: (0, 0),
-}
+_MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a key into its top bits
+_DISORDER = int(Trait.DISORDER)
+_A, _HYPHEN, _ONE, _NINE = (np.uint64(code) for code in b"a-19")
+_AND, _OR, _OF, _THE = range(4)  # places in `Table.links`
+_RUN_TOGETHER = 9  # letters from which one word may be a term of several: "betablocker", but not "atrial"
+_LONGEST_LIST = 4  # words that may share one head, as in "breast, lung and ovarian cancer"
 
 
 class Table(NamedTuple):
-    """A node for each word form, and for each run of words that starts a term."""
+    """Open addressing. A slot is for a term's key, or for the key of the words that a term starts with."""
 
-    buckets: Array  # the first node whose key has these top bits
-    shift: np.uint64
-    keys: Array  # ascending
-    bases: Array  # the node of a word form's base
-    widest: Array  # the strongest gap that may lie before the node's last word
-    continues: Array
-    term_starts: Array  # the terms that end at each node
-    terms: Array
-    written: Array  # per term: the hash of its first word
-    shapes: Array  # per term: the two masks of `_SHAPES`
+    keys: Array
+    firsts: Array  # per slot: the first term with that key, or -1
+    reach: Array  # per slot: one more than the strongest gap over which some term goes on, or 0
+    following: Array  # per term: the next with the same key, or -1
+    sizes: Array  # per term: its words
+    cases: Array
+    traits: Array
+    links: Array
 
 
 class Found(NamedTuple):
@@ -49,88 +39,63 @@ class Found(NamedTuple):
 
 class Lexicon:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self.rules = vocabulary["rules"]
-        self._term_starts = offsets(vocabulary["term_counts"])
-        self.concepts = row_of_each(self._term_starts)
-        self._tokens = _scan_lines(vocabulary["terms"])
-        self._table = _table(self._tokens, self.rules, _scan_lines(vocabulary["families"]))
-        self._most_terms = int(np.diff(self._table.term_starts).max(initial=1))
+        characters = np.frombuffer(vocabulary["terms"].tobytes().decode().encode("utf-32-le"), np.uint32)
+        terms = fold_characters(characters, np.append(0, np.flatnonzero(characters == ord("\n")) + 1))
+        sizes, slots = np.diff(terms.tokens.starts), 1 << (len(terms.keys) * 5 // 4 + 16).bit_length()
+        self._table = Table(
+            np.zeros(slots, np.uint64),
+            np.full(slots, -1, np.int32),
+            np.zeros(slots, np.uint8),
+            np.full(len(sizes), -1, np.int32),
+            sizes.clip(max=255).astype(np.uint8),
+            np.array(vocabulary["cases"]),
+            np.array(vocabulary["traits"]),
+            np.array(keys_of(["and", "or", "of", "the"]), np.uint64),
+        )
+        _fill(self._table, terms)
+        self.words = terms.keys  # of all terms, end to end
+        self.word_starts = terms.tokens.starts[vocabulary.term_starts]  # where each concept's lie
 
-    def find(self, tokens: Tokens) -> Found:
-        """The longest terms, in the order of the text. A span comes once for each of its meanings."""
-        found = Found(*np.empty((3, len(tokens.hashes) * self._most_terms), np.int32))
-        count = _find(self._table, tokens, np.empty(len(tokens.hashes), np.int32), found)
-        return Found(*(column[:count].copy() for column in found))
-
-    def words(self, concept: int) -> set[int]:
-        """The hash of each word that is in a term of the concept."""
-        first, last = self._tokens.starts[self._term_starts[concept : concept + 2]]
-        return set(self._tokens.hashes[first:last].tolist())
-
-
-def _scan_lines(lines: Array) -> Tokens:
-    characters = np.frombuffer(lines.tobytes().decode().encode("utf-32-le"), np.uint32)
-    return scan(characters, np.append(0, np.flatnonzero(characters == ord("\n")) + 1))
-
-
-def _table(terms: Tokens, rules: Array, families: Tokens) -> Table:
-    forms = families.hashes * _MIX
-    words, places = np.unique(np.concatenate((forms, terms.hashes * _MIX)), return_inverse=True)
-    word_bases = words.copy()
-    word_bases[places[: len(forms)]] = forms[families.starts[:-1]][row_of_each(families.starts)]
-    paths = _paths(terms, word_bases[places[len(forms) :]])
-    keys, nodes = np.unique(np.concatenate((words, paths)), return_inverse=True)
-    word_nodes, path_nodes = np.split(nodes, [len(words)])
-    bases = np.zeros(len(keys), np.int32)
-    bases[word_nodes] = word_nodes
-    form_nodes = word_nodes[places[: len(forms)]]
-    bases[form_nodes] = form_nodes[families.starts[:-1]][row_of_each(families.starts)]
-
-    widest = np.full(len(keys), OPEN, np.uint8)
-    np.maximum.at(widest, path_nodes, terms.gaps)
-    # The genus in "E. coli" ends in a full stop, whether the vocabulary writes it or not.
-    widest[path_nodes[1:][(terms.ends == 1)[:-1] & (terms.shapes[1:] == LOWER)]] = STOP
-    whole = np.flatnonzero(np.diff(terms.starts))
-    firsts, lasts = terms.starts[whole], terms.starts[whole + 1] - 1
-    continues = np.zeros(len(keys), bool)
-    continues[np.delete(path_nodes, lasts)] = True
-
-    written, shapes = np.zeros(len(rules), np.uint64), np.array([*_SHAPES.values()], np.uint8)[rules]
-    written[whole] = terms.hashes[firsts]
-    is_symbol = np.isin(rules[whole], (Rule.SYMBOL, Rule.CUED_SYMBOL))
-    shapes[whole[is_symbol], 0] = 1 << terms.shapes[firsts[is_symbol]]
-
-    bits = len(keys).bit_length() + 1
-    shift, ends = np.uint64(64 - bits), path_nodes[lasts]
-    buckets = offsets(np.bincount((keys >> shift).view(np.int64), minlength=1 << bits)).astype(np.int32)
-    term_starts = offsets(np.bincount(ends, minlength=len(keys))).astype(np.int32)
-    by_node = np.sort(ends << 32 | whole).astype(np.int32)
-    return Table(buckets, shift, keys, bases, widest, continues, term_starts, by_node, written, shapes)
+    def find(self, text: Text) -> Found:
+        """The longest terms, text by text. A span comes once for each of its meanings."""
+        room = len(text.keys) + 64
+        while True:
+            found = Found(*np.empty((3, room), np.int32))
+            count = _find(self._table, text, found)
+            if count < room:
+                return Found(*(column[:count] for column in found))
+            room *= 4
 
 
-def _paths(tokens: Tokens, words: Array) -> Array:
-    """For each token, a key of its term's words up to and including it."""
-    paths = words.copy()
-    at, ends = tokens.starts[:-1] + 1, tokens.starts[1:]
-    while (within := at < ends).any():
-        at, ends = at[within], ends[within]
-        paths[at] += paths[at - 1] * _MIX
-        at += 1
-    return paths
+@inlined
+def _slot(keys: Array, key: np.uint64) -> int:
+    """Where a key is, or else the empty slot where it would go."""
+    slot = np.int64((key * _MIX) >> np.uint64(32)) & (len(keys) - 1)
+    while keys[slot] != key and keys[slot] != 0:
+        slot = (slot + 1) & (len(keys) - 1)
+    return int(slot)
 
 
-# The parts take arrays, since passing them the whole table costs a third of the search.
-@kernel_part
-def _node(buckets: Array, keys: Array, shift: np.uint64, key: np.uint64) -> int:
-    bucket = np.int64(key >> shift)
-    for node in range(buckets[bucket], buckets[bucket + 1]):
-        if keys[node] == key:
-            return node
-    return -1
+@kernel
+def _fill(table: Table, terms: Text) -> None:
+    tokens = terms.tokens
+    for term in range(len(table.cases) - 1, -1, -1):
+        first, end, key = tokens.starts[term], tokens.starts[term + 1], np.uint64(0)
+        for at in range(first, end if table.cases[term] else first):
+            key = key * terms.scales[at] + terms.keys[at]
+            slot = _slot(table.keys, key)
+            table.keys[slot] = key
+            if at + 1 == end:
+                table.following[term], table.firsts[slot] = table.firsts[slot], term
+            else:
+                # The genus in "E. coli" ends in a full stop, whether the vocabulary writes it or not.
+                is_genus = tokens.ends[at] == 1 and tokens.shapes[at + 1] == LOWER
+                gap = STOP if is_genus else max(tokens.gaps[at + 1], OPEN)
+                table.reach[slot] = max(table.reach[slot], gap + 1)
 
 
-@kernel_part
-def _shape(shapes: Array, gaps: Array, at: int, end: int) -> int:
+@inlined
+def _case(shapes: Array, gaps: Array, at: int, end: int) -> int:
     """A bit for the case of a word. In a title that is all in capitals, it could be either."""
     shouts = shapes[at] == UPPER and (
         (gaps[at] == SPACE and shapes[at - 1] == UPPER)
@@ -140,44 +105,117 @@ def _shape(shapes: Array, gaps: Array, at: int, end: int) -> int:
 
 
 @kernel_part
-def _fits(allowed: Array, written: Array, term: int, word: np.uint64, shape: int) -> bool:
-    """Whether the case and number of a term's first word are as its rule asks."""
-    return allowed[term, int(word != written[term])] & shape != 0
+def _emit(
+    table: Table, term: int, case: int, least: int, most: int, span: tuple[int, int], found: Found, count: int
+) -> int:
+    """Write down those of a chain of terms that have this case, and from `least` to `most` words."""
+    while term >= 0 and count < len(found.terms):
+        if table.cases[term] & case and least <= table.sizes[term] <= most:
+            found.firsts[count], found.lasts[count] = span
+            found.terms[count] = term
+            count += 1
+        term = table.following[term]
+    return count
 
 
 @kernel
-def _find(table: Table, tokens: Tokens, words: Array, found: Found) -> int:
+def _find(table: Table, text: Text, found: Found) -> int:
     """Where terms overlap the longer wins, and of two as long the earlier."""
+    slots, firsts, reach, keys, scales = table.keys, table.firsts, table.reach, text.keys, text.scales
+    starts, gaps, shapes = text.tokens.starts, text.tokens.gaps, text.tokens.shapes
+    cases, sizes, following, of = table.cases, table.sizes, table.following, table.links[_OF]
     count = 0
-    for at in range(len(words)):
-        node = _node(table.buckets, table.keys, table.shift, tokens.hashes[at] * _MIX)
-        words[at] = table.bases[node] if node >= 0 else -1
-    for text in range(len(tokens.starts) - 1):
-        end = tokens.starts[text + 1]
+    for number in range(len(starts) - 1):
+        end, text_count = starts[number + 1], count
         taken_first, taken_last, taken_count = -1, -1, count
-        for at in range(tokens.starts[text], end):
-            node, last, best, best_last = int(words[at]), at, -1, at
-            word, shape = tokens.hashes[at], _shape(tokens.shapes, tokens.gaps, at, end)
-            while node >= 0:
-                for place in range(table.term_starts[node], table.term_starts[node + 1]):
-                    if _fits(table.shapes, table.written, table.terms[place], word, shape):
-                        best, best_last = node, last
+        for at in range(starts[number], end):
+            key, last, least, case = keys[at], at, 1, _case(shapes, gaps, at, end)
+            is_short = text.tokens.ends[at] - text.tokens.begins[at] < _RUN_TOGETHER
+            most = (
+                1 if is_short and shapes[at] <= CAPITALISED and not _ends_in_digit(text, number, at) else 255
+            )
+            best, best_last, best_least, best_most = -1, at, 1, 1
+            while True:
+                slot = _slot(slots, key)
+                term = firsts[slot]
+                while term >= 0 and not (cases[term] & case and least <= sizes[term] <= most):
+                    term = following[term]
+                if term >= 0 and not (keys[last] == _A and shapes[last] == LOWER):  # "a vitamin a day"
+                    best, best_last, best_least, best_most = term, last, least, most
                 last += 1
-                if last == end or words[last] < 0 or not table.continues[node]:
+                if last == end:
                     break
-                node = _node(
-                    table.buckets, table.keys, table.shift, table.keys[node] * _MIX + table.keys[words[last]]
-                )
-                if node >= 0 and tokens.gaps[last] > table.widest[node]:
+                # A term's words may be split further, but only by a hyphen or before a number.
+                is_split = gaps[last] < SPACE or (gaps[last] == SPACE and shapes[last] == NUMBER)
+                if gaps[last] >= reach[slot] and not (is_split and last - at < 3):
                     break
+                key, least, most = key * scales[last] + keys[last], least + (not is_split), 255
+            if best_last == at and at + 2 < end and keys[at + 1] == of:
+                term, last = _turned_round(table, text, at, end)
+                if term >= 0:
+                    best, best_last, best_least, best_most, case = term, last, 1, 255, 1 << LOWER
             if best < 0 or (at <= taken_last and best_last - at <= taken_last - taken_first):
                 continue
             if at <= taken_last:
                 count = taken_count
             taken_first, taken_last, taken_count = at, best_last, count
-            for place in range(table.term_starts[best], table.term_starts[best + 1]):
-                term = table.terms[place]
-                if _fits(table.shapes, table.written, term, word, shape):
-                    found.firsts[count], found.lasts[count], found.terms[count] = at, best_last, term
-                    count += 1
+            count = _emit(table, best, case, best_least, best_most, (at, best_last), found, count)
+        count = _complete_lists(table, text, number, found, text_count, count)
+        if count == len(found.terms):
+            break
+    return count
+
+
+@inlined
+def _ends_in_digit(text: Text, number: int, token: int) -> bool:
+    return bool(text.characters[text.bounds[number] + text.tokens.ends[token] - 1] <= _NINE)
+
+
+@kernel_part
+def _turned_round(table: Table, text: Text, at: int, end: int) -> tuple[int, int]:
+    """The disorder that "cancer of the urinary bladder" is, and its last token."""
+    first = at + 2 + (text.keys[at + 2] == table.links[_THE])
+    best, best_last, key = -1, at, np.uint64(0)
+    for last in range(first, min(first + 3, end)):
+        if text.tokens.gaps[last] > SPACE:
+            break
+        key = key * text.scales[last] + text.keys[last]
+        term = table.firsts[_slot(table.keys, key * text.scales[at] + text.keys[at])]
+        if term >= 0 and table.traits[term] == _DISORDER:
+            best, best_last = term, last
+    return best, best_last
+
+
+@kernel_part
+def _complete_lists(table: Table, text: Text, number: int, found: Found, first_found: int, count: int) -> int:
+    """Add the terms that a list shortens: "breast and ovarian cancer", "hepatitis B or C", "BRCA1/2"."""
+    tokens, keys, scales = text.tokens, text.keys, text.scales
+    start, end, both = tokens.starts[number], tokens.starts[number + 1], (table.links[_AND], table.links[_OR])
+    for place in range(first_found, count):
+        first, last = int(found.firsts[place]), int(found.lasts[place])
+        is_joined = first > start and (keys[first - 1] == both[0] or keys[first - 1] == both[1])
+        if last > first and tokens.gaps[first] <= SLASH and (is_joined or tokens.gaps[first] == SLASH):
+            for at in range(first - 1 - is_joined, max(first - 2 - _LONGEST_LIST, start - 1), -1):
+                key = keys[at]
+                for word in range(first + 1, last + 1):
+                    key = key * scales[word] + keys[word]
+                term, size = table.firsts[_slot(table.keys, key)], last - first + 1
+                count = _emit(table, term, 1 << tokens.shapes[at], size, 255, (at, last), found, count)
+                if tokens.gaps[at] != COMMA:
+                    break
+
+        at = last + 1 + (last + 1 < end and (keys[last + 1] == both[0] or keys[last + 1] == both[1]))
+        if at >= end or tokens.gaps[at] > SLASH or tokens.ends[at] - tokens.begins[at] != 1:
+            continue
+        offset = text.bounds[number]
+        ending = np.uint64(text.characters[offset + tokens.ends[last] - 1] | 32)
+        is_signed = tokens.gaps[at] == SLASH or text.characters[offset + tokens.begins[at] - 1] == _HYPHEN
+        are_numbers = is_signed and tokens.shapes[at] == NUMBER and _ONE <= ending <= _NINE
+        are_letters = last > first and keys[last] == ending and tokens.shapes[at] == UPPER and at > last + 1
+        if are_numbers or are_letters:
+            key = np.uint64(0)
+            for word in range(first, last + 1):
+                key = key * scales[word] + keys[word]
+            term = table.firsts[_slot(table.keys, key - ending + keys[at])]
+            count = _emit(table, term, 1 << tokens.shapes[first], 1, 255, (first, at), found, count)
     return count

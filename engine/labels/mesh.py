@@ -39,7 +39,7 @@ def read_table(path: Path) -> list[Descriptor]:
     except lzma.LZMAError as error:
         raise InputError(
             str(path),
-            "this file is damaged. Delete mesh.json beside it, and run `thematic focus update` again.",
+            "this file is damaged. Delete mesh.json beside it, and update MeSH again.",
         ) from error
     return [
         Descriptor(row[0], row[1], *(cell.split("|") if cell else [] for cell in row[2:])) for row in rows

@@ -3,7 +3,7 @@
 from enum import IntFlag
 from typing import Literal, NamedTuple
 
-GENERAL = "General"
+GENERAL, NAMES = "General", "Names"
 SHIPPED = (
     "Drugs",
     "Diseases",
@@ -16,8 +16,6 @@ SHIPPED = (
     "Populations",
     "Places",
 )
-# The foci that are fields of a record.
-FIELDS = {"Journals": "journal", "Authors": "authors", "Publication types": "publication_types"}
 NO_SUPPORT = "no label stands out"
 
 
@@ -30,7 +28,7 @@ class Use(IntFlag):
 
 class Focus(NamedTuple):
     name: str
-    kind: Literal["general", "shipped", "field", "own"]
+    kind: Literal["general", "names", "shipped", "own", "field", "column", "review"]
     source: str
 
 

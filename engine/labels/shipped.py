@@ -1,15 +1,19 @@
-"""The files of the foci that ship. `python -m engine.labels.make` makes them."""
+"""The files of the foci that ship. `python -m engine.labels.making` makes them."""
 
+import zipfile
+import zlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from engine.arrays import Array
 from engine.labels.model import SHIPPED
+from engine.labels.vocabulary import Vocabulary
 
 DATA = Path(__file__).parent / "data"
-MESH, GENES, DOSED, PACKED = (
-    DATA / name for name in ("mesh.tsv.xz", "genes.tsv.xz", "dosed.txt", "foci.npz")
+PACKED, COMPANY, DOSED = DATA / "foci.npz", DATA / "company.npz", DATA / "dosed.txt"
+MESH, SUPPLEMENT, GENES, OTHER_NAMES, DICTIONARY = (
+    DATA / f"{name}.tsv.xz" for name in ("mesh", "supplement", "genes", "other-names", "dictionary")
 )
 BITS = {name: 1 << place for place, name in enumerate(SHIPPED)}
 MESH_EDITION = "MeSH 2024"
@@ -17,6 +21,12 @@ NLM_CREDIT = "courtesy of the U.S. National Library of Medicine"
 HGNC_CREDIT = "HUGO Gene Nomenclature Committee (HGNC), genenames.org"
 
 
-def load() -> dict[str, Array]:
-    with np.load(PACKED) as packed:
-        return dict(packed)
+@cache
+def digest() -> str:
+    with zipfile.ZipFile(PACKED) as packed:
+        return f"{zlib.crc32(str([part.CRC for part in packed.infolist()]).encode()):08x}"
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary(np.load(PACKED))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, offsets
 from engine.labels import shipped
-from engine.labels.forms import plural, singular, words_of
-from engine.labels.vocabulary import from_lines
+from engine.labels.forms import plural, singular, uninverted, words_of
+from engine.labels.vocabulary import Origin
 
 _LONGEST_TERM = 6  # words
-_AS_SPACES = bytes.maketrans(b"-/", b"  ")
+_LEAST_ODDS = -10  # below which a term is more often something else, as "ALL" and "lead" are
+_PUNCTUATION = str.maketrans(dict.fromkeys("-/,()", " "))
 
 
 class Meaning(NamedTuple):
@@ -25,29 +25,38 @@ def meanings(text: str) -> list[Meaning]:
     words, found, first = words_of(text), [], 0
     while first < len(words):
         ends = range(min(first + _LONGEST_TERM, len(words)), first, -1)
-        meaning = next(filter(None, (_meaning(words[first:end]) for end in ends)), None)
-        if meaning:
-            found.append(meaning)
-        first += len(meaning.typed.split()) if meaning else 1
+        named = next(filter(None, (meaning(" ".join(words[first:end])) for end in ends)), None)
+        if named:
+            found.append(named)
+        first += len(named.typed.split()) if named else 1
     return found
 
 
-def _meaning(words: list[str]) -> Meaning | None:
-    folded, lines, starts, names = _terms()
-    for last in dict.fromkeys((words[-1], singular(words[-1]), plural(words[-1]))):
-        at = folded.find(f"\n{' '.join([*words[:-1], last])}\n".encode())
-        if at >= 0:
-            concept = int(np.searchsorted(starts, at, side="right")) - 1
-            terms = from_lines(lines[starts[concept] : starts[concept + 1]])
-            return Meaning(" ".join(words), names[concept], terms)
-    return None
+def meaning(phrase: str) -> Meaning | None:
+    """The concept that a whole phrase or heading names, in any case and number."""
+    *start, last = words_of(phrase) or [""]
+    known, usable = _terms()
+    forms = (" ".join([*start, form]) for form in (last, singular(last), plural(last)))
+    term = next((known[form] for form in forms if form in known), None)
+    if term is None:
+        return None
+    vocabulary = shipped.vocabulary()
+    concept = vocabulary.concepts[term]
+    own = np.arange(*vocabulary.term_starts[concept : concept + 2])
+    [name] = vocabulary.terms(own[:1])
+    others = vocabulary.terms(own[usable[own] & (vocabulary["origins"][own] == Origin.GIVEN)])
+    return Meaning(" ".join([*start, last]), name, list(dict.fromkeys([uninverted(name), *others])))
 
 
 @cache
-def _terms() -> tuple[bytes, Array, Array, list[str]]:
-    """The terms as lines, folded and as written, with where each concept's lines start, and its name."""
-    with np.load(shipped.PACKED) as packed:
-        lines, headings = packed["terms"], int(packed["is_heading"].sum())
-        firsts, names = offsets(packed["term_counts"][:headings]), from_lines(packed["names"])
-    starts = np.append(0, np.flatnonzero(lines == ord("\n")) + 1)[firsts]
-    return b"\n" + lines[: starts[-1]].tobytes().lower().translate(_AS_SPACES), lines, starts, names
+def _terms() -> tuple[dict[str, int], np.ndarray]:
+    """Headings and their terms, in lower case and without punctuation; and which may stand in text."""
+    vocabulary = shipped.vocabulary()
+    names = vocabulary.term_starts[: vocabulary["headings"][0] + 1]
+    end = names[-1]
+    usable = (vocabulary["cases"][:end] > 0) & (vocabulary["origins"][:end] != Origin.BORROWED)
+    usable &= vocabulary["odds"][:end] + vocabulary["in_medicine"][:end].astype(int) >= _LEAST_ODDS
+    text = vocabulary["terms"][: vocabulary.lines.starts[end]].tobytes().decode().lower()
+    lines = text.replace("'s", "").translate(_PUNCTUATION).replace("  ", " ").replace(" \n", "\n").split("\n")
+    terms = np.concatenate((np.flatnonzero(usable)[::-1], names[-2::-1])).tolist()  # the last wins
+    return dict(zip(map(lines.__getitem__, terms), terms, strict=True)), usable

@@ -1,88 +1,126 @@
 """Concepts and the terms that stand for them, and their packed form."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from enum import IntEnum
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, IntFlag
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array
-from engine.labels.abbreviations import long_form
-from engine.labels.forms import is_abbreviation, key, word_families
+from engine.arrays import Array, offsets, row_of_each
+from engine.index import characters
+from engine.index.lines import Lines
+
+# Odds are in tenths of a natural logarithm. A term counts in a record where they end above zero.
+SURE = 60  # only a definition in the record can overrule such a term
+TECHNICAL = 35  # a word that only specialists use
+PLAIN = 20  # a word that a dictionary gives one sense
 
 
-class Rule(IntEnum):
-    """How text must write a term for it to count."""
+class Case(IntFlag):
+    """How the first word of a term may be written."""
 
-    ANY = 0  # in any case and number
-    WORD = 1  # not in capitals, where "CAT" and "RAT" are abbreviations
-    LOWER = 2  # in lower case: a turkey
-    NAME = 3  # with a capital, and not inflected: Turkey, SOX2, Sox2
-    SYMBOL = 4  # in the case that the vocabulary has: "AIDS", "eGFR"
-    CUED_NAME = 5  # beside a word that says that a gene is meant: "insulin promoter"
-    CUED_SYMBOL = 6  # the same, in the vocabulary's case: "WAS mutations"
+    LOWER = 1 << characters.LOWER
+    CAPITALISED = 1 << characters.CAPITALISED
+    UPPER = 1 << characters.UPPER
+    MIXED = 1 << characters.MIXED
+    NUMBER = 1 << characters.NUMBER
+    WORD = LOWER | CAPITALISED
+    ANY = WORD | UPPER | MIXED | NUMBER
+
+
+class Trait(IntEnum):
+    """What else a term could be, which decides what evidence bears on it."""
+
+    NONE = 0
+    WORD = 1  # a word in another sense, or part of a proper name
+    VERB = 2  # that, or a verb
+    SYMBOL = 3  # an abbreviation of something else
+    GENE = 4  # a gene's symbol or name that could be anything else
+    DISORDER = 5  # nothing, but it may be turned round: "cancer of the breast"
+    PLACE = 6  # a person, or part of another name
+    SUBSTANCE = 7  # a drug that is also in the body or in the world, as insulin and lithium are
+
+
+class Origin(IntEnum):
+    GIVEN = 0  # by the vocabulary
+    VARIANT = 1  # made by a rule of rewording
+    BORROWED = 2  # another concept's, which mentions this one
 
 
 class Synonym(NamedTuple):
     text: str
-    rule: Rule = Rule.ANY
+    case: int = Case.ANY  # with none, it is only a name to show
+    odds: int = SURE  # that it means its concept, before any record is seen
+    trait: Trait = Trait.NONE
+    in_medicine: int = 0  # what is added to its odds in a record that is plainly biomedical
+    origin: Origin = Origin.GIVEN
 
 
 @dataclass
 class Concept:
-    name: str
-    synonyms: list[Synonym]
-    foci: int = 1  # a bit for each focus. With none, its terms only keep shorter ones from matching.
-    is_heading: bool = True  # a MeSH heading or keyword that is its name stands for it
-    implies: list[int] = field(default_factory=list)  # as a combination implies each of its drugs
+    synonyms: list[Synonym]  # the first is its name
+    id: str = ""
+    foci: int = 1  # a bit for each focus. With none, it only hides shorter terms and keeps others company.
+    home: int = -1  # its row of `company`
+    implies: bool = False  # its name is also a term of others: of a gene, or of each drug of a combination
+
+    @property
+    def name(self) -> str:
+        return self.synonyms[0].text
 
 
-Vocabulary = Mapping[str, Array]
-
-
-def pack(concepts: Sequence[Concept], stems: Sequence[str] = (), stem_foci: int = 0) -> Vocabulary:
-    """Flat arrays, which load many times faster than objects do."""
-    synonyms = [_distinct(concept.synonyms) for concept in concepts]
-    flat = [synonym for some in synonyms for synonym in some]
-    inflected = (text for text, rule in flat if rule not in (Rule.NAME, Rule.CUED_SYMBOL))
-    implied = [(number, other) for number, concept in enumerate(concepts) for other in concept.implies]
+def pack(concepts: Sequence[Concept], headings: int, company: Array | None = None) -> dict[str, Array]:
+    """Flat arrays. The first `headings` concepts are also found by their names in a record's MeSH."""
+    terms = [synonym for concept in concepts for synonym in concept.synonyms]
     return {
-        "names": to_lines(concept.name for concept in concepts),
+        "ids": Lines.of([concept.id for concept in concepts]).content,
         "foci": np.array([concept.foci for concept in concepts], np.uint16),
-        "is_heading": np.array([concept.is_heading for concept in concepts], bool),
-        "term_counts": np.array(list(map(len, synonyms)), np.int32),
-        "terms": to_lines(synonym.text for synonym in flat),
-        "rules": np.array([synonym.rule for synonym in flat], np.uint8),
-        "spelled_out": np.array([_is_spelled_out(term, some) for some in synonyms for term in some], bool),
-        "families": to_lines(word_families(inflected)),
-        "implied": np.array(implied, np.int32).reshape(-1, 2),
-        "stems": to_lines(stems),
-        "stem_foci": np.array([stem_foci], np.uint16),
+        "homes": np.array([concept.home for concept in concepts], np.int32),
+        "implies": np.array([concept.implies for concept in concepts], bool),
+        "term_counts": np.array([len(concept.synonyms) for concept in concepts], np.int32),
+        "headings": np.array([headings]),
+        "terms": Lines.of([term.text for term in terms]).content,
+        "cases": np.array([term.case for term in terms], np.uint8),
+        "odds": np.clip([term.odds for term in terms], -100, SURE).astype(np.int8),
+        "in_medicine": np.array([term.in_medicine for term in terms], np.int8),
+        "origins": np.array([term.origin for term in terms], np.uint8),
+        "traits": np.array([term.trait for term in terms], np.uint8),
+        "company": np.zeros((1, 1), np.int8) if company is None else company,
     }
 
 
-def to_lines(texts: Iterable[str]) -> Array:
-    joined = "".join([text.replace("\n", " ") + "\n" for text in texts])
-    return np.frombuffer(bytearray(joined.encode(errors="replace")), np.uint8)
+class Vocabulary:
+    """A packed vocabulary. Each array is unpacked when it is first wanted."""
 
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._packed, self._arrays = arrays, dict[str, Array]()
 
-def from_lines(lines: Array) -> list[str]:
-    return lines.tobytes().decode().split("\n")[:-1]
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._arrays:
+            self._arrays[name] = self._packed[name]
+        return self._arrays[name]
 
+    @cached_property
+    def term_starts(self) -> Array:
+        """Concept c has the terms term_starts[c]:term_starts[c + 1]."""
+        return offsets(self["term_counts"])
 
-def _distinct(synonyms: Iterable[Synonym]) -> list[Synonym]:
-    kept: dict[tuple[str, Rule], Synonym] = {}
-    for synonym in synonyms:
-        if folded := key(synonym.text):
-            kept.setdefault((folded if synonym.rule <= Rule.LOWER else synonym.text, synonym.rule), synonym)
-    return list(kept.values())
+    @cached_property
+    def concepts(self) -> Array:
+        """The concept of each term."""
+        return row_of_each(self.term_starts)
 
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines.read(self["terms"].tobytes())
 
-def _is_spelled_out(term: Synonym, others: Sequence[Synonym]) -> bool:
-    """Whether a term is an abbreviation of another. Only then can a text be seen to define it differently."""
-    return is_abbreviation(term.text) and any(
-        term.text not in other.text and long_form(term.text, other.text)
-        for other in others
-        if " " in other.text
-    )
+    def terms(self, terms: Array) -> list[str]:
+        return self.lines.take(terms).texts()
+
+    def names(self, concepts: Array) -> list[str]:
+        return self.terms(self.term_starts[concepts])
+
+    def ids(self, concepts: Array) -> list[str]:
+        return Lines.read(self["ids"].tobytes()).take(concepts).texts()

@@ -1,23 +1,24 @@
 import numpy as np
 import pytest
 
-from engine.labels import shipped
-from engine.labels.matching import ConceptMatcher
-from engine.labels.mentions import Reader
+from engine.labels import shipped, usage
+from engine.labels.matching import Matcher
 from engine.project import Project
 from engine.records import Record
 
 
 @pytest.fixture(scope="session")
 def found():
-    """The labels of one focus that a record has."""
-    reader = Reader(shipped.load())
+    """The labels of one focus that a record has, in a collection of it and the abstracts `among`."""
+    vocabulary = shipped.vocabulary()
+    matcher = Matcher(vocabulary)
 
-    def found(focus, abstract="", **fields):
-        concepts = (
-            ConceptMatcher(reader).match(np.zeros(1, int), [Record(abstract=abstract, **fields)]).concepts
-        )
-        return {reader.names[each] for each in concepts if reader.foci[each] & shipped.BITS[focus]}
+    def found(focus, abstract="", among=(), **fields):
+        records = [Record(abstract=abstract, **fields), *(Record(abstract=text) for text in among)]
+        starts, terms, evidence, _ = matcher.match(records)
+        counts = evidence > usage.thresholds(vocabulary["odds"], [(terms, evidence)])[terms]
+        concepts = np.unique(vocabulary.concepts[terms[: starts[1]][counts[: starts[1]]]])
+        return set(vocabulary.names(concepts[vocabulary["foci"][concepts] & shipped.BITS[focus] > 0]))
 
     return found
 
@@ -31,8 +32,8 @@ def made(tmp_path):
         listed = [Record(abstract=each) if isinstance(each, str) else each for each in records]
         for at, record in enumerate(listed):
             record.id, record.title = f"r{at}", record.title or f"Note {at}"
-        project.importing.add_records(listed, name)
-        assert len(project.records) == len(listed)
+        project.add(listed)
+        assert len(project.snapshot.corpus) == len(listed)
         return project
 
     return made

@@ -6,7 +6,7 @@ import pytest
 
 @pytest.fixture
 def theme(project):
-    return project.labelling.themes_for("pentamidine").themes[0][0].id
+    return project.snapshot.labelling().themes_for("pentamidine").themes[0][0].id
 
 
 def test_labels(run, theme):
@@ -52,7 +52,7 @@ def test_mistakes_get_one_line(run, project, arguments, message):
 
 
 def test_matrices(run, project, tmp_path):
-    groups = project.catalog.summaries("overview")
+    groups = project.snapshot.catalog.summaries("overview")
     header, *rows = csv.reader(io.StringIO(run("matrix", "--csv").out))
     assert header[:5] == ["id", "name", "records", "General", "Drugs"]
     assert [row[0] for row in rows] == [group.id for group in groups]
@@ -62,7 +62,7 @@ def test_matrices(run, project, tmp_path):
     arguments = ("matrix", "-f", "drugs", "--measure", "documents", "--top", 4, "-o", "heat.csv")
     assert run(*arguments).code == 0
     header, *rows = csv.reader(io.StringIO((tmp_path / "heat.csv").read_text("utf-8-sig")))
-    heat = project.labelling.heat_map("Drugs", columns=4)
+    heat = project.snapshot.labelling().heat_map("Drugs", columns=4)
     assert (header[3:], [list(map(int, row[3:])) for row in rows]) == (heat.labels, heat.documents.tolist())
     assert "exists" in run(*arguments).err
 
@@ -76,7 +76,7 @@ def test_k_means_clusters_are_labelled_like_any_other(run, project):
 
 
 def test_own_foci(run, theme, tmp_path):
-    (tmp_path / "mine.csv").write_text("=1+1\x1b[2J,pentamidine\n")
+    (tmp_path / "mine.csv").write_text("=1+1\x1b[2J,pentamidine\n" + "# more\n" * 40)
     (tmp_path / "nothing.txt").write_text("xylophone\n")
     assert run("focus", "add", "mine.csv", "--json").json["labels"] == 1
     assert "matches nothing" in run("focus", "add", "Music", "nothing.txt").err

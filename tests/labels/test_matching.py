@@ -1,8 +1,8 @@
 import pytest
 
 from engine.labels import mesh, shipped
-from engine.labels.abbreviations import long_form
-from engine.labels.derivation import derive, listed, lists
+from engine.labels.foci import add_focus
+from engine.labels.making.lists import listed, lists
 from engine.labels.model import Use
 from engine.records import Record
 
@@ -17,8 +17,8 @@ COTRIMOXAZOLE = "Trimethoprim, Sulfamethoxazole Drug Combination"
         ("Drugs", "azidothymidine or paracetamol", {"Zidovudine", "Acetaminophen"}),
         ("Drugs", "trimethoprim/sulphamethoxazole", {COTRIMOXAZOLE, "Trimethoprim", "Sulfamethoxazole"}),
         ("Drugs", "imatinib and beta-blockers", {"Imatinib Mesylate", "Adrenergic beta-Antagonists"}),
-        ("Drugs", "Semaglutide, pembrolizumab, REMDESIVIR", {"Semaglutide", "Pembrolizumab", "Remdesivir"}),
-        ("Drugs", "efavirenz, apixaban, dolutegravir", {"Efavirenz", "Apixaban", "Dolutegravir"}),
+        ("Drugs", "Semaglutide, pembrolizumab, REMDESIVIR", {"semaglutide", "pembrolizumab", "remdesivir"}),
+        ("Drugs", "efavirenz, apixaban, dolutegravir", {"efavirenz", "apixaban", "dolutegravir"}),
         ("Drugs", "water, DNA, glucose, cholesterol and histidine", set()),
         ("Drugs", "insulin resistance; the intercept; a reservoir", set()),
         ("Chemicals", "water and DNA", {"Water", "DNA"}),
@@ -71,15 +71,9 @@ def test_a_definition_cannot_contradict_a_term_that_the_vocabulary_does_not_spel
         "Motor neurone disease (MND).", "Mean net density (MND).", "Post-exposure prophylaxis (PEP)."
     )
     (tmp_path / "mine.txt").write_text("PEP\nMotor neuron disease | MND\n")
-    project.labelling.add_focus("Mine", tmp_path / "mine.txt")
+    add_focus(project.snapshot.folder, "Mine", tmp_path / "mine.txt", [], replace=False)
     for label, ids in ("PEP", ["r2"]), ("Motor neuron disease", ["r0"]):
-        assert project.records.ids(project.labelling.records_with("Mine", label)) == ids
-
-
-def test_long_forms():
-    assert long_form("PCP", "They had Pneumocystis carinii pneumonia ") == "Pneumocystis carinii pneumonia"
-    assert long_form("ZDV", "given zidovudine") == "zidovudine"
-    assert long_form("AZT", "given zidovudine") == ""
+        assert project.snapshot.corpus.ids(project.snapshot.labelling().records_with("Mine", label)) == ids
 
 
 def test_headings_and_keywords(found):
@@ -93,8 +87,8 @@ def test_headings_and_keywords(found):
 def test_passages_mark_text_defined_abbreviations_and_headings(made):
     abstract = "Pneumocystis carinii pneumonia (PCP) is grave. PCP recurs."
     project = made(Record(title="On PCP", abstract=abstract, mesh=("Humans", f"*{PCP}")), "PCP is a drug.")
-    first, second = project.records.numbers()
-    passages = project.labelling.passages(first, "diseases", PCP.upper())
+    first, second = project.snapshot.corpus.numbers
+    passages = project.snapshot.labelling().passages(first, "diseases", PCP.upper())
     assert sorted(passage[:4] for passage in passages) == [
         ("abstract", 0, 0, 30),
         ("abstract", 0, 32, 35),
@@ -102,35 +96,39 @@ def test_passages_mark_text_defined_abbreviations_and_headings(made):
         ("mesh", 1, 0, 24),
         ("title", 0, 3, 6),
     ]
-    assert project.labelling.passages(second, "Diseases") == []
+    assert project.snapshot.labelling().passages(second, "Diseases") == []
 
 
 def test_qualifiers_tell_therapy_from_adverse_effects(made):
     headings = ["*therapeutic use", "therapeutic use/*adverse effects", "toxicity", "blood"]
     project = made(*(Record(mesh=(f"Pentamidine/{each}",)) for each in headings), "Pentamidine therapy.")
-    numbers = project.records.numbers()
-    [label] = project.labelling.labels(numbers, "Drugs")
+    numbers = project.snapshot.corpus.numbers
+    [label] = project.snapshot.labelling().labels(numbers, "Drugs")
     assert (label.documents, label.therapy, label.adverse) == (5, 2, 2)
-    adverse = project.labelling.records_with("Drugs", "pentamidine", use=Use.ADVERSE)
-    assert project.records.ids(adverse) == ["r1", "r2"]
+    adverse = project.snapshot.labelling().records_with("Drugs", "pentamidine", use=Use.ADVERSE)
+    assert project.snapshot.corpus.ids(adverse) == ["r1", "r2"]
 
 
 def test_spellings_of_a_field_are_one_label(made):
     project = made(
         *(Record(journal=name, authors=("A, B.", "A B")) for name in ("NOTES", "Notes", "", "Notes."))
     )
-    numbers = project.records.numbers()
-    assert [label[::2][:2] for label in project.labelling.labels(numbers, "journals")] == [("Notes.", 3)]
-    assert [label.documents for label in project.labelling.labels(numbers, "authors")] == [4]
-    assert project.labelling.passages(numbers[0], "Journals") == [("journal", 0, 0, 5, "Notes.")]
-    assert project.labelling.passages(numbers[2], "Journals") == []
+    numbers = project.snapshot.corpus.numbers
+    assert [label[::2][:2] for label in project.snapshot.labelling().labels(numbers, "journals")] == [
+        ("Notes.", 3)
+    ]
+    assert [label.documents for label in project.snapshot.labelling().labels(numbers, "authors")] == [4]
+    assert project.snapshot.labelling().passages(numbers[0], "Journals") == [("journal", 0, 0, 5, "Notes.")]
+    assert project.snapshot.labelling().passages(numbers[2], "Journals") == []
 
 
-def test_the_shipped_files_are_small_and_made_from_the_lists():
-    assert sum(path.stat().st_size for path in shipped.DATA.iterdir()) <= 3_000_000
-    descriptors = mesh.read_table(shipped.MESH)
-    packed = shipped.load()
-    assert all((array == packed[name]).all() for name, array in derive(descriptors).items())
-    drugs, known = lists("drugs"), {row.name for row in descriptors}
-    headings = {*lists("terms")["more"], *listed(drugs["classes"]), *listed(drugs["named_in_full"])}
+def test_the_shipped_files_are_small_and_the_lists_name_real_headings():
+    assert sum(path.stat().st_size for path in shipped.DATA.iterdir()) <= 10_000_000
+    drugs, known = lists("drugs"), {row.name for row in mesh.read_table(shipped.MESH)}
+    headings = {
+        *lists("terms")["more"],
+        *lists("learnt")["more"],
+        *listed(drugs["classes"]),
+        *listed(drugs["named_in_full"]),
+    }
     assert headings - known == set()

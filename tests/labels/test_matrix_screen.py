@@ -20,11 +20,11 @@ class Opener(BaseScreen):
 
 
 def opener(project, focus="Drugs"):
-    return Opener(MatrixScreen(project, project.catalog, "overview", focus))
+    return Opener(MatrixScreen(project.snapshot.labelling(), "overview", focus))
 
 
 async def test_the_overview_opens_a_cluster_under_a_focus(project):
-    overview, first = project.labelling.overview(), opener(project)
+    overview, first = project.snapshot.labelling().overview(), opener(project)
     async with showing(first, size=(80, 24)) as pilot:
         assert f"Drugs: {' · '.join(overview.cells[0][1])}"[:70] in screen_text(pilot.app)
         await press(pilot, *"l" * 20)
@@ -34,7 +34,7 @@ async def test_the_overview_opens_a_cluster_under_a_focus(project):
 
 
 async def test_the_heat_map_opens_the_records_behind_a_cell(project):
-    heat, first = project.labelling.heat_map("Drugs", columns=40), opener(project)
+    heat, first = project.snapshot.labelling().heat_map("Drugs", columns=40), opener(project)
     row = int(heat.score[:, 2].argmax())
     async with showing(first, size=(80, 24)) as pilot:
         await press(pilot, "v")

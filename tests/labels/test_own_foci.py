@@ -7,8 +7,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from engine.errors import InputError, ThematicError
-from engine.labels import derivation
+from engine.jobs import Job
 from engine.labels.files import read_vocabulary
+from engine.labels.foci import FocusExistsError, add_focus, remove_focus, update_mesh
+from engine.labels.making import derivation, tables
 from engine.project import Project
 
 TWO = {"Zidovudine": ["AZT", "Retrovir"], "Fièvre légère": []}
@@ -47,6 +49,10 @@ DESCRIPTORS = b"""<?xml version="1.0"?><DescriptorRecordSet><DescriptorRecord>
 </DescriptorReferredTo></PharmacologicalAction></PharmacologicalActionList>
 <TreeNumberList><TreeNumber>D02.999</TreeNumber></TreeNumberList>
 </DescriptorRecord></DescriptorRecordSet>"""
+
+
+def add(project, name, file=None, mesh="", replace=False):
+    return add_focus(project.snapshot.folder, name, file, [mesh] if mesh else [], replace=replace)
 
 
 @pytest.mark.parametrize(
@@ -97,8 +103,8 @@ def test_bad_files_are_named_and_change_nothing(made, tmp_path, name, content, m
     project = made("text")
     (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=message):
-        project.labelling.add_focus("Mine", tmp_path / name)
-    assert project.labelling.foci()[-1].kind == "field"
+        add(project, "Mine", tmp_path / name)
+    assert project.snapshot.labelling().all_foci()[-1].kind == "field"
 
 
 def test_a_focus_is_matched_by_its_longest_terms_and_travels_with_the_project(made, tmp_path):
@@ -107,11 +113,12 @@ def test_a_focus_is_matched_by_its_longest_terms_and_travels_with_the_project(ma
     )
     words = tmp_path / "words.txt"
     words.write_text("Wolf, Grey\nwolf\nwolf pack den\nWAS\ncolor\ngrey wolf\n")
-    assert project.labelling.add_focus("Wild/life", words)[1] == 6
+    assert add(project, "Wild/life", words)[1] == 6
     words.unlink()
-    copy = Project.open(shutil.copytree(project.folder.path, tmp_path / "copy.themes"))
+    copy = Project.open(shutil.copytree(project.snapshot.folder.path, tmp_path / "copy.themes"))
     labels = [
-        {each.label for each in copy.labelling.passages(n, "WILD/LIFE")} for n in copy.records.numbers()
+        {each.label for each in copy.snapshot.labelling().passages(n, "WILD/LIFE")}
+        for n in copy.snapshot.corpus.numbers
     ]
     grey = {"Wolf, Grey", "grey wolf"}
     assert labels == [grey, grey | {"WAS"}, {"wolf pack den"}, {"color"}]
@@ -119,19 +126,22 @@ def test_a_focus_is_matched_by_its_longest_terms_and_travels_with_the_project(ma
 
 def test_replacing_and_removing(made, tmp_path):
     project, words = made("otter", "heron", "heron"), tmp_path / "words.txt"
-    labelling = project.labelling
+    labelling = project.snapshot.labelling()
     words.write_text("otter")
-    labelling.add_focus("Mine", words)
+    add(project, "Mine", words)
     assert labelling.coverage("mine") == (1, 1)
     words.write_text("heron")
-    with pytest.raises(ThematicError, match="--force"):
-        labelling.add_focus("MINE", words)
-    labelling.add_focus("MINE", words, replace=True)
+    with pytest.raises(FocusExistsError):
+        add(project, "MINE", words)
+    add(project, "MINE", words, replace=True)
     assert labelling.coverage("mine") == (1, 2)
-    for refused in (lambda: labelling.add_focus("drugs", words), lambda: labelling.remove_focus("Drugs")):
-        with pytest.raises(ThematicError, match="comes with Thematic"):
+    for refused in (
+        lambda: add(project, "drugs", words),
+        lambda: remove_focus(project.snapshot.folder, "Drugs"),
+    ):
+        with pytest.raises(ThematicError, match=r"comes with Thematic|that you added"):
             refused()
-    labelling.remove_focus("mine")
+    remove_focus(project.snapshot.folder, "mine")
     with pytest.raises(ThematicError, match="no focus 'mine'"):
         labelling.coverage("mine")
 
@@ -139,11 +149,11 @@ def test_replacing_and_removing(made, tmp_path):
 def test_a_branch_of_mesh(made):
     project = made("Heart attacks.", "Migraine.", "The heart.")
     for name, branch in ("Tree", "c14"), ("Heading", "heart disease"):
-        project.labelling.add_focus(name, mesh=branch)
-        assert project.labelling.coverage(name) == (1, 1)
-        assert project.labelling.find("heart attack", name) == (name, "Myocardial Infarction")
+        add(project, name, mesh=branch)
+        assert project.snapshot.labelling().coverage(name) == (1, 1)
+        assert project.snapshot.labelling().find("heart attack", name) == (name, "Myocardial Infarction")
     with pytest.raises(ThematicError, match="no tree number or heading 'C99'"):
-        project.labelling.add_focus("None", mesh="C99")
+        add(project, "None", mesh="C99")
 
 
 @pytest.fixture
@@ -168,16 +178,19 @@ def nlm():
 
 def test_an_update_adds_to_the_shipped_mesh(made, nlm, monkeypatch):
     derive = derivation.derive
-    few = ("Asthma", "Antiviral Agents", "Therapeutic Uses", "Fever, Glimmer", "Quorbex")
-    monkeypatch.setattr(derivation, "derive", lambda rows: derive([row for row in rows if row.name in few]))
+    few = ("Asthma", "Antiviral Agents", "Therapeutic Uses", "Fever, Glimmer", "Quorbex", "Genes")
+    monkeypatch.setattr(
+        derivation, "derive", lambda rows, company: derive([row for row in rows if row.name in few], company)
+    )
+    monkeypatch.setattr(tables, "read", lambda path: [])
     project = made("Quorbex for shimmering sickness, glimmer fevers and asthma.")
-    [number] = project.records.numbers()
+    [number] = project.snapshot.corpus.numbers
     with pytest.raises(ThematicError, match="no MeSH descriptor file"):
-        project.labelling.update_mesh(f"{nlm}/elsewhere")
-    assert project.labelling.coverage("Drugs") == (0, 0)
+        update_mesh(project.snapshot.folder, f"{nlm}/elsewhere", Job())
+    assert project.snapshot.labelling().coverage("Drugs") == (0, 0)
     edition = f"MeSH {date.today().year - 1}"
-    assert project.labelling.update_mesh(f"{nlm}/mesh") == (edition, 2, 2)
-    labelling = Project.open(project.folder.path).labelling
+    assert update_mesh(project.snapshot.folder, f"{nlm}/mesh", Job()) == (edition, 2, 2)
+    labelling = Project.open(project.snapshot.folder.path).snapshot.labelling()
     assert [each.label for each in labelling.passages(number, "Diseases")] == ["Fever, Glimmer"] * 2 + [
         "Asthma"
     ]
@@ -199,5 +212,5 @@ def test_a_bad_update_changes_nothing(made, tmp_path, content, message):
     project = made("text")
     (tmp_path / "desc2030.xml").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        project.labelling.update_mesh(tmp_path / "desc2030.xml")
-    assert project.labelling.focus("Drugs").source.startswith("MeSH 2024,")
+        update_mesh(project.snapshot.folder, tmp_path / "desc2030.xml", Job())
+    assert project.snapshot.labelling().focus("Drugs").source.startswith("MeSH 2024,")

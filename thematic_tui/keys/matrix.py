@@ -13,5 +13,6 @@ KEYS = [
     _key("previous_focus", "[", "focus", "Go to the previous focus", True),
     _key("next_focus", "]", "focus", "Go to the next focus", True),
     _key("measure", "m", "shading", "Shade the heat map by share, records, lift or score", True),
+    _key("rows", "r", "rows", "Set the heat map against a column or another focus", True),
     _key("export", "e", "CSV", "Save what is on show as CSV", True),
 ]

@@ -1,23 +1,26 @@
-"""`labels`, and the way in to `matrix` and `focus`."""
+"""`labels`."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from engine.catalog.labelling import Labelling
 from engine.errors import ThematicError
+from engine.labels.excerpts import excerpt
 from engine.labels.model import GENERAL, NO_SUPPORT, Label
 from engine.levels.model import THEMES
-from engine.project import Project
-from engine.services.catalog import Catalog
-from thematic_tui.cli import labels_foci, labels_matrix
-from thematic_tui.cli.browse import WithinOption
-from thematic_tui.cli.common import print_json, print_table, say
-from thematic_tui.cli.labels_common import catalog_with, open_matched
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.common import open_project, print_json, print_table, say
+from thematic_tui.cli.labels.opening import labelling_of
+from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
 
 app = typer.Typer()
-app.add_typer(labels_matrix.app)
-app.add_typer(labels_foci.app, name="focus")
+
+
+class LabelOrder(StrEnum):
+    SCORE = "score"
+    COUNT = "count"
+
 
 _MEASURES = ("score", "records", "share", "lift")
 _USES = ("therapy", "adverse")
@@ -41,6 +44,9 @@ def labels(
     top: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="The first N. 20 labels by default.")
     ] = None,
+    sort: Annotated[
+        LabelOrder, typer.Option(help="By equation 1, or the commonest first.")
+    ] = LabelOrder.SCORE,
     within: WithinOption = None,
     path: ProjectOption = None,
     as_json: JsonOption = False,
@@ -48,24 +54,24 @@ def labels(
     """Print a theme's labels, the passages behind one, or the themes that go with one."""
     if theme_id is None and label is None:
         raise ThematicError("Give a theme's id, or --label to ask which themes go with a label.")
-    project = open_matched(path, focus if label else focus or GENERAL)
-    catalog = (
-        project.catalog.owner(theme_id) if theme_id and not within else catalog_with(level, project, within)
-    )
+    project = open_project(path)
+    within = within or project.snapshot.catalog.owner(theme_id or "").id
+    labelling = labelling_of(project, within, focus if label else focus or GENERAL, level)
     if theme_id and label:
-        _print_passages(project, catalog, theme_id, *project.labelling.find(label, focus), top, as_json)
+        _print_passages(labelling, theme_id, *labelling.find(label, focus), top, as_json)
     elif label:
-        _print_themes(project, catalog, label, focus, level, top, as_json)
+        _print_themes(labelling, label, focus, level, top, sort, as_json)
     elif theme_id:
-        found = project.labelling.theme_labels(
-            theme_id, focus or GENERAL, 20 if top is None else top, catalog
+        members = labelling.catalog.theme(theme_id).members
+        found = labelling.labels(
+            members, focus or GENERAL, 20 if top is None else top, sort == LabelOrder.COUNT
         )
         if as_json:
             print_json([each._asdict() for each in found])
         elif found:
             _print_labels(("label",), [((each.label,), each) for each in found])
         if not found and top != 0:
-            say(f"{theme_id}: {NO_SUPPORT} under {project.labelling.focus(focus or GENERAL).name}.")
+            say(f"{theme_id}: {NO_SUPPORT} under {labelling.focus(focus or GENERAL).name}.")
 
 
 def _print_labels(headers: tuple[str, ...], rows: list[tuple[tuple[object, ...], Label]]) -> None:
@@ -78,16 +84,18 @@ def _print_labels(headers: tuple[str, ...], rows: list[tuple[tuple[object, ...],
 
 
 def _print_themes(
-    project: Project,
-    catalog: Catalog,
+    labelling: Labelling,
     label: str,
     focus: str | None,
     level: str,
     top: int | None,
+    sort: LabelOrder,
     as_json: bool,
 ) -> None:
-    found = project.labelling.themes_for(label, focus, level, catalog)
-    themes = found.themes[:top]
+    found = labelling.themes_for(label, focus, level)
+    themes = sorted(found.themes, key=lambda pair: -pair[1].documents if sort == LabelOrder.COUNT else 0)[
+        :top
+    ]
     verdict = "" if found.themes else " It stands out in no theme."
     say(f"{found.label} ({found.focus}). Records that have it: {found.documents:,}.{verdict}")
     if as_json:
@@ -99,17 +107,18 @@ def _print_themes(
 
 
 def _print_passages(
-    project: Project, catalog: Catalog, theme_id: str, focus: str, label: str, top: int | None, as_json: bool
+    labelling: Labelling, theme_id: str, focus: str, label: str, top: int | None, as_json: bool
 ) -> None:
-    from engine.labels.excerpts import excerpt
-
-    numbers = project.labelling.records_with(focus, label, catalog.theme(theme_id).members)
+    numbers = labelling.records_with(focus, label, labelling.catalog.theme(theme_id).members)
     say(f"{label} ({focus}). Records of {theme_id} that have it: {len(numbers):,}.")
     rows = []
     for number in numbers[:top].tolist():
-        record = project.records.get(number)
-        for passage in project.labelling.passages(number, focus, label)[:1]:
-            rows.append((record.id, record.year, passage.field, "{}«{}»{}".format(*excerpt(record, passage))))
+        record = labelling.catalog.corpus.get(number)
+        passage = next(iter(labelling.passages(number, focus, label)), None)
+        shown = (
+            "{}«{}»{}".format(*excerpt(record, passage)) if passage else record.title or record.abstract[:100]
+        )
+        rows.append((record.id, record.year, passage.field if passage else focus, shown))
     headers = ("id", "year", "field", "passage")
     if as_json:
         print_json([dict(zip(headers, row, strict=True)) for row in rows])

@@ -8,13 +8,12 @@ from typing import Annotated
 import typer
 
 from engine.errors import ThematicError
-from engine.labels.comparisons import HeatMap, Table
+from engine.labels.matrices import HeatMap, Table
 from engine.labels.model import NO_SUPPORT
 from engine.levels.model import OVERVIEW
-from thematic_tui.cli.browse import WithinOption
-from thematic_tui.cli.common import print_json, say
-from thematic_tui.cli.labels_common import catalog_with, open_matched
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.common import open_project, print_json, say
+from thematic_tui.cli.labels.opening import labelling_of
+from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
 from thematic_tui.text import one_line
 
 app = typer.Typer()
@@ -34,6 +33,9 @@ def matrix(
         typer.Option("--focus", "-f", metavar="NAME", help="A heat map against this focus's labels."),
     ] = None,
     level: Annotated[str, typer.Option(metavar="NAME", help="overview, 1 to 6, k-means or mine.")] = OVERVIEW,
+    rows: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A column or a focus, in place of the clusters.")
+    ] = None,
     top: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Labels in a cell (3), or in the heat map (20).")
     ] = None,
@@ -49,10 +51,13 @@ def matrix(
     from engine.export.files import new_file
     from engine.export.spreadsheet import write_table
 
-    project = open_matched(path, focus)
-    catalog, labelling = catalog_with(level, project, within), project.labelling
-    heat = labelling.heat_map(focus, level, top or 20, catalog) if focus else None
-    table = heat.table(measure) if heat else labelling.overview(level, None, top or 3, catalog).table()
+    if rows and not focus:
+        raise ThematicError("--rows is one side of a heat map. Give the other with --focus.")
+    labelling = labelling_of(open_project(path), within, focus, level)
+    heat = labelling.heat_map(focus, level, top or 20, rows) if focus else None
+    table = heat.table(measure) if heat else labelling.overview(level, None, top or 3).table()
+    if rows and not table[1]:
+        raise ThematicError(f"No record has any label under {labelling.focus(rows).name}.")
     if not table[1]:
         raise ThematicError(
             f"The level '{level}' has no clusters yet. `thematic levels` lists those that do."

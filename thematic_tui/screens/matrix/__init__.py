@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from textual.app import ComposeResult
 
-from engine.export.files import AlreadyExistsError, new_file
-from engine.export.spreadsheet import write_table
+from engine.catalog.labelling import Labelling
+from engine.catalog.naming import ALL
 from engine.jobs import Job
-from engine.labels.comparisons import MEASURES, HeatMap, Overview, Table
+from engine.labels.matrices import MEASURES, HeatMap, Overview
 from engine.labels.model import NO_SUPPORT
-from engine.project import Project
-from engine.services.catalog import Catalog
 from thematic_tui.keys import bindings
 from thematic_tui.screens.base import BaseScreen
-from thematic_tui.screens.matrix_grids import Grid, HeatGrid, OverviewGrid
+from thematic_tui.screens.matrix.grids import Grid, HeatGrid, OverviewGrid
+from thematic_tui.screens.saving import save_table
 
 _HEAT_COLUMNS = 40
 
@@ -29,13 +27,15 @@ class MatrixScreen(BaseScreen[tuple[str, str, str | None]]):
 Each row is a cluster and each column a focus. A cell holds the labels that best tell the cluster from the \
 rest, and a dash where no label stands out. Enter opens the cluster under that focus.
 # The heat map
-Each column is one of a focus's best labels. The darker a cell, the more of the cluster's records have that \
-label; a dot stands for a few. Enter lists those records, with the passage marked.
+Each column is one of a focus's best labels, with a line down from its name. The darker a cell, the more \
+of the cluster's records have that label; a dot stands for a few. \
+Enter lists those records, with the passage marked.
 A label says that the records mention something. A mention is not a cause."""
 
-    def __init__(self, project: Project, catalog: Catalog, level: str, focus: str, at: str = "") -> None:
+    def __init__(self, labelling: Labelling, level: str, focus: str, at: str = "") -> None:
         super().__init__()
-        self._project, self._catalog, self._level = project, catalog, level
+        self._labelling, self._level = labelling, level
+        self._rows = ""  # the focus whose labels are the heat map's rows, in place of the clusters
         self._start = at  # the id of the row that the cursor starts on
         self.focus_name, self.measure = focus, MEASURES[0]
         self.overview = OverviewGrid(on_move=self._describe, on_choose=self._open)
@@ -55,7 +55,7 @@ A label says that the records mention something. A mention is not a cause."""
         self.run_job("Labelling", self._make_overview, self._show_overview, lane="matrix")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "measure" or self.heat.display
+        return action not in ("measure", "rows") or self.heat.display
 
     def commands(self) -> list[tuple[str, Callable[[], object]]]:
         return [
@@ -85,13 +85,19 @@ A label says that the records mention something. A mention is not a cause."""
         if self.heat.map:
             self.heat.set(self.heat.map, self.measure)
 
+    def action_rows(self) -> None:
+        def show(rows: str) -> None:
+            self._rows = rows
+            self._open_heat_map(self.focus_name)
+
+        foci = [(focus.name, focus.name) for focus in self._labelling.foci() if focus.name != self.focus_name]
+        self.choose("Rows", [("The clusters", ""), *foci], show)
+
     def action_export(self) -> None:
         heat_map = self.heat.map if self.heat.display else None
         table = heat_map.table(self.measure) if heat_map else self.overview.overview.table()
         subject = "".join(filter(str.isalnum, heat_map.focus.lower())) if heat_map else "overview"
-        self.ask(
-            "Save as CSV", partial(self._save, table), value=f"{self._project.folder.name}-{subject}.csv"
-        )
+        save_table(self, table, f"{self._labelling.catalog.corpus.folder.name}-{subject}.csv")
 
     def go_back(self) -> None:
         if self.heat.display:
@@ -100,8 +106,8 @@ A label says that the records mention something. A mention is not a cause."""
             super().go_back()
 
     def _make_overview(self, job: Job) -> Overview:
-        self._project.labelling.prepare(job)
-        return self._project.labelling.overview(self._level, top=5, catalog=self._catalog)
+        self._labelling.prepare(job)
+        return self._labelling.overview(self._level, top=5)
 
     def _show_overview(self, overview: Overview) -> None:
         column = overview.foci.index(self.focus_name) if self.focus_name in overview.foci else 0
@@ -117,17 +123,18 @@ A label says that the records mention something. A mention is not a cause."""
 
     def _open_heat_map(self, focus: str) -> None:
         def show(heat_map: HeatMap) -> None:
-            self.heat.title, self.heat.column = f"Heat map: {heat_map.focus}", 0
+            sides = " against ".join(filter(None, (self._rows, heat_map.focus)))
+            self.heat.title, self.heat.column = f"Heat map: {sides}", 0
             self.heat.set(heat_map, self.measure)
             self._switch_to(self.heat)
 
         if focus in self.overview.columns:
             self.overview.move_across(self.overview.columns.index(focus))
-        make = partial(self._project.labelling.heat_map, focus, self._level, _HEAT_COLUMNS, self._catalog)
+        make = partial(self._labelling.heat_map, focus, self._level, _HEAT_COLUMNS, self._rows)
         self.run_job("Labelling", lambda _: make(), show, lane="heat map", replace=True)
 
     def _switch_to(self, grid: Grid) -> None:
-        at = self.grid.position
+        at = 0 if self._rows else self.grid.position
         self.overview.display, self.heat.display = grid is self.overview, grid is self.heat
         self.set_focus(grid)
         grid.rearrange(at)
@@ -151,18 +158,10 @@ A label says that the records mention something. A mention is not a cause."""
 
     def _open(self, row: int) -> None:
         heat_map, column = self.heat.map, self.heat.column
-        if self.heat.display and heat_map and heat_map.labels:
+        if self.heat.display and heat_map and not heat_map.rows[row].id:
+            self.dismiss((self._labelling.catalog.scope + ALL, self._rows, heat_map.rows[row].name))
+        elif self.heat.display and heat_map and heat_map.labels:
             label = heat_map.labels[column] if heat_map.documents[row, column] else None
             self.dismiss((heat_map.rows[row].id, heat_map.focus, label))
         else:
             self.dismiss((self.grid.clusters[row].id, self.focus_name, None))
-
-    def _save(self, table: Table, name: str, overwrite: bool = False) -> None:
-        try:
-            with new_file(name.strip(), overwrite=overwrite) as file:
-                write_table(file, *table)
-        except AlreadyExistsError:
-            options = [("Keep that file", False), ("Replace it", True)]
-            self.choose(f"{name} exists", options, lambda yes: self._save(table, name, True) if yes else None)
-        else:
-            self.say(f"Saved {Path(name.strip()).expanduser().resolve()}")

@@ -50,6 +50,18 @@ class HeatMap:
     lift: Array
     supported: Array
 
+    def along_diagonal(self) -> "HeatMap":
+        """With the labels in the order of the rows that they suit best."""
+        order = (
+            np.argsort(self.score.argmax(axis=0), kind="stable")
+            if self.score.size
+            else np.arange(len(self.labels))
+        )
+        measures = (self.documents, self.score, self.share, self.lift, self.supported)
+        return HeatMap(
+            self.focus, self.rows, [self.labels[at] for at in order], *(each[:, order] for each in measures)
+        )
+
     def table(self, measure: str = MEASURES[0]) -> Table:
         values = getattr(self, measure).round(4).tolist()
         return [*_ROW_HEADERS, *self.labels], [
@@ -73,29 +85,27 @@ class Sets:
 
 
 def associated(
-    scorer: Scorer, concept: int, rows: Sequence[Summary], sets: Sets
+    scorer: Scorer, concept: int, name: str, rows: Sequence[Summary], sets: Sets
 ) -> list[tuple[Summary, Label]]:
-    inside, *uses = (sets.count(scorer.source.holders(concept, use)) for use in (0, *map(int, Use)))
+    inside, *uses = (sets.count(scorer.concepts.holders(concept, use)) for use in (0, *map(int, Use)))
     overall = scorer.frequency[concept]
     kept = np.flatnonzero(has_support(inside, sets.sizes, overall, scorer.total))
     score, share, lift = equation_1(inside[kept], sets.sizes[kept], overall, scorer.total)
     parts = (score, inside[kept], share, lift, *(counts[kept] for counts in uses))
-    labels = map(Label, [scorer.source.name(concept)] * len(kept), *(part.tolist() for part in parts))
+    labels = map(Label, [name] * len(kept), *(part.tolist() for part in parts))
     return sorted(
         zip([rows[at] for at in kept.tolist()], labels, strict=True), key=lambda pair: -pair[1].score
     )
 
 
-def heat_map(
-    focus: str, scorer: Scorer, rows: list[Summary], sets: Sets, best: Sequence[Sequence[str]], columns: int
-) -> HeatMap:
-    """The columns are every row's best label, then every row's second, until there are enough."""
-    chosen = list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*best)))))[:columns]
-    concepts = np.array(list(map(scorer.source.find, chosen)), np.int64)
-    counts = [sets.count(scorer.source.holders(concept)) for concept in concepts.tolist()]
-    inside = np.array(counts, np.int64).reshape(len(chosen), len(rows)).T
-    against = (sets.sizes.clip(1)[:, None], scorer.frequency[concepts], scorer.total)
-    measures = (inside, *equation_1(inside, *against), has_support(inside, *against))
-    # Labels in the order of the rows that they suit best put the peaks along a diagonal.
-    order = np.argsort(measures[1].argmax(axis=0), kind="stable") if chosen else np.zeros(0, np.int64)
-    return HeatMap(focus, rows, [chosen[at] for at in order], *(values[:, order] for values in measures))
+def in_turn(labels: Sequence[Sequence[str]]) -> list[str]:
+    """Every row's best label, then every row's second, and so on, each once."""
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*labels)))))
+
+
+def heat_map(focus: str, scorer: Scorer, rows: list[Summary], sets: Sets, labels: list[str]) -> HeatMap:
+    values = np.array(list(map(scorer.concepts.find, labels)), np.int64)
+    counts = [sets.count(scorer.concepts.holders(value)) for value in values.tolist()]
+    inside = np.array(counts, np.int64).reshape(len(labels), len(rows)).T
+    against = (sets.sizes.clip(1)[:, None], scorer.frequency[values], scorer.total)
+    return HeatMap(focus, rows, labels, inside, *equation_1(inside, *against), has_support(inside, *against))

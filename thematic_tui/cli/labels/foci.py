@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 
 from engine.errors import ThematicError
-from engine.labels.model import GENERAL
-from engine.services.labelling_foci import LONGEST_NAME
+from engine.labels.foci import LONGEST_NAME, FocusExistsError, add_focus, remove_focus, update_mesh
 from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, say
-from thematic_tui.cli.labels_common import open_matched
+from thematic_tui.cli.labels.opening import labelling_of
 from thematic_tui.cli.options import JsonOption, ProjectOption
 
 app = typer.Typer(
@@ -20,11 +19,12 @@ app = typer.Typer(
 @app.command("list")
 def list_foci(path: ProjectOption = None, as_json: JsonOption = False) -> None:
     """List the foci, with how many of their labels occur, and in how many records."""
-    project = open_matched(path, None)
-    labelling = project.labelling
+    labelling = labelling_of(open_project(path), None, None)
+    offered = labelling.foci()
     rows = [
-        (name, kind, *((None, None) if name == GENERAL else labelling.coverage(name)), source)
-        for name, kind, source in labelling.foci()
+        (name, kind, *(labelling.coverage(name) or (None, None)), source)
+        for name, kind, source in labelling.all_foci()
+        if kind != "column" or (name, kind, source) in offered
     ]
     headers = ("name", "kind", "labels", "records", "source")
     if as_json:
@@ -54,24 +54,26 @@ def add(
 ) -> None:
     """Add a focus of your own. It is stored with the project."""
     name, file = _name_and_file(list(arguments or ()), name, mesh or [])
-    labelling = open_project(path).labelling
-    focus, concepts = labelling.add_focus(name, file, mesh=mesh or (), replace=force)
-    with progress_job() as job:
-        labelling.summarise(job)
-    met = labelling.coverage(focus.name)
+    project = open_project(path)
+    try:
+        name, concepts = add_focus(project.snapshot.folder, name, file, mesh or (), replace=force)
+    except FocusExistsError as error:
+        raise ThematicError(f"{error} Replace it with --force.") from error
+    met = labelling_of(project, None, name).coverage(name)
+    assert met is not None
     if as_json:
-        print_json({"name": focus.name, "concepts": concepts, **met._asdict()})
+        print_json({"name": name, "concepts": concepts, **met._asdict()})
     if met.labels:
         found = f"{met.labels:,} of its concepts ({concepts:,})"
-        say(f"Added {focus.name}. The records have {found}. Records with any: {met.records:,}.")
+        say(f"Added {name}. The records have {found}. Records with any: {met.records:,}.")
     else:
-        say(f"Added {focus.name}, but it matches nothing: no record has any of its concepts ({concepts:,}).")
+        say(f"Added {name}, but it matches nothing: no record has any of its concepts ({concepts:,}).")
 
 
 @app.command()
 def remove(name: Annotated[str, typer.Argument(metavar="NAME")], path: ProjectOption = None) -> None:
     """Remove a focus that you added."""
-    say(f"Removed {open_project(path).labelling.remove_focus(name).name}.")
+    say(f"Removed {remove_focus(open_project(path).snapshot.folder, name)}.")
 
 
 @app.command()
@@ -88,8 +90,8 @@ def update(
     """Bring the project's MeSH foci up to NLM's current edition."""
     project = open_project(path)
     with progress_job() as job:
-        edition, descriptors, new = project.labelling.update_mesh(source, job)
-        project.labelling.summarise(job)
+        edition, descriptors, new = update_mesh(project.snapshot.folder, source, job)
+        project.snapshot.labelling().prepare(job)
     if as_json:
         print_json({"edition": edition, "descriptors": descriptors, "new": new})
     say(f"The project now uses {edition}. Descriptors read: {descriptors:,}. New: {new:,}.")

@@ -8,7 +8,7 @@ import numpy as np
 from rich.segment import Segment
 from textual import events
 
-from engine.labels.comparisons import HeatMap, Overview
+from engine.labels.matrices import HeatMap, Overview
 from engine.labels.model import NO_SUPPORT
 from engine.themes.model import Summary
 from thematic_tui import heat
@@ -19,12 +19,11 @@ from thematic_tui.widgets.rows import Column, Rows
 from thematic_tui.widgets.table import Listener, Table
 
 _NARROWEST_CELL = 17
+_LAST_TITLE = 12  # columns of the screen that it has to its right
 
 
 class Grid(Table):
     """Its values are places in `clusters`. It filters by name, and by the labels that a row shows."""
-
-    title_lines = 1
 
     def __init__(self, *, on_move: Listener, on_choose: Listener) -> None:
         super().__init__(on_move=on_move, on_choose=on_choose)
@@ -64,11 +63,15 @@ class Grid(Table):
         """The width of the names, the width of a cell, and how many cells fit."""
         raise NotImplementedError
 
-    def titles(self, columns: range, cell: int, room: int) -> list[Line]:
+    def titles(self, columns: range, left: int, cell: int, width: int) -> list[Line]:
         raise NotImplementedError
 
     def cell(self, row: int, column: int, line: int, width: int, chosen: bool) -> Line:
         raise NotImplementedError
+
+    @property
+    def title_lines(self) -> int:
+        return 1
 
     @property
     def lines_per_row(self) -> int:
@@ -81,14 +84,15 @@ class Grid(Table):
         self._top = _scrolled(self._top, self.cursor, self._page, len(self.view))
         self._left = _scrolled(self._left, self.column, across, len(self.columns))
         columns = range(len(self.columns))[self._left : self._left + across]
-        before, after = "◂ " * (columns.start > 0), " ▸" * (columns.stop < len(self.columns))
+        before, after = "◂ " if columns.start else "", " ▸" if columns.stop < len(self.columns) else ""
         self.aside = f"{before}column {self.column + 1} of {len(self.columns)}{after}" if columns else ""
-        lines = [[Segment(" " * names), *line] for line in self.titles(columns, cell, width - names)]
+        lines = self.titles(columns, names, cell, width)
         for index, row in enumerate(self.view[self._top : self._top + self._page].tolist(), self._top):
             is_current = index == self.cursor
             for line, name in enumerate(self._name_lines(self.clusters[row], names - 1)):
                 head = Segment(
-                    f"{' ›'[is_current and not line]}{name}", style("cursor") if is_current else None
+                    f"{'›' if is_current and not line else ' '}{name}",
+                    style("cursor") if is_current else None,
                 )
                 cells = (self.cell(row, at, line, cell, is_current and at == self.column) for at in columns)
                 lines.append([head, *chain.from_iterable(cells)])
@@ -141,14 +145,13 @@ class OverviewGrid(Grid):
         across = max(min((width - names) // _NARROWEST_CELL, len(self.columns)), 1)
         return names, max((width - names) // across, 2), across
 
-    def titles(self, columns: range, cell: int, room: int) -> list[Line]:
+    def titles(self, columns: range, left: int, cell: int, width: int) -> list[Line]:
         looks = {self.column: style("active_title")}
-        return [
-            [
-                Segment(fit(f" {one_line(self.columns[at])}", cell), looks.get(at, style("title")))
-                for at in columns
-            ]
-        ]
+        titles = (
+            Segment(fit(f" {one_line(self.columns[at])}", cell), looks.get(at, style("title")))
+            for at in columns
+        )
+        return [[Segment(" " * left), *titles]]
 
     def cell(self, row: int, column: int, line: int, width: int, chosen: bool) -> Line:
         labels = self.overview.cells[row][column]
@@ -158,7 +161,6 @@ class OverviewGrid(Grid):
 
 
 class HeatGrid(Grid):
-    title_lines = heat.TITLE_LINES
     map: HeatMap | None = None
 
     def set(self, heat_map: HeatMap, measure: str) -> None:
@@ -176,19 +178,21 @@ class HeatGrid(Grid):
 
     def layout_for(self, width: int) -> tuple[int, int, int]:
         names = max(min(width * 2 // 5, 42), 12)
-        # The last titles need room to their right.
-        return names, heat.CELL, max((width - names) // heat.CELL - 2, 1)
+        # Two titles share a line, and they leave most of the height to the rows.
+        most = 2 * max(self.size.height // 4, self.size.height - 2 - len(self.clusters))
+        return names, heat.CELL, max(min((width - names - _LAST_TITLE) // heat.CELL, most), 1)
 
-    def titles(self, columns: range, cell: int, room: int) -> list[Line]:
+    @property
+    def title_lines(self) -> int:
+        return max(heat.title_lines(min(self.layout_for(self.size.width - 2)[2], len(self.columns))), 1)
+
+    def titles(self, columns: range, left: int, cell: int, width: int) -> list[Line]:
         if not self.columns:
-            return [
-                [Segment(f" In every row, {NO_SUPPORT}.", style("quiet"))],
-                *[[]] * (self.title_lines - 1),
-            ]
+            return [[Segment(f" In every row, {NO_SUPPORT}.", style("quiet"))]]
         chosen = self.column - columns.start
         return [
-            [Segment(" "), *(Segment(text, style("cursor") if at == chosen else None) for at, text in line)]
-            for line in heat.staggered(self.columns[columns.start : columns.stop], room - 1)
+            [Segment(text, style("key") if at == chosen else None) for at, text in line]
+            for line in heat.titles(self.columns[columns.start : columns.stop], left, width)
         ]
 
     def cell(self, row: int, column: int, line: int, width: int, chosen: bool) -> Line:

@@ -1,0 +1,1 @@
+"""How the shipped foci are derived from MeSH, HGNC and a dictionary."""

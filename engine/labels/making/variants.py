@@ -1,0 +1,44 @@
+"""How authors reword a term: "renal injury", "hepatotoxic", "imatinib"."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import product
+
+from engine.labels.forms import irregular_forms, singular
+from engine.labels.making.lists import listed, lists
+
+_MOST_WORDS = 4  # of a term whose words are exchanged: longer ones are too rare to be worth their room
+
+
+def reworded(terms: Iterable[str]) -> set[str]:
+    texts = set(terms)
+    for pattern, new in _rewordings():
+        texts |= {pattern.sub(new, text) for text in texts}
+    return texts.union(*map(irregular_forms, texts))
+
+
+def of_disorder(terms: Iterable[str]) -> Iterator[str]:
+    """Each term with its words exchanged for their likes, and as an adjective."""
+    for term in terms:
+        words = term.lower().split()
+        if 1 < len(words) <= _MOST_WORDS:
+            words[-1] = singular(words[-1])
+            yield from map(" ".join, product(*(_likes().get(word, [word]) for word in words)))
+            if words[-1] in ("disease", "disorder") and (len(words) == 2 or words[-2] in ("system", "nerve")):
+                for start in product(*(_likes().get(word, [word]) for word in words[:-1])):
+                    yield from (" ".join([*start, last]) for last in lists("terms")["troubles"].split())
+        if len(words) == 1:
+            for noun, adjective in lists("terms")["adjectives"]:
+                if words[0].endswith(noun) and len(words[0]) > len(noun) + 1:
+                    yield words[0].removesuffix(noun) + adjective
+
+
+@cache
+def _rewordings() -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(old, re.IGNORECASE), new) for old, new in lists("terms")["rewordings"]]
+
+
+@cache
+def _likes() -> dict[str, list[str]]:
+    return {word: group.split() for group in listed(lists("terms")["alike"]) for word in group.split()}

@@ -1,0 +1,81 @@
+"""`compare`: what differs between two sets of records."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from engine.arrays import Numbers
+from engine.catalog.labelling import Labelling
+from engine.errors import NotFoundError, ProjectError
+from thematic_tui.cli.common import catalog_in, open_project, print_json, print_table, progress_job, say
+from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
+
+app = typer.Typer()
+
+
+@app.command()
+def compare(
+    first: Annotated[
+        str, typer.Argument(metavar="FIRST", help="A theme's id, or a query such as country:Japan.")
+    ],
+    second: Annotated[
+        str | None, typer.Argument(metavar="[SECOND]", help="Likewise. By default, all other records.")
+    ] = None,
+    top: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The first N of each kind, for each set.")
+    ] = 10,
+    within: WithinOption = None,
+    path: ProjectOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print the themes, terms and labels in which two sets of records differ by more than chance."""
+    from engine.catalog import comparing
+
+    project = open_project(path)
+    labelling = project.snapshot.labelling(catalog_in(project, within))
+    name, numbers = _chosen(labelling, first)
+    other_name, others = (
+        _chosen(labelling, second) if second else ("the others", np.setdiff1d(labelling.records, numbers))
+    )
+    with progress_job() as job:
+        comparison = comparing.compare(labelling, numbers, others, top, job)
+    say(comparison.heading(name, other_name))
+    if as_json:
+        headers, rows = comparison.table()
+        print_json([dict(zip(headers, row, strict=True)) for row in rows])
+    elif not comparison.differences:
+        say(comparing.NO_DIFFERENCE)
+    else:
+        names = (name, other_name)
+        print_table(
+            ("kind", "name", "more in", name, "%", other_name, "%", "p"),
+            (
+                (
+                    each.kind,
+                    f"{each.id} {each.name}".strip(),
+                    names[comparison.side(each)],
+                    each.first,
+                    round(100 * comparison.shares(each)[0]),
+                    each.second,
+                    round(100 * comparison.shares(each)[1]),
+                    f"{each.chance:.0e}",
+                )
+                for each in comparison.differences
+            ),
+        )
+
+
+def _chosen(labelling: Labelling, text: str) -> tuple[str, Numbers]:
+    from engine.catalog.selecting import select
+
+    catalog = labelling.catalog
+    with suppress(NotFoundError, ProjectError):
+        return catalog.summary(text).id, catalog.theme(text).members
+    column, colon, value = text.partition(":")
+    numbers = labelling.judged_having(column, value.strip('"')) if colon else None
+    numbers = select(catalog, match=text) if numbers is None else numbers
+    if not len(numbers := np.intersect1d(numbers, labelling.records)):
+        raise NotFoundError(f"No record matches '{text}'.")
+    return text, numbers
