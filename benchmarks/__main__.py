@@ -48,6 +48,7 @@ GROUPS = {
         "labels.headings",
         "labels.judged",
         "screening",
+        "screening.stopping",
         "screening.other_starts",
         "language",
         "reading.exports",

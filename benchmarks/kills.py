@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.services.reviewing_session import Screening
+from engine.review.progress import reading
+from engine.review.sitting import Sitting, interrupted, open_place
 
 from benchmarks.harness import Bench, Row, at_least, at_most
 from benchmarks.terminal import Probe
 from engine.project import Project
 from engine.review.decisions import ABSTRACT, Code
+from engine.themes.model import Theme
 from tests.tui.pty import THEMATIC
 
 KILLS = 200
@@ -32,7 +34,7 @@ def kill_repeatedly(path: Path, kills: int, seed: int = 0) -> Tally:
     """Each round reopens the review, decides some records one by one, sends a burst of keys, and dies."""
     chance, tally = random.Random(seed), Tally()
     project = Project.open(path)
-    Screening(project.reviewing, project.catalog.theme("all"))
+    project.remember(*open_place(project.reviewer, project.snapshot.catalog.theme("all")))
     codes: list[int] = []
     for _ in range(kills):
         title = _title_on_show(project)
@@ -53,8 +55,8 @@ def kill_repeatedly(path: Path, kills: int, seed: int = 0) -> Tally:
         tally.mid_write += (path / "work.sqlite-journal").stat().st_size > 0
 
         project = Project.open(path)
-        order = project.reviewing.ledger.in_order(project.reviewing.reviewer, ABSTRACT)
-        stored = project.reviewing.codes(ABSTRACT, order).tolist()
+        order, read_as, _ = reading(project.snapshot.seen)
+        stored = read_as.tolist()
         expected = [*codes, *(_KEYS[key] for key in (*keys, *burst))][: len(codes) + acknowledged]
         tally.acknowledged += acknowledged
         tally.lost += len(expected) - sum(a == b for a, b in zip(expected, stored, strict=False))
@@ -65,11 +67,13 @@ def kill_repeatedly(path: Path, kills: int, seed: int = 0) -> Tally:
 
 
 def _title_on_show(project: Project) -> str:
-    return _title(project, Screening(project.reviewing, project.reviewing.resume()).current)
+    now = project.snapshot
+    theme = interrupted(now.seen, now.catalog, now.log.places)
+    return _title(project, Sitting(now.seen, theme, now.log.places).current)
 
 
 def _title(project: Project, number: int) -> str:
-    return project.records.get(number).title[:40].strip()
+    return project.snapshot.corpus.get(number).title[:40].strip()
 
 
 def _decided(text: str) -> int:

@@ -3,8 +3,9 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import lxml.html
 import rispy
@@ -13,6 +14,8 @@ from benchmarks.explorer import PRESSES, STEP, on_themes
 from benchmarks.harness import LARGE, Bench, Row, Skipped, at_least, process, thematic, times_as_long
 from benchmarks.terminal import explorer
 from engine.project import Project
+from engine.review import bulk
+from engine.review.deciding import remark
 from engine.sources import read_records
 
 _ASREVIEW = """
@@ -41,16 +44,20 @@ def _screened(bench: Bench, corpus: str) -> Path:
     """A copy of the project with two reviewers' decisions of each kind, notes and a bulk exclusion."""
     path = bench.copy(bench.project(corpus))
     project = Project.open(path)
-    first, *_, last = (project.catalog.theme(row.id) for row in project.catalog.summaries()[:5])
-    mine, theirs = project.reviewing, project.reviewing.as_reviewer("B")
-    for place, number in enumerate(first.members[:60].tolist()):
-        mine.decide([number], "exclude" if place % 2 or place > 40 else "include")
-        theirs.decide([number], "exclude" if place % 2 or place > 34 else "include")
-    mine.remark(
-        first.members[:4:2], decision="exclude", reason="4", stage="full-text", note="A note", tags=["a"]
-    )
-    mine.decide(first.members[4:16:2], "include", stage="full-text")
-    mine.bulk.exclude(last)
+    catalog = project.snapshot.catalog
+    first, *_, last = (catalog.theme(row.id) for row in catalog.summaries()[:5])
+
+    def say(name: str, numbers: Sequence[int], **said: Any) -> None:
+        project.apply(remark(project.snapshot.review, name, numbers, **said), author=name)
+
+    me, members = project.reviewer, first.members[:60].tolist()
+    for place, number in enumerate(members):
+        for name, last_include in (me, 40), ("B", 34):
+            say(name, [number], decision="exclude" if place % 2 or place > last_include else "include")
+    say(me, members[:4:2], decision="exclude", reason="4", stage="full-text", note="A note", tags=["a"])
+    say(me, members[4:16:2], decision="include", stage="full-text")
+    taken = bulk.taken(project.snapshot.seen, catalog, last)
+    project.apply(bulk.exclude(project.snapshot.review, me, taken.numbers, last.name))
     return path
 
 
@@ -63,7 +70,7 @@ def ris(bench: Bench) -> Iterator[Row]:
     for corpus in "network-analysis-473", "pubmed-30k":
         project, file = _screened(bench, corpus), bench.new_path("export.ris")
         thematic("export", file, "-p", project)
-        batches = Project.open(project).records.batches()
+        batches = Project.open(project).snapshot.corpus.batches()
         written = plain((r.title, r.abstract, r.doi) for _, records in batches for r in records)
         readings = {
             "our own import": [(r.title, r.abstract, r.doi) for r in read_records(file)],
@@ -94,5 +101,5 @@ def report(bench: Bench) -> Iterator[Row]:
     browser += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     process([*browser, f"--screenshot={bench.kept / 'report.png'}", page.as_uri()], timeout=300)
     shown = lxml.html.fromstring(process([*browser, "--dump-dom", page.as_uri()], timeout=300).output)
-    themes = len(Project.open(project).catalog.summaries())
+    themes = len(Project.open(project).snapshot.catalog.summaries())
     yield Row("Themes on the page", len(shown.xpath("//article")), unit="", target=at_least(themes))

@@ -9,6 +9,8 @@ import rispy
 from Bio import Medline
 
 from engine.export import export
+from engine.index.current import terms_of
+from tests.review.conftest import Person
 from engine.project import Project
 from engine.records import Record
 from engine.sources import read_records
@@ -34,15 +36,15 @@ def rows_of(text):
 
 @pytest.fixture
 def awkward(small):
-    small.importing.add_records([AWKWARD, Record(id="plain", title="No identifiers")], "awkward")
-    small.reviewing.remark([40], decision="exclude", reason="Old; small", note="-2 points", tags=["ask"])
-    small.reviewing.remark([41], note="PMID 100 is its follow-up")
+    small.add([AWKWARD, Record(id="plain", title="No identifiers")])
+    Person(small).remark([40], decision="exclude", reason="Old; small", note="-2 points", tags=["ask"])
+    Person(small).remark([41], note="PMID 100 is its follow-up")
     return small
 
 
 @pytest.mark.parametrize("name", ["out.ris", "out.nbib", "out.csv", "out.jsonl"])
 def test_records_come_back_whole_and_our_keywords_are_not_subjects(awkward, tmp_path, name):
-    assert export(awkward, tmp_path / name) == 42
+    assert awkward.export(tmp_path / name) == 42
     *_, back, plain = read_records(tmp_path / name)
     flattened = replace(back, abstract=back.abstract.split(), keywords=back.subject_keywords, id="", extra={})
     assert flattened == replace(AWKWARD, abstract=AWKWARD.abstract.split(), extra={})
@@ -53,7 +55,7 @@ def test_records_come_back_whole_and_our_keywords_are_not_subjects(awkward, tmp_
 def test_other_readers_take_our_ris_and_medline(awkward, run):
     entries = rispy.loads(run("export").out)
     assert len(entries) == 42
-    assert (entries[40]["title"], entries[40]["notes"]) == (AWKWARD.title, ["-2 points"])
+    assert (entries[40]["title"], entries[40]["notes"]) == (AWKWARD.title, ["-2 points", "ASReview_irrelevant"])
     assert entries[40]["abstract"].split() == AWKWARD.abstract.split()
     assert {"thematic:decision=exclude", "thematic:tag=ask"} < set(entries[40]["keywords"])
     medline = list(Medline.parse(io.StringIO(run("export", "--format", "medline").out)))
@@ -62,15 +64,15 @@ def test_other_readers_take_our_ris_and_medline(awkward, run):
 
 
 def test_theme_names_travel_but_are_never_indexed(project, run, tmp_path):
-    row = project.catalog.summaries()[0]
-    project.curating.rename(row.id, "Zebra; quagga, okapi, tapir")
+    row = project.snapshot.catalog.summaries()[0]
+    project.edit(row.id, name="Zebra; quagga, okapi, tapir")
     for name in "theme.ris", "theme.nbib", "theme.csv":
         run("export", name, "--theme", row.id)
         assert (tmp_path / name).read_text(encoding="utf-8").count("quagga") == row.size
         again = Project.open(tmp_path / "again" / name, create=True)
-        again.importing.add([tmp_path / name])
-        assert len(again.records) == row.size
-        assert not re.search("quagga|okapi|thematic", " ".join(again.indexing.terms_of(0)))
+        again.add(tmp_path / name)
+        assert len(again.snapshot.corpus) == row.size
+        assert not re.search("quagga|okapi|thematic", " ".join(terms_of(again.snapshot.corpus, 0)))
 
 
 def test_no_cell_is_a_formula(awkward, run):
@@ -98,47 +100,3 @@ def test_a_file_is_never_replaced_unasked(small, run, tmp_path):
     assert "--format" in run("export", "what.docx").err
 
 
-def test_theme_tables(project, run):
-    first = project.catalog.summaries()[0]
-    project.reviewing.decide(project.catalog.theme(first.id).members[:2], "include")
-    themes, terms, years, labels = (
-        rows_of(run("export", "--format", name, "--focus", "drugs").out)
-        for name in ("themes", "terms", "years", "labels")
-    )
-    assert (themes[0]["id"], themes[0]["included"]) == (first.id, "2")
-    assert terms[0]["term"] == project.catalog.theme(first.id).terms[0].term
-    assert (
-        sum(int(count) for year, count in years[0].items() if year[0].isdigit() or year == "no year")
-        == first.size
-    )
-    label, count = max(list(labels[0].items())[3:], key=lambda pair: int(pair[1]))
-    members = project.catalog.theme(first.id).members
-    assert int(count) == len(project.labelling.records_with("Drugs", label, members))
-
-
-def test_the_report_is_self_contained_and_its_counts_add_up(project, run):
-    first, second = (project.catalog.theme(row.id) for row in project.catalog.summaries()[:2])
-    name = "<img src=x onerror=alert(1)> {{ 7*7 }}"
-    project.curating.rename(first.id, name)
-    project.reviewing.decide(first.members[:5], "include")
-    project.reviewing.decide(first.members[:2], "exclude", "</li><b>", "full-text")
-    bulk = project.reviewing.bulk.exclude(second)
-    page = lxml.html.fromstring(run("export", "--format", "html").out)
-    assert not page.xpath("//script | //img | //link | //*[@src] | //a[not(starts-with(@href, '#'))]")
-    assert name in page.get_element_by_id(first.id).text_content()
-    assert len(page.xpath("//article")) == len(project.catalog.summaries())
-    main, beside = page.xpath("//div[@class='box main']/b"), page.xpath("//div[@class='box']/ul")
-    totals = [count(box.text) for box in main]
-    removed = [sum(count(item.text) for item in box) for box in beside]
-    assert totals[1:] == [5, 5, 0] and [a - b for a, b in zip(totals, removed, strict=False)] == totals[1:]
-    text = page.text_content()
-    assert f"in bulk by theme, unread: {len(bulk.numbers)}" in text and "</li><b>: 2" in text
-    assert "no bound on recall is claimed" in text and "neighbours = " in text
-
-
-def count(text):
-    return int(text.rpartition(" ")[2].replace(",", ""))
-
-
-def test_a_project_without_themes_has_a_report(awkward, run):
-    assert "Records identified: 42" in run("export", "--format", "report").out

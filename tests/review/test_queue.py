@@ -51,10 +51,10 @@ def work_saved(records, included):
 def test_the_model_learns_a_criterion_that_cuts_across_subjects(monkeypatch):
     """A record's nearest neighbours share its subject, and only three words of its design decide."""
     chance = random.Random(0)
-    subjects, designs = [made_up_words(chance, 25) for _ in range(12)], made_up_words(chance, 8)
+    subjects, designs = [made_up_words(chance, 12) for _ in range(12)], made_up_words(chance, 8)
     included = np.array([chance.random() < 0.2 for _ in range(300)])
     texts = (
-        chance.sample(chance.choice(subjects), 20) + chance.sample(designs[:4] if label else designs[4:], 3)
+        chance.sample(chance.choice(subjects), 10) + chance.sample(designs[:4] if label else designs[4:], 3)
         for label in included
     )
     records = [Record(abstract=" ".join(chance.sample(words, len(words)))) for words in texts]

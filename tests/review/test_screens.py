@@ -1,64 +1,117 @@
 import threading
 
-from engine.services.reviewing_session import Screening
-
 from benchmarks.kills import kill_repeatedly
-from engine.review.decisions import ABSTRACT, FULL_TEXT, Code
-from tests.tui.pilot import press, screen_text, showing
+from engine.errors import ProjectError
+from engine.review.decisions import ABSTRACT, FULL_TEXT, STUDY, Code
+from engine.review.full_texts import attached
+from engine.review.searches import searches
+from tests.review.conftest import Person, everything, first_themes
+from tests.tui.pilot import enter, press, screen_text, showing
 from thematic_tui.colours import style
-from thematic_tui.screens.review import ReviewScreen
+from thematic_tui.screens.review import screen as review_screen
+from thematic_tui.screens.review.screen import ReviewScreen
 
 
-def first_theme(project):
-    return project.catalog.theme(project.catalog.summaries()[0].id)
-
-
-def everything(project):
-    return ReviewScreen(project, project.catalog.theme("all"))
+def all_records(project):
+    return ReviewScreen(project, everything(project))
 
 
 async def test_each_key_decides_and_advances(project):
-    theme = first_theme(project)
+    me, theme = Person(project), first_themes(project)[0]
     screen = ReviewScreen(project, theme, "Diseases")
     async with showing(screen) as pilot:
         await press(pilot, "y", "n", "3", "m", "d", "s", "y", "u", "u", "U")
-        assert project.reviewing.marks(theme.members[:7]).tolist() == [1, 3, 3, 2, 4, 0, 0]
-        assert (
-            project.reviewing.remarks(int(theme.members[2])).verdicts[ABSTRACT].reason == "Wrong comparator"
-        )
+        assert me.seen.codes()[theme.members[:7]].tolist() == [1, 3, 3, 2, 4, 0, 0]
+        assert me.remarks(int(theme.members[2])).verdicts[ABSTRACT].reason == "Wrong comparator"
         assert f"5 of {len(theme.members)} decided" in screen_text(pilot.app)
         await press(pilot, "a", *"[/b] yn", "enter", "t", *"x, y", "enter", "w", *"th*", "enter")
-        assert project.reviewing.remarks(screen.screening.current)[1:] == ("[/b] yn", ("x", "y"))
+        assert me.remarks(screen.sitting.current)[1:] == ("[/b] yn", ("x", "y"))
         assert "#x  #y  Note: [/b] yn" in screen_text(pilot.app)
         used = {span.style for span in screen.reader.text.spans}
         assert {style("term"), style("label"), style("own")} <= used
-        await press(pilot, "f", "n")
-        assert project.reviewing.codes(FULL_TEXT)[theme.members[0]] == Code.EXCLUDE
+
+
+async def test_the_protocol_is_one_key_away_and_marks_its_words(small, a):
+    a.amend(words_for=["tide*"], words_against=["text"])
+    screen = all_records(small)
+    async with showing(screen, size=(80, 24)) as pilot:
+        assert {style("for"), style("against")} <= {span.style for span in screen.reader.text.spans}
+        await press(pilot, "P")
+        await enter(pilot, "enter", "Adults; [b]Trials")
+        await press(pilot, "P", *["down"] * 5)
+        await enter(pilot, "enter", "2")
+        await press(pilot, "y", "c")
+        assert "[b]Trials" in screen_text(pilot.app) and "abstract: 2 votes" in screen_text(pilot.app)
+        await press(pilot, "escape")
+        assert "Waiting: 39 abstracts for you, 1 for a second reviewer" in screen_text(pilot.app)
+
+
+async def test_a_search_is_described_in_boxes(small, a):
+    async with showing(all_records(small)) as pilot:
+        for keys in ["S"], ["enter"], ["enter"], [*"Embase", "enter"], [*"2024-03", "enter"], [*"tide*", "enter"]:
+            await press(pilot, *keys)
+    assert searches(a.seen)[0][:4] == ("Embase", "database", "2024-03", "tide*")
+
+
+async def test_a_full_text_has_a_link_a_file_a_study_and_a_reason(small, a, tmp_path):
+    a.decide([0, 1, 2], "include")
+    (tmp_path / "paper.pdf").write_text("The paper")
+    async with showing(all_records(small)) as pilot:
+        await press(pilot, "l", "f")
+        assert "https://pubmed.ncbi.nlm.nih.gov/100/" in screen_text(pilot.app)
+        await enter(pilot, "A", str(tmp_path / "paper.pdf"))
+        await press(pilot, "L")
+        await press(pilot, "enter")
+        await press(pilot, "y", "n")
+        assert "Exclude, because" in screen_text(pilot.app) and not a.seen.codes(FULL_TEXT)[1]
+        await press(pilot, "enter")
+        await press(pilot, "0")
+    assert a.seen.codes(FULL_TEXT)[:3].tolist() == [Code.INCLUDE, Code.EXCLUDE, Code.NOT_RETRIEVED]
+    assert attached(a.seen, 0).read_text() == "The paper" and list(a.seen.all_shared(STUDY)) == [0, 1]
 
 
 async def test_bulk_exclusion_shows_its_count_and_undoes_in_one_step(project):
-    theme = first_theme(project)
+    me, theme = Person(project), first_themes(project)[0]
     async with showing(ReviewScreen(project, theme), size=(80, 24)) as pilot:
         await press(pilot, "y", "x")
         assert f"{theme.core - 1} records (sparing 1 decided" in screen_text(pilot.app)
         await press(pilot, "enter")
-        assert project.reviewing.progress(theme.members) == (theme.core, 1)
+        assert me.seen.progress(theme.members) == (theme.core, 1)
         await press(pilot, "u")
-        assert project.reviewing.progress(theme.members) == (1, 1)
+        assert me.seen.progress(theme.members) == (1, 1)
 
 
 async def test_a_key_never_waits_for_the_queue(small, monkeypatch):
-    released = threading.Event()
-    screen = everything(small)
+    released, screen = threading.Event(), all_records(small)
     async with showing(screen) as pilot:
-        monkeypatch.setattr(Screening, "retrain", lambda self: released.wait(30))
+        monkeypatch.setattr(review_screen, "rank", lambda *_: released.wait(30) and None)
         await pilot.press("y", "n", "n")
-        assert screen.screening.current == 3 and not pilot.app.jobs.idle
+        assert screen.sitting.current == 3 and not pilot.app.jobs.idle
         released.set()
 
 
+async def test_a_failed_write_leaves_the_record_on_show(small, a, monkeypatch):
+    def refuse(*_, **__):
+        raise ProjectError("The disk is full. Nothing was changed.")
+
+    screen = all_records(small)
+    async with showing(screen) as pilot:
+        monkeypatch.setattr(small, "apply", refuse)
+        await press(pilot, "y")
+        assert "Nothing was changed" in screen_text(pilot.app) and screen.sitting.current == 0
+
+
+async def test_the_stopping_test_says_when_it_passes(small, a):
+    a.decide([0], "include")
+    a.decide(range(1, 37), "exclude")
+    async with showing(all_records(small)) as pilot:
+        assert "Not yet: p = 0.076" in screen_text(pilot.app)
+        await press(pilot, "n", "n")
+        assert "The stopping test shows 95% recall at 95% confidence" in screen_text(pilot.app)
+
+
 async def test_a_sample_is_drawn_screened_and_stated(small):
-    async with showing(everything(small), size=(80, 24)) as pilot:
+    async with showing(all_records(small), size=(80, 24)) as pilot:
         await press(pilot, "y", "n", "p")
         assert "1 included of 2 read" in screen_text(pilot.app)
         await press(pilot, "s")
@@ -67,9 +120,10 @@ async def test_a_sample_is_drawn_screened_and_stated(small):
         assert "A random sample of 3 of 38" in screen_text(pilot.app)
 
 
-async def test_a_newcomer_is_asked_their_name_and_conflicts_are_settled(small):
-    small.reviewing.as_reviewer("B").decide([0], "exclude", "Secret")
-    async with showing(everything(small)) as pilot:
+async def test_a_newcomer_is_asked_their_name_and_conflicts_are_settled(small, b):
+    b.amend(abstract_votes=2)
+    b.decide([0], "exclude", "Secret")
+    async with showing(all_records(small)) as pilot:
         assert "Who is reviewing?" in screen_text(pilot.app)
         await press(pilot, "G", "enter")
         await press(pilot, "C", "enter")
@@ -77,23 +131,23 @@ async def test_a_newcomer_is_asked_their_name_and_conflicts_are_settled(small):
         await press(pilot, "y", "C")
         assert "1 to settle" in screen_text(pilot.app) and "B: ✗ exclude (Secret)" in screen_text(pilot.app)
         await press(pilot, "m")
-        assert small.reviewing.team.reviewers == ["B", "C"]
-        assert small.reviewing.team_codes(ABSTRACT)[0] == Code.MAYBE
+        assert "Settled: ? maybe · by C" in screen_text(pilot.app)
+    assert b.team.reviewers == ["B", "C"] and b.team.codes(ABSTRACT)[0] == Code.MAYBE
 
 
-async def test_the_list_finds_the_maybes(small):
-    small.reviewing.decide([17], "maybe")
-    screen = everything(small)
+async def test_the_list_finds_the_maybes(small, a):
+    a.decide([17], "maybe")
+    screen = all_records(small)
     async with showing(screen) as pilot:
         await press(pilot, "v", "/", *"maybe", "enter")
         await press(pilot, "enter")
-        assert screen.screening.current == 17
+        assert screen.sitting.current == 17
 
 
 async def test_export_asks_before_it_replaces_a_file(small, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my-includes.ris").write_text("mine")
-    async with showing(everything(small)) as pilot:
+    async with showing(all_records(small)) as pilot:
         for key in "y", "e", "enter", "enter", "enter":
             await press(pilot, key)
         assert "exists" in screen_text(pilot.app) and (tmp_path / "my-includes.ris").read_text() == "mine"

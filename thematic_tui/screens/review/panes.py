@@ -7,7 +7,7 @@ from functools import lru_cache
 from rich.segment import Segment
 from rich.text import Text
 
-from engine.catalog.catalog import Catalog
+from engine.catalog.labelling import Labelling
 from engine.corpus.corpus import Corpus
 from engine.index.notation import words_pattern
 from engine.jobs import Job
@@ -70,11 +70,15 @@ class RecordPane(Reader):
     def __init__(self, focus: str) -> None:
         super().__init__()
         self.focus_name = focus
+        self._labelling: Labelling | None = None
         self._foci: list[str] = []  # none until their labels can be had without waiting
-        self._labelled = lru_cache(_KEPT_MARKS)(_labelled)
+        self._labelled = lru_cache(_KEPT_MARKS)(self._label)
 
-    def prepare(self, catalog: Catalog, job: Job) -> None:
-        self._foci = []
+    def prepare(self, labelling: Labelling, job: Job) -> None:
+        labelling.prepare(job)
+        labelling.warm()
+        self._labelling = labelling
+        self._foci = [focus.name for focus in labelling.foci() if labelling.is_ready(focus.name)]
 
     def switch_focus(self, step: int) -> None:
         if self._foci:
@@ -92,7 +96,7 @@ class RecordPane(Reader):
             self.show(Text(f"\n{with_keys(_at_the_end(sitting))}"))
             return
         record, labels = self._record(sitting, number)
-        words = {"own": seen.words, "good": seen.protocol.words_for, "bad": seen.protocol.words_against}
+        words = {"own": seen.words, "for": seen.protocol.words_for, "against": seen.protocol.words_against}
         terms = term_passages(record, [term.term for term in sitting.theme.terms[:_MARKED_TERMS]])
         marks = {"term": terms, "label": labels} | {
             name: word_passages(record, words[name]) for name in words
@@ -107,14 +111,13 @@ class RecordPane(Reader):
         self.show_record(record, marks, above=Text("\n").join(filter(None, above)), keep=keep)
 
     def _record(self, sitting: Sitting, number: int) -> tuple[Record, Passages]:
-        return self._labelled(
-            sitting.seen.corpus, number, self.focus_name if self.focus_name in self._foci else ""
-        )
+        focus = self.focus_name if self.focus_name in self._foci else ""
+        return self._labelled(sitting.seen.corpus, number, focus)
 
-
-def _labelled(corpus: Corpus, number: int, focus: str) -> tuple[Record, Passages]:
-    record = corpus.get(number)
-    return record, label_passages(record, [])
+    def _label(self, corpus: Corpus, number: int, focus: str) -> tuple[Record, Passages]:
+        record = corpus.get(number)
+        passages = self._labelling.passages(number, focus) if self._labelling and focus else []
+        return record, label_passages(record, passages)
 
 
 def _report(sitting: Sitting, number: int, record: Record) -> Text:

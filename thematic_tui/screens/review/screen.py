@@ -66,7 +66,7 @@ protocol's words are green if they speak for a record, and red and struck out if
         self.side.display = self.app.size.width >= _WIDE
         self.reader.focus()
         self.changed()
-        prepare = partial(self.reader.prepare, self.project.snapshot.catalog)
+        prepare = partial(self.reader.prepare, self.project.snapshot.labelling())
         self.run_job("Labels", prepare, lambda _: self.show(keep=True), lane="marks", quiet=True)
         if self.seen.others and not self.project.named and self.seen.reviewer not in self.seen.reviewers:
             self.action_reviewer()
