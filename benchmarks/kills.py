@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.review.progress import reading
-from engine.review.sitting import Sitting, interrupted, open_place
-
 from benchmarks.harness import Bench, Row, at_least, at_most
 from benchmarks.terminal import Probe
 from engine.project import Project
-from engine.review.decisions import ABSTRACT, Code
-from engine.themes.model import Theme
+from engine.review.decisions import Code
+from engine.review.progress import reading
+from engine.review.sitting import Sitting, interrupted, open_place
 from tests.tui.pty import THEMATIC
 
 KILLS = 200

@@ -66,7 +66,9 @@ def replay(review: Path, rank: int, column: str) -> Replay:
     return Replay([labels[name] for name in result["order"]], result["stop"])
 
 
-def replays(bench: Bench, name: str, ranks: Sequence[int] = range(3), column: str = "label_included") -> list[Replay]:
+def replays(
+    bench: Bench, name: str, ranks: Sequence[int] = range(3), column: str = "label_included"
+) -> list[Replay]:
     return [replay(bench.corpus(f"reviews/{name}"), rank, column) for rank in ranks]
 
 
@@ -82,10 +84,19 @@ def run(bench: Bench) -> Iterator[Row]:
 def stopping(bench: Bench) -> Iterator[Row]:
     """The stopping test on the same 30 runs, beside buscarpy, its authors' own."""
     runs = [each for name in ASREVIEW for each in replays(bench, name)]
-    yield Row("Runs that stop with 95% recall", sum(each.recall >= 0.95 for each in runs), unit="", target=at_least(29))
+    yield Row(
+        "Runs that stop with 95% recall",
+        sum(each.recall >= 0.95 for each in runs),
+        unit="",
+        target=at_least(29),
+    )
     yield Row("Least recall", min(each.recall for each in runs), unit="")
-    asked = [(each.labels, sorted({*range(_STEP, each.stop, _STEP), each.stop - 1, each.stop})) for each in runs]
-    peer = subprocess.run([bench.peer_python, "-c", _BUSCARPY], input=json.dumps(asked), capture_output=True, text=True)
+    asked = [
+        (each.labels, sorted({*range(_STEP, each.stop, _STEP), each.stop - 1, each.stop})) for each in runs
+    ]
+    peer = subprocess.run(
+        [bench.peer_python, "-c", _BUSCARPY], input=json.dumps(asked), capture_output=True, text=True
+    )
     if peer.returncode:
         raise Skipped(f"{bench.peer_python} cannot run buscarpy; install it there, or give --peer-python")
     differences, their_saving = [], []
@@ -103,5 +114,9 @@ def other_starts(bench: Bench) -> Iterator[Row]:
     """Work saved from starts, and on labels, that no setting was chosen on."""
     later = (each.work_saved for name in ASREVIEW for each in replays(bench, name, [5]))
     yield Row("From the sixth include and exclude", mean(later), unit="")
-    first = (each.work_saved for name in DRUG_REVIEWS for each in replays(bench, name, [0], "label_abstract_screening"))
+    first = (
+        each.work_saved
+        for name in DRUG_REVIEWS
+        for each in replays(bench, name, [0], "label_abstract_screening")
+    )
     yield Row("The drug reviews' decisions on abstracts", mean(first), unit="")

@@ -30,13 +30,13 @@ class View(NamedTuple):
     diluted: bool = False  # terms that no other record has make a record less like all of them
 
 
-_SUBJECT_WORDS = View(0.11, 0.8, counted=False)
+_SUBJECT_WORDS = View(0.12, 0.8, counted=False)
 _ALL_WORDS = View(0.47, 0.5)  # "we", "were" and "should" tell a trial from a review or an opinion
-_PIECES = View(0.14, 1.4)
+_PIECES = View(0.16, 1.4)
 _PAIRS = View(0.27, 1.0)
 _WORDS_AND_PAIRS = View(0.41, 1.0, diluted=True)
 _TITLE = View(0.13, 1.0)
-_HEADINGS = View(0.13, 0.5)  # common headings, such as those for study design, say most about eligibility
+_HEADINGS = View(0.12, 0.5)  # common headings, such as those for study design, say most about eligibility
 _AUTHORS = View(0.04, 1.0)  # one study is often reported several times
 _TYPES = View(0.05, 0.5)
 

@@ -17,7 +17,7 @@ from engine.records import Record
 from engine.review.features import topics, vectors
 
 # These and the views' shares were chosen on ten finished reviews: docs/performance.md says how.
-_SQUARE, _TOPICS, _INTERCEPT = 5.5, 0.35, 30  # the kernel's parts, beside a similarity of weight 1
+_SQUARE, _TOPICS, _INTERCEPT = 5.5, 0.33, 30  # the kernel's parts, beside a similarity of weight 1
 _RIDGE, _INCLUDES_WEIGHT = 0.8, 0.5  # all includes weigh this much, if all excludes weigh 1
 _NEAREST_INCLUDE, _NEAREST_EXCLUDE = 0.34, 0.085  # in standard deviations, beside the model's 1
 # These bound the time and memory of a training, whatever the size of the collection.

@@ -3,17 +3,15 @@ import io
 import re
 from dataclasses import replace
 
-import lxml.html
 import pytest
 import rispy
 from Bio import Medline
 
-from engine.export import export
 from engine.index.current import terms_of
-from tests.review.conftest import Person
 from engine.project import Project
 from engine.records import Record
 from engine.sources import read_records
+from tests.review.conftest import Person
 
 AWKWARD = Record(
     title='=HYPERLINK("x") <script>alert(1)</script> β-blockers',
@@ -55,7 +53,10 @@ def test_records_come_back_whole_and_our_keywords_are_not_subjects(awkward, tmp_
 def test_other_readers_take_our_ris_and_medline(awkward, run):
     entries = rispy.loads(run("export").out)
     assert len(entries) == 42
-    assert (entries[40]["title"], entries[40]["notes"]) == (AWKWARD.title, ["-2 points", "ASReview_irrelevant"])
+    assert (entries[40]["title"], entries[40]["notes"]) == (
+        AWKWARD.title,
+        ["-2 points", "ASReview_irrelevant"],
+    )
     assert entries[40]["abstract"].split() == AWKWARD.abstract.split()
     assert {"thematic:decision=exclude", "thematic:tag=ask"} < set(entries[40]["keywords"])
     medline = list(Medline.parse(io.StringIO(run("export", "--format", "medline").out)))
@@ -98,5 +99,3 @@ def test_a_file_is_never_replaced_unasked(small, run, tmp_path):
     assert run("export", "-o", "kept.ris", "--force").code == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kept.ris", "small.themes"]
     assert "--format" in run("export", "what.docx").err
-
-

@@ -48,7 +48,14 @@ async def test_the_protocol_is_one_key_away_and_marks_its_words(small, a):
 
 async def test_a_search_is_described_in_boxes(small, a):
     async with showing(all_records(small)) as pilot:
-        for keys in ["S"], ["enter"], ["enter"], [*"Embase", "enter"], [*"2024-03", "enter"], [*"tide*", "enter"]:
+        for keys in (
+            ["S"],
+            ["enter"],
+            ["enter"],
+            [*"Embase", "enter"],
+            [*"2024-03", "enter"],
+            [*"tide*", "enter"],
+        ):
             await press(pilot, *keys)
     assert searches(a.seen)[0][:4] == ("Embase", "database", "2024-03", "tide*")
 
