@@ -138,7 +138,6 @@ def includes(
     as_json: JsonOption = False,
 ) -> None:
     """Describe your includes as a theme is described, label them, or grow them into a theme."""
-    from engine.catalog.labelling import labels
 
     from engine.catalog.describing import described
     from thematic_tui.cli.printing import print_theme, theme_json
@@ -154,7 +153,7 @@ def includes(
     else:
         theme = described(project.snapshot.corpus, numbers, MY_INCLUDES)
     catalog = project.snapshot.catalog
-    found = labels(catalog, theme.members, focus, 20) if focus else []
+    found = project.snapshot.labelling().labels(theme.members, focus) if focus else []
     if as_json:
         print_json({**theme_json(catalog, theme), "labels": [label._asdict() for label in found]})
     elif focus:

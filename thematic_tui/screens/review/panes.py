@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from engine.catalog.labelling import Labelling
 from rich.segment import Segment
 from rich.text import Text
 
+from engine.catalog.labelling import Labelling
 from engine.corpus.corpus import Corpus
 from engine.index.notation import words_pattern
 from engine.jobs import Job
