@@ -1,0 +1,94 @@
+"""What kind of wording each term of an index is: plain, a method, or one that the project ignores."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.index.index import Index
+from engine.index.notation import CONCEPT, SUFFIXES, Kind
+from engine.themes import wording
+
+_lexicons: WeakKeyDictionary[Index, "Lexicon"] = WeakKeyDictionary()
+
+
+def lexicon_of(index: Index) -> "Lexicon":
+    if index not in _lexicons:
+        _lexicons[index] = Lexicon(proxy(index))
+    return _lexicons[index]
+
+
+class Lexicon:
+    """Each mask has a place for every term."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+
+    @cached_property
+    def words(self) -> Array:
+        """A row for each term, with an id for each of its words and then zeros."""
+        return np.ascontiguousarray(self._index.words_of(np.arange(len(self._index.keys))), np.int32)
+
+    @cached_property
+    def word_counts(self) -> Array:
+        return np.count_nonzero(self.words, axis=1)
+
+    @cached_property
+    def is_method(self) -> Array:
+        methods = self._find(wording.METHODS.split(","))
+        rows = self._made_of(np.append(self._plain_words, self.words[methods]))
+        is_method = np.zeros(len(self.words), bool)
+        is_method[rows] = _holding(self.words[rows], self.words[methods])
+        return is_method
+
+    @cached_property
+    def is_plain(self) -> Array:
+        is_plain = np.zeros(len(self.words), bool)
+        is_plain[self._made_of(self._plain_words)] = True
+        return is_plain & ~self.is_method
+
+    def barred(self, ignored: Sequence[str]) -> Array:
+        """The terms that can say nothing of a subject."""
+        return self._index.boilerplate | self.is_plain | self.holding(ignored)
+
+    def holding(self, texts: Sequence[str]) -> Array:
+        """The terms that are one of these words or phrases, or have it in them."""
+        wanted, holding = self.words[self._find(texts)], np.zeros(len(self.words), bool)
+        if len(wanted):
+            rows = np.flatnonzero(np.isin(self.words, wanted[:, 0]).any(axis=1))
+            holding[rows] = _holding(self.words[rows], wanted)
+        return holding
+
+    @cached_property
+    def _plain_words(self) -> Array:
+        return self.words[self._find([*wording.PLAIN.split(), *wording.NOTICES.split()])].ravel()
+
+    def _made_of(self, ids: Array) -> Array:
+        """The terms that have no other words."""
+        ids, rows = np.append(ids, 0), np.arange(len(self.words))
+        for column in self.words.T:
+            rows = rows[np.isin(column[rows], ids)]
+        return rows
+
+    def _find(self, texts: Iterable[str]) -> Array:
+        texts = [text.strip() for text in texts]
+        if self._index.is_paper:
+            pairs = (text.lower().replace("-", " ") for text in texts)
+            terms = [text + SUFFIXES[Kind.PHRASE if " " in text else Kind.WORD] for text in pairs]
+        else:
+            terms = [text + CONCEPT for text in texts]
+        found = self._index.find_all([*terms, *(f"{text.lower()}!" for text in texts)])
+        return found[found >= 0]
+
+
+def _holding(words: Array, wanted: Array) -> Array:
+    """Which rows of words have all the words of some wanted row."""
+    holding = np.zeros(len(words), bool)
+    for ids in np.unique(wanted, axis=0):
+        rows = np.flatnonzero((words == ids[0]).any(axis=1))
+        for word in ids[1:][ids[1:] != 0]:
+            rows = rows[(words[rows] == word).any(axis=1)]
+        holding[rows] = True
+    return holding
