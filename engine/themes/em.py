@@ -29,6 +29,14 @@ class Found(NamedTuple):
         return cls(*np.zeros((3, runs), np.int64), *np.zeros((2, runs, most_terms), np.int32))
 
 
+class Starts(NamedTuple):
+    """The sets of documents that runs start from."""
+
+    starts: Array
+    docs: Array
+    pinned: Array  # a row of terms for each, in place of those that the rules pin. It may have no columns
+
+
 def new_memo(runs: int) -> Array:
     return np.zeros((1 << (8 * runs).bit_length(), 2), np.int64)
 
@@ -119,9 +127,11 @@ def keep(work: Workspace, found: Found, row: int, outcome: int) -> None:
 
 @kernel
 def grow_each(
-    relation: Relation, rules: Rules, work: Workspace, starts: Array, docs: Array, memo: Array, found: Found
+    relation: Relation, rules: Rules, work: Workspace, sets: Starts, memo: Array, found: Found
 ) -> None:
     """A theme from each set of documents, with as many terms as `found` holds."""
-    for row in range(len(starts) - 1):
-        start_from(work, docs[starts[row] : starts[row + 1]])
+    for row in range(len(sets.starts) - 1):
+        start_from(work, sets.docs[sets.starts[row] : sets.starts[row + 1]])
+        for place in range(sets.pinned.shape[1]):
+            rules.pinned[place] = sets.pinned[row, place]
         keep(work, found, row, converge(relation, rules, work, found.terms.shape[1], memo))

@@ -13,8 +13,10 @@ from engine.index.index import Index
 from engine.index.relation import relation_of
 from engine.index.scoring import scores_above
 from engine.index.sets import Sets
+from engine.index.stream import MOST_WORDS
 from engine.settings import MOST_TERMS, Settings
 from engine.themes import em
+from engine.themes.lexicon import barred_terms
 from engine.themes.pool import Pool
 from engine.themes.workspace import ROUND, Rules, Workspace, new_workspace
 
@@ -60,9 +62,8 @@ class Grower:
         self.relation = relation_of(index)
         self.rounds = 0
         steering = steering or Steering()
-        if steering.allowed is None:
-            barred = index.boilerplate & (not settings.boilerplate)
-        else:
+        barred = barred_terms(index, settings)
+        if steering.allowed is not None:
             barred = np.ones(len(index.keys), bool)
             barred[steering.allowed] = False
         self.has_prior = has_prior = np.zeros(len(index), bool)
@@ -71,7 +72,8 @@ class Grower:
         pinned, locked_in = (
             np.array(sorted(set(part)), np.uint32) for part in (steering.pinned, steering.locked_in)
         )
-        self._rules = Rules(0, float(settings.least_share), barred, pinned, has_prior, locked_in)
+        words = np.zeros((0, MOST_WORDS), np.int32) if index.is_paper else index.words
+        self._rules = Rules(0, float(settings.least_share), barred, pinned, has_prior, locked_in, words)
 
     def allowed(self) -> Array:
         return np.flatnonzero(~self._rules.barred)
@@ -92,21 +94,31 @@ class Grower:
         self.rounds += int(work.state[ROUND] - before)
         idle.append(work)
 
-    def grow(self, sets: Sets, size: int, stringency: int, memo: Array | None = None) -> Runs:
-        """Run the EM from each set of documents. A memo must only ever see one steering."""
+    def grow(
+        self, sets: Sets, size: int, stringency: int, memo: Array | None = None, pinned: Array | None = None
+    ) -> Runs:
+        """Run the EM from each set of documents. A memo must only ever see one steering.
+
+        `pinned` has a row of terms for each set, and needs an index of concepts.
+        """
         memo = em.new_memo(0) if memo is None else memo
+        pins = np.zeros((len(sets), 0), np.uint32) if pinned is None else pinned.astype(np.uint32, order="C")
 
         def grow_some(rows: range) -> Runs:
-            found, starts = em.Found.empty(len(rows), size), sets.starts[rows.start : rows.stop + 1]
+            found, rules = em.Found.empty(len(rows), size), self.rules(stringency)
+            if pins.shape[1]:
+                rules = rules._replace(pinned=np.zeros(pins.shape[1], np.uint32))
+            starts = em.Starts(sets.starts[rows.start : rows.stop + 1], sets.docs, pins[rows.start : rows.stop])
             with self.workspace() as work:
-                em.grow_each(self.relation, self.rules(stringency), work, starts, sets.docs, memo, found)
-            return Runs(found.outcomes, self.pool_of(found, stringency))
+                em.grow_each(self.relation, rules, work, starts, memo, found)
+            pool = self.pool_of(found, stringency)
+            return Runs(found.outcomes, pool.by_alpha() if pins.shape[1] else pool)
 
         return Runs.joined(in_parts(grow_some, len(sets), self.threads))
 
-    def describe(self, sets: Sets, size: int) -> Pool:
+    def describe(self, sets: Sets, size: int, pinned: Array | None = None) -> Pool:
         """One M step for each set."""
-        return self.grow(sets, size, 0).pool
+        return self.grow(sets, size, 0, pinned=pinned).pool
 
     def cores(self, pool: Pool) -> Sets:
         """Equation 4.1 without priors: the documents above each theme's cutoff, in no order."""

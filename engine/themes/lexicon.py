@@ -7,8 +7,10 @@ from weakref import WeakKeyDictionary, proxy
 import numpy as np
 
 from engine.arrays import Array
+from engine.index.glossary import places_in
 from engine.index.index import Index
 from engine.index.notation import CONCEPT, SUFFIXES, Kind
+from engine.settings import Settings
 from engine.themes import wording
 
 _lexicons: WeakKeyDictionary[Index, "Lexicon"] = WeakKeyDictionary()
@@ -20,16 +22,21 @@ def lexicon_of(index: Index) -> "Lexicon":
     return _lexicons[index]
 
 
+def barred_terms(index: Index, settings: Settings) -> Array:
+    """A new mask of the terms that no theme may use."""
+    barred = index.boilerplate & (not settings.boilerplate)
+    if not index.is_paper:
+        barred |= lexicon_of(index).is_plain
+    if settings.ignored:
+        barred |= lexicon_of(index).holding(settings.ignored)
+    return barred
+
+
 class Lexicon:
     """Each mask has a place for every term."""
 
     def __init__(self, index: Index) -> None:
-        self._index = index
-
-    @cached_property
-    def words(self) -> Array:
-        """A row for each term, with an id for each of its words and then zeros."""
-        return np.ascontiguousarray(self._index.words_of(np.arange(len(self._index.keys))), np.int32)
+        self._index, self.words = index, index.words
 
     @cached_property
     def word_counts(self) -> Array:
@@ -49,9 +56,18 @@ class Lexicon:
         is_plain[self._made_of(self._plain_words)] = True
         return is_plain & ~self.is_method
 
-    def barred(self, ignored: Sequence[str]) -> Array:
-        """The terms that can say nothing of a subject."""
-        return self._index.boilerplate | self.is_plain | self.holding(ignored)
+    def single_words(self, terms: Array) -> Array:
+        """A row for each term: the term that each of its words is alone, or -1."""
+        singles = np.flatnonzero(self._index.kinds == Kind.WORD)
+        ids = self.words[singles, 0]
+        found = places_in(ids, self.words[terms].ravel(), np.argsort(ids, kind="stable"))
+        return np.where(found >= 0, np.append(singles, -1)[found], -1).reshape(-1, self.words.shape[1])
+
+    def has_filler(self, terms: Array) -> Array:
+        """Which of these terms begin or end with a word that adds nothing."""
+        fillers = self.words[self._find(wording.FILLERS.split()), 0]
+        ends = self.words[terms, 0], self.words[terms, self.word_counts[terms] - 1]
+        return np.isin(ends[0], fillers) | np.isin(ends[1], fillers)
 
     def holding(self, texts: Sequence[str]) -> Array:
         """The terms that are one of these words or phrases, or have it in them."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.arrays import Array
 from engine.index.best import keep_best
 from engine.index.compiled import inlined, kernel_part, places, prefetch, prefetch_row
 from engine.index.relation import Relation
@@ -13,6 +14,7 @@ from engine.themes.workspace import (
     HIGHEST,
     N_S,
     N_U,
+    NESTED,
     OFFERED,
     OFFERED_FROM,
     ROUND,
@@ -24,6 +26,7 @@ alpha, weight = kernel_part(statistics.alpha), kernel_part(statistics.weight)
 capped, is_admissible = kernel_part(statistics.capped), kernel_part(statistics.is_admissible)
 
 _PINNED = 1e15
+_AS_PHRASE = 1.4  # a phrase stands for a word of its own unless that has this many times its alpha
 _AHEAD = 6  # documents
 
 
@@ -37,14 +40,16 @@ def m_step(relation: Relation, rules: Rules, work: Workspace, size: int) -> None
     state = work.state
     n, n_s = relation.size, state[N_S]
     least, beyond = int(1.5 + 0.6 * np.sqrt(n_s)), n_s + 1
-    state[N_U] = 0
+    state[N_U], rated = 0, NESTED * size if len(rules.words) else size
     while least < beyond:
         if beyond > n_s or least < state[OFFERED_FROM]:
             _count(relation, work, min(least, int(1.9 + 0.3 * np.sqrt(n_s))))
-        lowest, beyond = _admit(relation, rules, work, size, least, beyond), least
+        lowest, beyond = _admit(relation, rules, work, rated, least, beyond), least
         # For any n_st, alpha is highest when just one other document has the term.
         while least > (beyond + 1) * 3 // 5 and alpha(relation.x_ln_x, least - 1, least, n_s, n) >= lowest:
             least -= 1
+    if len(rules.words):
+        _count_concepts_once(rules.words, work, size)
 
     for place in range(state[N_U]):
         term = work.terms[place]
@@ -52,6 +57,48 @@ def m_step(relation: Relation, rules: Rules, work: Workspace, size: int) -> None
         n_t = np.int64(relation.frequency[term])
         work.inside[place] = capped(work.counts[term] - state[COUNT_ZERO], n_t, n_s)
         work.weights[place] = np.int64(weight(work.inside[place], n_t, n_s, n) * FIXED_POINT + 0.5)
+
+
+@kernel_part
+def _count_concepts_once(words: Array, work: Workspace, size: int) -> None:
+    """Keep the `size` best terms of U of which none lies within another. The E step takes them as independent."""
+    terms, alphas, listed = work.terms, work.alphas, work.state[N_U]
+    merits, masks = alphas[listed:], work.inside
+    for place in range(listed):
+        masks[place], merits[place] = 0, alphas[place]
+        for at, word in enumerate(words[terms[place]]):
+            masks[place] |= np.int64(word != 0) << (word & 63)
+            merits[place] *= _AS_PHRASE ** (1 / at) if at and word else 1.0
+    kept = 0
+    while kept < min(size, listed):
+        best = kept
+        for at in range(kept + 1, listed):
+            if merits[at] > merits[best] or (merits[at] == merits[best] and terms[at] < terms[best]):
+                best = at
+        term, value, mask = terms[best], alphas[best], masks[best]
+        terms[best], alphas[best], merits[best], masks[best] = terms[kept], alphas[kept], merits[kept], masks[kept]
+        terms[kept], alphas[kept] = term, value
+        left = kept = kept + 1
+        for at in range(kept, listed):
+            terms[left], alphas[left], merits[left], masks[left] = terms[at], alphas[at], merits[at], masks[at]
+            left += alphas[at] >= _PINNED or not (masks[at] & mask and _nested(words[terms[at]], words[term]))
+        listed = left
+    work.state[N_U] = kept
+
+
+@kernel_part
+def _nested(one: Array, other: Array) -> bool:
+    """Whether all the words of either are in the other."""
+    length = other_length = shared = 0
+    for place in range(len(one)):
+        length += one[place] != 0
+        other_length += other[place] != 0
+        if one[place] != 0:
+            is_shared = False
+            for word in other:
+                is_shared |= word == one[place]
+            shared += is_shared
+    return shared >= min(length, other_length)
 
 
 @kernel_part

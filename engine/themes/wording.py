@@ -34,6 +34,14 @@ variation view vitro vivo volume wanted way week work year
 mg ml kg mm cm nm min iu ii iii iv and of
 """
 
+# At either end of a phrase these add nothing: "cancer patients" and "treatment of migraine" are no new subjects.
+FILLERS = """
+analysis approach associated based case change clinical control data diagnosis effect efficacy evaluation
+experimental expression group human increased induced level management mechanism method model new normal
+novel outcome patient people potential primary related research response result risk role sample study
+subject treatment use using
+"""
+
 # What a journal calls its own departments.
 NOTICES = """
 addendum announcement comment commentary correction correspondence corrigendum editor editorial errata erratum

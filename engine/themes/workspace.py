@@ -10,6 +10,8 @@ from engine.index.relation import Relation
 
 _COMMON, _ROOM_FOR_COMMON = 150, 1 << 28  # the fewest documents of a common term; the bits for all of them
 
+NESTED = 3  # terms that are rated for each place in U, where those that lie within others will be dropped
+
 # Places in `Workspace.state`.
 N_S, N_U, COUNTED, ROUND, OFFERED, OFFERED_FROM, HIGHEST, COUNT_ZERO, SCORE_ZERO = range(9)
 
@@ -21,6 +23,7 @@ class Rules(NamedTuple):
     pinned: Array  # terms
     has_prior: Array  # per document: its score does not decide, since it is locked in or out
     locked_in: Array  # documents
+    words: Array  # per term, the ids of its words. With no rows, a term may lie within another
 
 
 class Workspace(NamedTuple):
@@ -53,8 +56,8 @@ def new_workspace(relation: Relation, most_terms: int, most_rounds: int = 1000) 
         state=np.array([0, 0, 0, 1, 0, 0, 0, 0, 0]),
         members=np.zeros(documents, np.uint32),
         terms=np.zeros(2 * terms, np.uint32),  # a pinned term may be offered too
-        alphas=np.zeros(2 * terms + SPARE),
-        inside=np.zeros(most_terms, np.int64),
+        alphas=np.zeros(2 * terms + NESTED * most_terms + SPARE),
+        inside=np.zeros(NESTED * most_terms, np.int64),
         weights=np.zeros(most_terms, np.int64),
         path=np.zeros(most_rounds, np.int64),
         counts=np.zeros(terms, relation.frequency.dtype),

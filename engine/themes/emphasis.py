@@ -1,0 +1,115 @@
+"""The records that dwell on a subject: they have it in the title or among their keywords, or repeat it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, gather_rows, offsets
+from engine.index.compiled import between, kernel, places
+from engine.index.index import Index
+from engine.index.notation import HAS_ABSTRACT, IN_TITLE, KEYWORD
+from engine.index.sets import Sets
+
+# A record's score in the sets that `emphasis` gives. One that mentions the subject only once is left out.
+TWICE, REPEATED, TITLED = 1, 2, 3
+
+_DWELLING = 3  # uses
+_TERMS_FOR_A_USE = 30  # a text with no title and fewer terms than this has no room to repeat itself
+_TERMS_FOR_ANOTHER_USE = 400  # a long text repeats much that it is not about
+_STATED = IN_TITLE | KEYWORD
+
+
+class Wordings(NamedTuple):
+    """The ways to write each of some subjects, as terms."""
+
+    starts: Array
+    forms: Array  # the subject's name, and then its other forms: "inflammation", "inflammatory"
+    word_starts: Array
+    words: Array  # of a phrase. "Cancer of the lung", in a title, is "lung cancer"
+
+    @property
+    def names(self) -> Array:
+        return self.forms[self.starts[:-1]]
+
+    def take(self, rows: Array) -> "Wordings":
+        return Wordings(*gather_rows(self.starts, self.forms, rows), *gather_rows(*self[2:], rows))
+
+
+class Uses(NamedTuple):
+    """The postings of some records."""
+
+    starts: Array
+    ends: Array
+    docs: Array
+    counts: Array
+    marks: Array
+    needed: Array  # per record: the uses that make it dwell on a term
+
+    @classmethod
+    def of(cls, index: Index) -> "Uses":
+        postings = (index.term_starts, index.term_ends, index.term_docs, index.term_counts, index.term_marks)
+        return cls(*postings, _needed(index.doc_starts, index.doc_marks, index.traits))
+
+    @classmethod
+    def of_some(cls, index: Index, positions: Array) -> "Uses":
+        """These records alone, numbered from 0. No other is read."""
+        starts, terms = gather_rows(index.doc_starts, index.doc_terms, positions)
+        counts, marks = (
+            gather_rows(index.doc_starts, each, positions)[1] for each in (index.doc_counts, index.doc_marks)
+        )
+        order = np.argsort(terms, kind="stable")
+        docs = np.repeat(np.arange(len(positions), dtype=np.uint32), np.diff(starts))[order]
+        bounds = offsets(np.bincount(terms, minlength=len(index.keys)))
+        needed = _needed(starts, marks, index.traits[positions])
+        return cls(bounds, bounds[1:], docs, counts[order], marks[order], needed)
+
+
+def _needed(starts: Array, marks: Array, traits: Array) -> Array:
+    lengths = np.diff(starts)
+    needed = _DWELLING + lengths // _TERMS_FOR_ANOTHER_USE
+    short = np.flatnonzero((lengths < _DWELLING * _TERMS_FOR_A_USE) & (traits & HAS_ABSTRACT > 0))
+    bounds, held = gather_rows(starts, marks, short)
+    untitled = short[np.diff(offsets(held & IN_TITLE)[bounds]) == 0]
+    needed[untitled] = 1 + lengths[untitled] // _TERMS_FOR_A_USE
+    return needed.astype(np.int32)
+
+
+def emphasis(uses: Uses, wordings: Wordings) -> Sets:
+    """For each subject, the records that do more than mention it."""
+    terms = np.append(wordings.forms, wordings.words)
+    room = int((uses.ends[terms] - uses.starts[terms]).sum())
+    out = np.zeros(len(wordings.starts), np.int64), np.empty(room, np.int32), np.empty(room, np.int8)
+    scratch = np.zeros((2, len(uses.needed)), np.int32)
+    _emphasis(uses, Wordings(*(part.astype(np.int64) for part in wordings)), scratch, out)
+    starts, docs, levels = out
+    return Sets(starts, docs[: starts[-1]].copy(), levels[: starts[-1]].astype(float))
+
+
+@kernel
+def _emphasis(uses: Uses, wordings: Wordings, scratch: Array, out: tuple[Array, Array, Array]) -> None:
+    (starts, docs, levels), counts, title_words = out, scratch[0], scratch[1]
+    stated = 1 << 20  # more than any count
+    for row in range(len(starts) - 1):
+        first = met = kept = starts[row]
+        words = wordings.words[wordings.word_starts[row] : wordings.word_starts[row + 1]]
+        for word in words:
+            for at in between(uses.starts, uses.ends, word):
+                title_words[uses.docs[at]] += uses.marks[at] & IN_TITLE
+        for word in words:
+            for at in between(uses.starts, uses.ends, word):
+                doc = uses.docs[at]
+                if title_words[doc] == len(words):
+                    docs[met], counts[doc] = doc, stated
+                    met += 1
+                title_words[doc] = 0
+        for place in places(wordings.starts, row):
+            for at in between(uses.starts, uses.ends, wordings.forms[place]):
+                doc = docs[met] = uses.docs[at]
+                met += counts[doc] == 0
+                counts[doc] += stated if uses.marks[at] & _STATED else uses.counts[at]
+        for doc in docs[first:met]:
+            count, counts[doc] = counts[doc], 0
+            docs[kept] = doc
+            levels[kept] = TITLED if count >= stated else REPEATED if count >= uses.needed[doc] else TWICE
+            kept += count >= min(2, uses.needed[doc])
+        starts[row + 1] = kept
