@@ -15,16 +15,17 @@ _MOST_NEIGHBOURS = 10_000
 
 @dataclass(frozen=True)
 class Settings:
-    # Seeds (section 6)
-    neighbours: int = 20  # in the set that the EM starts from
-    seed_share: float = 0.34  # of the documents that are seeds; a small collection uses more
-    sample: int = 40_000  # documents searched at a time. 0 searches the whole collection
-
     # The EM (section 4)
     terms: int = 30  # n_U
-    stringencies: tuple[int, ...] = (9, 6)  # each seed is grown at each
-    least_share: float = 0.02  # of a term's documents that a theme must hold to use the term
+    least_share: float = 0.005  # of a term's documents that a theme must hold to use the term
     boilerplate: bool = False  # whether its terms can be used
+    ignored: tuple[str, ...] = ()  # words and phrases that form no theme and reach no name
+
+    # Seeding from every record (section 6). The default starts from concepts, and has no use for these
+    merge_dice: float = 0.0  # equation 6.1. 0 starts from concepts
+    neighbours: int = 20  # in the set that the EM starts from
+    seed_share: float = 0.34  # of the documents that are seeds; a small collection uses more
+    stringencies: tuple[int, ...] = (9, 6)  # each seed is grown at each
 
     # Focusing (section 5)
     focus_step: int = 0  # terms added at a time. 0 leaves themes as they are
@@ -32,12 +33,9 @@ class Settings:
     focal_size: int = 10
     most_terms: int = 300
 
-    # Which themes are kept, and who belongs to them
-    merge_dice: float = 0.0  # equation 6.1. 0 selects themes by what they add instead
-    themes: int = 0  # 0 lets the data decide
-    near_share: float = 0.75  # of a record's closeness to its best theme. 0 gives no near members
-
-    ignored: tuple[str, ...] = ()  # words and phrases that form no theme and reach no name
+    # Building
+    themes: int = 0  # the most to keep. 0 lets the data decide
+    sample: int = 40_000  # documents for each wave, after which a build can resume. 0 makes few waves
 
     # Growing one theme on demand
     grow_stringencies: tuple[int, ...] = (8, 6, 4, 3)  # tried in turn
@@ -61,7 +59,7 @@ class Settings:
             "most_terms": (self.terms if self.focus_step else 1, MOST_TERMS),
             "themes": (0, MOST_THEMES),
             "groups": (1, 200),
-        } | dict.fromkeys(("least_share", "focus_dice", "merge_dice", "near_share", "thresholds"), (0, 1))
+        } | dict.fromkeys(("least_share", "focus_dice", "merge_dice", "thresholds"), (0, 1))
         for name, (low, high) in limits.items():
             value = getattr(self, name)
             if not all(low <= each <= high for each in (value if isinstance(value, tuple) else (value,))):
@@ -70,6 +68,11 @@ class Settings:
                 raise ThematicError(f"The setting {name} needs a value.")
         if len(self.thresholds) not in (0, 6) or list(self.thresholds) != sorted(self.thresholds)[::-1]:
             raise ThematicError("The setting thresholds needs six falling values, or none.")
+
+    @property
+    def is_paper(self) -> bool:
+        """Whether a build follows section 6, on the paper's terms, instead of starting from concepts."""
+        return self.merge_dice > 0
 
     def changed(self, values: Mapping[str, Any]) -> "Settings":
         """These settings with some replaced. Values may be text, as typed, or as JSON stores them."""
@@ -109,7 +112,6 @@ PAPER = Settings(
     boilerplate=True,
     focus_step=5,
     merge_dice=0.9,
-    near_share=0,
     grow_stringencies=(10,),
     subject_terms=0,
     thresholds=(0.9, 0.8, 0.7, 0.6, 0.5, 0.4),

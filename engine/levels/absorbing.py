@@ -1,84 +1,140 @@
-"""Let records join an analysis that was made without them. No theme's terms, weights or cutoff change."""
+"""Let records join an analysis that was made without them. No theme's terms, weights or cutoff change.
 
+Only the new records are read.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
-from engine.arrays import Array, best_first, offsets
+from engine.arrays import Array, Numbers, best_first, gather_rows, offsets
 from engine.index.index import Index
-from engine.index.scoring import scored, scores_above
 from engine.index.sets import Sets
 from engine.jobs import Job
-from engine.levels import partitions
-from engine.levels.arranging import Arranger
-from engine.levels.model import Analysis
-from engine.settings import Settings
-from engine.themes import membership
-from engine.themes.grower import Grower
-from engine.themes.model import Theme
-from engine.themes.names import Reader
-from engine.themes.pool import Pool
+from engine.levels.model import KMEANS, METHODS, Analysis
+from engine.themes.crossing import crossed
+from engine.themes.emphasis import REPEATED, Uses, emphasis
+from engine.themes.forms import wordings_of
+from engine.themes.model import EITHER, Theme
+
+_AT_A_TIME = 2000  # records: their scores under every theme are held at once
+_ABOVE_ANY_SCORE = 1e9
 
 
-def absorb(
-    analysis: Analysis, index: Index, settings: Settings, fresh: Array, read: Reader, job: Job
-) -> Analysis:
-    """`fresh` marks, by position, the documents that are new or whose text has changed."""
-    by_id = dict(analysis.themes)
+def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analysis:
+    """`fresh` are the records that are new or whose text has changed. `index` has all the records."""
+    themes, positions = list(analysis.themes.values()), np.sort(index.positions(fresh))
+    rules = _Rules(analysis, index)
+    parts = []
+    for first in range(0, len(positions), _AT_A_TIME):
+        job.report("Adding records to themes", first, len(positions))
+        some = positions[first : first + _AT_A_TIME]
+        scores, is_member = rules.place(some)
+        rows, docs = np.nonzero(is_member)
+        parts.append((rows, index.numbers[some[docs]], scores[rows, docs]))
+    rows, numbers, scores = (np.concatenate(column) for column in zip(*parts or [np.zeros((3, 0), np.int32)], strict=True))
+    order, starts = np.argsort(rows, kind="stable"), offsets(np.bincount(rows, minlength=len(themes)))
 
-    def put(themes: list[Theme], members: Sets) -> None:
-        members = scored(index, _pool_of(index, themes).queries, members)
-        for row, theme in enumerate(themes):
-            joining = fresh[members.docs[members.span(row)]]
-            by_id[theme.id] = _with(
-                theme, index, fresh, *(a[members.span(row)][joining] for a in (members.docs, members.scores))
-            )
-
-    themes = [theme for theme in by_id.values() if theme.kind == "theme"]
-    pool, before = _pool_of(index, themes), Sets.of([index.positions(theme.members) for theme in themes])
-    joining = cores = scores_above(index, pool.queries, np.array([theme.cutoff for theme in themes], float))
-    if settings.near_share:
-        grower = Grower(index, settings)
-        profiles = grower.describe(before, membership.PROFILE_TERMS)
-        joining = cores.union(membership.near(grower, pool, profiles, cores, membership.FAINT))
-    members = before.where(~fresh[before.docs]).union(joining.where(fresh[joining.docs]))
-    put(themes, members)
-
-    row_of = {theme.id: row for row, theme in enumerate(themes)}
-    clusters = [theme for theme in by_id.values() if theme.kind == "cluster"]
-    put(clusters, members.unions([[row_of[child] for child in cluster.children] for cluster in clusters]))
-
-    for level in analysis.levels:
-        if groups := [by_id[entry] for entry in level.entries if by_id[entry].kind == "group"]:
-            places = np.full(len(index), partitions.NOWHERE)
-            for place, group in enumerate(groups):
-                places[index.positions(group.members)] = place
-            places = partitions.completed(index, places, len(groups), job)
-            put(groups, Sets.of([np.flatnonzero(places == place) for place in range(len(groups))]))
-
-    rest = Arranger(index, settings, read, 1).rest(members.docs)
-    by_id |= {key: replace(rest, id=key) for key, theme in by_id.items() if theme.kind == "rest"}
-    return replace(analysis, records=np.sort(index.numbers), themes=by_id)
+    records = np.sort(index.numbers[index.live])
+    stays = np.zeros(max(records.max(initial=0), analysis.records.max(initial=0)) + 1, bool)
+    stays[records] = True
+    stays[index.numbers[positions]] = False
+    spans = (order[starts[row] : starts[row + 1]] for row in range(len(themes)))
+    joined = (_with(theme, stays, numbers[span], scores[span]) for theme, span in zip(themes, spans, strict=True))
+    return replace(analysis, records=records, themes={theme.id: theme for theme in joined})
 
 
-def _pool_of(index: Index, themes: list[Theme]) -> Pool:
-    """Stored themes in this index's term numbers, with the weights that they have."""
-    terms = [term for theme in themes for term in theme.terms]
-    found = index.find_all(term.term for term in terms)
-    alphas, weights = np.array([term[1:3] for term in terms], float).reshape(-1, 2).T
-    starts = offsets(found >= 0)[offsets(np.array([len(theme.terms) for theme in themes], int))]
-    unknown, held = np.zeros(len(themes), int), found >= 0
-    return Pool(unknown, unknown, starts, found[held], np.zeros(held.sum(), int), alphas[held], weights[held])
+class _Rules:
+    """What makes a record a member of each theme, cluster and group. They are rows, in the analysis's order."""
+
+    def __init__(self, analysis: Analysis, index: Index) -> None:
+        self._index, themes = index, list(analysis.themes.values())
+        row_of = {theme.id: row for row, theme in enumerate(themes)}
+        self._weights = _table(index, themes, [[term.weight for term in theme.terms] for theme in themes])
+        self._cutoffs = np.array([np.inf if theme.cutoff is None else theme.cutoff for theme in themes])
+        self._themes = np.flatnonzero([theme.kind == "theme" for theme in themes])
+        self._rest = np.flatnonzero([theme.kind == "rest" for theme in themes])
+
+        self._named = np.flatnonzero([bool(theme.subject) for theme in themes])
+        ends = [(themes[row].subject[0], themes[row].subject[-1]) for row in self._named.tolist()]
+        subjects, self._ends = np.unique(np.array(ends, str).reshape(-1, 2), return_inverse=True)
+        texts = [subject.split(EITHER) for subject in subjects.tolist()]
+        found = np.split(index.find_all(text for some in texts for text in some), offsets(_lengths(texts))[1:-1])
+        forms = [some[some >= 0].tolist() for some in found[: len(texts)]]
+        self._wordings = wordings_of(index, [some for some in forms if some])
+        # A subject that has left the index is a last, empty row.
+        is_known = _lengths(forms) > 0
+        self._ends = np.where(is_known, np.cumsum(is_known) - 1, is_known.sum())[self._ends.reshape(-1, 2)]
+
+        def holding(kept: Sequence[Theme]) -> sparse.csr_array:
+            pairs = [(row_of[theme.id], row_of[child]) for theme in kept for child in theme.children]
+            ends = tuple(np.array(pairs, np.int64).reshape(-1, 2).T)
+            return sparse.csr_array((np.ones(len(pairs), np.float32), ends), shape=(len(themes),) * 2)
+
+        levels = {
+            level.name: [analysis.themes[entry] for entry in level.entries if analysis.themes[entry].kind == "group"]
+            for level in analysis.levels
+        }
+        self._holding_members = holding([each for each in themes if each.kind == "cluster" or each.name == METHODS])
+        self._holding_cores = holding([group for name in levels.keys() - {KMEANS} for group in levels[name]])
+        self._partitions = [
+            (np.array([row_of[group.id] for group in groups]), _table(index, groups, map(_direction, groups)))
+            for level in levels.values()
+            if (groups := [group for group in level if group.name != METHODS])
+        ]
+
+    def place(self, positions: Array) -> tuple[Array, Array]:
+        """Two tables with a column for each of these records: its score, and whether it is a member."""
+        index = self._index
+        starts, terms = gather_rows(index.doc_starts, index.doc_terms, positions)
+        ones = np.ones(len(terms))
+        has = sparse.csr_array((ones, terms.astype(np.int32), starts), shape=(len(positions), len(index.keys))).T.tocsr()
+        scores = (self._weights @ has).toarray()
+        in_core = scores > self._cutoffs[:, None]
+        is_member = in_core.copy()
+
+        each = Sets.joined([emphasis(Uses.of_some(index, positions), self._wordings), Sets.of([positions[:0]])])
+        both = crossed(each.take(self._ends[:, 0]), each.take(self._ends[:, 1]))
+        dwells = both.scores >= REPEATED
+        is_member[self._named[both.rows[dwells]], both.docs[dwells]] = True
+
+        is_member[self._rest] = ~is_member[self._themes].any(axis=0)
+        is_member |= (self._holding_members @ is_member > 0) | (self._holding_cores @ in_core > 0)
+        for rows, directions in self._partitions:
+            fits = (directions @ has).toarray()
+            placed = np.flatnonzero(np.diff(starts))
+            is_member[rows[fits.argmax(axis=0)[placed]], placed] = True
+        return scores, is_member
 
 
-def _with(theme: Theme, index: Index, fresh: Array, docs: Array, scores: Array) -> Theme:
-    """The theme with these documents in place of its fresh ones, and without those that are gone."""
-    stays = np.isin(theme.members, index.numbers[~fresh], kind="table")
-    is_core = np.arange(len(theme.members)) < theme.core
-    is_core = np.append(is_core[stays], scores > (-1 if theme.cutoff is None else theme.cutoff))
-    members, scores = (
-        np.append(theme.members[stays], index.numbers[docs]),
-        np.append(theme.scores[stays], scores),
-    )
-    order = best_first(scores + 1e9 * is_core)
+def _lengths(rows: Sequence[Sequence[object]]) -> Array:
+    return np.array([len(row) for row in rows], np.int64)
+
+
+def _direction(group: Theme) -> list[float]:
+    values = np.sqrt([max(term.alpha, 0) for term in group.terms])
+    return (values / max(np.linalg.norm(values), 1e-9)).tolist()
+
+
+def _table(index: Index, themes: Sequence[Theme], values: Iterable[Sequence[float]]) -> sparse.csr_array:
+    """Themes × the index's terms, holding a value for each of a theme's terms that the index has."""
+    texts = [term.term for theme in themes for term in theme.terms]
+    distinct = list(dict.fromkeys(texts))
+    number_of = dict(zip(distinct, index.find_all(distinct).tolist(), strict=True))
+    found = np.array([number_of[text] for text in texts], np.int64)
+    starts = offsets(found >= 0)[offsets(_lengths([theme.terms for theme in themes]))]
+    held = np.array([value for some in values for value in some], float)[found >= 0]
+    return sparse.csr_array((held, found[found >= 0], starts), shape=(len(themes), len(index.keys)))
+
+
+def _with(theme: Theme, stays: Array, numbers: Numbers, scores: Array) -> Theme:
+    """The theme with these records, and without those that are gone or fresh."""
+    kept = stays[theme.members]
+    if kept.all() and not len(numbers):
+        return theme
+    is_core = np.append((np.arange(len(kept)) < theme.core)[kept], scores > (-1 if theme.cutoff is None else theme.cutoff))
+    members, scores = np.append(theme.members[kept], numbers), np.append(theme.scores[kept], scores)
+    order = best_first(scores + _ABOVE_ANY_SCORE * is_core)
     return replace(theme, members=members[order], scores=scores[order], core=int(is_core.sum()))

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Mapping
 
-import numpy as np
-
-from engine.arrays import Array, Numbers
+from engine.arrays import Array
 from engine.errors import CancelledError, ThematicError
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
-from engine.levels import absorbing, partitions
+from engine.levels import partitions
+from engine.levels.absorbing import absorb
 from engine.levels.arranging import Arranger
+from engine.levels.group_names import Broader
 from engine.levels.model import KMEANS, OVERVIEW, Analysis, Level
 from engine.settings import Settings, stored_settings
+from engine.themes.compiling import load_kernels
 from engine.themes.discovery import Discovery
 from engine.themes.model import Theme
 from engine.themes.names import Reader
+from engine.themes.paper import PaperDiscovery
 from engine.themes.seeding import Threads, Workers
+
+__all__ = ["absorb", "analyse", "k_means"]
 
 MOST_KMEANS_CLUSTERS = 1000
 Checkpoint = Mapping[str, Array]
@@ -33,14 +37,20 @@ def analyse(
     resume_from: Checkpoint | None = None,
     on_checkpoint: Callable[[Checkpoint], object] | None = None,
     watch: Stopwatch | None = None,
+    broader: Broader | None = None,
 ) -> Analysis:
-    """Find the themes and arrange them.
+    """Find the themes and arrange them. The index has the paper's terms if `settings.is_paper`.
 
     If the job is cancelled once there are themes to show, they are returned with `partial` set, and the last
     checkpoint resumes the work. Before that, it raises `CancelledError`.
     """
     watch = watch or Stopwatch()
-    discovery = Discovery(index, settings, workers or Threads(threads), threads, watch)
+    load_kernels(index, job, threads)
+    discovery: Discovery | PaperDiscovery
+    if settings.is_paper:
+        discovery = PaperDiscovery(index, settings, workers or Threads(threads), threads, watch)
+    else:
+        discovery = Discovery(index, settings, threads, watch)
     if resume_from:
         discovery.resume(resume_from)
     stopped = False
@@ -53,20 +63,16 @@ def analyse(
             raise
         stopped, job = True, job.renewed()
     job.report("Placing records")
-    pool, members = discovery.themes()
-    analysis = Arranger(index, settings, read, threads).arrange(pool, members, job, watch)
-    counts = discovery.counts() | {"distinct": len(pool)}
-    sizes = {"documents": len(index), "terms": len(index.keys), "seeds": counts["seeds"], "themes": len(pool)}
+    found = discovery.themes()
+    analysis = Arranger(index, settings, read, threads, broader).arrange(found, job, watch)
+    count = len(found.pool)
+    counts = discovery.counts() | {"distinct": count}
+    sizes = {"documents": len(index), "terms": len(index.keys), "seeds": counts["seeds"], "themes": count}
     analysis.report = sizes | {"counts": counts, "stages": watch.stages}
+    if not count:
+        analysis.report["why_no_themes"] = found.why_none
     analysis.partial = stopped
     return analysis
-
-
-def absorb(analysis: Analysis, index: Index, fresh: Numbers, read: Reader, job: Job) -> Analysis:
-    """Let records that are new, or whose text has changed, join the themes. `index` has all the records."""
-    is_fresh = np.zeros(len(index), bool)
-    is_fresh[index.positions(fresh)] = True
-    return absorbing.absorb(analysis, index, stored_settings(analysis.settings), is_fresh, read, job)
 
 
 def k_means(
@@ -77,8 +83,8 @@ def k_means(
         raise ThematicError(f"k must be from 2 to {MOST_KMEANS_CLUSTERS:,}, not {k:,}.")
     overview = next(level for level in analysis.levels if level.name == OVERVIEW)
     places = partitions.k_means(index, k or max(2, len(overview.entries)), job)
-    themes = [theme for theme in analysis.themes.values() if theme.kind == "theme"]
+    themes = [theme for theme in analysis.themes.values() if theme.kind == "theme" and not theme.parent]
     cores = Sets.of([index.positions(theme.members[: theme.core]) for theme in themes])
     arranger = Arranger(index, stored_settings(analysis.settings), read, threads)
-    groups = arranger.groups(places, [theme.id for theme in themes], cores)
+    groups = arranger.partition(places, [theme.id for theme in themes], cores)
     return Level(KMEANS, None, tuple(groups)), groups

@@ -8,10 +8,10 @@ from engine.arrays import Array
 from engine.index.sets import Sets
 from engine.themes import dice
 from engine.themes.grower import Grower
-from engine.themes.membership import PROFILE_TERMS
 from engine.themes.pool import Pool
 
 LEVELS = 6
+_PROFILE_TERMS = 80
 _SHRINK = 0.72  # clusters in a level, for each in the level before
 
 
@@ -22,7 +22,7 @@ def link(grower: Grower, pool: Pool, members: Sets) -> list[tuple[float, Array]]
         return list(zip(thresholds, [alone, *dice.single_link(pool, thresholds[1:])], strict=True))
     if len(pool) < 2:
         return [(1.0, alone)] * LEVELS
-    return _average_link(dice.dice_table(grower.describe(members, PROFILE_TERMS)))
+    return _average_link(dice.dice_table(grower.describe(members, _PROFILE_TERMS)))
 
 
 def _average_link(table: Array) -> list[tuple[float, Array]]:

@@ -8,6 +8,7 @@ from engine.themes.model import Theme
 
 OVERVIEW, THEMES, KMEANS = "overview", "1", "k-means"
 REST = "rest"  # the id of the records in no theme
+METHODS = "Study designs and statistics"  # the name of the Overview's last group
 
 
 @dataclass(frozen=True)

@@ -1,175 +1,191 @@
-"""Find the themes of a collection, in waves. After any wave the themes so far can be used."""
+"""The default's themes: one for each subject that records dwell on, nested, in order of importance."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import fields
+from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Array
 from engine.index.index import Index
-from engine.index.scoring import closeness_above
+from engine.index.notation import HAS_ABSTRACT
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
 from engine.parallel import in_threads
 from engine.settings import MOST_THEMES, Settings
-from engine.themes import dice, em, membership, selection
-from engine.themes.focusing import focus
-from engine.themes.grower import Grower, Runs
+from engine.themes import crossing, selection
+from engine.themes.emphasis import REPEATED, Uses, emphasis
+from engine.themes.found import Found
+from engine.themes.gaps import themes_apart
+from engine.themes.grower import Grower, Steering
+from engine.themes.holding import Held, hold
+from engine.themes.lexicon import lexicon_of
+from engine.themes.model import EITHER
+from engine.themes.names import capitalised, spelt_out
 from engine.themes.pool import Pool
-from engine.themes.seeding import Workers
+from engine.themes.selection import Overlaps
+from engine.themes.subjects import Subjects, fewest_members, find_subjects
 
-_SEEDS_IN_A_WAVE = 10_000  # when the whole collection is searched
-_FEWEST_SEEDS = 3000
-_DONE = 3  # turns
-_EXPLAINED = 0.15  # a document this close to a theme is left out of later samples
-_WORTH_ANOTHER_WAVE = 1.03  # times as many themes as before
+_MOST_WAVES = 5  # each checkpoint holds all the members so far
+_TASKS_OF_A_THREAD = 6
+_NO_SUBJECT = -1
+_CROSSING_SIZE = 1.5  # times the fewest members of any theme
+_CROSSING_WORTH = 0.25  # beside the lesser of its two subjects
+_APART_WORTH = 10  # beside the worthiest subject: a theme that lies apart comes before any that repeats it
 
 
 class Discovery:
-    """A wave either seeds from the next documents, or searches a sample of those not yet explained.
+    """A wave grows the themes of the next subjects. After any wave the themes so far can be used."""
 
-    Samples have a fixed size, so that no step compares every document with every other.
-    """
-
-    def __init__(
-        self, index: Index, settings: Settings, workers: Workers, threads: int, watch: Stopwatch
-    ) -> None:
-        self._index, self._settings, self._workers, self._watch = index, settings, workers, watch
+    def __init__(self, index: Index, settings: Settings, threads: int, watch: Stopwatch) -> None:
+        self._index, self._settings, self._threads, self._watch = index, settings, threads, watch
+        self._uses, self._fewest = Uses.of(index), fewest_members(len(index))
         self._grower = Grower(index, settings, threads=threads)
-        self._kept = Runs.joined([])
-        self._turns = np.zeros(len(index), np.uint8)  # how many waves have searched each document
-        self._seeded = np.zeros(0, np.int64)  # the outcome of every run
-        self._focusing_memo = em.new_memo(4 * len(index) if settings.focus_step else 0)
+        # Study designs and statistics hold no subject together, so only their own themes may use them.
+        methods = Steering(banned=np.flatnonzero(lexicon_of(index).is_method))
+        self._growers = Grower(index, settings, methods), Grower(index, settings)
+        self._apart = Pool.joined([])
+        self._held = Held.joined([])  # a row for each subject so far
 
     @property
     def started(self) -> bool:
-        return len(self._seeded) > 0
+        return len(self._held.pool) > 0
 
     def checkpoint(self) -> dict[str, Array]:
-        progress = {"outcomes": self._kept.outcomes, "turns": self._turns, "seeded": self._seeded}
-        return self._kept.pool.arrays() | progress
+        pool, members = self._held
+        apart = {f"apart-{name}": array for name, array in self._apart.arrays().items()}
+        sets = {"member-starts": members.starts, "members": members.docs, "scores": members.scores}
+        return pool.arrays() | apart | sets
 
     def resume(self, checkpoint: Mapping[str, Array]) -> None:
-        pool = Pool(*(checkpoint[field.name] for field in fields(Pool)))
-        self._kept = Runs(checkpoint["outcomes"], pool)
-        self._turns, self._seeded = checkpoint["turns"], checkpoint["seeded"]
+        pool, self._apart = (
+            Pool(*(np.array(checkpoint[prefix + field.name]) for field in fields(Pool))) for prefix in ("", "apart-")
+        )
+        members = Sets(*(np.array(checkpoint[name]) for name in ("member-starts", "members", "scores")))
+        self._held = Held(pool, members)
 
     def waves(self, job: Job) -> Iterator[None]:
         """Yields between waves. A wave that is cancelled changes nothing."""
-        while (self._turns < _DONE).any():
+        job.report("Finding subjects")
+        count, sample = len(self._subjects.worth), self._settings.sample
+        waves = min(-(-len(self._index) // sample), _MOST_WAVES) if sample else 1
+        if count and not self.started:
+            with self._watch("seeds"):
+                self._apart = themes_apart(self._grower, self._uses, self._subjects.wordings, self._fewest, job)
+        while (first := len(self._held.pool)) < count:
             if self.started:
                 yield
-            self._wave(job)
-
-    def themes(self) -> tuple[Pool, Sets]:
-        """Those so far, most important first."""
-        settings, pool = self._settings, self._kept.pool
-        if settings.merge_dice:
-            with self._watch("merging"):
-                pool = pool.take(
-                    dice.largest_of_each_class(pool, settings.merge_dice)[: settings.themes or None]
-                )
-        with self._watch("members"):
-            return pool, membership.members_of(self._grower, pool)
+            with self._watch("seeds"):
+                wave = self._grown(np.arange(first, min(first + -(-count // waves), count)), job)
+            self._held = Held.joined([self._held, wave])
 
     def counts(self) -> dict[str, int]:
-        formed = self._seeded[self._seeded > em.UNSETTLED]
-        counts = {"seeds": len(self._seeded), "formed": len(formed), "unique": len(np.unique(formed))}
-        return counts | ({"focused": len(self._kept.pool)} if self._settings.focus_step else {})
+        formed = int(np.count_nonzero(self._held.members.lengths))
+        return {"seeds": len(self._held.pool), "formed": formed, "unique": formed}
 
-    def _wave(self, job: Job) -> None:
-        settings, is_sampled = self._settings, 0 < self._settings.sample < len(self._index)
-        taken, runs, found = self._search_a_sample(job) if is_sampled else self._search_all(job)
-        if settings.focus_step:
-            with self._watch("focusing"):
-                found = self._focused(found, job)
-        kept, turns = Runs.joined([self._kept, found]).unique(), self._turns.copy()
-        turns[taken] = turns[taken] + 1 if is_sampled and not settings.merge_dice else _DONE
-        if not settings.merge_dice:
-            job.report("Choosing themes")
-            with self._watch("selection"):
-                kept = kept.take(self._select(self._index, kept.pool, len(self._index)))
-                if is_sampled and len(kept.pool) > _WORTH_ANOTHER_WAVE * len(self._kept.pool):
-                    directions, threads = kept.pool.directions(self._index), self._grower.threads
-                    turns[closeness_above(self._index, directions, _EXPLAINED, threads).docs] = _DONE
-                else:
-                    turns[:] = _DONE
-        self._kept, self._turns = kept, turns
-        self._seeded = np.concatenate([self._seeded, runs.outcomes])
+    def themes(self) -> Found:
+        """Those so far."""
+        subjects, records = self._subjects, len(self._index)
+        with self._watch("selection"):
+            rows = np.arange(len(self._held.pool))
+            pairs = np.column_stack([rows, np.full(len(rows), _NO_SUBJECT)])
+            worth = np.where(self._held.members.lengths >= self._fewest, subjects.worth[rows], 0)
+            apart = Held(self._apart, self._grower.cores(self._apart))
+            held = Held.joined([self._held, apart])
+            pairs = np.vstack([pairs, np.full((len(apart.pool), 2), _NO_SUBJECT)])
+            worth = np.append(worth, np.full(len(apart.pool), _APART_WORTH * worth.max(initial=1)))
+            overlaps = Overlaps.of(held.members, records)
+            chosen = selection.select(overlaps, worth * held.members.lengths, MOST_THEMES)
+            held, pairs, worth, overlaps = held.take(chosen), pairs[chosen], worth[chosen], overlaps.among(chosen)
+        with self._watch("sub-themes"):
+            broad, other, crossings = self._crossings(overlaps, pairs[:, 0], worth)
+            held = Held.joined([held, crossings])
+            pairs = np.vstack([pairs, np.column_stack([pairs[broad, 0], pairs[other, 0]])])
+            worth = np.append(worth, _CROSSING_WORTH * np.minimum(worth[broad], worth[other]))
+            overlaps = Overlaps.of(held.members, records)
+            chosen = selection.select(overlaps, worth * held.members.lengths, self._settings.themes or MOST_THEMES)
+            return self._found(held.take(chosen), pairs[chosen], overlaps.among(chosen))
 
-    def _search_all(self, job: Job) -> tuple[Array, Runs, Runs]:
-        """The documents that have had their turn, their runs, and the themes that are new."""
-        wanted = self._seed_count(len(self._index))
-        seeds = np.flatnonzero(self._turns[:wanted] < _DONE)
-        seeds = seeds[:_SEEDS_IN_A_WAVE] if self._settings.merge_dice else seeds
-        with self._watch("seeds"):
-            runs = self._seed(self._index, seeds, job)
-            found = runs.unique()
-        taken = np.append(seeds, np.arange(wanted, len(self._index)))
-        return taken, runs, found.take(np.flatnonzero(~np.isin(found.outcomes, self._seeded)))
+    @cached_property
+    def _subjects(self) -> Subjects:
+        with self._watch("subjects"):
+            return find_subjects(self._grower, self._uses)
 
-    def _search_a_sample(self, job: Job) -> tuple[Array, Runs, Runs]:
-        with self._watch("sampling"):
-            # Positions follow a hash of the content, so the first ones are a random sample.
-            waiting = np.flatnonzero(self._turns < _DONE)
-            taken = waiting[np.argsort(self._turns[waiting], kind="stable")[: self._settings.sample]]
-            sample = self._index.subset(taken)
-        with self._watch("seeds"):
-            runs = self._seed(sample, np.arange(self._seed_count(len(sample))), job)
-        with self._watch("sampling"):
-            return taken, runs, self._lifted(sample, runs.unique(), len(waiting), job)
+    def _grown(self, rows: Array, job: Job) -> Held:
+        subjects = self._subjects
 
-    def _seed_count(self, documents: int) -> int:
-        share = self._settings.seed_share
-        return min(documents, max(round(documents * share), round(_FEWEST_SEEDS * min(3 * share, 1)), 1))
+        def grow(some: Array) -> Held:
+            wordings, grower = subjects.wordings.take(some), self._growers[int(subjects.is_method[some[0]])]
+            return hold(grower, self._uses, emphasis(self._uses, wordings), wordings.names[:, None])
 
-    def _seed(self, searched: Index, seeds: Array, job: Job) -> Runs:
-        each = len(self._settings.stringencies)
-        done = len(self._seeded) if searched is self._index else 0
-        total = each * self._seed_count(len(searched))
-        detail = f"{len(self._kept.pool):,} so far" if self.started else ""
-        parts = []
-        job.report("Finding themes", done, total, detail)
-        for part in self._workers.run(searched, seeds, self._settings):
+        # The largest subjects come first, so a task takes some from all along.
+        step = _TASKS_OF_A_THREAD * self._threads + len(self._index) // 20_000
+        kinds = [rows[subjects.is_method[rows] == is_method] for is_method in (False, True)]
+        tasks = [*(kinds[0][first::step] for first in range(step)), kinds[1]]
+        tasks, parts = [task for task in tasks if len(task)], []
+        done = len(self._held.pool)
+        for part in in_threads(grow, tasks, self._threads):
             parts.append(part)
-            done += len(part.outcomes)
-            job.report("Finding themes", done, total, detail)
-        return Runs.joined(parts)
+            done += len(part.pool)
+            job.report("Finding themes", done, len(subjects.worth))
+        return Held.joined(parts).take(np.argsort(np.concatenate(tasks)))
 
-    def _select(self, index: Index, pool: Pool, stands_for: int) -> Array:
-        """`index` is the collection, or a sample of `stands_for` of its documents."""
-        wanted = self._settings.themes
-        least = 0 if wanted else selection.least_gain(len(self._index)) * (len(index) / stands_for) ** 0.8
-        return selection.select(index, pool, least, wanted or MOST_THEMES, self._grower.threads)
+    def _crossings(self, overlaps: Overlaps, subjects: Array, worth: Array) -> tuple[Array, Array, Held]:
+        """The rows of a broad theme and of another, and the theme where they meet."""
+        wordings, fewest = self._subjects.wordings, round(_CROSSING_SIZE * self._fewest)
+        may_cross = (subjects != _NO_SUBJECT) & ~self._is_method(subjects) & (worth >= np.median(np.append(worth, 0)) / 2)
+        broad, other = crossing.crossings(overlaps, self._words(subjects), may_cross, fewest)
 
-    def _lifted(self, sample: Index, found: Runs, stands_for: int, job: Job) -> Runs:
-        """The themes of a sample that are worth it, grown again in the whole collection."""
-        pool = found.pool
-        if not self._settings.merge_dice:
-            pool = pool.take(self._select(sample, pool, stands_for))
-        cores = Grower(sample, self._settings, threads=self._grower.threads).cores(pool)
-        cores = Sets(cores.starts, self._index.positions(sample.numbers[cores.docs]), cores.scores)
-        grower, size = Grower(self._index, self._settings), self._settings.terms
-        return self._each(
-            pool, cores, lambda sets, each: grower.grow(sets, size, each), "Growing themes", job
-        )
+        def grow(some: Array) -> tuple[Array, Held]:
+            pairs = subjects[broad[some]], subjects[other[some]]
+            distinct, places = np.unique(np.concatenate(pairs), return_inverse=True)
+            each = emphasis(self._uses, wordings.take(distinct))
+            both = crossing.crossed(*map(each.take, np.split(places, 2)))
+            sizes = np.bincount(both.rows, both.scores >= REPEATED, len(both))
+            kept = np.flatnonzero((sizes >= fewest) & crossing.is_subject(both, sizes))
+            names = wordings.names[np.column_stack(pairs)[kept]]
+            return some[kept], hold(self._growers[0], self._uses, both.take(kept), names)
 
-    def _focused(self, found: Runs, job: Job) -> Runs:
-        def focus_some(sets: Sets, stringency: int) -> Runs:
-            return focus(self._grower, sets, stringency, self._focusing_memo)
+        tasks = np.array_split(np.arange(len(broad)), self._threads * (1 + len(self._index) // 20_000))
+        parts = list(in_threads(grow, tasks, self._threads))
+        rows = np.concatenate([rows for rows, _ in parts])
+        return broad[rows], other[rows], Held.joined([held for _, held in parts])
 
-        return self._each(found.pool, self._grower.cores(found.pool), focus_some, "Focusing", job)
+    def _is_method(self, subjects: Array) -> Array:
+        return np.append(self._subjects.is_method, False)[subjects]
 
-    def _each(self, pool: Pool, cores: Sets, work: Callable[[Sets, int], Runs], stage: str, job: Job) -> Runs:
-        """Do some work on each theme's documents, at its own stringency."""
-        batches = [
-            (batch, stringency)
-            for stringency in set(self._settings.stringencies)
-            for rows in [np.flatnonzero(pool.stringencies == stringency)]
-            for batch in np.array_split(rows, len(rows) // 32 + 1)
+    def _words(self, subjects: Array) -> Array:
+        """A row of word ids for each subject's name."""
+        words = self._index.words[self._subjects.wordings.names]
+        return np.vstack([words, np.full((1, words.shape[1]), -1)])[subjects]
+
+    def _found(self, held: Held, pairs: Array, overlaps: Overlaps) -> Found:
+        index, wordings = self._index, self._subjects.wordings
+        is_method = self._is_method(pairs[:, 0])
+        parents = selection.parents_of(overlaps, is_method, self._words(pairs[:, 0]))
+        row_of = {first: row for row, (first, second) in enumerate(pairs.tolist()) if second == _NO_SUBJECT}
+        for row in np.flatnonzero(pairs[:, 1] != _NO_SUBJECT).tolist():
+            parents[row] = row_of.get(pairs[row, 0], parents[row])
+        texts, written = index.texts(wordings.forms), spelt_out(index, wordings.names)
+        subjects = [[subject for subject in pair if subject != _NO_SUBJECT] for pair in pairs.tolist()]
+        names = [capitalised(" and ".join(written[each] for each in some)) for some in subjects]
+        forms = [
+            tuple(EITHER.join(texts[wordings.starts[each] : wordings.starts[each + 1]]) for each in some)
+            for some in subjects
         ]
-        parts: list[Runs] = []
-        for part in in_threads(lambda b: work(cores.take(b[0]), b[1]), batches, self._grower.threads):
-            parts.append(part)
-            job.report(stage, len(parts), len(batches))
-        return Runs.joined(parts)
+        why_none = "" if len(names) else self._why_none()
+        return Found(held.pool, held.members, parents, is_method, names, forms, why_none)
+
+    def _why_none(self) -> str:
+        index, fewest = self._index, self._fewest
+        if len(index) < 2 * fewest:
+            return f"A theme needs {fewest} records on one subject and as many on others, and there are only {len(index)}."
+        if not len(index.keys):
+            return "No two records have a word in common: they have no text, or it was read from the wrong column."
+        frequency = index.frequency[self._grower.allowed()]
+        if not (frequency >= fewest).any():
+            lack = "" if (index.traits & HAS_ABSTRACT).any() else " They have titles only."
+            return f"No word that could name a subject is in {fewest} records.{lack}"
+        if (frequency[frequency >= fewest] > len(index) / 2).all():
+            return "The records are too alike: the words that they share are in most of them, and set none apart."
+        return f"Records share words, but no {fewest} of them dwell on one subject and have other terms in common."

@@ -15,7 +15,7 @@ from engine.themes.workspace import COUNTED, N_S, N_U, Rules, Workspace
 COLLAPSED, EVERYTHING, TOO_FEW_TERMS, UNSETTLED, DESCRIBED = range(1, 6)
 
 
-class Found(NamedTuple):
+class Endings(NamedTuple):
     """A row for each run. A run that joined an earlier one's path has that outcome, and no terms."""
 
     outcomes: Array
@@ -25,7 +25,7 @@ class Found(NamedTuple):
     inside: Array  # n_st
 
     @classmethod
-    def empty(cls, runs: int, most_terms: int) -> "Found":
+    def empty(cls, runs: int, most_terms: int) -> "Endings":
         return cls(*np.zeros((3, runs), np.int64), *np.zeros((2, runs, most_terms), np.int32))
 
 
@@ -118,7 +118,7 @@ def start_from(work: Workspace, documents: Array) -> None:
 
 
 @kernel_part
-def keep(work: Workspace, found: Found, row: int, outcome: int) -> None:
+def keep(work: Workspace, found: Endings, row: int, outcome: int) -> None:
     n_u = work.state[N_U] if outcome > UNSETTLED else 0
     found.outcomes[row], found.sizes[row], found.term_counts[row] = outcome, work.state[COUNTED], n_u
     for place in range(n_u):
@@ -127,7 +127,7 @@ def keep(work: Workspace, found: Found, row: int, outcome: int) -> None:
 
 @kernel
 def grow_each(
-    relation: Relation, rules: Rules, work: Workspace, sets: Starts, memo: Array, found: Found
+    relation: Relation, rules: Rules, work: Workspace, sets: Starts, memo: Array, found: Endings
 ) -> None:
     """A theme from each set of documents, with as many terms as `found` holds."""
     for row in range(len(sets.starts) - 1):

@@ -9,7 +9,7 @@ from engine.index.compiled import kernel, kernel_part
 from engine.index.relation import Relation
 from engine.index.sets import Sets
 from engine.settings import MOST_TERMS
-from engine.themes.em import UNSETTLED, Found, converge, keep, memorise, new_memo, recall, start_from
+from engine.themes.em import UNSETTLED, Endings, converge, keep, memorise, new_memo, recall, start_from
 from engine.themes.grower import Grower, Runs
 from engine.themes.workspace import N_U, Rules, Workspace
 
@@ -33,7 +33,7 @@ def focus(grower: Grower, sets: Sets, stringency: int, memo: Array | None = None
     given = grower.settings
     plan = _Plan(given.terms, given.focus_step, float(given.focus_dice), given.focal_size, given.most_terms)
     scratch = _Scratch(np.zeros(len(grower.index.keys)), np.zeros(MOST_TERMS + 1, np.int64), new_memo(0))
-    found, memo = Found.empty(len(sets), given.most_terms), new_memo(0) if memo is None else memo
+    found, memo = Endings.empty(len(sets), given.most_terms), new_memo(0) if memo is None else memo
     with grower.workspace() as work:
         rules = grower.rules(stringency)
         _focus_each(grower.relation, rules, work, plan, scratch, sets.starts, sets.docs, memo, found)
@@ -69,7 +69,7 @@ def _focus_each(
     starts: Array,
     docs: Array,
     memo: Array,
-    found: Found,
+    found: Endings,
 ) -> None:
     alpha_before, path, no_memo = scratch
     for row in range(len(starts) - 1):

@@ -25,27 +25,6 @@ _KIN_SHARE, _KIN_LIFT = 0.2, 3  # of one form's records that have the other, and
 # A noun and its adjective stand in each other's records, and hardly ever in one title.
 _IN_EACH_OTHERS, _SYNONYM_LIFT, _IN_ONE_TITLE, _FEWEST_TITLES = (0.3, 0.2), 6, 0.2, 12
 
-_ADJECTIVE = re.compile(r"(?:[^e]ar|[^v]al|ic|iac|ous|ary|ory)$")
-_MODIFIER = re.compile(r"(?:ive|ing|ible|able|ant|ent|er|less|like|free)$")
-_NO_NOUN = re.compile(r"(?:\w\w[^e\W]ed|\w{3}[^ibapf\W]ly|\wally|\w{3}est)$")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-# Shares of a term's uses that end a run of words. A noun ends one now and then: an adjective has more after it.
-_CLOSED, _CLOSED_DESPITE_ENDING = 0.1, 0.36
-
-
-def word_classes(index: Index, terms: Array) -> tuple[Array, Array, Array]:
-    """Which terms are nouns, which are adjectives that name a field ("dental"), and which can name nothing."""
-    texts, closed = index.written(terms), index.closed[terms]
-    is_adjective, is_modifier, is_no_noun, is_unspaced = (
-        np.array([bool(pattern.search(text)) for text in texts], bool)
-        for pattern in (_ADJECTIVE, _MODIFIER, _NO_NOUN, _UNSPACED)
-    )
-    is_no_noun |= np.array([len(text) < 2 for text in texts], bool)
-    is_open = closed < np.where(is_adjective | is_modifier, _CLOSED_DESPITE_ENDING, _CLOSED)
-    is_noun = (is_unspaced | ~is_open) & ~is_no_noun
-    is_adjective &= ~is_noun & (index.kinds[terms] == Kind.WORD)
-    return is_noun, is_adjective, is_no_noun
-
 
 def kin(index: Index, uses: Uses, names: Array, others: Array) -> Iterator[tuple[int, int]]:
     """Pairs of a name and another of these terms that is a form of it, in the order of the names."""

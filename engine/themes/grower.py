@@ -105,7 +105,7 @@ class Grower:
         pins = np.zeros((len(sets), 0), np.uint32) if pinned is None else pinned.astype(np.uint32, order="C")
 
         def grow_some(rows: range) -> Runs:
-            found, rules = em.Found.empty(len(rows), size), self.rules(stringency)
+            found, rules = em.Endings.empty(len(rows), size), self.rules(stringency)
             if pins.shape[1]:
                 rules = rules._replace(pinned=np.zeros(pins.shape[1], np.uint32))
             starts = em.Starts(sets.starts[rows.start : rows.stop + 1], sets.docs, pins[rows.start : rows.stop])
@@ -124,7 +124,7 @@ class Grower:
         """Equation 4.1 without priors: the documents above each theme's cutoff, in no order."""
         return scores_above(self.index, pool.queries, pool.cutoffs, self.threads)
 
-    def pool_of(self, found: em.Found, stringency: int) -> Pool:
+    def pool_of(self, found: em.Endings, stringency: int) -> Pool:
         held = np.arange(found.terms.shape[1]) < found.term_counts[:, None]
         per_theme = (found.sizes, np.full(len(found.sizes), stringency), offsets(found.term_counts))
         pool = Pool.of(self.index, *per_theme, found.terms[held], found.inside[held])

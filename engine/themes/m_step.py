@@ -7,14 +7,13 @@ from engine.index.best import keep_best
 from engine.index.compiled import inlined, kernel_part, places, prefetch, prefetch_row
 from engine.index.relation import Relation
 from engine.themes import statistics
-from engine.themes.statistics import FIXED_POINT
+from engine.themes.statistics import AS_PHRASE, FIXED_POINT, NESTED
 from engine.themes.workspace import (
     COUNT_ZERO,
     COUNTED,
     HIGHEST,
     N_S,
     N_U,
-    NESTED,
     OFFERED,
     OFFERED_FROM,
     ROUND,
@@ -26,7 +25,6 @@ alpha, weight = kernel_part(statistics.alpha), kernel_part(statistics.weight)
 capped, is_admissible = kernel_part(statistics.capped), kernel_part(statistics.is_admissible)
 
 _PINNED = 1e15
-_AS_PHRASE = 1.4  # a phrase stands for a word of its own unless that has this many times its alpha
 _AHEAD = 6  # documents
 
 
@@ -68,7 +66,7 @@ def _count_concepts_once(words: Array, work: Workspace, size: int) -> None:
         masks[place], merits[place] = 0, alphas[place]
         for at, word in enumerate(words[terms[place]]):
             masks[place] |= np.int64(word != 0) << (word & 63)
-            merits[place] *= _AS_PHRASE ** (1 / at) if at and word else 1.0
+            merits[place] *= AS_PHRASE ** (1 / at) if at and word else 1.0
     kept = 0
     while kept < min(size, listed):
         best = kept

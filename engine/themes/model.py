@@ -12,6 +12,7 @@ from engine.index.notation import split
 # "cluster": themes joined by Dice. "group": an Overview or k-means cluster, which owns its records.
 # "rest": the records in no theme. "selection": any other set of records, such as a search result.
 Kind = Literal["theme", "grown", "cluster", "group", "rest", "selection"]
+EITHER = " | "  # between the forms of a subject
 
 
 class Term(NamedTuple):
@@ -69,4 +70,5 @@ class Theme:
     probabilities: Array | None = None  # of each member, under the soft EM
     recipe: dict[str, Any] = field(default_factory=dict)  # a grown theme's seeds, steering and settings
     parent: str | None = None  # the id of the theme that it lies under
-    subject: tuple[str, ...] = ()  # the terms that it is named for. A record with one in its title belongs
+    # The one or two subjects that it is named for, each as its terms. A record that dwells on them belongs.
+    subject: tuple[str, ...] = ()

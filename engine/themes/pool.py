@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,13 +12,11 @@ import numpy as np
 from engine.arrays import Array, gather_rows, offsets, row_of_each
 from engine.index.index import Index
 from engine.index.scoring import Queries
-from engine.lazy import cached_property
 from engine.themes import statistics
 
 if TYPE_CHECKING:
     from scipy import sparse
 
-_LEAST_STRESS = 0.02
 
 
 @dataclass(frozen=True)
@@ -90,20 +89,9 @@ class Pool:
         """For equation 3.13."""
         return Queries(self.starts, self.terms, self.weights)
 
-    def directions(self, index: Index) -> Queries:
-        """Each theme as a vector of length one. Terms that authors dwell on say most about a subject."""
-        values = np.sqrt(self.alphas.clip(0)) * (index.stress[self.terms] + _LEAST_STRESS)
-        return Queries(
-            self.starts, self.terms, values / np.sqrt(self.sums(values**2))[row_of_each(self.starts)]
-        )
-
     def sums(self, values: Array) -> Array:
         """For each theme, the sum of these values over its terms."""
         return np.bincount(row_of_each(self.starts), values, len(self))
-
-    def means(self, values: Array) -> Array:
-        """For each theme, the mean of these values over its terms, weighted by alpha."""
-        return self.sums(self.alphas * values) / self.sums(self.alphas)
 
     def matrix(self, values: Array, width: int) -> sparse.csr_array:
         """Themes × terms, holding these values."""

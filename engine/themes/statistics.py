@@ -12,6 +12,10 @@ from engine.arrays import Array, best_first
 # Weights lie on a grid, so that their sums are exact in any order: a score can land right on the cutoff.
 FIXED_POINT = 1 << 24
 
+# The E step takes terms as independent, so of two terms that lie one within the other only one is kept.
+NESTED = 3  # terms that are rated for each place in U
+AS_PHRASE = 1.4  # a pair of words stands for either word, unless that has this many times its alpha
+
 
 def alpha(x_ln_x: Any, n_st: Any, n_t: Any, n_s: Any, n: Any) -> Any:
     """Equation 3.16, with all four logarithms taken against r = n_t / N.
@@ -66,3 +70,17 @@ def best_terms(
     order = order[best_first(alphas[order])]
     chosen = admitted[order]
     return chosen, alphas[order], on_grid(weight(n_st[chosen], n_t[chosen], n_s, n))
+
+
+def once_each(words: Array, alphas: Array) -> Array:
+    """The places, ascending, of the terms that are left when none may lie within a better one.
+
+    `words` has a row of ids for each term.
+    """
+    sets = [set(row) - {0} for row in words.tolist()]
+    bonuses = AS_PHRASE ** np.append([0, 0], np.cumsum(1 / np.arange(1, words.shape[1])))
+    kept: list[int] = []
+    for place in best_first(alphas * bonuses[np.count_nonzero(words, axis=1)]).tolist():
+        if not any(sets[place] <= sets[other] or sets[other] <= sets[place] for other in kept):
+            kept.append(place)
+    return np.sort(np.array(kept, np.int64))

@@ -12,6 +12,7 @@ from engine.index.sets import Sets
 from engine.settings import MOST_THEMES
 from engine.themes import forms
 from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
+from engine.themes.grammar import word_classes
 from engine.themes.grower import Grower
 from engine.themes.habits import Habits, habits_of
 from engine.themes.lexicon import lexicon_of
@@ -59,7 +60,7 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     kept &= _is_whole(index, terms, habits.dwell)
     rows = np.flatnonzero(kept)
     rows = np.sort(rows[best_first((habits.dwell * stress)[rows], _MOST_SUBJECTS)])
-    is_noun, is_adjective, is_no_name = forms.word_classes(index, terms[rows])
+    is_noun, is_adjective, is_no_name = word_classes(index, terms[rows])
     rows, is_noun, is_adjective = (each[~is_no_name] for each in (rows, is_noun, is_adjective))
     terms, stress, habits = terms[rows], stress[rows], Habits(*(column[rows] for column in habits))
     if not len(terms):
@@ -79,7 +80,8 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     taken_up = (habits.taken_up + 3 * usual) / (habits.with_abstract + 3) / usual
     global DEBUG
     DEBUG = dict(terms=terms, stress=stress, tightness=tightness, taken_up=taken_up, alone=habits.alone / habits.dwell, noun=is_noun, adj=is_adjective, titled=habits.titled/habits.dwell, own=alike.own)
-    worth = stress * tightness**0.5 * taken_up**2 * np.where(is_noun, 1, _NO_NOUN)
+    worth = stress * tightness.clip(max=2) ** 0.75 * taken_up**2 * (habits.alone / habits.dwell) ** 0.7
+    worth *= np.where(is_noun, 1, _NO_NOUN)
     is_subject = lexicon.is_method[terms] | (tightness >= _LEAST_LIKENESS)
     is_subject &= is_noun | is_adjective & (tightness >= 0.5) | (tightness >= 1) & (stress >= np.median(stress))
 

@@ -51,8 +51,8 @@ foreword letter memoriam obituary preface proceedings re rejoinder reply retract
 # Study designs and statistics. So is a phrase of one of these and plain words: "retrospective cohort study".
 METHODS = """
 area under curve, blind, blinded, case control, case report, case series, case study, cohort, comparative,
-confidence interval, controlled, cox regression, cross-over, cross-sectional, crossover, delphi, double-blind,
-feasibility study, focus group, follow-up, hazard ratio, interview, kaplan-meier, linear regression,
+confidence interval, controlled, cox, cox regression, cross-over, cross-sectional, crossover, delphi, double-blind,
+feasibility study, focus group, follow-up, hazard ratio, interview, kaplan, kaplan-meier, meier, linear regression,
 literature review, logistic regression, longitudinal, mendelian randomization, meta-analysis, meta-analyses,
 mixed methods, multicenter, multicentre, multivariable, multivariate, narrative review, nationwide,
 network meta-analysis, nomogram, observational, odds ratio, open-label, pilot study, pilot trial, placebo,

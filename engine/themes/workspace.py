@@ -7,10 +7,9 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.best import SPARE
 from engine.index.relation import Relation
+from engine.themes.statistics import NESTED
 
 _COMMON, _ROOM_FOR_COMMON = 150, 1 << 28  # the fewest documents of a common term; the bits for all of them
-
-NESTED = 3  # terms that are rated for each place in U, where those that lie within others will be dropped
 
 # Places in `Workspace.state`.
 N_S, N_U, COUNTED, ROUND, OFFERED, OFFERED_FROM, HIGHEST, COUNT_ZERO, SCORE_ZERO = range(9)
