@@ -11,6 +11,7 @@ MOST_SEEDS = 200  # of a search result or other selection, best first
 SUMMARY_TERMS = 40  # in the table of a cluster, a group or a selection
 MOST_THEMES = 5000  # that are selected: linking them takes a themes × themes table
 _MOST_NEIGHBOURS = 10_000
+_LEAST_SHARE_OF_FORMAT_1 = 0.02
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,8 @@ PRESETS = {"default": DEFAULT, "paper": PAPER}
 def stored_settings(values: Mapping[str, Any]) -> Settings:
     """The settings that a stored build or grown theme names, without any that no longer exist."""
     known = {field.name for field in fields(Settings)}
+    if "near_share" in values and values.get("least_share") == _LEAST_SHARE_OF_FORMAT_1:
+        known.remove("least_share")  # it was the default then, and not the user's choice
     return DEFAULT.changed({name: value for name, value in values.items() if name in known})
 
 

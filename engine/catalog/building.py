@@ -16,12 +16,11 @@ from engine.catalog.edits import Absorbed
 from engine.catalog.publishing import Publication
 from engine.corpus.corpus import Corpus
 from engine.errors import CancelledError, NoRecordsError, ThematicError
-from engine.index.current import index_key, index_of, merged_index, scores
+from engine.index.current import index_for, index_key, index_of, merged_index, scores
 from engine.jobs import Job, Stopwatch, usable_cores
 from engine.levels import analysing
 from engine.levels.model import Analysis
 from engine.settings import Settings
-from engine.themes.compiling import load_kernels
 
 Preparation = Callable[[Corpus, Job], object]
 _PREPARATIONS: Sequence[Preparation] = ()  # what the first search and labels would wait for
@@ -52,10 +51,11 @@ def build(
             cluster = stack.enter_context(closing(Cluster(scheduler, job)))
         stack.enter_context(_beside(_PREPARATIONS, corpus, job, threads))
         with watch("index"):
-            index = merged_index(corpus, job, True, threads, cluster.crew(corpus) if cluster else None)
+            index = merged_index(
+                corpus, job, settings.is_paper, threads, cluster.crew(corpus) if cluster else None
+            )
         if cluster:
             cluster.send(index)
-        load_kernels(index, job, threads)
         analysis = analysing.analyse(
             *(index, settings, corpus.batches, job, threads),
             workers=cluster,
@@ -78,11 +78,10 @@ def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, j
     """Find the themes of some records as a collection of their own, and return the selection's id."""
     corpus, threads = catalog.corpus, usable_cores()
     corpus.folder.require_writable()
-    whole = index_of(corpus, job, True)
+    whole = index_of(corpus, job, settings.is_paper)
     index = whole.subset(whole.positions(numbers))
     if not len(index):
         raise ThematicError("There are no records to analyse.")
-    load_kernels(index, job, threads)
     analysis = analysing.analyse(index, settings, corpus.batches, job, threads)
     job.check()
     number = catalog.store.new_selection()
@@ -93,9 +92,10 @@ def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, j
 
 def add_kmeans(catalog: Catalog, k: int | None, job: Job) -> None:
     """Add the k-means level, in place of any that there is. k defaults to the size of the Overview."""
-    analysis, index = catalog.require_built().analysis(), index_of(catalog.corpus, job, True)
-    if catalog.id:
-        index = index.subset(index.positions(catalog.records))
+    analysis = catalog.require_built().analysis()
+    index = index_for(catalog.corpus, analysis.terms(), job)
+    if catalog.id or not index.live.all():
+        index = index.subset(index.positions(catalog.records if catalog.id else catalog.corpus.numbers))
     level, groups = analysing.k_means(analysis, index, k, catalog.corpus.batches, job, usable_cores())
     job.check()
     for entry in (entry for old in analysis.levels if old.name == level.name for entry in old.entries):
@@ -114,9 +114,8 @@ def absorb(catalog: Catalog, job: Job) -> list[Absorbed]:
     fresh = np.flatnonzero(is_fresh & corpus.live).astype(np.int32)
     if not len(fresh):
         return []
-    index = index_of(corpus, job, True)
-    job.report("Adding records to themes")
-    analysis = analysing.absorb(build.analysis(), index, fresh, corpus.batches, job)
+    analysis = build.analysis()
+    analysis = analysing.absorb(analysis, index_for(corpus, analysis.terms(), job), fresh, job)
     analysis.report[_LAST_TEXT] = int(corpus.texts.max())
     events = list(_joining_mine(catalog, fresh))
     publish(catalog, analysis, keep_ids=True)

@@ -34,7 +34,9 @@ def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analys
         scores, is_member = rules.place(some)
         rows, docs = np.nonzero(is_member)
         parts.append((rows, index.numbers[some[docs]], scores[rows, docs]))
-    rows, numbers, scores = (np.concatenate(column) for column in zip(*parts or [np.zeros((3, 0), np.int32)], strict=True))
+    rows, numbers, scores = (
+        np.concatenate(column) for column in zip(*parts or [np.zeros((3, 0), np.int32)], strict=True)
+    )
     order, starts = np.argsort(rows, kind="stable"), offsets(np.bincount(rows, minlength=len(themes)))
 
     records = np.sort(index.numbers[index.live])
@@ -42,7 +44,9 @@ def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analys
     stays[records] = True
     stays[index.numbers[positions]] = False
     spans = (order[starts[row] : starts[row + 1]] for row in range(len(themes)))
-    joined = (_with(theme, stays, numbers[span], scores[span]) for theme, span in zip(themes, spans, strict=True))
+    joined = (
+        _with(theme, stays, numbers[span], scores[span]) for theme, span in zip(themes, spans, strict=True)
+    )
     return replace(analysis, records=records, themes={theme.id: theme for theme in joined})
 
 
@@ -61,7 +65,9 @@ class _Rules:
         ends = [(themes[row].subject[0], themes[row].subject[-1]) for row in self._named.tolist()]
         subjects, self._ends = np.unique(np.array(ends, str).reshape(-1, 2), return_inverse=True)
         texts = [subject.split(EITHER) for subject in subjects.tolist()]
-        found = np.split(index.find_all(text for some in texts for text in some), offsets(_lengths(texts))[1:-1])
+        found = np.split(
+            index.find_all(text for some in texts for text in some), offsets(_lengths(texts))[1:-1]
+        )
         forms = [some[some >= 0].tolist() for some in found[: len(texts)]]
         self._wordings = wordings_of(index, [some for some in forms if some])
         # A subject that has left the index is a last, empty row.
@@ -74,10 +80,14 @@ class _Rules:
             return sparse.csr_array((np.ones(len(pairs), np.float32), ends), shape=(len(themes),) * 2)
 
         levels = {
-            level.name: [analysis.themes[entry] for entry in level.entries if analysis.themes[entry].kind == "group"]
+            level.name: [
+                analysis.themes[entry] for entry in level.entries if analysis.themes[entry].kind == "group"
+            ]
             for level in analysis.levels
         }
-        self._holding_members = holding([each for each in themes if each.kind == "cluster" or each.name == METHODS])
+        self._holding_members = holding(
+            [each for each in themes if each.kind == "cluster" or each.name == METHODS]
+        )
         self._holding_cores = holding([group for name in levels.keys() - {KMEANS} for group in levels[name]])
         self._partitions = [
             (np.array([row_of[group.id] for group in groups]), _table(index, groups, map(_direction, groups)))
@@ -90,12 +100,16 @@ class _Rules:
         index = self._index
         starts, terms = gather_rows(index.doc_starts, index.doc_terms, positions)
         ones = np.ones(len(terms))
-        has = sparse.csr_array((ones, terms.astype(np.int32), starts), shape=(len(positions), len(index.keys))).T.tocsr()
+        has = sparse.csr_array(
+            (ones, terms.astype(np.int32), starts), shape=(len(positions), len(index.keys))
+        ).T.tocsr()
         scores = (self._weights @ has).toarray()
         in_core = scores > self._cutoffs[:, None]
         is_member = in_core.copy()
 
-        each = Sets.joined([emphasis(Uses.of_some(index, positions), self._wordings), Sets.of([positions[:0]])])
+        each = Sets.joined(
+            [emphasis(Uses.of_some(index, positions), self._wordings), Sets.of([positions[:0]])]
+        )
         both = crossed(each.take(self._ends[:, 0]), each.take(self._ends[:, 1]))
         dwells = both.scores >= REPEATED
         is_member[self._named[both.rows[dwells]], both.docs[dwells]] = True
@@ -134,7 +148,9 @@ def _with(theme: Theme, stays: Array, numbers: Numbers, scores: Array) -> Theme:
     kept = stays[theme.members]
     if kept.all() and not len(numbers):
         return theme
-    is_core = np.append((np.arange(len(kept)) < theme.core)[kept], scores > (-1 if theme.cutoff is None else theme.cutoff))
+    is_core = np.append(
+        (np.arange(len(kept)) < theme.core)[kept], scores > (-1 if theme.cutoff is None else theme.cutoff)
+    )
     members, scores = np.append(theme.members[kept], numbers), np.append(theme.scores[kept], scores)
     order = best_first(scores + _ABOVE_ANY_SCORE * is_core)
     return replace(theme, members=members[order], scores=scores[order], core=int(is_core.sum()))

@@ -52,7 +52,9 @@ class Arranger:
         order = [place for place in np.argsort(-sizes, kind="stable") if sizes[place]]
         sets = Sets.of([np.flatnonzero(places == place) for place in order])
         children = [[theme_ids[row] for row in np.flatnonzero(homes == place).tolist()] for place in order]
-        return self._described([f"group {place}" for place in order], "group", sets, children, [""] * len(order))
+        return self._described(
+            [f"group {place}" for place in order], "group", sets, children, [""] * len(order)
+        )
 
     def _overview(self, top: Found, themes: list[Theme], job: Job) -> dict[str, Theme]:
         """Broad groups of records, largest first, and then the methods. Each holds the cores of its themes."""
@@ -84,14 +86,19 @@ class Arranger:
     def _rest(self, placed: Array) -> Theme:
         outside = np.ones(len(self._index), bool)
         outside[placed] = False
-        return self._described([REST], "rest", Sets.of([np.flatnonzero(outside)]), [[]], ["In no theme"])[REST]
+        return self._described([REST], "rest", Sets.of([np.flatnonzero(outside)]), [[]], ["In no theme"])[
+            REST
+        ]
 
     def _described(
         self, ids: Sequence[str], kind: Kind, sets: Sets, children: Sequence[Sequence[str]], names: list[str]
     ) -> dict[str, Theme]:
         found = replace(Found.unrelated(self._grower.describe(sets, SUMMARY_TERMS), sets), names=names)
         themes = present(self._index, ids, kind, found, self._namer, self._grower.threads)
-        return {theme.id: replace(theme, children=tuple(held)) for theme, held in zip(themes, children, strict=True)}
+        return {
+            theme.id: replace(theme, children=tuple(held))
+            for theme, held in zip(themes, children, strict=True)
+        }
 
     def _dice_levels(self, top: Found, themes: list[Theme]) -> tuple[list[Level], dict[str, Theme]]:
         """The six levels and their clusters. One that a level leaves as it was is the same cluster."""

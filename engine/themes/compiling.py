@@ -14,27 +14,32 @@ from numba.core import event
 from engine.index.builder import build_index
 from engine.index.index import Index
 from engine.index.neighbours import Neighbours
-from engine.index.scoring import scored
+from engine.index.scoring import scores_above
 from engine.index.sets import Sets
 from engine.jobs import Job
 from engine.records import Record
 from engine.settings import DEFAULT
+from engine.themes.emphasis import Uses, emphasis
+from engine.themes.forms import wordings_of
 from engine.themes.grower import Grower
+from engine.themes.habits import company_of, habits_of
+from engine.themes.holding import held_e_step
+from engine.themes.likeness import likeness
 from engine.themes.pool import Pool
-from engine.themes.selection import select
+from engine.themes.tallying import tally
 
 
 class _Helper(event.Listener):
     """Starts the second process, if anything turns out to need compiling."""
 
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
+    def __init__(self, stack: ExitStack, paper: bool) -> None:
+        self._stack, self._kind = stack, "paper" if paper else "default"
         self.process: subprocess.Popen[bytes] | None = None
 
     def on_start(self, _event: Any) -> None:
         if not self.process:
             nowhere = subprocess.DEVNULL
-            command = [sys.executable, "-P", "-m", __name__]
+            command = [sys.executable, "-P", "-m", __name__, self._kind]
             process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
             self.process = self._stack.enter_context(process)
             self._stack.callback(process.kill)
@@ -45,26 +50,31 @@ class _Helper(event.Listener):
 
 def load_kernels(index: Index, job: Job, threads: int) -> None:
     job.report("Loading kernels", detail="the first run compiles them")
-    few = index.subset(np.arange(min(2, len(index))))
     with ExitStack() as stack:
-        helper = _Helper(stack)
+        helper = _Helper(stack, index.is_paper)
         if threads > 1:
             stack.enter_context(event.install_listener("numba:compile", helper))
-        for each in (few, index):  # a large index has wider numbers than its samples
-            Grower(each, DEFAULT).describe(Sets.of([]), DEFAULT.terms)
+        Grower(index, DEFAULT).describe(Sets.of([]), DEFAULT.terms)
         if helper.process:
             helper.process.wait()
-    Neighbours(few).of(np.zeros(0, np.int64), 1)
 
 
-def run_the_others() -> None:
+def run_the_others(paper: bool) -> None:
     """On made-up records, with the types of a real build."""
-    index = build_index([(np.arange(6), [Record(title=title) for title in ("red", "blue") * 3])])
-    sets, one = Neighbours(index).of(np.arange(1), 2), np.ones(1, np.int32)
+    records = [Record(title=title) for title in ("red", "blue") * 3]
+    index, one = build_index([(np.arange(6), records)], paper=paper), np.ones(1, np.int32)
     pool = Pool.of(index, 3 * one, one, np.arange(2), one, 2 * one)
-    scored(index, pool.queries, sets)
-    select(index, pool, 0, 1, 1)
+    sets = scores_above(index, pool.queries, np.zeros(1))
+    tally(index, pool, sets, 1)
+    if paper:
+        Neighbours(index).of(np.arange(1), 2)
+        return
+    uses = Uses.of(index)
+    habits_of(index, uses, one, 1)
+    company_of(uses, one, one)
+    likeness(index, index.idf, np.zeros(len(index.keys), bool), sets, one, 1)
+    held_e_step(uses, pool, one > 0, emphasis(uses, wordings_of(index, [[1]])))
 
 
 if __name__ == "__main__":
-    run_the_others()
+    run_the_others("paper" in sys.argv)

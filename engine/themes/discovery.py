@@ -59,7 +59,8 @@ class Discovery:
 
     def resume(self, checkpoint: Mapping[str, Array]) -> None:
         pool, self._apart = (
-            Pool(*(np.array(checkpoint[prefix + field.name]) for field in fields(Pool))) for prefix in ("", "apart-")
+            Pool(*(np.array(checkpoint[prefix + field.name]) for field in fields(Pool)))
+            for prefix in ("", "apart-")
         )
         members = Sets(*(np.array(checkpoint[name]) for name in ("member-starts", "members", "scores")))
         self._held = Held(pool, members)
@@ -71,7 +72,9 @@ class Discovery:
         waves = min(-(-len(self._index) // sample), _MOST_WAVES) if sample else 1
         if count and not self.started:
             with self._watch("seeds"):
-                self._apart = themes_apart(self._grower, self._uses, self._subjects.wordings, self._fewest, job)
+                self._apart = themes_apart(
+                    self._grower, self._uses, self._subjects.wordings, self._fewest, job
+                )
         while (first := len(self._held.pool)) < count:
             if self.started:
                 yield
@@ -96,14 +99,21 @@ class Discovery:
             worth = np.append(worth, np.full(len(apart.pool), _APART_WORTH * worth.max(initial=1)))
             overlaps = Overlaps.of(held.members, records)
             chosen = selection.select(overlaps, worth * held.members.lengths, MOST_THEMES)
-            held, pairs, worth, overlaps = held.take(chosen), pairs[chosen], worth[chosen], overlaps.among(chosen)
+            held, pairs, worth, overlaps = (
+                held.take(chosen),
+                pairs[chosen],
+                worth[chosen],
+                overlaps.among(chosen),
+            )
         with self._watch("sub-themes"):
             broad, other, crossings = self._crossings(overlaps, pairs[:, 0], worth)
             held = Held.joined([held, crossings])
             pairs = np.vstack([pairs, np.column_stack([pairs[broad, 0], pairs[other, 0]])])
             worth = np.append(worth, _CROSSING_WORTH * np.minimum(worth[broad], worth[other]))
             overlaps = Overlaps.of(held.members, records)
-            chosen = selection.select(overlaps, worth * held.members.lengths, self._settings.themes or MOST_THEMES)
+            chosen = selection.select(
+                overlaps, worth * held.members.lengths, self._settings.themes or MOST_THEMES
+            )
             return self._found(held.take(chosen), pairs[chosen], overlaps.among(chosen))
 
     @cached_property
@@ -133,7 +143,11 @@ class Discovery:
     def _crossings(self, overlaps: Overlaps, subjects: Array, worth: Array) -> tuple[Array, Array, Held]:
         """The rows of a broad theme and of another, and the theme where they meet."""
         wordings, fewest = self._subjects.wordings, round(_CROSSING_SIZE * self._fewest)
-        may_cross = (subjects != _NO_SUBJECT) & ~self._is_method(subjects) & (worth >= np.median(np.append(worth, 0)) / 2)
+        may_cross = (
+            (subjects != _NO_SUBJECT)
+            & ~self._is_method(subjects)
+            & (worth >= np.median(np.append(worth, 0)) / 2)
+        )
         broad, other = crossing.crossings(overlaps, self._words(subjects), may_cross, fewest)
 
         def grow(some: Array) -> tuple[Array, Held]:

@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.arrays import Array, offsets
 from engine.index.index import Index
-from engine.index.notation import Kind
 from engine.themes.emphasis import Uses, Wordings
 from engine.themes.habits import company_of
 from engine.themes.lexicon import lexicon_of

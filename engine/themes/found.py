@@ -33,7 +33,9 @@ class Found:
     def take(self, rows: Array) -> "Found":
         """These themes, which must have no parent."""
         listed = ([each[row] for row in rows.tolist()] for each in (self.names, self.subjects))
-        return Found(self.pool.take(rows), self.members.take(rows), self.parents[rows], self.is_method[rows], *listed)  # type: ignore[arg-type]
+        return Found(
+            self.pool.take(rows), self.members.take(rows), self.parents[rows], self.is_method[rows], *listed
+        )  # type: ignore[arg-type]
 
     @cached_property
     def cores(self) -> Sets:

@@ -29,7 +29,9 @@ _EXPLAINED = 0.5  # of a subject's records: with that many in one theme, it woul
 def themes_apart(grower: Grower, uses: Uses, subjects: Wordings, fewest: int, job: Job) -> Pool:
     """None, unless most of the themes that a few of these subjects lead to lie apart."""
     rows = np.arange(len(subjects.names))
-    probes = _grown(grower, _dwellers(uses, subjects, rows[:: len(rows) // _PROBES + 1]), _STRINGENCIES[0]).pool
+    probes = _grown(
+        grower, _dwellers(uses, subjects, rows[:: len(rows) // _PROBES + 1]), _STRINGENCIES[0]
+    ).pool
     probes = probes.take(np.flatnonzero(probes.sizes >= min(_TELLING, len(grower.index) // 8)))
     if _lie_apart(grower, probes).sum() <= _MOST * len(probes):
         return Pool.joined([])
@@ -37,7 +39,9 @@ def themes_apart(grower: Grower, uses: Uses, subjects: Wordings, fewest: int, jo
     while len(rows):
         job.report("Finding themes", len(subjects.names) - len(rows), len(subjects.names))
         runs = _grown(grower, _dwellers(uses, subjects, rows[:_AT_A_TIME]), _STRINGENCIES[0])
-        runs = runs.take(np.flatnonzero(~np.isin(runs.outcomes, found.outcomes) & (runs.pool.sizes >= fewest)))
+        runs = runs.take(
+            np.flatnonzero(~np.isin(runs.outcomes, found.outcomes) & (runs.pool.sizes >= fewest))
+        )
         runs = runs.take(np.flatnonzero(_lie_apart(grower, runs.pool)))
         found = Runs.joined([found, runs])
         pool = runs.pool

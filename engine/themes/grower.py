@@ -108,7 +108,9 @@ class Grower:
             found, rules = em.Endings.empty(len(rows), size), self.rules(stringency)
             if pins.shape[1]:
                 rules = rules._replace(pinned=np.zeros(pins.shape[1], np.uint32))
-            starts = em.Starts(sets.starts[rows.start : rows.stop + 1], sets.docs, pins[rows.start : rows.stop])
+            starts = em.Starts(
+                sets.starts[rows.start : rows.stop + 1], sets.docs, pins[rows.start : rows.stop]
+            )
             with self.workspace() as work:
                 em.grow_each(self.relation, rules, work, starts, memo, found)
             pool = self.pool_of(found, stringency)

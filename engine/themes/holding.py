@@ -17,7 +17,9 @@ from engine.themes.statistics import FIXED_POINT
 _MOST_ROUNDS = 4  # most themes stand still by then, and the others only drift to one corner of their subject
 _ON_SUBJECT = 0.8  # of the records that a lower cutoff lets in, that must do more than mention the subject
 _WITHOUT_NAME = 1.0  # what a record counts against a cutoff, besides, if it never mentions the subject
-_NAME_WEIGHT = 3  # times that of equation 3.13. The rest is its prior, in favour of the records that have the name
+_NAME_WEIGHT = (
+    3  # times that of equation 3.13. The rest is its prior, in favour of the records that have the name
+)
 _ONCE = -1  # the emphasis of a record that only mentions the subject
 _FEWEST_IN_CORE, _LEAST_CORE = 3, 0.15  # records, and share of those that dwell on the subject
 _WIDEST = 8  # a core has at most this many records for each that does more than mention the subject
@@ -47,7 +49,7 @@ def hold(grower: Grower, uses: Uses, emphases: Sets, names: Array) -> Held:
         pool = grower.describe(sets, grower.settings.terms, names[rows])
         is_name = (pool.terms[:, None] == names[rows][row_of_each(pool.starts)]).any(axis=1)
         pool = replace(pool, weights=pool.weights * np.where(is_name, _NAME_WEIGHT, 1))
-        held = _e_step(uses, pool, is_name, emphases.take(rows))
+        held = held_e_step(uses, pool, is_name, emphases.take(rows))
         cores = held.members.where(held.members.scores > held.pool.cutoffs[held.members.rows])
         goes_on = (_sums(cores) != _sums(sets)) & (cores.lengths > 0) & (rounds_left > 0)
         settled.append(held.take(np.flatnonzero(~goes_on)))
@@ -63,7 +65,7 @@ def _sums(sets: Sets) -> Array:
     return np.bincount(sets.rows, (sets.docs.astype(np.int64) + 1) ** 2 % 1_000_003 + 1, len(sets))
 
 
-def _e_step(uses: Uses, pool: Pool, is_name: Array, emphases: Sets) -> Held:
+def held_e_step(uses: Uses, pool: Pool, is_name: Array, emphases: Sets) -> Held:
     records, room = len(uses.needed), (_WIDEST + 1) * len(emphases.docs) + 1
     table = (pool.starts, pool.terms.astype(np.int64), (pool.weights * FIXED_POINT).astype(np.int64), is_name)
     members = np.zeros(len(pool) + 1, np.int64), np.empty(room, np.int32), np.empty(room)
@@ -141,6 +143,11 @@ def _stringency(steps: Array) -> int:
         gain += steps[step, 1] - _ON_SUBJECT * steps[step, 0] - _WITHOUT_NAME * steps[step, 3]
         if core > _WIDEST * emphatic - 2:
             break
-        if core >= _FEWEST_IN_CORE and held >= _LEAST_CORE * dwelling and gain >= most and (step or len(steps) <= 3):
+        if (
+            core >= _FEWEST_IN_CORE
+            and held >= _LEAST_CORE * dwelling
+            and gain >= most
+            and (step or len(steps) <= 3)
+        ):
             best, most = step, gain
     return best

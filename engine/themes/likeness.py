@@ -35,9 +35,14 @@ class _Vectors(NamedTuple):
     is_method: Array
 
 
-def likeness(index: Index, worth: Array, is_method: Array, sets: Sets, names: Array, threads: int) -> Likeness:
+def likeness(
+    index: Index, worth: Array, is_method: Array, sets: Sets, names: Array, threads: int
+) -> Likeness:
     """Each set was chosen by one of the terms in `names`."""
-    rows, worth = (index.doc_starts, index.doc_terms, index.doc_counts, index.doc_marks), worth.astype(np.float32)
+    rows, worth = (
+        (index.doc_starts, index.doc_terms, index.doc_counts, index.doc_marks),
+        worth.astype(np.float32),
+    )
     mean = _mean(index, worth)
     vectors = _Vectors(*rows, DAMPED, worth, mean, index.words, is_method)
     own_words, out = index.words[names], np.zeros((len(sets), 3))

@@ -74,11 +74,21 @@ def _count_concepts_once(words: Array, work: Workspace, size: int) -> None:
             if merits[at] > merits[best] or (merits[at] == merits[best] and terms[at] < terms[best]):
                 best = at
         term, value, mask = terms[best], alphas[best], masks[best]
-        terms[best], alphas[best], merits[best], masks[best] = terms[kept], alphas[kept], merits[kept], masks[kept]
+        terms[best], alphas[best], merits[best], masks[best] = (
+            terms[kept],
+            alphas[kept],
+            merits[kept],
+            masks[kept],
+        )
         terms[kept], alphas[kept] = term, value
         left = kept = kept + 1
         for at in range(kept, listed):
-            terms[left], alphas[left], merits[left], masks[left] = terms[at], alphas[at], merits[at], masks[at]
+            terms[left], alphas[left], merits[left], masks[left] = (
+                terms[at],
+                alphas[at],
+                merits[at],
+                masks[at],
+            )
             left += alphas[at] >= _PINNED or not (masks[at] & mask and _nested(words[terms[at]], words[term]))
         listed = left
     work.state[N_U] = kept

@@ -33,7 +33,10 @@ _GAPS = str.maketrans(dict.fromkeys("-‐‑–/", " ") | {"İ": "i"})  # lower 
 def salience(index: Index, terms: Array, shares: Array) -> Array:
     """How well each term would serve as the name of some records, of which this share have it."""
     distinct, places = np.unique(terms, return_inverse=True)
-    lexicon, merit = lexicon_of(index), (index.stress[distinct] + 0.02).astype(float) ** 0.8 * index.idf[distinct]
+    lexicon, merit = (
+        lexicon_of(index),
+        (index.stress[distinct] + 0.02).astype(float) ** 0.8 * index.idf[distinct],
+    )
     merit[lexicon.is_plain[distinct] | lexicon.is_method[distinct]] *= _NO_SUBJECT
     if not index.is_paper:
         is_noun, _, is_no_name = word_classes(index, distinct)
@@ -87,7 +90,9 @@ class Namer:
     ) -> str:
         """Each term has a `salience`, and a share of the members. A broad set gets more subjects."""
         chosen: list[_Subject] = []
-        for subject in islice(_subjects(terms[:_TERMS_READ], salience.tolist(), shares.tolist()), _MOST_SUBJECTS):
+        for subject in islice(
+            _subjects(terms[:_TERMS_READ], salience.tolist(), shares.tolist()), _MOST_SUBJECTS
+        ):
             is_slight = bool(chosen) and not broad and subject.alpha < _AS_SECOND * chosen[0].alpha
             is_too_long = len(_listed([*chosen, subject])) > LONGEST
             if (is_slight or is_too_long) and self._is_free(chosen):

@@ -44,7 +44,11 @@ class PaperDiscovery:
         return len(self._seeded) > 0
 
     def checkpoint(self) -> dict[str, Array]:
-        progress = {"outcomes": self._kept.outcomes, "searched": np.array([self._searched]), "seeded": self._seeded}
+        progress = {
+            "outcomes": self._kept.outcomes,
+            "searched": np.array([self._searched]),
+            "seeded": self._seeded,
+        }
         return self._kept.pool.arrays() | progress
 
     def resume(self, checkpoint: Mapping[str, Array]) -> None:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 
-
 @dataclass(frozen=True)
 class Pool:
     sizes: Array  # per theme, n_s

@@ -15,13 +15,15 @@ from engine.themes.grower import Grower
 from engine.themes.growing.sprouting import Sprout, Subject
 from engine.themes.model import Kind, Term, Theme, terms_of
 from engine.themes.names import Namer, salience
-from engine.themes.pool import Pool
+from engine.themes.tallying import tally
 
 LOCKED_FIRST = 1000.0  # more than any closeness
 _NAMED_FROM, _ASKED_FOR = 60, 100.0  # a grown theme's closest members; the salience of a seed term
 
 
-def present(index: Index, ids: Sequence[str], kind: Kind, found: Found, namer: Namer, threads: int) -> Iterator[Theme]:
+def present(
+    index: Index, ids: Sequence[str], kind: Kind, found: Found, namer: Namer, threads: int
+) -> Iterator[Theme]:
     """Only a theme that the EM made has a cutoff, and so near members."""
     pool, has_cutoff = found.pool, kind == "theme"
     members, shares = tally(index, pool, found.members, threads)

@@ -70,7 +70,9 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     weights = np.zeros(len(index.keys))
     weights[usable] = index.rarity[usable] * np.sqrt(index.stress[usable].astype(float) + 0.02)
     alike = likeness(index, weights, lexicon.is_method, dwellers, terms, grower.threads)
-    is_method = lexicon.is_method[terms] | (alike.method > _METHOD_PART * (alike.subject + alike.method).clip(1e-3))
+    is_method = lexicon.is_method[terms] | (
+        alike.method > _METHOD_PART * (alike.subject + alike.method).clip(1e-3)
+    )
     tightness = np.where(is_method, alike.subject + alike.method, alike.subject).clip(1e-6)
     tightness /= np.median(tightness)
     tightness = np.where(alike.own >= _SELF_SUFFICIENT, tightness.clip(1), tightness)
@@ -78,12 +80,12 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     # An abstract takes up the subject of its title, and not the title's "a pilot study" or "characterization".
     usual = (habits.taken_up.sum() + 1) / (habits.with_abstract.sum() + 1)
     taken_up = (habits.taken_up + 3 * usual) / (habits.with_abstract + 3) / usual
-    global DEBUG
-    DEBUG = dict(terms=terms, stress=stress, tightness=tightness, taken_up=taken_up, alone=habits.alone / habits.dwell, noun=is_noun, adj=is_adjective, titled=habits.titled/habits.dwell, own=alike.own)
     worth = stress * tightness.clip(max=2) ** 0.75 * taken_up**2 * (habits.alone / habits.dwell) ** 0.7
     worth *= np.where(is_noun, 1, _NO_NOUN)
     is_subject = lexicon.is_method[terms] | (tightness >= _LEAST_LIKENESS)
-    is_subject &= is_noun | is_adjective & (tightness >= 0.5) | (tightness >= 1) & (stress >= np.median(stress))
+    is_subject &= (
+        is_noun | is_adjective & (tightness >= 0.5) | (tightness >= 1) & (stress >= np.median(stress))
+    )
 
     # A noun speaks for its other forms, and of two nouns the one with more records.
     order = np.lexsort((-habits.dwell, ~is_noun))
@@ -147,11 +149,18 @@ def _gathered(index: Index, uses: Uses, names: Array, others: Array) -> dict[int
 
 
 def _add_adjectives(
-    grower: Grower, uses: Uses, forms_of: dict[int, list[int]], adjectives: Array, dwellers: Sets, nouns: Array
+    grower: Grower,
+    uses: Uses,
+    forms_of: dict[int, list[int]],
+    adjectives: Array,
+    dwellers: Sets,
+    nouns: Array,
 ) -> None:
     """Make "hepatic" a form of "liver"."""
     pool = grower.describe(dwellers, _PARTNERS + 1, adjectives[:, None])
     is_noun = np.isin(pool.terms, nouns) & (grower.index.kinds[pool.terms] == Kind.WORD)
-    for noun, adjective in forms.nouns_of(uses, pool.terms[is_noun], adjectives[row_of_each(pool.starts)][is_noun]):
+    for noun, adjective in forms.nouns_of(
+        uses, pool.terms[is_noun], adjectives[row_of_each(pool.starts)][is_noun]
+    ):
         if noun in forms_of and adjective in forms_of:
             forms_of[noun] += forms_of.pop(adjective)

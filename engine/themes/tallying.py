@@ -28,7 +28,13 @@ _Rows = tuple[Array, Array, Array]
 
 @kernel
 def _tally(
-    documents: tuple[Array, Array], table: _Rows, sets: _Rows, place_of: Array, holders: Array, first: int, last: int
+    documents: tuple[Array, Array],
+    table: _Rows,
+    sets: _Rows,
+    place_of: Array,
+    holders: Array,
+    first: int,
+    last: int,
 ) -> None:
     (doc_starts, doc_terms), (table_starts, terms, weights), (starts, docs, scores) = documents, table, sets
     for row in range(first, last):

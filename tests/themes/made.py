@@ -3,12 +3,10 @@
 import numpy as np
 
 from engine.index.builder import build_index
-from engine.jobs import Job, Stopwatch
-from engine.levels.arranging import Arranger
+from engine.jobs import Job
+from engine.levels.analysing import analyse
 from engine.records import Record
 from engine.settings import DEFAULT
-from engine.themes.discovery import Discovery
-from engine.themes.seeding import Threads
 
 
 def planted(subjects, each, seed=0, share=0.35):
@@ -34,14 +32,10 @@ def index_of(records, paper=True):
 
 
 def analysis_of(records, settings=DEFAULT, threads=1):
-    index, watch = index_of(records), Stopwatch()
-    discovery = Discovery(index, settings, Threads(threads), threads, watch)
-    list(discovery.waves(Job()))
-
     def read(numbers):
         return [(numbers, [records[number] for number in numbers])]
 
-    return Arranger(index, settings, read, threads).arrange(*discovery.themes(), Job(), watch)
+    return analyse(index_of(records, settings.is_paper), settings, read, Job(), threads)
 
 
 def entries(analysis, level="1"):
