@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, row_of_each
 from engine.index.compiled import kernel
 from engine.index.folding import BASE
 from engine.index.glossary import Abbreviations, places_in
@@ -23,7 +23,8 @@ from engine.index.stream import (
 
 _FEWEST_DEFINITIONS = 2  # before a short form is read as the long one in other records
 _AGREEMENT = 0.75  # the share of its definitions that must be alike for that
-_SHORTEST_CERTAIN = 3  # letters. Two have too many meanings
+_SHORTEST_CERTAIN = 4  # letters. "CAD" has other meanings that no record may define
+_MANY_DEFINITIONS = 4  # before a shorter one stands for its long form
 _MOST_IN_LOWER_CASE = 0.2  # of its uses. "CAT" is also an animal
 _CLEARLY = 1.3  # times as many records
 
@@ -40,9 +41,18 @@ def learn_abbreviations(sample: Segment) -> Abbreviations:
     count = len(shorts)
     short_forms = Stream(np.arange(count + 1), defined.shorts[main], np.zeros(count, np.uint8), spellings)
     long_forms = stream.spans(defined.begins[main], defined.lengths[main])
+    cues = _rarest_words(long_forms, stream)
     support, nothing = np.bincount(of_short[is_main], minlength=count), np.zeros(count, bool)
     known = Abbreviations(
-        shorts, longs[main], support, nothing, nothing, short_forms.compact(), long_forms.compact()
+        shorts,
+        longs[main],
+        support,
+        nothing,
+        nothing,
+        nothing,
+        cues,
+        short_forms.compact(),
+        long_forms.compact(),
     )
 
     definitions = np.bincount(of_short, minlength=count)
@@ -59,8 +69,12 @@ def learn_abbreviations(sample: Segment) -> Abbreviations:
     with_long = np.maximum(_records_with(stream, begins, found, count), definitions)
     # A long form says more, so the short one must be clearly the commoner.
     is_usual = is_clear & (with_short > _CLEARLY * with_long) & (with_short > definitions + 1)
-    is_long_enough = np.diff(spellings.lines.starts)[defined.shorts[main]] > _SHORTEST_CERTAIN
-    return known._replace(is_usual=is_usual, is_certain=is_clear & ~is_usual & is_long_enough)
+    letters = np.array([len(short.removesuffix("s")) for short in known.short_forms.written().texts()])
+    is_usual &= (letters >= _SHORTEST_CERTAIN) | (definitions >= _MANY_DEFINITIONS)
+    is_clear &= ~is_usual
+    return known._replace(
+        is_usual=is_usual, is_clear=is_clear, is_certain=is_clear & (letters >= _SHORTEST_CERTAIN)
+    )
 
 
 def rewritten(segment: Segment, known: Abbreviations) -> Stream:
@@ -90,8 +104,15 @@ def rewritten(segment: Segment, known: Abbreviations) -> Stream:
     at, definition = uses[spelt_out], own[spelt_out]
     splices.append((at, np.ones_like(at), defined.begins[definition], defined.lengths[definition]))
     rows = row_of_spelling[stream.words[uses]]
-    is_certain = (own < 0) & np.append(known.is_certain, False)[rows]
-    at, rows = uses[is_certain], rows[is_certain]
+    is_clear = (own < 0) & np.append(known.is_clear, False)[rows]
+    at, rows = uses[is_clear], rows[is_clear]
+    cues = np.flatnonzero(np.isin(spellings.keys, known.cues[rows])[stream.words])
+    is_cued = np.isin(
+        _with_record(stream, at, known.cues[rows]),
+        _with_record(stream, cues, spellings.keys[stream.words[cues]]),
+    )
+    is_meant = is_cued | known.is_certain[rows]
+    at, rows = at[is_meant], rows[is_meant]
     splices.append((at, np.ones_like(at), long_begins[rows], np.diff(long_begins)[rows]))
 
     table = np.column_stack([np.concatenate(column) for column in zip(*splices, strict=True)])
@@ -104,6 +125,15 @@ def rewritten(segment: Segment, known: Abbreviations) -> Stream:
     _splice(stream.starts, words, flags, table, out)
     end = out[0][-1]
     return Stream(out[0], out[1][:end], out[2][:end], Spellings.joined([part.spellings for part in parts]))
+
+
+def _rarest_words(forms: Stream, stream: Stream) -> Array:
+    """The key of each form's word that has fewest uses in the stream."""
+    keys, of_spelling = np.unique(stream.spellings.keys, return_inverse=True)
+    uses = np.bincount(of_spelling, np.bincount(stream.words, minlength=len(of_spelling)))
+    words = of_spelling[forms.words]
+    order = np.lexsort((uses[words], forms.flags & ROLE, row_of_each(forms.starts)))
+    return keys[words[order[forms.starts[:-1]]]]
 
 
 def _is_alike(

@@ -21,7 +21,9 @@ class Abbreviations(NamedTuple):
     longs: Array
     support: Array  # how many definitions agree on it
     is_usual: Array  # more records write the short form, so the long one is read as it
-    is_certain: Array  # the short form is read as the long one, even where a record does not define it
+    is_clear: Array  # it has one meaning, so it is read as the long form in a record with the cue
+    is_certain: Array  # and in any other
+    cues: Array  # the key of the long form's rarest word
     short_forms: Stream
     long_forms: Stream
 
@@ -58,13 +60,14 @@ class Glossary(NamedTuple):
         texts = zip(self.lines.take(rows).texts(), is_heading, strict=True)
         return [text if heading else text + CONCEPT for text, heading in texts]
 
-    def keys_of(self, terms: Sequence[str]) -> Array:
-        """Of terms in either notation, however they are written. -1 stands for an unknown one."""
+    def keys_of(self, terms: Sequence[str], other_names: bool = False) -> Array:
+        """Of terms in either notation, or of the other names that they are read as. -1 is an unknown one."""
         if not len(self.hashes):
             return np.full(len(terms), -1)
         parts = list(map(split, terms))
         is_heading = np.array([kind == Kind.HEADING for _, kind in parts], bool)
-        hashes = np.where(is_heading, exact_keys(terms), self._hashes_of([text for text, _ in parts]))
+        hashes = keys_of([normalised(text) for text, _ in parts])[0]
+        hashes = np.where(is_heading, exact_keys(terms), self._meant(hashes) if other_names else hashes)
         return self.keys(self.rows_of(hashes))
 
     def keys_of_long_forms(self, shorts: Sequence[str]) -> Array:
@@ -96,7 +99,7 @@ class Glossary(NamedTuple):
         descriptors = [text.partition("!")[0] for text in self.lines.take(rows[headings]).texts()]
         # Headings are in lower case, which hides that "AIDS" is no plural.
         plain, capitals = (
-            self._hashes_of(texts) for texts in (descriptors, list(map(str.upper, descriptors)))
+            self._meant(keys_of(texts)[0]) for texts in (descriptors, list(map(str.upper, descriptors)))
         )
         hashes[headings] = np.where(self.rows_of(capitals) >= 0, capitals, plain)
         rows[headings] = self.rows_of(hashes[headings])
@@ -114,11 +117,10 @@ class Glossary(NamedTuple):
         rows = keys & _ROW_MASK
         return self.lines.content, self.lines.starts[rows], self.lines.starts[rows + 1] - 1
 
-    def _hashes_of(self, texts: Sequence[str]) -> Array:
-        """Of words or phrases, with an abbreviation and its long form as one."""
-        hashes = keys_of(list(map(normalised, texts)))[0]
-        shorts, longs, _, is_usual, is_certain = self.abbreviations[:5]
-        for written, meant in (shorts[is_certain], longs[is_certain]), (longs[is_usual], shorts[is_usual]):
+    def _meant(self, hashes: Array) -> Array:
+        """With an abbreviation and its long form as one."""
+        shorts, longs, _, is_usual, is_clear = self.abbreviations[:5]
+        for written, meant in (shorts[is_clear], longs[is_clear]), (longs[is_usual], shorts[is_usual]):
             found = places_in(written, hashes, np.argsort(written, kind="stable"))
             hashes[found >= 0] = meant[found[found >= 0]]
         return hashes

@@ -18,7 +18,7 @@ from engine.index.paper.glossary import TITLED, PaperGlossary
 if TYPE_CHECKING:
     from scipy import sparse
 
-VERSION = 5  # raise it when the same records would give another index
+VERSION = 6  # raise it when the same records would give another index
 DAMPED = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1  # what a term's count is worth to a cosine
 _HEAD_BYTES = 8  # of a word, by which it is looked up
 
@@ -226,7 +226,11 @@ class Index:
         return int(self.find_all([term])[0])
 
     def find_all(self, terms: Iterable[str]) -> Array:
-        return self.find_keys(self.glossary.keys_of(list(terms)))
+        terms = list(terms)
+        found = self.find_keys(self.glossary.keys_of(terms))
+        if len(lost := np.flatnonzero(found < 0)) and isinstance(self.glossary, Glossary):
+            found[lost] = self.find_keys(self.glossary.keys_of([terms[at] for at in lost], other_names=True))
+        return found
 
     def find_keys(self, keys: Array) -> Array:
         return places_in(self.keys, keys, self.key_order)

@@ -46,5 +46,5 @@ def _word() -> re.Pattern[str]:
     unspaced = "".join(f"{chr(first)}-{chr(last - 1)}" for first, last in UNSPACED_BLOCKS)
     letter = rf"(?:[^\W_{unspaced}\u3040-\u30ff]|[{marks}\u200c\u200d])"
     return re.compile(
-        rf"[{unspaced}][{marks}]*|[\u30a1-\u30fa\u30fc]+|{letter}+(?:(?:['’]|\.(?=\d)){letter}+)*"
+        rf"[{unspaced}][{marks}]*|[\u30a1-\u30fa\u30fc]+|{letter}+(?:(?:['’]|(?<=\d)[.,](?=\d)){letter}+)*"
     )

@@ -179,7 +179,11 @@ def _spell(
     roles[np.isin(keys, keys_of(_PREFIXES)[0]) & (shapes != characters.UPPER)] = LETTER
     roles[lengths > _LONGEST_WORD] = _DROPPED
     sorts = np.where(shapes == characters.UNSPACED, CHARACTER, PLAIN).astype(np.uint8)
-    sorts[np.isin(shapes, (characters.UPPER, characters.MIXED)) & (roles == WORD)] = SHORT_FORM
+    is_symbol = (shapes == characters.CAPITALISED) & ((lengths == 2) | (content[starts[1:] - 2] <= ord("9")))
+    is_short = is_symbol | np.isin(
+        shapes, (characters.UPPER, characters.MIXED)
+    )  # "Cd", "Nrf2", "HCC", "mRNA"
+    sorts[is_short & (roles == WORD)] = SHORT_FORM
     return Spellings(Lines.read(joined.encode()), tokens.hashes[at], keys, scales, sorts), roles, languages
 
 

@@ -39,7 +39,7 @@ def forms_of(index: Index, typed: str) -> Array:
     """The index's terms for a word, phrase or heading as a person types it. The commonest comes first."""
     typed = typed.strip()
     text = split(typed)[0]
-    if (exact := index.find(typed)) >= 0:
+    if "!" in typed and (exact := index.find(typed)) >= 0:
         return np.array([exact])
     if isinstance(index.glossary, Glossary):
         found = _concepts_named(index, index.glossary, text)
@@ -57,6 +57,7 @@ def _concepts_named(index: Index, glossary: Glossary, text: str) -> Array:
     first, _, rest = text.partition(" ")
     names = [text, text.upper(), f"{first.upper()} {rest}"]
     whole = index.find_all(name + CONCEPT for name in names)
+    whole = np.append(whole, index.find_keys(glossary.keys_of([name + CONCEPT for name in names], True)))
     if (whole < 0).all() or text.isupper():
         whole = np.append(whole, index.find_keys(glossary.keys_of_long_forms(names)))
     if (whole >= 0).any():

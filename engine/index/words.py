@@ -72,18 +72,16 @@ def _is_joined(characters: Array, classes: Array, at: int, last: int, has_letter
     if sign == APOSTROPHE:
         return SMALL <= after <= CAPITAL
     if sign != HYPHEN:
-        return characters[at] == _FULL_STOP and before == DIGIT and after == DIGIT
-    if after == DIGIT or (not has_letters and SMALL <= after <= CAPITAL):  # "IL-6", "5-HT"
+        return (characters[at] == _FULL_STOP or sign == COMMA) and before == DIGIT and after == DIGIT
+    if after == DIGIT or (SMALL <= after <= CAPITAL and not has_letters):  # "IL-6", "5-HT"
         return True
-    if before != CAPITAL or after != CAPITAL:
+    if before == SMALL or after != CAPITAL:  # "anti-PD-1"
         return False
     at += 1
-    while SMALL <= _class_at(characters, classes, at, last) <= CAPITAL:  # "SARS-CoV-2", not "anti-PD-1"
+    while SMALL <= _class_at(characters, classes, at, last) <= CAPITAL:
         at += 1
-    return (
-        _class_at(characters, classes, at, last) == HYPHEN
-        and _class_at(characters, classes, at + 1, last) == DIGIT
-    )
+    at += _class_at(characters, classes, at, last) == HYPHEN
+    return _class_at(characters, classes, at, last) == DIGIT  # "PD-L1", "SARS-CoV-2"
 
 
 @kernel

@@ -28,7 +28,9 @@ def row_of(index, number):
     return dict(zip(index.written(index.doc_terms[span]), postings, strict=True))
 
 
-@pytest.mark.parametrize("word", ["PM2.5", "SARS-CoV-2", "COVID-19", "5-HT", "विद्यालय", "मरीज़", "ワクチン"])
+@pytest.mark.parametrize(
+    "word", ["PM2.5", "SARS-CoV-2", "COVID-19", "PD-L1", "1,25-diol", "5-HT", "विद्यालय", "मरीज़", "ワクチン"]
+)
 def test_a_word_stays_whole(word):
     assert frequencies(*[f"With {word}."] * 2) == {word: 2}
     assert mark_terms(f"With {word}.", [f"{word}!!c"]) == [(5, 5 + len(word))]
@@ -105,11 +107,19 @@ def test_an_abbreviation_that_is_a_function_word():
 
 def test_the_commoner_of_two_names_stands_for_both():
     defined = ["In coronavirus disease 2019 (COVID-19).", "In hepatocellular carcinoma (HCC)."] * 2
-    index = index_of(*defined, *["In COVID-19."] * 4, "In coronavirus disease 2019.", "In HCC.")
+    index = index_of(
+        *defined, *["In COVID-19."] * 4, "In coronavirus disease 2019.", "In hepatocellular HCC.", "In HCC."
+    )
     terms = np.concatenate([forms_of(index, typed) for typed in ("Coronavirus disease 2019", "hcc")])
     assert index.written(terms) == ["COVID-19", "hepatocellular carcinoma"]
     assert index.abbreviations(terms) == ["coronavirus disease 2019", "HCC"]
-    assert index.frequency[terms].tolist() == [7, 3]
+    assert index.frequency[terms].tolist() == [7, 3]  # three letters alone could mean anything
+
+
+def test_a_short_form_that_is_also_a_term_is_found_as_itself():
+    index = index_of(*["In coronary artery disease (CAD)."] * 9, *["With CAD software."] * 2)
+    assert index.frequency[index.find_all(["CAD!!c", "coronary artery disease!!c"])].tolist() == [2, 9]
+    assert index.written(forms_of(index, "cad")) == ["coronary artery disease", "CAD"]
 
 
 def test_unspaced_text_gives_its_words():
