@@ -108,7 +108,11 @@ def test_an_abbreviation_that_is_a_function_word():
 def test_the_commoner_of_two_names_stands_for_both():
     defined = ["In coronavirus disease 2019 (COVID-19).", "In hepatocellular carcinoma (HCC)."] * 2
     index = index_of(
-        *defined, *["In COVID-19."] * 4, "In coronavirus disease 2019.", "In hepatocellular HCC.", "In HCC."
+        *defined,
+        *["In COVID-19."] * 4,
+        "In coronavirus disease 2019.",
+        "In HCC, a carcinoma that is hepatocellular.",
+        "In HCC.",
     )
     terms = np.concatenate([forms_of(index, typed) for typed in ("Coronavirus disease 2019", "hcc")])
     assert index.written(terms) == ["COVID-19", "hepatocellular carcinoma"]
