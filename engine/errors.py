@@ -13,6 +13,22 @@ class InputError(ThematicError):
         self.file, self.cause, self.place = file, cause, place
 
 
+class NoTextColumnError(InputError):
+    """A table without the column that was named, or with none known to hold titles or abstracts."""
+
+
+class NumberListError(InputError):
+    """A file of numbers alone, which may be PMIDs to fetch."""
+
+
+class AlreadyExistsError(ThematicError):
+    """A file that would be replaced."""
+
+
+class UnknownFormatError(ThematicError):
+    """An export whose format is not known."""
+
+
 class NotFoundError(ThematicError):
     """An id or a name that the project does not have."""
 

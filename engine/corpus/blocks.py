@@ -40,6 +40,9 @@ class Blocks:
         for key in blocking_keys(record):
             self._entries.append(key << _ROW_BITS | place)
 
+    def extend(self, later: "Blocks", first_place: int) -> None:
+        self._entries.frombytes((np.array(later._entries, np.int64) + first_place).tobytes())
+
     def store(self, db: Database, first_row: int, job: Job, *, among_themselves: bool = True) -> list[int]:
         """Store the keys, with places counted from `first_row`. Returns the rows that have a rival."""
         entries = np.frombuffer(self._entries, np.int64) + first_row

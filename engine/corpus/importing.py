@@ -17,7 +17,7 @@ from engine.corpus.reconciling import reconcile
 from engine.corpus.schema import FIELDS, FIRST_NEW
 from engine.corpus.sources import Source, read_sources
 from engine.corpus.staging import Staged, Supply, stage
-from engine.jobs import Job
+from engine.jobs import Job, usable_cores
 from engine.sources.reading import Reading
 from engine.sources.report import Report
 from engine.store.database import Database
@@ -33,7 +33,7 @@ def take(
     folder.require_writable()
     with scratch(folder.path) as temporary:
         path = temporary / "staged.sqlite"
-        staged = [stage(supply, path, job) for supply in supplies]
+        staged = stage(supplies, path, job, usable_cores())
         with forming(folder, staged=path) as former, former.db.cancellable(job):
             if mark_new and former.fact(FIRST_NEW) is None:
                 former.set_fact(FIRST_NEW, former.next_number("records"))

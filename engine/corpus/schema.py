@@ -7,7 +7,7 @@ so each join and each removal can be taken back.
 
 import json
 from collections.abc import Iterable, Sequence
-from hashlib import blake2b
+from hashlib import blake2b, sha256
 from typing import Any
 
 from engine.records import Record
@@ -108,6 +108,11 @@ def decode(values: Sequence[Any]) -> Record:
     )
 
 
+def digests(texts: Iterable[Sequence[Any]]) -> bytes:
+    """One for each text, so that any process can make those of any batch."""
+    return b"".join([sha256("\x1f".join(map(str, text)).encode(errors="replace")).digest() for text in texts])
+
+
 class SourceKey:
     """Adds up a source's texts. Its rows are named by the result and their positions."""
 
@@ -115,8 +120,10 @@ class SourceKey:
         self._hash = blake2b(digest_size=8)
 
     def add(self, texts: Iterable[Sequence[Any]]) -> None:
-        joined = "".join(["\x1f".join(map(str, text)) + "\x1e" for text in texts])
-        self._hash.update(joined.encode(errors="replace"))
+        self.add_digests(digests(texts))
+
+    def add_digests(self, digested: bytes) -> None:
+        self._hash.update(digested)
 
     def __str__(self) -> str:
         return self._hash.hexdigest()

@@ -7,14 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TextIO
 
-from engine.errors import ThematicError
+from engine.errors import AlreadyExistsError, ThematicError
 from engine.store.scratch import replace_file, scratch
-
-
-class AlreadyExistsError(ThematicError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(f"{path}: this file exists.")
-        self.path = path
 
 
 @contextmanager
@@ -32,7 +26,7 @@ def new_file(path: str | PathLike[str], *, overwrite: bool = False) -> Iterator[
 
     def require_free() -> None:
         if os.path.lexists(path) and not overwrite:
-            raise AlreadyExistsError(path)
+            raise AlreadyExistsError(f"{path}: this file exists.")
 
     require_free()
     # Without a byte order mark, Excel reads UTF-8 as the local code page.

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from engine.arrays import Numbers
-from engine.errors import ThematicError
+from engine.errors import UnknownFormatError
 from engine.export.files import new_file
 from engine.export.request import Request
 from engine.snapshot import Snapshot
@@ -46,10 +46,6 @@ _OTHER_NAMES = {
     "htm": "html",
     "report": "html",
 }
-
-
-class UnknownFormatError(ThematicError):
-    pass
 
 
 def format_for(path: str | PathLike[str] | None, format: str | None) -> str:

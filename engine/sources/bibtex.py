@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from engine.records import DETAILS, ORIGINAL_PREFIX, Record
 from engine.sources import limits
+from engine.sources.batches import Parsing, Piece
 from engine.sources.details import type_code
 from engine.sources.fields import make_record, one_line, split_list
 from engine.sources.findings import Findings, Placed
 from engine.sources.markup import from_latex
 from engine.sources.text import check_length
 from engine.sources.vendors import TAGS
-from engine.sources.workers import Piece, Workers
 
 ORIGINAL = ORIGINAL_PREFIX + "bibtex"  # the entry, but for its abstract
 
@@ -32,8 +32,8 @@ class _BrokenEntry(Exception):
     pass
 
 
-def read_bibtex(blocks: Iterable[str], findings: Findings, workers: Workers) -> Placed:
-    return workers.parse(_parse, _pieces(blocks, findings), findings)
+def read_bibtex(blocks: Iterable[str], findings: Findings) -> Parsing:
+    return Parsing(_parse, _pieces(blocks, findings), findings)
 
 
 def _pieces(blocks: Iterable[str], findings: Findings) -> Iterator[Piece]:

@@ -6,6 +6,7 @@ import warnings
 from ast import literal_eval
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from itertools import dropwhile
 from typing import Any
@@ -101,6 +102,12 @@ class Columns:
     @property
     def has_text(self) -> bool:
         return not self.missing and any(field in TEXTS for field in self.fields.values())
+
+    def fresh(self) -> "Columns":
+        """A copy that has told no findings of its columns yet."""
+        twin = copy(self)
+        twin._untold, twin._nested = set(range(len(self.header))), None
+        return twin
 
     def distrust_late_identifiers(self) -> None:
         """Where columns may be shifted, another column's value must not pass for an identifier."""

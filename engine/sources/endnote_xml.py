@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from engine.sources.batches import Piece
 from engine.sources.details import type_code
 from engine.sources.dialects import RIS
 from engine.sources.findings import Findings, Placed
 from engine.sources.tagged import Tags
-from engine.sources.workers import Piece
 from engine.sources.xml_records import elements, text_of
 
 _TAGS = {

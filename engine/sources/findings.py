@@ -1,5 +1,6 @@
 """What a reader yields, and what it has to say besides."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
@@ -7,6 +8,8 @@ from typing import NamedTuple, TypeAlias
 from engine.records import Record
 
 Placed: TypeAlias = Iterator[tuple[str, Record]]  # each record with its place in the file
+
+_NUMBER = re.compile(r"\d+")
 
 
 class Row(NamedTuple):
@@ -38,7 +41,7 @@ class Findings:
 
     @property
     def is_cut(self) -> bool:
-        return bool(self.truncated) and self.truncated[-1].file == self.file
+        return any(cut.file == self.file for cut in self.truncated)
 
     def reject(self, place: str, reason: str) -> None:
         self.rejected.append(Rejection(self.file, place, reason))
@@ -53,9 +56,12 @@ class Findings:
 
     def note(self, text: str, topic: str = "") -> None:
         """Each topic is noted once for a file."""
-        if (self.file, topic or text) not in self._topics:
-            self._topics[self.file, topic or text] = text
-            self.notes.append(f"{self.file}: {text}")
+        self._note(self.file, topic or text, text)
+
+    def _note(self, file: str, topic: str, text: str) -> None:
+        if (file, topic) not in self._topics:
+            self._topics[file, topic] = text
+            self.notes.append(f"{file}: {text}")
 
     def saw(self, name: str, field: str = "") -> None:
         """A column or tag has content, which became this field, or none."""
@@ -63,14 +69,21 @@ class Findings:
 
     def for_part(self) -> "Findings":
         """For whatever reads a part of this file elsewhere. `take` gathers what it found."""
-        return Findings(self.file, truncated=self.truncated[-1:] if self.is_cut else [])
+        return Findings(self.file, truncated=[cut for cut in self.truncated if cut.file == self.file])
 
     def take(self, part: "Findings") -> None:
         self.rejected += part.rejected
         self.deleted += part.deleted
-        if part.is_cut and not self.is_cut:
-            self.truncated.append(part.truncated[-1])
-        for (_, topic), text in part._topics.items():
-            self.note(text, topic)
+        cut_files = {cut.file for cut in self.truncated}
+        self.truncated += [cut for cut in part.truncated if cut.file not in cut_files]
+        for (file, topic), text in part._topics.items():
+            self._note(file, topic, text)
         for name, became in part.fields.items():
             self.saw(name, became)
+
+    def put_in_order(self) -> None:
+        """By file and place, since cutting runs ahead of parsing."""
+        for entries in (self.rejected, self.truncated):
+            entries.sort(
+                key=lambda entry: (entry.file, _NUMBER.sub(lambda digits: digits[0].zfill(12), entry.place))
+            )

@@ -6,15 +6,15 @@ from functools import partial
 from itertools import chain
 from posixpath import normpath, splitext
 
-from engine.errors import InputError
+from engine.errors import InputError, NumberListError
 from engine.records import Record
 from engine.sources import headers, labelled, pubmed_text, tables
+from engine.sources.batches import Parsing
 from engine.sources.dialects import DIALECTS
 from engine.sources.fields import one_line
 from engine.sources.findings import Findings, Placed
 from engine.sources.tagged import read_tagged
 from engine.sources.text import check_length
-from engine.sources.workers import Workers
 
 _HEAD = 200_000
 _XML = re.compile(r"\s*<[?!A-Za-z]")
@@ -33,19 +33,14 @@ _READ = (
 )
 
 
-class NumberListError(InputError):
-    """A file of numbers alone, which may be PMIDs to fetch."""
-
-
 def read_text(
     blocks: Iterator[str],
     findings: Findings,
     columns: Mapping[str, str],
     member: str = "",
-    workers: Workers | None = None,
-) -> tuple[str, Placed]:
+) -> tuple[str, Parsing]:
     """The format's name and the records. Only a `member` of a folder or archive may be plain prose."""
-    head, workers = "", workers or Workers()
+    head = ""
     while len(head.lstrip()) < _HEAD and (block := next(blocks, None)) is not None:
         head += block
         check_length(head, findings.file)
@@ -53,12 +48,12 @@ def read_text(
     if not head.strip():
         raise InputError(findings.file, "the file is empty")
     prose = bool(member) and splitext(member)[1].lower() in _PLAIN_SUFFIXES
-    if _XML.match(head) and (found := _read_xml(head, blocks, findings, columns, workers)):
+    if _XML.match(head) and (found := _read_xml(head, blocks, findings, columns)):
         return found
     if _JSON.match(head):
         from engine.sources.json_records import read_json
 
-        return "jsonl", read_json(head, blocks, findings, columns, workers)
+        return "jsonl", read_json(head, blocks, findings, columns)
     kind, mark = _first_sign(head)
     # A table's cell may hold a tagged line, and a tagged record a line that looks like a header.
     if not kind and not prose and (separator := headers.separator_by_row(head)):
@@ -68,9 +63,9 @@ def read_text(
     if layout and (layout[1].known > 1 or not (kind or prose)):
         return "csv", tables.read_delimited(*layout, blocks, findings)
     if kind:
-        return kind, _read_marked(kind, head, blocks, findings, columns, workers)
+        return kind, _read_marked(kind, head, blocks, findings, columns)
     if prose:
-        return "text_folder", _read_prose(member, blocks, findings)
+        return "text_folder", Parsing.done(_read_prose(member, blocks, findings), findings)
     raise _foreign(head, findings.file, columns)
 
 
@@ -97,31 +92,28 @@ def _read_marked(
     blocks: Iterable[str],
     findings: Findings,
     columns: Mapping[str, str],
-    workers: Workers,
-) -> Placed:
+) -> Parsing:
     if kind == "bibtex":
         from engine.sources.bibtex import read_bibtex
 
-        return read_bibtex(blocks, findings, workers)
+        return read_bibtex(blocks, findings)
     if kind == "pubmed_text":
-        return pubmed_text.read_pubmed_text(blocks, findings, workers)
+        return pubmed_text.read_pubmed_text(blocks, findings)
     for layout in labelled.LAYOUTS:
         if layout.name == kind:
-            return labelled.read_labelled(layout, blocks, findings, columns, workers)
-    return read_tagged(
-        next(dialect for dialect in DIALECTS if dialect.name == kind), head, blocks, findings, workers
-    )
+            return labelled.read_labelled(layout, blocks, findings, columns)
+    return read_tagged(next(dialect for dialect in DIALECTS if dialect.name == kind), head, blocks, findings)
 
 
 def _read_xml(
-    head: str, blocks: Iterable[str], findings: Findings, columns: Mapping[str, str], workers: Workers
-) -> tuple[str, Placed] | None:
+    head: str, blocks: Iterable[str], findings: Findings, columns: Mapping[str, str]
+) -> tuple[str, Parsing] | None:
     from engine.sources import endnote_xml, jats, other_xml, pubmed_xml, xml_records, zotero_rdf
 
     if re.search(r"<(Pubmed(Book)?Article(Set)?|MedlineCitation|DeleteCitation)[\s>/]", head):
-        return "pubmed_xml", pubmed_xml.read_pubmed_xml(blocks, findings, workers)
+        return "pubmed_xml", pubmed_xml.read_pubmed_xml(blocks, findings)
     if "<rdf:RDF" in head and "zotero.org/namespaces" in head:
-        return "zotero_rdf", zotero_rdf.read_zotero_rdf(blocks, findings)
+        return "zotero_rdf", Parsing.done(zotero_rdf.read_zotero_rdf(blocks, findings), findings)
     if _WEB_PAGE.search(head[:1000]):
         return None
     prefixes = xml_records.prefixes_in(head)
@@ -133,7 +125,7 @@ def _read_xml(
         kind, parser = "xml", partial(other_xml.parse_xml, prefixes, columns)
     else:
         return None
-    return kind, workers.parse(parser, xml_records.xml_pieces(blocks, findings, [name]), findings)
+    return kind, Parsing(parser, xml_records.xml_pieces(blocks, findings, [name]), findings)
 
 
 def _read_prose(member: str, blocks: Iterable[str], findings: Findings) -> Placed:
@@ -159,5 +151,5 @@ def _foreign(head: str, file: str, columns: Mapping[str, str]) -> InputError:
     if re.match(r"\s*(```|//|#|/\*).*\n\s*[\[{]", head):
         return InputError(file, "JSON cannot start with a comment or a code fence. Take it out", "line 1")
     if cells := headers.first_row(head):
-        return headers.NoTextColumnError(file, cells, columns)
+        return headers.no_text_column(file, cells, columns)
     return InputError(file, f"this is in no format that Thematic reads ({_READ})", "line 1")

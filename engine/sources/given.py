@@ -9,7 +9,7 @@ from engine.sources import limits
 from engine.sources.columns import Entries
 from engine.sources.fields import NO_TEXT, has_text, make_record
 from engine.sources.findings import Findings, Row
-from engine.sources.headers import NoTextColumnError
+from engine.sources.headers import no_text_column
 from engine.sources.nested import is_missing
 
 Given: TypeAlias = Record | Mapping[Any, Any] | str | None
@@ -56,7 +56,7 @@ def records_from(
             cause = f"a text, a mapping or a Record was expected, not {type(item).__name__}"
             raise InputError(findings.file, cause, f"record {position}")
     if keys and not entries.is_understood:
-        raise NoTextColumnError(findings.file, keys, columns)
+        raise no_text_column(findings.file, keys, columns)
 
 
 def _tidied(given: Record) -> Record:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from engine.errors import InputError
+from engine.errors import NoTextColumnError
 from engine.sources import vendors
 from engine.sources.columns import Columns, is_known, key_of
 from engine.sources.nested import cells_of
@@ -19,6 +19,7 @@ SEPARATORS = "\t,;|"  # a lone column is taken as tab-separated, so that its com
 TOP_ROWS = 100  # how far down a header is looked for
 _ANY_SEPARATOR = re.compile(f"[{re.escape(SEPARATORS)}]")
 _LONGEST_LINE, _MOST_CELLS = 200_000, 5000  # that are looked at
+_MOST_NAMED = 40  # a survey's questions come after twenty columns of its own
 _QUALTRICS_IDS = ('{"ImportId"', "{'ImportId'")
 _SURVEYMONKEY_ANSWERS = ("Response", "Open-Ended Response")
 
@@ -29,15 +30,11 @@ class Header(NamedTuple):
     columns: Columns
 
 
-class NoTextColumnError(InputError):
-    """A table without the column that was named, or with none that is known to hold titles or abstracts."""
-
-    def __init__(self, file: str, cells: Sequence[str], chosen: Mapping[str, str]) -> None:
-        self.missing = Columns(cells, chosen).missing
-        cause = "no column is recognised as the title or the abstract"
-        if self.missing:
-            cause = f"no column is named {self.missing[0]!r}"
-        super().__init__(file, f"{cause}. The first row has {listed(cells)}.")
+def no_text_column(file: str, cells: Sequence[str], chosen: Mapping[str, str]) -> NoTextColumnError:
+    cause = "no column is recognised as the title or the abstract"
+    if missing := Columns(cells, chosen).missing:
+        cause = f"no column is named {missing[0]!r}"
+    return NoTextColumnError(file, f"{cause}. The first row has {listed(cells, _MOST_NAMED)}.")
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from engine.sources.batches import Piece
 from engine.sources.columns import Entries
 from engine.sources.fields import one_line
 from engine.sources.findings import Findings, Placed
-from engine.sources.workers import Piece
 from engine.sources.xml_records import Element, elements, text_of
 
 _PATHS = {

@@ -4,15 +4,16 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from engine.errors import InputError
 from engine.sources import limits
+from engine.sources.batches import Parsing, Piece
 from engine.sources.columns import TEXTS, Columns, Entries
 from engine.sources.findings import Findings, Placed
-from engine.sources.headers import NoTextColumnError
+from engine.sources.headers import no_text_column
 from engine.sources.text import check_length, lines, whole_text
-from engine.sources.workers import Piece, Workers
 
 Values = Iterator[tuple[str, Any]]
 
@@ -21,27 +22,39 @@ _BETWEEN = re.compile(r"[\s,\[]*")
 # Lists that hold the records even where the object around them has a title, as a feed does.
 _RESULTS = ("items", "results", "records", "entries", "articles", "papers", "documents", "studies")
 _OWN_TEXTS = ("id", "doi", "DOI", "abstract", "text", "author", "authors", "year")  # which no feed has
+_FIRST_LINES = 500  # in which the keys that were named, and one of text, must show
 _SAMPLE = 5  # entries of a list that are asked for a title, since some have none
 
 
-def read_json(
-    head: str, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str], workers: Workers
-) -> Placed:
-    own = findings.for_part()  # so that the keys of this file alone are known
+def read_json(head: str, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str]) -> Parsing:
     if head.lstrip().startswith("["):
-        records = _records(_array(blocks, findings), own, chosen, are_listed=True)
+        values, are_listed = _array(blocks, findings), True
     elif re.match(r"\s*\{.*(\}[ \t,]*\s*\Z|\n\s*\{)", head):
         pieces = (Piece(*pair) for pair in enumerate(lines(blocks, findings.file), 1))
-        records = workers.parse(partial(_parse_lines, chosen), pieces, own)
+        first = list(islice(pieces, _FIRST_LINES))
+        parser = partial(_parse_lines, chosen, sum(bool(piece.text.strip()) for piece in first) > 1)
+        trial = Findings(findings.file)
+        list(parser(first, trial))
+        _require_text(trial, chosen)
+        return Parsing(parser, chain(first, pieces), findings)
     else:
-        records = _records(_whole(blocks, findings), own, chosen, are_listed=False)
-    yield from records
+        values, are_listed = _whole(blocks, findings), False
+    return Parsing.done(_checked(values, findings, chosen, are_listed), findings)
+
+
+def _checked(values: Values, findings: Findings, chosen: Mapping[str, str], are_listed: bool) -> Placed:
+    own = findings.for_part()  # so that the keys of this file alone are known
+    yield from _records(values, own, chosen, are_listed=are_listed)
+    _require_text(own, chosen)
     findings.take(own)
-    seen = list(own.fields)
-    named = {field: name.rpartition(".")[2] for field, name in chosen.items()}  # a path may be shortened
-    is_missing = Columns(seen, chosen).missing and Columns(seen, named).missing
-    if seen and (is_missing or not any(field in TEXTS for field in own.fields.values())):
-        raise NoTextColumnError(findings.file, seen, chosen)
+
+
+def _require_text(found: Findings, chosen: Mapping[str, str]) -> None:
+    seen = list(found.fields)
+    shortened = {field: name.rpartition(".")[2] for field, name in chosen.items()}
+    is_missing = Columns(seen, chosen).missing and Columns(seen, shortened).missing
+    if seen and (is_missing or not any(field in TEXTS for field in found.fields.values())):
+        raise no_text_column(found.file, seen, chosen)
 
 
 def _records(values: Values, findings: Findings, chosen: Mapping[str, str], *, are_listed: bool) -> Placed:
@@ -59,8 +72,9 @@ def _records(values: Values, findings: Findings, chosen: Mapping[str, str], *, a
             findings.reject(place, limits.TOO_DEEP)
 
 
-def _parse_lines(chosen: Mapping[str, str], pieces: Sequence[Piece], findings: Findings) -> Placed:
-    are_listed = pieces[0].line > 1 or any(piece.text.strip() for piece in pieces[1:2])
+def _parse_lines(
+    chosen: Mapping[str, str], are_listed: bool, pieces: Sequence[Piece], findings: Findings
+) -> Placed:
     return _records(_decoded(pieces, findings), findings, chosen, are_listed=are_listed)
 
 

@@ -6,12 +6,12 @@ from functools import partial
 from typing import NamedTuple
 
 from engine.records import Record
+from engine.sources.batches import Parsing, Piece
 from engine.sources.columns import Entries, key_of
 from engine.sources.fields import pmid_in, unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import pieces_between
 from engine.sources.vendors import COLUMNS
-from engine.sources.workers import Piece, Workers
 
 
 class Labelling(NamedTuple):
@@ -37,10 +37,10 @@ _COCHRANE_SIGN = {"ID": "", "TI": "", "US": ""}  # by which its tags are known, 
 
 
 def read_labelled(
-    layout: Labelling, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str], workers: Workers
-) -> Placed:
+    layout: Labelling, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str]
+) -> Parsing:
     pieces = pieces_between(re.compile(rf"\n(?={layout.separator}[ \t]*\n)"), blocks, findings.file)
-    return workers.parse(partial(_parse, layout, chosen), pieces, findings)
+    return Parsing(partial(_parse, layout, chosen), pieces, findings)
 
 
 def _parse(

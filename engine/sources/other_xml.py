@@ -7,9 +7,9 @@ from typing import Any
 from lxml import etree
 
 from engine.sources import limits
+from engine.sources.batches import Piece
 from engine.sources.columns import Entries
 from engine.sources.findings import Findings, Placed
-from engine.sources.workers import Piece
 from engine.sources.xml_records import Element, elements, local_name, safe_parser, without_prolog
 
 _SAMPLE = 20  # elements of one name that are looked at

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.records import Record
+from engine.sources.batches import Parsing
 from engine.sources.columns import Columns
 from engine.sources.fields import pmid_in
 from engine.sources.findings import Findings, Placed
@@ -25,12 +26,14 @@ class _PmidReading(Reading):
     def fault_in(self, record: Record) -> str:
         return "" if record.pmid.isdecimal() else "it has no PMID"
 
-    def parse(self, blocks: Iterator[str], member: str) -> tuple[str, Placed]:
+    def parse(self, blocks: Iterator[str], member: str) -> tuple[str, Parsing]:
         head = next(blocks, "")
         try:
             read_text(iter([head]), Findings(""), {})
         except InputError:
-            return "pmids", _listed(lines(chain([head], blocks), self.findings.file))
+            return "pmids", Parsing.done(
+                _listed(lines(chain([head], blocks), self.findings.file)), self.findings
+            )
         return super().parse(chain([head], blocks), member)
 
 

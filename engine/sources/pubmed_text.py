@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from engine.records import Record
+from engine.sources.batches import Parsing, Piece
 from engine.sources.fields import RETRACTED, make_record, unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import pieces_between
-from engine.sources.workers import Piece, Workers
 
 _START = re.compile(r"\s*\d+[.:] \S.*(?:\n.+){0,5}\n\n")
 _PMID = re.compile(r"\nPMID: (\d+)")
@@ -16,7 +16,9 @@ _NUMBER = re.compile(r"\d+[.:] ")
 _IDENTIFIERS = re.compile(r"^(DOI|PMCID|PMID): (\S+)", re.M)
 _FOOTNOTES = re.compile(r"\((?:\d+|#)\)")
 _ASIDES = re.compile(
-    r"(?:Author information:|Collaborators:|Conflict of interest statement:|\[Article in |Copyright|©|\(c\) |"
+    r"(?:Author information:|Collaborators:|Conflict of interest statement:|\[Article in |"
+    r"\[No authors listed\]|"
+    r"Copyright|©|\(c\) |"
     r"Published by |This article is protected|Publisher:|Plain Language Summary:|"
     r"(?:Comment|Erratum|Update|Retraction|Republished|Expression of concern|Corrected and republished|"
     r"Summary for patients|Original report|Dataset (?:use reported|described)) (?:in|on|of|for|from)\n)"
@@ -39,8 +41,8 @@ def find_start(head: str) -> int | None:
     return 0 if is_cited and re.search(r"\nPMID: \d+\s*(?:\[[^\n]*\])?[ \t]*(?:\n|\Z)", head) else None
 
 
-def read_pubmed_text(blocks: Iterable[str], findings: Findings, workers: Workers) -> Placed:
-    return workers.parse(_parse, _whole_records(pieces_between(_BOUNDARY, blocks, findings.file)), findings)
+def read_pubmed_text(blocks: Iterable[str], findings: Findings) -> Parsing:
+    return Parsing(_parse, _whole_records(pieces_between(_BOUNDARY, blocks, findings.file)), findings)
 
 
 def _whole_records(pieces: Iterable[Piece]) -> Iterable[Piece]:

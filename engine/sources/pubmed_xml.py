@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from engine.records import Record
+from engine.sources.batches import Parsing, Piece
 from engine.sources.dates import date_in, year_in
 from engine.sources.fields import (
     NO_TITLE,
@@ -16,7 +17,6 @@ from engine.sources.fields import (
 )
 from engine.sources.findings import Findings, Placed
 from engine.sources.mesh import medline_spelling
-from engine.sources.workers import Piece, Workers
 from engine.sources.xml_records import Element, elements, text_of, xml_pieces
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation", "DeleteCitation", "DeleteDocument")
@@ -46,8 +46,8 @@ _FIELDS = {
 _PARTS = tuple(_FIELDS)
 
 
-def read_pubmed_xml(blocks: Iterable[str], findings: Findings, workers: Workers | None = None) -> Placed:
-    return (workers or Workers()).parse(_parse, xml_pieces(blocks, findings, _RECORDS), findings)
+def read_pubmed_xml(blocks: Iterable[str], findings: Findings) -> Parsing:
+    return Parsing(_parse, xml_pieces(blocks, findings, _RECORDS), findings)
 
 
 def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:

@@ -13,12 +13,11 @@ from typing import IO, NamedTuple
 
 from engine.errors import InputError
 from engine.records import Record
-from engine.sources.archives import Unpacker
-from engine.sources.fields import NO_TEXT, has_text
-from engine.sources.findings import Findings, Placed, Row
+from engine.sources.archives import Content, Unpacker
+from engine.sources.batches import Batch, Parsing, lack_of_text
+from engine.sources.findings import Findings, Row
 from engine.sources.formats import read_text
 from engine.sources.text import text_blocks
-from engine.sources.workers import Workers
 
 STANDARD_INPUT = "-"
 
@@ -35,10 +34,8 @@ class Reading:
     `columns` maps a field to the table column or JSON key that holds it.
     """
 
-    def __init__(
-        self, path: Path, columns: Mapping[str, str] | None = None, workers: Workers | None = None
-    ) -> None:
-        self.path, self._columns, self._workers = path, dict(columns or {}), workers
+    def __init__(self, path: Path, columns: Mapping[str, str] | None = None) -> None:
+        self.path, self._columns = path, dict(columns or {})
         self._piped = str(path) == STANDARD_INPUT
         self.name = (
             "standard input"
@@ -47,14 +44,23 @@ class Reading:
         )
         self._shown = self.name if self._piped else _printable(str(path))
         self.findings = Findings(self._shown)
-        self._done, self._size = 0, 0
+        self._done, self._piped_size = 0, 0
         self._unpacker: Unpacker | None = None
         if not self._piped and not path.exists():
             raise InputError(self._shown, "there is no such file or folder")
 
     @property
     def progress(self) -> tuple[float, float | None]:
-        return self._done + (self._unpacker.position if self._unpacker else 0), self._size or None
+        return self._done + (self._unpacker.position if self._unpacker else 0), self.size or None
+
+    @property
+    def size(self) -> int:
+        """In bytes. A pipe's is known once reading has begun."""
+        return self._piped_size or self._size_on_disk
+
+    @cached_property
+    def _size_on_disk(self) -> int:
+        return sum(file.size or 0 for file in self._files)
 
     def digest(self) -> str:
         """Of the content alone, so that a file is known again wherever it is. A pipe has none."""
@@ -68,24 +74,36 @@ class Reading:
         return whole.hexdigest()
 
     def __iter__(self) -> Iterator[Row]:
-        findings, count = self.findings, 0
-        self._size = sum(file.size or 0 for file in self._files)
+        count = 0
+        for batch in self.batches():
+            rows = batch.rows(self.fault_in)
+            self.findings.take(batch.findings)
+            count += len(rows)
+            yield from rows
+        self.conclude(count)
+
+    def batches(self) -> Iterator[Batch]:
+        """To parse elsewhere. `findings` must then take each one's, and `conclude` be called."""
         for path, member, _ in self._files:
             with self._as_member(member), self._opened(path) as file:
-                self._unpacker = Unpacker(file, findings)
-                for row in self._rows(self._unpacker, file, member, 0):
-                    count += 1
-                    yield row
+                self._unpacker = Unpacker(file, self.findings)
+                yield from self._batches(self._unpacker, file, member, 0)
                 self._done, self._unpacker = self._done + self._unpacker.position, None
-        findings.file = self._shown
-        if not count and not findings.deleted:
-            raise self._nothing_read()
+        self.findings.file = self._shown
 
-    def parse(self, blocks: Iterator[str], member: str) -> tuple[str, Placed]:
-        return read_text(blocks, self.findings, self._columns, member, self._workers)
+    def conclude(self, rows: int) -> None:
+        """Refuses a path that gave nothing."""
+        self.findings.put_in_order()
+        if not rows and not self.findings.deleted:
+            for file, place, reason in (*self.findings.truncated, *self.findings.rejected):
+                raise InputError(file, f"no record could be read: {reason}", place)
+            raise InputError(self._shown, "it holds no records")
+
+    def parse(self, blocks: Iterator[str], member: str) -> tuple[str, Parsing]:
+        return read_text(blocks, self.findings, self._columns, member)
 
     def fault_in(self, record: Record) -> str:
-        return "" if has_text(record) else NO_TEXT
+        return lack_of_text(record)
 
     @cached_property
     def _files(self) -> list[_File]:
@@ -107,7 +125,7 @@ class Reading:
             return
         with tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(source, copy)
-            self._size = copy.tell()
+            self._piped_size = copy.tell()
             copy.seek(0)
             yield copy
 
@@ -122,40 +140,31 @@ class Reading:
                 raise
             self.findings.reject(error.place, error.cause)
 
-    def _rows(self, unpacker: Unpacker, stream: IO[bytes], member: str, depth: int) -> Iterator[Row]:
+    def _batches(self, unpacker: Unpacker, stream: IO[bytes], member: str, depth: int) -> Iterator[Batch]:
         with unpacker.opened(stream, depth) as content:
-            if content.members is not None:
-                for name, inner in content.members:
-                    if not any(map(_is_clutter, PurePath(name).parts)):
-                        name = "/".join(filter(None, (member, _printable(name))))
-                        with self._as_member(name):
-                            yield from self._rows(unpacker, inner(), name, content.depth + 1)
-            elif content.workbook:
-                from engine.sources.sheets import read_sheets
+            for name, inner in content.members or ():
+                if not any(map(_is_clutter, PurePath(name).parts)):
+                    name = "/".join(filter(None, (member, _printable(name))))
+                    with self._as_member(name):
+                        yield from self._batches(unpacker, inner(), name, content.depth + 1)
+            if content.members is None:
+                for kind, parsing in self._parsings(content, member):
+                    for pieces in parsing.groups():
+                        yield Batch(kind, member, parsing.parser, pieces, self.findings.for_part())
 
-                yield from self._checked(
-                    "xlsx", read_sheets(content.workbook, self.findings, self._columns), member
-                )
-            elif content.parquet:
-                from engine.sources.parquet import read_parquet
+    def _parsings(self, content: Content, member: str) -> Iterator[tuple[str, Parsing]]:
+        if content.workbook:
+            from engine.sources.sheets import read_sheets
 
-                records = read_parquet(content.parquet, self.findings, self._columns)
-                yield from self._checked("parquet", records, member)
-            else:
-                blocks = text_blocks(content.chunks, self.findings)
-                yield from self._checked(*self.parse(blocks, member), member)
+            yield from (
+                ("xlsx", sheet) for sheet in read_sheets(content.workbook, self.findings, self._columns)
+            )
+        elif content.parquet:
+            from engine.sources.parquet import read_parquet
 
-    def _checked(self, kind: str, records: Placed, member: str) -> Iterator[Row]:
-        for place, record in records:
-            if fault := self.fault_in(record):
-                self.findings.reject(place, fault)
-            else:
-                yield Row(f"{member}, {place}".rstrip(", ") if member else place, kind, record)
-
-    def _nothing_read(self) -> InputError:
-        for file, place, reason in (*self.findings.truncated, *self.findings.rejected):
-            return InputError(file, f"no record could be read: {reason}", place)
-        return InputError(self._shown, "it holds no records")
+            yield "parquet", read_parquet(content.parquet, self.findings, self._columns)
+        else:
+            yield self.parse(text_blocks(content.chunks, self.findings), member)
 
 
 def _files_under(folder: Path, above: str) -> Iterator[_File]:

@@ -37,12 +37,24 @@ class Report:
     def complete(self) -> bool:
         return not self.rejected and not self.truncated
 
+    @property
+    def can_fetch_abstracts(self) -> bool:
+        return bool(self.with_pmid) and not self.with_abstract and self.formats == ["csv"]
+
     def count(self, rows: Sequence[Row]) -> None:
         self.read += len(rows)
         self.with_abstract += sum(1 for row in rows if row.record.abstract)
         self.with_mesh += sum(1 for row in rows if row.record.mesh)
         self.with_pmid += sum(1 for row in rows if row.record.pmid)
         self.formats = sorted({*self.formats, *(row.format for row in rows)})
+
+    def add(self, other: "Report") -> None:
+        """The counts of more of its rows."""
+        self.read += other.read
+        self.with_abstract += other.with_abstract
+        self.with_mesh += other.with_mesh
+        self.with_pmid += other.with_pmid
+        self.formats = sorted({*self.formats, *other.formats})
 
     def close(self, findings: Findings, added: int, updated: int) -> None:
         self.added, self.duplicates, self.updated = added, self.read - added, updated
@@ -51,13 +63,13 @@ class Report:
         self.unused = [name for name, own in findings.fields.items() if not own]
         self.deleted = len(findings.deleted)
         if self.read and not self.with_abstract and "query" not in self.facts:
-            findings.note(self._advice(findings.file))
+            findings.note(self._advice())
         self.read += len(self.rejected)
 
-    def _advice(self, file: str) -> str:
-        remedy = "Export again with abstracts, or name their column with --abstract."
-        if self.with_pmid and self.formats == ["csv"]:
-            remedy = f"Run `thematic fetch --ids {file}` to get them, or import PubMed's .nbib format."
+    def _advice(self) -> str:
+        remedy = "Export again with abstracts, or name their column."
+        if self.can_fetch_abstracts:
+            remedy = "Fetch them by their PMIDs, or import PubMed's .nbib format."
         elif self.with_pmid or self.formats != ["csv"]:
             remedy = "If the database has them, export again with abstracts and import that file too."
         return (
@@ -131,9 +143,7 @@ class Report:
     def warnings(self) -> list[str]:
         lines = [f"Rejected: {rejection}" for rejection in self.rejected[:_SHOWN]]
         if len(self.rejected) > _SHOWN:
-            lines.append(
-                f"... and {len(self.rejected) - _SHOWN:,} more, which `thematic sources --json` lists."
-            )
+            lines.append(f"... and {len(self.rejected) - _SHOWN:,} more, which the list of sources keeps.")
         return [*lines, *map(str, self.truncated), *self.notes]
 
 

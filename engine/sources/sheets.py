@@ -14,7 +14,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from engine.errors import InputError
 from engine.sources import headers, limits, tables
-from engine.sources.findings import Findings, Placed
+from engine.sources.batches import Parsing
+from engine.sources.findings import Findings
 
 _CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"')
 _ROW_OR_CELL = re.compile(rb' r="([A-Z]{0,3})(\d{1,9})"')
@@ -32,7 +33,7 @@ class _Extent(NamedTuple):
         return width * height > max(_FREE_CELLS, _CELLS_TO_ONE_USED * self.cells)
 
 
-def read_sheets(file: IO[bytes], findings: Findings, chosen: Mapping[str, str]) -> Placed:
+def read_sheets(file: IO[bytes], findings: Findings, chosen: Mapping[str, str]) -> Iterator[Parsing]:
     unread: dict[str, list[str]] = {}  # each with its first row
     try:
         with ExitStack() as stack:
@@ -45,14 +46,14 @@ def read_sheets(file: IO[bytes], findings: Findings, chosen: Mapping[str, str]) 
             top = [cells for _, cells in zip(range(headers.TOP_ROWS), _rows(sheet), strict=False)]
             rows = ((f"{where}row {number}", cells) for number, cells in enumerate(_rows(sheet), 1))
             if (records := tables.read_grid(top, rows, findings, chosen)) is not None:
-                yield from records
+                yield records
             else:
                 unread[name] = max(top, key=lambda cells: sum(map(bool, cells)), default=[])
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
         raise InputError(findings.file, f"this is not a spreadsheet that can be read ({error})") from None
     filled = [name for name, cells in unread.items() if any(cells)]
     if filled and len(unread) == len(workbook.sheet_names):
-        raise headers.NoTextColumnError(findings.file, unread[filled[0]], chosen)
+        raise headers.no_text_column(findings.file, unread[filled[0]], chosen)
     for name in filled:
         findings.note(f"the sheet {name!r} was left out, since it has no column of titles or abstracts.")
 

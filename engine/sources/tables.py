@@ -4,12 +4,14 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import TypeAlias
 
 from engine.errors import InputError
 from engine.records import Record
 from engine.sources import headers, limits
+from engine.sources.batches import Parsing
 from engine.sources.columns import PARSED, Columns, Entries, is_known
 from engine.sources.findings import Findings, Placed
 from engine.sources.headers import listed, loosely
@@ -28,7 +30,7 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARACTERS))
 
 def read_delimited(
     separator: str, header: headers.Header, blocks: Iterable[str], findings: Findings
-) -> Placed:
+) -> Parsing:
     below = islice(lines(blocks, findings.file), header.row + 1, None)
     rows = _Splitter(below, separator, len(header.columns.header), header.row + 2, findings)
     return _under_header(header.columns, iter(rows), findings)
@@ -36,17 +38,17 @@ def read_delimited(
 
 def read_by_row(
     separator: str, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str]
-) -> Placed:
+) -> Parsing:
     rows = _Splitter(lines(blocks, findings.file), separator, 0, 1, findings)
-    return _field_a_row(iter(rows), findings, chosen)
+    return Parsing.done(_field_a_row(iter(rows), findings, chosen), findings)
 
 
 def read_grid(
     top: Sequence[Sequence[str]], rows: Rows, findings: Findings, chosen: Mapping[str, str]
-) -> Placed | None:
+) -> Parsing | None:
     """The records in a sheet's rows, of which `top` are the first. None if it has no header."""
     if headers.has_field_a_row(top):
-        return _field_a_row(rows, findings, chosen)
+        return Parsing.done(_field_a_row(rows, findings, chosen), findings)
     if header := headers.find_header(top, chosen):
         return _under_header(header.columns, islice(rows, header.row + 1, None), findings)
     return None
@@ -69,14 +71,25 @@ def _field_a_row(rows: Rows, findings: Findings, chosen: Mapping[str, str]) -> P
         yield start, entries.record(entry)
 
 
-def _under_header(columns: Columns, rows: Rows, findings: Findings) -> Placed:
+def _under_header(columns: Columns, rows: Rows, findings: Findings) -> Parsing:
     if columns.has_text and "abstract" not in columns.fields.values():
         findings.note(f"no column holds abstracts. The columns are {listed(columns.header)}.")
     first = list(islice(rows, 50))
     width = _usual_width(len(columns.header), [cells for _, cells in first], findings)
     if width > len(columns.header):
         columns.distrust_late_identifiers()
-    for place, cells in chain(first, rows):
+    return Parsing(partial(_parse_rows, columns, width), chain(first, rows), findings, _length)
+
+
+def _length(row: tuple[str, list[str]]) -> int:
+    return sum(map(len, row[1]))
+
+
+def _parse_rows(
+    shared: Columns, width: int, rows: Sequence[tuple[str, list[str]]], findings: Findings
+) -> Placed:
+    columns = shared.fresh()
+    for place, cells in rows:
         if not any(map(str.strip, cells)) or cells == columns.header:
             continue
         if len(cells) > width and any(map(str.strip, cells[width:])):

@@ -7,11 +7,11 @@ from functools import cached_property, partial
 from itertools import chain
 
 from engine.records import ORIGINAL_PREFIX, Record
+from engine.sources.batches import Parsing, Piece
 from engine.sources.fields import unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import check_length, whole_lines
 from engine.sources.vendors import TAGS, Names
-from engine.sources.workers import Piece, Workers
 
 ABSTRACT_MARK = "\ufffc"  # stands for the abstract in a record's original, which then need not hold it twice
 
@@ -136,9 +136,7 @@ class Dialect:
         return record
 
 
-def read_tagged(
-    dialect: Dialect, head: str, blocks: Iterable[str], findings: Findings, workers: Workers
-) -> Placed:
+def read_tagged(dialect: Dialect, head: str, blocks: Iterable[str], findings: Findings) -> Parsing:
     first_tag = _first_tag(dialect, head)
     is_closed = bool(dialect.closing and re.search(f"\n{dialect.closing}", head, re.M))
     # A file of one record shows no closing line if it was cut.
@@ -146,7 +144,7 @@ def read_tagged(
         bool(dialect.closing) and len(dialect.tags("\n" + head).all(dialect.opener)) < 2
     )
     pieces = _pieces(_boundary(dialect, head, first_tag, is_closed), blocks, findings.file)
-    return workers.parse(partial(_parse, dialect, first_tag, expects_end), pieces, findings)
+    return Parsing(partial(_parse, dialect, first_tag, expects_end), pieces, findings)
 
 
 def _first_tag(dialect: Dialect, head: str) -> str:

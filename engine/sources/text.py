@@ -7,8 +7,8 @@ from itertools import chain
 
 from engine.errors import InputError
 from engine.sources import limits
+from engine.sources.batches import Piece
 from engine.sources.findings import Findings
-from engine.sources.workers import Piece
 
 _LINE_END = re.compile("\r+\n|\r")  # Citavi writes CR CR LF
 

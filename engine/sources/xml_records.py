@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from engine.sources import limits
+from engine.sources.batches import Piece
 from engine.sources.findings import Findings
 from engine.sources.text import check_length
-from engine.sources.workers import Piece
 
 Element: TypeAlias = Any
 safe_parser: Callable[..., Any] = partial(

@@ -41,7 +41,5 @@ def test_ris_agrees_with_rispy(shared):
 
 def test_one_search_in_several_vendors_exports_is_joined(shared, empty):
     names = ("ris/scopus-2024-bom.ris", "csv/scopus-2024-bom.csv", "wos/wos-plaintext-bom.txt")
-    report = empty.importing.add(
-        [shared / "formats" / name for name in (*names, "csv/wos-tab-utf16-crlf.txt")]
-    )
+    report = empty.add(*(shared / "formats" / name for name in (*names, "csv/wos-tab-utf16-crlf.txt")))
     assert (report.read, report.added, report.duplicates) == (120, 60, 60)

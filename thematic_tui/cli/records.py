@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 import time
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -65,7 +67,7 @@ def import_files(
     columns = {field: column for field, column in zip(FIELDS, named, strict=True) if column}
     with new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
         report = opened.add(*files, columns=columns, job=job)
-    _conclude(opened, report, as_json)
+    _conclude(opened, report, as_json, files)
 
 
 @app.command()
@@ -149,18 +151,21 @@ def _say_plan(plan: Plan) -> None:
     say(f"Records found: {plan.expected:,}.")
 
 
-def _conclude(project: Project, report: Report, as_json: bool) -> None:
+def _conclude(project: Project, report: Report, as_json: bool, files: Sequence[Path] = ()) -> None:
     near = count_near_matches(project)
     if as_json:
         print_json(report.as_json() | {"near_matches": near, "records": len(project.snapshot.corpus)})
     else:
         print(
             *report.account(),
+            *map(one_line, report.mapping() if files else ()),
             f"Records in {one_line(str(project.folder.path))}: {len(project.snapshot.corpus):,}.",
             sep="\n",
         )
     for line in report.warnings():
         say(line)
+    if report.can_fetch_abstracts and files:
+        say(f"Run `thematic fetch --ids {shlex.quote(str(files[0]))}` to get the abstracts.")
     say_near_matches(near)
     if not report.complete:
         raise typer.Exit(INCOMPLETE)

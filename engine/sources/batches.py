@@ -1,0 +1,93 @@
+"""A file's records in batches that are cut but not yet parsed, so that any process can parse them."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+from engine.errors import InputError
+from engine.records import Record
+from engine.sources.fields import NO_TEXT, has_text
+from engine.sources.findings import Findings, Placed, Row
+
+Parser: TypeAlias = Callable[[Sequence[Any], Findings], Placed]  # of pieces; it must pickle
+
+_BATCH = 500_000  # characters
+_LEAST_WEIGHT = 250  # a short record costs as much as one of this many
+
+
+class Piece(NamedTuple):
+    """The text of one record, as a rule."""
+
+    line: int
+    text: str
+    context: Any = None  # what its parser must know of the rest of the file
+
+
+def _text_length(piece: Piece) -> int:
+    return len(piece.text)
+
+
+@dataclass
+class Parsing:
+    """What a reader returns: the pieces that it cuts, and how to parse them. Iterate it to do both."""
+
+    parser: Parser
+    pieces: Iterable[Any]
+    findings: Findings
+    length: Callable[[Any], int] = _text_length
+
+    @classmethod
+    def done(cls, records: Iterable[tuple[str, Record]], findings: Findings) -> "Parsing":
+        """For a reader that cannot cut without parsing."""
+        return cls(_as_they_are, records, findings, lambda placed: len(placed[1].abstract))
+
+    def __iter__(self) -> Placed:
+        for pieces in self.groups():
+            yield from self.parser(pieces, self.findings)
+
+    def groups(self) -> Iterator[list[Any]]:
+        group, size = [], 0
+        try:
+            for piece in self.pieces:
+                group.append(piece)
+                size += max(self.length(piece), _LEAST_WEIGHT)
+                if size >= _BATCH:
+                    yield group
+                    group, size = [], 0
+        except InputError:
+            if group:
+                yield group  # in a folder, the records before a fault are kept
+            raise
+        if group:
+            yield group
+
+
+def lack_of_text(record: Record) -> str:
+    return "" if has_text(record) else NO_TEXT
+
+
+class Batch(NamedTuple):
+    format: str
+    member: str  # of a folder or an archive
+    parser: Parser
+    pieces: Sequence[Any]
+    findings: Findings  # its own, for the file's to take when it has been parsed
+
+    @property
+    def is_parsed(self) -> bool:
+        return self.parser is _as_they_are
+
+    def rows(self, fault_in: Callable[[Record], str] = lack_of_text) -> list[Row]:
+        rows = []
+        for place, record in self.parser(self.pieces, self.findings):
+            if fault := fault_in(record):
+                self.findings.reject(place, fault)
+            else:
+                rows.append(
+                    Row(f"{self.member}, {place}".rstrip(", ") if self.member else place, self.format, record)
+                )
+        return rows
+
+
+def _as_they_are(records: Sequence[tuple[str, Record]], findings: Findings) -> Placed:
+    return iter(records)
