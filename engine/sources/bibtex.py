@@ -17,6 +17,7 @@ ORIGINAL = ORIGINAL_PREFIX + "bibtex"  # the entry, but for its abstract
 
 _NAMES = TAGS["bibtex"]
 FIELD_OF = {name: field for field, names in reversed(_NAMES.items()) for name in names}
+_WORSE_FIRST = [(name, field) for field, names in _NAMES.items() for name in reversed(names)]
 _ENTRY = re.compile(r"[\n}][ \t]*@([A-Za-z]+)\s*[{(]")
 # A key ends at the comma before the first field. It may hold commas itself, or be missing.
 _KEY = re.compile(r"\s*((?:[^,={}\n]|,(?![^,={}\n]*=|[ \t]*\n))*+)\s*,|\s*([^\s,={}]+)[ \t]*\n(?!\s*=)")
@@ -117,11 +118,13 @@ def _value(body: str, at: int, macros: dict[str, str]) -> tuple[str, int]:
 
 
 def entry_record(kind: str, key: str, fields: dict[str, str]) -> Record:
+    given = {field: fields[name] for name, field in _WORSE_FIRST if name in fields}
+
     def written(field: str) -> str:
-        return next((fields[name] for name in _NAMES[field] if name in fields), "")
+        return given.get(field, "")
 
     def text(field: str) -> str:
-        return one_line(from_latex(written(field)))
+        return one_line(from_latex(given[field])) if field in given else ""
 
     values = {field: text(field) for field in ("title", "abstract", "year", "journal", "pmid", "doi", "date")}
     if "month" in fields and "date" not in fields and values["date"].isdecimal():
@@ -143,7 +146,7 @@ def entry_record(kind: str, key: str, fields: dict[str, str]) -> Record:
         "publication_types": (text("publication_types") or kind).split(";"),
     }
     extra = {
-        field: value for field in _NAMES if field in DETAILS and field != "date" and (value := text(field))
+        field: value for field in given if field in DETAILS and field != "date" and (value := text(field))
     }
     extra["reference_type"] = type_code([kind]) or "GEN"
     if "pages" in extra:

@@ -1,7 +1,7 @@
 """The tagged formats: how each marks its records, and what its tags mean beyond `vendors.toml`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 from engine.records import DETAILS, Record
@@ -26,38 +26,51 @@ _PMID_NOTE = re.compile(
 )
 _FROM_PUBMED = re.compile(r"\b(medline|pubmed|nlm)\b", re.I)
 _ISBN = re.compile(r"(?<![\d-])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\d-])")
+_ISSN = re.compile(r"\d{4}-?\d{3}[\dX](?![\d-])")
 _GROUP = re.compile(r"(?=.* )(?:[^,]|,,)+,")
-_ON_LINES = ("notes", "affiliations")
 _WORKED_OUT = ("date", "accession")  # by `make_record`
 
 
+def _as_line(values: list[str]) -> str:
+    return " ".join((values[0] if len(values) == 1 else " ".join(values)).split())
+
+
+def _items(values: list[str]) -> list[str]:
+    return joined(values).split("\n") if "\n" in "".join(values) else values
+
+
+def _as_list(values: list[str]) -> str:
+    return "; ".join(dict.fromkeys(filter(None, map(str.strip, _items(values)))))
+
+
+def _as_lines(values: list[str]) -> str:
+    return "\n".join(filter(None, map(str.strip, _items(values))))
+
+
+def _as_distinct_lines(values: list[str]) -> str:
+    return _as_lines(list(dict.fromkeys(values)))
+
+
+_SHAPES = {
+    **dict.fromkeys(("editors", "group_authors", "issn", "isbn"), _as_list),
+    **{"notes": _as_lines, "affiliations": _as_distinct_lines},
+}
+
+
 @cache
-def _details_by_tag(dialect: str) -> dict[str, list[tuple[str, tuple[str, ...]]]]:
-    """For each tag, the details that it gives, each with the tags that beat it."""
-    found: dict[str, list[tuple[str, tuple[str, ...]]]] = {}
-    for field, tags in TAGS[dialect].items():
-        if field in (*DETAILS, "first_page", "last_page") and field not in _WORKED_OUT:
-            for rank, tag in enumerate(tags):
-                found.setdefault(tag, []).append((field, tags[:rank]))
-    return found
+def _plan(dialect: str) -> list[tuple[str, str, Callable[[list[str]], str]]]:
+    """Each tag that gives a detail, with that detail and its shape. A better tag comes after a worse one."""
+    return [
+        (tag, field, _SHAPES.get(field, _as_line))
+        for field, tags in TAGS[dialect].items()
+        if field in (*DETAILS, "first_page", "last_page") and field not in _WORKED_OUT
+        for tag in reversed(tags)
+    ]
 
 
 def _details(tags: Tags, dialect: str) -> dict[str, str]:
-    extra, known = {}, _details_by_tag(dialect)
-    for tag, values in tags.items():
-        for field, betters in known.get(tag, ()):
-            if betters and not tags.keys().isdisjoint(betters):
-                continue
-            if field in _ON_LINES:
-                lines = joined(values if field == "notes" else list(dict.fromkeys(values))).split("\n")
-                extra[field] = "\n".join(filter(None, map(str.strip, lines)))
-            elif field in ("editors", "group_authors", "issn", "isbn"):
-                extra[field] = "; ".join(
-                    dict.fromkeys(filter(None, map(one_line, joined(values).split("\n"))))
-                )
-            else:
-                extra[field] = " ".join(" ".join(values).split())
-    if "issn" in extra and len(extra["issn"]) > 9 and _ISBN.search(extra["issn"]):
+    extra = {field: shape(tags[tag]) for tag, field, shape in _plan(dialect) if tag in tags}
+    if "issn" in extra and not _ISSN.match(extra["issn"]) and _ISBN.search(extra["issn"]):
         extra.setdefault("isbn", extra.pop("issn"))  # most formats have one tag for both
     return extra
 
@@ -123,7 +136,7 @@ def _medline(tags: Tags, dialect: str) -> Record:
         authors = [name for tag, name in tags.pairs if tag in (person, "CN")]
     if "BTI" in tags:
         extra["reference_type"] = "CHAP" if "TI" in tags else "BOOK"
-    if trials := trials_in(extra.pop("trial_ids", "")):
+    if "trial_ids" in extra and (trials := trials_in(extra.pop("trial_ids"))):
         extra["trial_ids"] = trials
     lists = {
         "authors": authors,
@@ -224,7 +237,7 @@ def _web_of_science(tags: Tags, dialect: str) -> Record:
     for field in ("affiliations", "editors", "group_authors"):  # an indented line is another one
         if field in extra:
             items = filter(None, map(str.strip, tags.lines(*names[field])))
-            extra[field] = ("\n" if field in _ON_LINES else "; ").join(items)
+            extra[field] = ("\n" if field == "affiliations" else "; ").join(items)
     lists = {
         "authors": [*tags.lines(*names["authors"]), *tags.lines(*names["group_authors"])],
         "keywords": tags.terms(*names["keywords"]),

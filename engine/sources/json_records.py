@@ -155,9 +155,8 @@ def _unwrapped(value: Any, entries: Entries, is_listed: bool) -> list[Any]:
     """
     if not isinstance(value, dict) or not value:
         return [value]
-    parts = list(value.values())
-    if not any(isinstance(part, dict | list) for part in parts):
-        return [value]
+    if isinstance(value.get("title"), str) and not value.keys().isdisjoint(_OWN_TEXTS):
+        return [value]  # by far the commonest case
     if isinstance(names := value.get("columns"), list) and isinstance(rows := value.get("data"), list):
         return [
             dict(zip(map(str, names), row, strict=False)) if isinstance(row, list) else row for row in rows

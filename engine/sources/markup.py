@@ -92,7 +92,8 @@ def _without_tags(text: str) -> str:
 
 def from_latex(latex: str) -> str:
     """Accents and symbols as characters. A % or a $ stays: exporters often leave them unescaped."""
-    return _LATEX.sub(_character, latex) if any(mark in latex for mark in "\\${}") else latex
+    has_marks = "\\" in latex or "{" in latex or "}" in latex or "$" in latex
+    return _LATEX.sub(_character, latex) if has_marks else latex
 
 
 def _character(found: re.Match[str]) -> str:

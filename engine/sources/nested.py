@@ -36,22 +36,24 @@ def cells_of(entry: Mapping[Any, Any]) -> dict[str, Cell]:
             cells[key] = value
         else:
             cells.setdefault(path := _text(key), "")
-            _add(cells, path, value, False, 1)
+            if value is not None:
+                _add(cells, path, value, False, 1)
     return cells
 
 
 def _add(cells: dict[str, Cell], path: str, value: Any, listed: bool, depth: int) -> None:
     if depth > limits.NESTING:
         raise RecursionError
-    if value is None:
-        return
-    if isinstance(value, str | bytes):
-        _put(cells, path, _text(value), listed)
-    elif isinstance(value, Mapping):
-        _add_object(cells, path, value, listed, depth + 1)
-    elif isinstance(value, list | tuple | set):
+    if isinstance(value, str):
+        if value:
+            _put(cells, path, _text(value), listed)
+    elif isinstance(value, (list, tuple, set)):
         for item in sorted(value, key=str) if isinstance(value, set) else value:
             _add(cells, path, item, True, depth + 1)
+    elif value is None:
+        return
+    elif isinstance(value, (dict, Mapping)):  # the first is far quicker to ask
+        _add_object(cells, path, value, listed, depth + 1)
     elif getattr(value, "ndim", 0):
         _add(cells, path, value.tolist(), listed, depth + 1)
     else:
@@ -156,12 +158,12 @@ def is_missing(value: Any) -> bool:
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return str(value) if value.isascii() else _SURROGATE.sub("\ufffd", value)
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if is_missing(value):
         return ""
-    if isinstance(value, bool):
-        return str(value).lower()
     if isinstance(value, date):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, Real) and not isinstance(value, int):

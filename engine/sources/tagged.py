@@ -130,7 +130,7 @@ class Dialect:
             written = tags.one(*self.names["abstract"])
             if written == record.abstract or unwrapped(written) == record.abstract:
                 before, _, after = text.partition(written)
-                if len(before) - before.rfind("\n") <= len("\nOAB -  ") and written not in after:
+                if len(before) - before.rfind("\n") <= len("\nOAB -  ") and before.endswith(" "):
                     text = before + ABSTRACT_MARK + after
         record.extra[ORIGINAL_PREFIX + self.name] = text.strip()
         return record
