@@ -31,6 +31,7 @@ GROUPS = {
         "reviewing",
         "reading",
         "breadth",
+        "duplicates",
     ),
     "slow": (
         "million",

@@ -74,9 +74,6 @@ class Former:
     def text(self, number: int) -> Record:
         return decode(self.db.all(f"SELECT t.id, {FIELDS} FROM texts t WHERE number = ?", number)[0])
 
-    def shown(self, record: int) -> Record:
-        return self.text(self.db.one("SELECT text FROM records WHERE number = ?", record))
-
     def found(self, row: int, source_name: str) -> int:
         """Make a record of one row. An id that another record has is qualified by the source."""
         db = self.db
