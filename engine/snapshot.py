@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from engine.catalog.catalog import Catalog
 from engine.corpus.corpus import Corpus
-from engine.review.review import Review, review_of
-from engine.review.seen import Seen
 from engine.store.folder import Folder
 from engine.store.log import Log
 
 if TYPE_CHECKING:
     from engine.catalog.labelling import Labelling
+    from engine.review.review import Review
+    from engine.review.seen import Seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +33,12 @@ class Snapshot:
         return Labelling(catalog or self.catalog, lambda: self.seen.columns())
 
     @cached_property
-    def review(self) -> Review:
+    def review(self) -> "Review":
+        from engine.review.review import review_of
+
         return review_of(self.corpus, self.log)
 
     @property
-    def seen(self) -> Seen:
+    def seen(self) -> "Seen":
         """The review, as the person at the keyboard may see it."""
         return self.review.seen_by(self.reviewer)

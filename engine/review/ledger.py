@@ -17,6 +17,7 @@ from engine.review.events import Judgement, Said, judgements_of
 from engine.store.log import Entry
 
 _TICK = 1e-6  # seconds between the records of one judgement, which keeps them in order
+_BULK = Code.BULK.value  # looking it up takes as long as filing a record
 
 
 class Filed(NamedTuple):
@@ -63,7 +64,7 @@ class Ledger:
             for place, key in enumerate(judgement.records):
                 if (number := next(numbers)) < 0:
                     continue
-                history = now.get(number, before.get(number, ()))
+                history = now[number] if number in now else before.get(number, ())
                 if stands:
                     now[number] = (*history, Filed(key, judgement, judgement.time + place * _TICK))
                 else:
@@ -161,4 +162,4 @@ def _order(filed: Filed) -> tuple[float, str]:
 
 
 def _code(judgement: Judgement) -> int:
-    return Code.BULK.value if judgement.bulk else WORDS.index(judgement.value)
+    return _BULK if judgement.bulk else WORDS.index(judgement.value)

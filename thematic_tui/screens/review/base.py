@@ -99,7 +99,9 @@ def choose_reason(
 ) -> None:
     """`given` has the reasons of reviewers, by name, which then come first."""
     title, reasons = "Exclude, because", enumerate(seen.protocol.reasons, 1)
-    options = [(f"  {reason} ({name})", partial(then, reason)) for name, reason in (given or {}).items()]
+    options: list[tuple[str, Callable[[], object]]] = [
+        (f"  {reason} ({name})", partial(then, reason)) for name, reason in (given or {}).items()
+    ]
     options += [(f"{digit} {reason}", partial(then, reason)) for digit, reason in reasons]
     another = "  Another reason…", partial(screen.ask_for_text, title, then)
     screen.choose(title, [*options, another, *more], lambda act: act())
