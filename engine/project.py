@@ -194,10 +194,8 @@ class Project:
             query: Words, "phrases", prefix*, AND, OR and NOT.
             filters: `theme`, `core`, `past_cutoff`, `years`, `journal`, `publication_type`, `new` and `top`.
         """
-        from engine.catalog.selecting import select
-
         now, chosen = self.refresh(), filters if query is None else {**filters, "match": query}
-        return now.corpus.headlines(select(now.catalog, **chosen))
+        return now.corpus.headlines(now.select(**chosen))
 
     def record(self, record: str | int) -> Record:
         """The `record` that has this id, PMID or DOI."""
@@ -505,11 +503,10 @@ class Project:
             overwrite: Replace the file if it exists.
             filters: Those of `search`, and `match` for its query.
         """
-        from engine.catalog.selecting import select
         from engine.export import export
 
         now = self.refresh()
-        return export(now, path, select(now.catalog, **filters) if filters else None, format, overwrite)
+        return export(now, path, now.select(**filters) if filters else None, format, overwrite)
 
     def backup(self, path: File) -> None:
         """Write a consistent copy of the project to the new folder `path`."""

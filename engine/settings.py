@@ -39,8 +39,8 @@ class Settings:
     sample: int = 40_000  # documents for each wave, after which a build can resume. 0 makes few waves
 
     # Growing one theme on demand
-    grow_stringencies: tuple[int, ...] = (8, 6, 4, 3)  # tried in turn
-    subject_terms: int = 60  # of the seed's neighbours that it may use, besides the seed's. 0 allows any
+    grow_stringencies: tuple[int, ...] = (8, 6, 4, 3, 2)  # tried in turn
+    subject_terms: int = 80  # of its nearest records, that are added to a seed. 0 grows as the paper does
 
     # Levels
     thresholds: tuple[float, ...] = ()  # six, for single link. None lets the data decide

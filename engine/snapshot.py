@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
+from engine.arrays import Numbers
 from engine.catalog.catalog import Catalog
+from engine.catalog.selecting import Ranked, Selection, ranked
 from engine.corpus.corpus import Corpus
 from engine.store.folder import Folder
 from engine.store.log import Log
@@ -31,6 +33,13 @@ class Snapshot:
         from engine.catalog.labelling import Labelling
 
         return Labelling(catalog or self.catalog, lambda: self.seen.columns())
+
+    def ranked(self, **selection: Unpack[Selection]) -> Ranked:
+        """The chosen records, best first. Decisions and tags can be asked for, as columns."""
+        return ranked(self.catalog, lambda: self.seen.columns(), **selection)
+
+    def select(self, **selection: Unpack[Selection]) -> Numbers:
+        return self.ranked(**selection).numbers
 
     @cached_property
     def review(self) -> "Review":

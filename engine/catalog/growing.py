@@ -1,88 +1,77 @@
-"""Grow a theme from any seed, steer it, and rank the collection by it."""
+"""Grow a theme from any seed, and steer it. Nothing is saved here."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
-from dataclasses import asdict
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Array, Numbers, best_first
+from engine.arrays import Array, Numbers
+from engine.catalog import seeds
 from engine.catalog.catalog import Catalog
 from engine.catalog.steering import Steerer
-from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
-from engine.index import current
+from engine.index.current import index_of
 from engine.index.index import Index
-from engine.index.terms import forms_of
-from engine.index.vectors import Vector
 from engine.jobs import Job
+from engine.settings import stored_settings
+from engine.themes.describing import describe
 from engine.themes.grower import Steering
+from engine.themes.growing import paper, subjects
+from engine.themes.growing.anchors import Anchor, Anchors
+from engine.themes.growing.naming import name_of
 from engine.themes.growing.recipe import Growth, Recipe
-from engine.themes.growing.sprouting import SEED_TERMS, NoThemeError, Sprouter, Subject, nearest
+from engine.themes.growing.sprouting import NoThemeError, Sprouter
+from engine.themes.lexicon import barred_terms
 from engine.themes.model import Theme
-from engine.themes.names import Namer
-from engine.themes.presenting import LOCKED_FIRST, named, present_sprout
 
 LONGEST_TEXT = 1_000_000  # characters
-_NEIGHBOURS_LISTED = 50
+_MOST_THEMES, _ANCHORS_TRIED = 4, 8
+_SAME_THEME = 0.5  # the share of the smaller one's members that another theme has too
+_NAMED_FROM = 60  # the closest members, of a theme that is grown as the paper does
+_NO_TERM = "No theme forms: the seed shares no term with the records."
+_TOO_FEW = "No theme forms: too few records are on the seed's subject. These are its nearest neighbours."
 
 
 def warm(catalog: Catalog) -> None:
     """Load the index and the kernels, so that the first theme grows as quickly as any."""
-    if ids := catalog.corpus.ids(catalog.corpus.numbers[:1]):
+    if ids := catalog.corpus.ids(catalog.corpus.numbers[:_MOST_THEMES]):
         grow(catalog, Recipe(documents=tuple(ids), text="warm"))
 
 
 def grow(catalog: Catalog, recipe: Recipe, job: Job | None = None, within: Numbers | None = None) -> Growth:
-    """Nothing is saved: `curating.save` keeps a theme. `within` is the background, if not all records."""
-    records, job = catalog.corpus, job or Job()
+    """`within` is the background, if that is not all records."""
+    corpus, job = catalog.corpus, job or Job()
+    settings = recipe.settings.changed(
+        {"ignored": recipe.settings.ignored or catalog.settings.get("ignored", ())}
+    )
     if not (recipe.documents or recipe.text.strip() or any(map(str.strip, recipe.terms))):
         raise ThematicError("A theme needs a seed: a record, some text or a term.")
     if len(recipe.text) > LONGEST_TEXT:
         raise ThematicError(f"A seed's text can have at most {LONGEST_TEXT:,} characters.")
-    numbers = np.array(list(dict.fromkeys(map(records.number_of, recipe.documents))), np.int32)
-    index = _background(catalog, within, numbers, job)
-    seeds, forms = index.positions(numbers), {term: forms_of(index, term) for term in recipe.terms}
-    pinned = np.array([found[0] for found in forms.values() if len(found)], np.int64)
-    missing = ", ".join(f"'{term}'" for term, found in forms.items() if not len(found))
-    remark = missing and f"Fewer than two records have {missing}."
-
-    seed = Vector.of_documents(index, seeds).top(SEED_TERMS)
-    if recipe.text:
-        seed = seed.plus(Vector.of_text(index, recipe.text).top(SEED_TERMS))
-    for found in forms.values():
-        seed = seed.plus(Vector(found, index.rarity[found] + 1e-3).top(SEED_TERMS))
-    seed = seed.top(2 * SEED_TERMS)
+    numbers = np.array(list(dict.fromkeys(map(corpus.number_of, recipe.documents))), np.int32)
+    index = _background(catalog, not settings.subject_terms, within, numbers, job)
+    concepts = {term: seeds.concept(index, term) for term in recipe.terms}
+    pins = [found for found in concepts.values() if len(found)]
+    pinned = np.array([found[0] for found in pins], np.int64)
     stored = {
-        "documents": records.keys(numbers),
+        "documents": corpus.keys(numbers),
         "text": recipe.text,
         "terms": list(recipe.terms),
         "soft": recipe.soft,
         "pin": index.texts(pinned),
-        "settings": asdict(recipe.settings),
+        "settings": asdict(settings),
         "within": _selection_of(catalog, within),
     }
-    sprouter = Sprouter(index, recipe.settings, Steering(pinned=pinned, locked_in=seeds), recipe.soft, job)
-    subject = sprouter.subject(seed)
-    try:
-        grown = [(subject, sprouter.best(subject))]
-    except NoThemeError as failure:
-        reason = (
-            str(failure) if len(seed.terms) else "No theme forms: the seed shares no term with the records."
-        )
-        return Growth(False, f"{reason} {remark}".strip(), [_neighbours(index, subject, seeds, stored)])
-    if not recipe.terms:
-        grown += sprouter.alternatives(seed, grown[0][1])
-    namer, themes = _namer(catalog), []
-    for pair in grown:
-        theme = present_sprout(index, *pair, seeds, stored)
-        sprouter.report()
-        themes.append(named(index, theme, namer))
-        sprouter.report()
-    return Growth(True, remark, themes)
+    sprouter = Sprouter(
+        index, settings, Steering(pinned, locked_in=index.positions(numbers)), recipe.soft, job
+    )
+    growth = (_as_in_paper if index.is_paper else _on_subject)(catalog, sprouter, pins, stored)
+    missing = ", ".join(f"'{term}'" for term, found in concepts.items() if not len(found))
+    reason = f"{growth.reason} Fewer than two records have {missing}.".strip() if missing else growth.reason
+    themes = [_named_apart(catalog, theme) for theme in growth.themes] if growth.formed else growth.themes
+    return Growth(growth.formed, reason, themes, tuple(seeds.notes(index, [recipe.text, *recipe.terms])))
 
 
 def steer(
@@ -98,7 +87,7 @@ def steer(
 ) -> Growth:
     """Grow the theme again, with these changes added to its earlier ones. A negative `widen` narrows it.
 
-    Terms are as typed or in the paper's notation, and records are ids. `release` frees either.
+    Terms are as typed or as stored, and records are ids. `release` frees either.
     """
     job = job or Job()
     if theme.cutoff is None:
@@ -106,7 +95,8 @@ def steer(
             f"{theme.id or theme.name} is not a theme, so it cannot be steered. Grow one from it."
         )
     recipe = theme.recipe or _recipe_of_built(catalog, theme)
-    index = _background(catalog, _records_of(catalog, recipe["within"]), theme.members[: theme.core], job)
+    is_paper = not stored_settings(recipe["settings"]).subject_terms
+    index = _background(catalog, is_paper, _records_of(catalog, recipe["within"]), theme.members, job)
     steerer = Steerer(catalog.corpus, index, theme, recipe)
     for typed in release:
         steerer.release(typed)
@@ -119,40 +109,85 @@ def steer(
         return Growth(False, str(failure), [])
 
 
-def ranking(corpus: Corpus, theme: Theme) -> tuple[Numbers, Array]:
-    """All records, best first, with their scores by equation 3.13.
+def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored: dict[str, Any]) -> Growth:
+    index, settings, docs = sprouter.index, sprouter.settings, sprouter.steering.locked_in
+    seed = seeds.subject(index, docs, stored["text"], pins, sprouter.steering.banned)
+    subject = subjects.with_context(index, seed, docs, settings.subject_terms, sprouter.steering.banned)
+    sprouter.report()
+    related = subjects.relatedness(index, subject, docs)
+    sprouter.report()
+    anchors, stored = Anchors(index, related, barred_terms(index, settings)), stored | subject.written(index)
+    themes, reason = list[Theme](), _TOO_FEW if len(seed.vector.terms) else _NO_TERM
+    for anchor in _distinct(islice(anchors.of_seed(seed, docs), _ANCHORS_TRIED)):
+        try:
+            sprout = sprouter.among(anchor.docs, anchor.terms)
+        except NoThemeError as failure:
+            if not themes:
+                reason = str(failure)
+                break
+            continue
+        named = {"name": name_of(index, anchor.terms, sprout), "subject": tuple(index.texts(anchor.terms))}
+        themes.append(replace(sprouter.theme(sprout, related, stored), **named))  # type: ignore[arg-type]
+    return (
+        Growth(True, "", themes)
+        if themes
+        else _no_theme(index, reason, anchors.neighbours(), related, stored)
+    )
 
-    A grown theme ranks by closeness to its subject, and any other by the score itself.
-    """
-    index, scores = current.index_of(corpus), current.scores(corpus, theme.terms)
-    if "subject" in theme.recipe:
-        order = Vector.read(index, theme.recipe["subject"]).closeness(index)
-        order[index.positions(theme.locked)] += LOCKED_FIRST
-    else:
-        order = scores[index.numbers]
-    others = index.numbers[best_first(order)]
-    numbers = np.append(theme.members, others[~np.isin(others, theme.members)])
-    return numbers, scores[numbers]
+
+def _as_in_paper(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored: dict[str, Any]) -> Growth:
+    index, docs = sprouter.index, sprouter.steering.locked_in
+    seed = paper.seed_of(index, docs, stored["text"], pins)
+    related, stored = paper.closeness(index, seed), stored | {"subject": seed.written(index)}
+    try:
+        theme = sprouter.theme(paper.grown(sprouter, related), related, stored)
+    except NoThemeError as failure:
+        related[docs] = 0
+        neighbours = subjects.nearest(related, sprouter.settings.neighbours // 2)
+        return _no_theme(index, str(failure) if len(seed.terms) else _NO_TERM, neighbours, related, stored)
+    name = describe(index, theme.members[:_NAMED_FROM], catalog.corpus.batches).name
+    return Growth(True, "", [replace(theme, name=name)])
 
 
-def _neighbours(index: Index, subject: Subject, seeds: Array, stored: dict[str, Any]) -> Theme:
-    closest = nearest(subject.closeness, _NEIGHBOURS_LISTED + len(seeds))
-    docs = closest[~np.isin(closest, seeds)]
-    recipe = stored | {"subject": subject.vector.written(index)}
-    members, scores = index.numbers[docs], subject.closeness[docs]
-    return Theme("", "selection", "Nearest neighbours", (), members, scores, len(docs), recipe=recipe)
+def _distinct(anchors: Iterable[Anchor]) -> Iterator[Anchor]:
+    taken: list[Array] = []
+    for anchor in anchors:
+        shares = (np.isin(anchor.docs, docs).sum() / min(len(docs), len(anchor.docs)) for docs in taken)
+        if all(share < _SAME_THEME for share in shares):
+            yield anchor
+            taken.append(anchor.docs)
+            if len(taken) == _MOST_THEMES:
+                return
+
+
+def _no_theme(index: Index, reason: str, docs: Array, related: Array, recipe: dict[str, Any]) -> Growth:
+    members = index.numbers[docs]
+    listed = Theme(
+        "", "selection", "Nearest neighbours", (), members, related[docs], len(docs), recipe=recipe
+    )
+    return Growth(False, reason, [listed])
+
+
+def _named_apart(catalog: Catalog, theme: Theme) -> Theme:
+    taken = {entry.event.theme["name"].casefold() for entry in catalog.edits.mine.values()}
+    names = (f"{theme.name} ({number})" if number > 1 else theme.name for number in count(1))
+    return replace(theme, name=next(name for name in names if name.casefold() not in taken))
 
 
 def _recipe_of_built(catalog: Catalog, theme: Theme) -> dict[str, Any]:
-    catalog = catalog.owner(theme.id)
+    owner = catalog.owner(theme.id)
     stringency = round((theme.cutoff or 0) / np.mean([term.weight for term in theme.terms]))
-    seeds = {"documents": [], "text": "", "terms": [], "soft": False}
-    return seeds | {"settings": catalog.settings, "within": catalog.id, "stringency": stringency}
+    seedless = {"documents": [], "text": "", "terms": [], "soft": False}
+    return seedless | {"settings": owner.settings, "within": owner.id, "stringency": stringency}
 
 
-def _background(catalog: Catalog, within: Numbers | None, needed: Numbers, job: Job) -> Index:
-    index = current.index_of(catalog.corpus, job)
-    return index if within is None else _subset(index, np.union1d(within, needed).astype(np.int32).tobytes())
+def _background(catalog: Catalog, is_paper: bool, within: Numbers | None, needed: Numbers, job: Job) -> Index:
+    index = index_of(catalog.corpus, job, is_paper)
+    if within is None:
+        return index
+    numbers = np.union1d(within, needed)
+    key = index, numbers.tobytes()
+    return catalog.corpus.cache.value("background", key, lambda: index.subset(index.positions(numbers)))
 
 
 def _selection_of(catalog: Catalog, within: Numbers | None) -> str:
@@ -163,13 +198,3 @@ def _selection_of(catalog: Catalog, within: Numbers | None) -> str:
 def _records_of(catalog: Catalog, selection_id: str) -> Numbers | None:
     stored = catalog.selections() if selection_id else ()
     return next((each.records for each in stored if each.id == selection_id), None)
-
-
-def _namer(catalog: Catalog) -> Namer:
-    mine = catalog.edits.mine.values()
-    return Namer(catalog.corpus.batches, (event.event.theme["name"] for event in mine))
-
-
-@lru_cache(maxsize=1)
-def _subset(index: Index, numbers: bytes) -> Index:
-    return index.subset(index.positions(np.frombuffer(numbers, np.int32)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -71,7 +72,10 @@ def first_theme(catalog: Catalog, number: int) -> Theme:
 
 def _present(catalog: Catalog, number: int, theme: Theme) -> set[str]:
     """Those of a theme's terms that a record has."""
-    return set(current.terms_of(catalog.corpus, number))
+    texts = [term.term for term in theme.terms]
+    index = current.index_for(catalog.corpus, texts)
+    held = [index.terms_of(position) for position in index.positions(np.array([number]))]
+    return set(compress(texts, np.isin(index.find_all(texts), held)))
 
 
 def _rows(catalog: Catalog, level: str | None, hidden: bool) -> list[Summary]:

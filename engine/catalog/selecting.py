@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Array, Numbers
 from engine.catalog.catalog import Catalog
 from engine.corpus.corpus import Corpus
-from engine.corpus.query.filters import FIRST_YEAR, LAST_YEAR, having, year_range
+from engine.corpus.query.filters import FIRST_YEAR, LAST_YEAR, Judged, having, year_range
 from engine.errors import ThematicError
 
 
@@ -32,18 +32,17 @@ class Ranked(NamedTuple):
     notes: tuple[str, ...] = ()  # sentences on how the query was read
 
 
-def select(catalog: Catalog, **selection: Unpack[Selection]) -> Numbers:
-    return ranked(catalog, **selection).numbers
+def ranked(catalog: Catalog, judged: Judged = dict, /, **selection: Unpack[Selection]) -> Ranked:
+    """The chosen records: in their theme's order, else the query's, else as they were imported.
 
-
-def ranked(catalog: Catalog, **selection: Unpack[Selection]) -> Ranked:
-    """The chosen records: in their theme's order, else the query's, else as they were imported."""
+    `judged` gives the columns that a review adds, such as its decisions.
+    """
     if unknown := selection.keys() - Selection.__annotations__.keys():
         raise TypeError(f"Records cannot be chosen by {', '.join(sorted(unknown))}.")
     if (selection.get("top") or 0) < 0:
         raise ThematicError("The number of records to keep cannot be negative.")
     corpus, members, query = catalog.corpus, _members(catalog, selection), selection.get("match")
-    hits = None if query is None else _hits(catalog, query, in_order=members is None)
+    hits = None if query is None else _hits(catalog, judged, query, in_order=members is None)
     numbers, scores, _ = members or hits or Ranked(corpus.numbers, np.zeros(len(corpus)))
     kept = np.isin(numbers, hits.numbers) if members and hits else np.ones(len(numbers), bool)
     if span := _span(selection):
@@ -85,12 +84,12 @@ def name_of(catalog: Catalog, **selection: Unpack[Selection]) -> str:
     return ", ".join(str(part) for part in parts if part) or "All records"
 
 
-def _hits(catalog: Catalog, query: str, *, in_order: bool) -> Ranked:
+def _hits(catalog: Catalog, judged: Judged, query: str, *, in_order: bool) -> Ranked:
     from engine.catalog.thesaurus import MESH
     from engine.corpus.query.finding import find
     from engine.corpus.query.parsing import parse
 
-    return Ranked(*find(catalog.corpus, parse(query, MESH), ranked=in_order))
+    return Ranked(*find(catalog.corpus, parse(query, MESH), judged, ranked=in_order))
 
 
 def _members(catalog: Catalog, selection: Selection) -> Ranked | None:
@@ -98,7 +97,7 @@ def _members(catalog: Catalog, selection: Selection) -> Ranked | None:
     if selection.get("past_cutoff"):
         if len(themes) != 1 or selection.get("core"):
             raise ThematicError("Going past the cutoff takes exactly one theme, and not just its core.")
-        from engine.catalog.growing import ranking
+        from engine.catalog.ranking import ranking
 
         return Ranked(*ranking(catalog.corpus, themes[0]))
     if not themes:

@@ -6,93 +6,168 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, best_first
+from engine.catalog import seeds
 from engine.corpus.corpus import Corpus
 from engine.errors import NotFoundError
 from engine.index.index import Index
-from engine.index.terms import forms_of
-from engine.index.vectors import Vector
 from engine.jobs import Job
 from engine.settings import stored_settings
 from engine.themes.grower import Steering
-from engine.themes.growing.sprouting import SEED_TERMS, NoThemeError, Sprouter, Subject
+from engine.themes.growing import paper, subjects
+from engine.themes.growing.anchors import FEWEST, Anchor, Anchors
+from engine.themes.growing.concepts import covered_by, found_in, holders
+from engine.themes.growing.naming import name_of
+from engine.themes.growing.sprouting import NoThemeError, Sprouter
+from engine.themes.growing.vectors import Vector
+from engine.themes.lexicon import barred_terms
 from engine.themes.model import Theme
-from engine.themes.presenting import present_sprout
 
 _OPPOSITES = {"pin": "ban", "ban": "pin", "lock_in": "lock_out", "lock_out": "lock_in"}
-_LISTS = (*_OPPOSITES, "documents")
-_EXEMPLARS = 500
+_TERM_LISTS, _RECORD_LISTS = ("pin", "ban"), ("documents", "lock_in", "lock_out")
+_EXEMPLARS = 200  # of a built theme's members, that stand for its seed
+_STEP = 1.5  # how many times as many records a wider theme has
+_LEADING_TERMS = 2  # they stand for the subject of a theme that was stored without one
+_ALL_MEMBERS = 0.9  # a pin on a term that so many of the members have moves nothing
 
 
 class Steerer:
-    def __init__(self, records: Corpus, index: Index, theme: Theme, recipe: Mapping[str, Any]) -> None:
-        self._records, self._index, self._theme = records, index, theme
-        self._recipe: dict[str, Any] = {name: [] for name in _LISTS} | dict(recipe)
-        self._newly_pinned: list[str] = []
-        self._is_redirected = "subject" not in recipe
+    def __init__(self, corpus: Corpus, index: Index, theme: Theme, recipe: Mapping[str, Any]) -> None:
+        self._corpus, self._index, self._theme = corpus, index, theme
+        self._recipe: dict[str, Any] = {name: [] for name in (*_TERM_LISTS, *_RECORD_LISTS)} | dict(recipe)
+        self._new_pins: list[Array] = []
+        self._released_terms, self._has_new_ban = False, False
+        self._released_docs = np.zeros(0, np.int64)
 
     def release(self, typed: str) -> None:
-        number = self._records.numbers_of([typed])
-        freed = {typed, *self._forms(typed), *self._records.keys(number[number >= 0])}
-        if not any(freed.intersection(self._recipe[name]) for name in _LISTS):
+        number = int(self._corpus.numbers_of([typed])[0])
+        dropped = sum(self._drop_record(name, number) for name in _RECORD_LISTS) if number >= 0 else 0
+        if dropped:
+            self._released_docs = np.append(self._released_docs, self._index.positions(np.array([number])))
+        elif sum(self._drop_terms(name, seeds.concept(self._index, typed)) for name in _TERM_LISTS):
+            self._released_terms = True
+        else:
             raise NotFoundError(f"'{typed}' is not pinned, banned or locked in this theme.")
-        for name in _LISTS:
-            self._recipe[name] = [each for each in self._recipe[name] if each not in freed]
 
     def add(self, step: str, typed: str) -> None:
-        """Pin or ban a term, or lock a record in or out. It replaces the opposite step."""
-        if step in ("lock_in", "lock_out"):
-            added = self._records.keys([self._records.number_of(typed)])
-        elif not (added := self._forms(typed)[: 1 if step == "pin" else None]):
+        """Pin or ban a concept, or lock a record in or out. It replaces the opposite step."""
+        if step in _RECORD_LISTS:
+            number = self._corpus.number_of(typed)
+            self._drop_record(_OPPOSITES[step], number)
+            added = self._corpus.keys([number])
+        elif len(concept := seeds.concept(self._index, typed)):
+            self._drop_terms(_OPPOSITES[step], concept)
+            added = self._index.texts(concept[:1] if step == "pin" else concept)
+            self._new_pins += [concept] if step == "pin" else []
+            self._has_new_ban |= step == "ban"
+        else:
             raise NotFoundError(f"Fewer than two records have '{typed}', so no theme can use it.")
         self._recipe[step] = list(dict.fromkeys([*self._recipe[step], *added]))
-        self._recipe[_OPPOSITES[step]] = [
-            each for each in self._recipe[_OPPOSITES[step]] if each not in added
-        ]
-        self._newly_pinned += added * (step == "pin")
-        self._is_redirected |= step != "ban"
 
     def regrown(self, widen: int, job: Job) -> Theme:
         """Raises `NoThemeError` if no theme forms, or if it cannot take what was just pinned."""
         index, theme, recipe = self._index, self._theme, self._recipe
         locked_out = self._positions(recipe["lock_out"])
         locked_in = np.setdiff1d(self._positions([*recipe["documents"], *recipe["lock_in"]]), locked_out)
-        steering = Steering(self._terms(recipe["pin"]), self._terms(recipe["ban"]), locked_in, locked_out)
-        start = np.setdiff1d(np.append(index.positions(theme.members[: theme.core]), locked_in), locked_out)
-
+        pinned = found_in(index, recipe["pin"])
+        banned = np.setdiff1d(covered_by(index, found_in(index, recipe["ban"])), pinned)
         settings = stored_settings(recipe["settings"])
-        settings = replace(
-            settings, terms=max(settings.terms, len(theme.terms), len(steering.pinned)), focus_step=0
+        settings = replace(settings, terms=max(settings.terms, len(theme.terms), len(pinned)), focus_step=0)
+        sprouter = Sprouter(
+            index, settings, Steering(pinned, banned, locked_in, locked_out), recipe["soft"], job
         )
-        subject = self._subject(start, steering, settings.subject_terms)
-        sprouter = Sprouter(index, settings, steering, recipe["soft"], job)
-        sprout = sprouter.regrown(subject, start, recipe["stringency"], widen)
-        if self._newly_pinned and set(self._newly_pinned).isdisjoint(index.texts(sprout.terms)):
-            raise NoThemeError(
-                f"{self._newly_pinned[0]} is no commoner in the theme than outside it, so it has no weight. "
-                "Lock in some records that have it first."
-            )
-        steered = present_sprout(index, subject, sprout, locked_in, recipe)
-        return replace(steered, id=theme.id if theme.kind == "grown" else "", name=theme.name)
+        members = index.positions(theme.members)
+        steered = (self._as_in_paper if index.is_paper else self._on_subject)(sprouter, members, widen)
+        for concept in self._new_pins:
+            if not np.isin(concept, found_in(index, (term.term for term in steered.terms))).any():
+                raise NoThemeError(
+                    f"{index.written(concept[:1])[0]} is no commoner in the theme than outside it, "
+                    "so it has no weight. Lock in some records that have it first."
+                )
+        return replace(steered, id=theme.id if theme.kind == "grown" else "")
 
-    def _subject(self, members: Array, steering: Steering, count: int) -> Subject:
-        index, own_terms = self._index, dict.fromkeys((term.term for term in self._theme.terms), 1e-3)
-        vector = Vector.read(index, self._recipe.get("subject", own_terms))
-        if self._is_redirected:
-            # The members that have a pinned term show which way the person is steering.
-            having = members[index.sums_over(steering.pinned, np.ones(len(steering.pinned)), members) > 0]
-            exemplars = np.union1d((having if len(having) > 2 else members)[:_EXEMPLARS], steering.locked_in)
-            leaning = Vector.of_documents(index, exemplars).top(count or SEED_TERMS)
-            vector = vector.plus(leaning).top(2 * (SEED_TERMS + count))
-        vector = vector.without(set(steering.banned.tolist()))
-        return Subject(vector, vector.closeness(index))
+    def _on_subject(self, sprouter: Sprouter, members: Array, widen: int) -> Theme:
+        """A theme moves if it loses its subject, or is pinned to another. Other steps keep it in place."""
+        index, theme, steering = self._index, self._theme, sprouter.steering
+        placed = np.union1d(steering.locked_in, steering.locked_out)
+        exemplars = self._exemplars(members, steering)
+        pins = [seeds.concept(index, text) for text in self._recipe["pin"]]
+        seed = seeds.subject(index, exemplars, self._recipe["text"], list(filter(len, pins)), steering.banned)
+        subject = subjects.with_context(index, seed, placed, sprouter.settings.subject_terms, steering.banned)
+        related = subjects.relatedness(index, subject, placed)
 
-    def _forms(self, typed: str) -> list[str]:
-        return self._index.texts(forms_of(self._index, typed))
+        named = found_in(index, theme.subject or [term.term for term in theme.terms[:_LEADING_TERMS]])
+        anchor = Anchor(np.setdiff1d(named if theme.subject else named[:0], steering.banned), members)
+        has_moved = self._released_terms or (self._has_new_ban and np.isin(named, steering.banned).any())
+        has_moved |= any(holders(index, concept)[members].mean() < _ALL_MEMBERS for concept in self._new_pins)
+        if has_moved:
+            anchor = self._moved(sprouter, seed, exemplars, related, members)
+        docs = self._resized(np.setdiff1d(anchor.docs, placed), related, widen)
+        # At the stringency that it had, a theme loses the records that only a banned concept held.
+        stays = self._has_new_ban and not (has_moved or widen)
+        sprout = sprouter.among(docs, anchor.terms, [max(self._recipe["stringency"], 1)] if stays else ())
+        if widen and not has_moved and (len(sprout.members) - len(members)) * widen <= 0:
+            raise NoThemeError(f"No {'wider' if widen > 0 else 'narrower'} theme forms on this subject.")
+        steered = sprouter.theme(sprout, related, self._recipe | subject.written(index))
+        name = name_of(index, anchor.terms, sprout) if has_moved else theme.name
+        return replace(steered, name=name, subject=tuple(index.texts(anchor.terms)))
 
-    def _terms(self, texts: Sequence[str]) -> Array:
-        found = self._index.find_all(texts)
-        return found[found >= 0]
+    def _exemplars(self, members: Array, steering: Steering) -> Array:
+        """The seed records. A built theme has none, so its best members at the first step stand for them."""
+        recipe = self._recipe
+        if not (recipe["documents"] or recipe["text"] or recipe["terms"] or "exemplars" in recipe):
+            recipe["exemplars"] = self._corpus.keys(self._index.numbers[members[:_EXEMPLARS]])
+        stand_ins = np.setdiff1d(self._positions(recipe.get("exemplars", [])), steering.locked_out)
+        return np.union1d(stand_ins, steering.locked_in)
 
-    def _positions(self, ids: Sequence[str]) -> Array:
-        return self._index.positions(self._records.resolve(ids))
+    def _moved(
+        self, sprouter: Sprouter, seed: subjects.Subject, exemplars: Array, related: Array, members: Array
+    ) -> Anchor:
+        barred = barred_terms(self._index, sprouter.settings)
+        barred[sprouter.steering.banned] = True
+        anchors = Anchors(self._index, related, barred)
+        if anchor := next(anchors.of_seed(seed, exemplars), None):
+            return anchor
+        if seed.pinned:
+            raise NoThemeError("No theme forms: too few other records have what is pinned.")
+        return Anchor(members[:0], anchors.neighbours())
+
+    def _resized(self, docs: Array, related: Array, widen: int) -> Array:
+        """A record that is released is a member again only if it is as closely related as one that is."""
+        released, docs = self._released_docs, np.setdiff1d(docs, self._released_docs)
+        docs = np.append(docs, released[related[released] >= related[docs].min(initial=np.inf)])
+        size = max(round(len(docs) * _STEP**widen), FEWEST) if widen else len(docs)
+        if size <= len(docs):
+            return docs[best_first(related[docs], size)]
+        outside = related.copy()
+        outside[docs] = 0
+        return np.append(docs, subjects.nearest(outside, min(size - len(docs), len(related))))
+
+    def _as_in_paper(self, sprouter: Sprouter, members: Array, widen: int) -> Theme:
+        index, steering, recipe = self._index, sprouter.steering, self._recipe
+        if widen and recipe["soft"]:
+            raise NoThemeError("The soft EM has no stringency, so its themes cannot be widened or narrowed.")
+        start = np.setdiff1d(np.append(members[: self._theme.core], steering.locked_in), steering.locked_out)
+        seed = Vector.read(index, recipe["subject"]) if "subject" in recipe else paper.seed_of(index, start)
+        seed = seed.without(steering.banned)
+        sprout = paper.regrown(sprouter, start, recipe["stringency"], widen)
+        steered = sprouter.theme(
+            sprout, paper.closeness(index, seed), recipe | {"subject": seed.written(index)}
+        )
+        return replace(steered, name=self._theme.name)
+
+    def _drop_record(self, name: str, number: int) -> int:
+        return self._drop(name, self._corpus.resolve(self._recipe[name]) == number)
+
+    def _drop_terms(self, name: str, concept: Array) -> int:
+        return self._drop(name, np.isin(self._index.find_all(self._recipe[name]), concept))
+
+    def _drop(self, name: str, dropped: Array) -> int:
+        """Returns how many went."""
+        self._recipe[name] = [
+            each for each, goes in zip(self._recipe[name], dropped, strict=True) if not goes
+        ]
+        return int(dropped.sum())
+
+    def _positions(self, keys: Sequence[str]) -> Array:
+        return self._index.positions(self._corpus.resolve(keys))

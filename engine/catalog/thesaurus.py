@@ -2,10 +2,10 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from engine.labels import shipped, synonyms
-from engine.labels.forms import is_abbreviation, plural, singular, uninverted
+from engine.labels.forms import is_abbreviation, plural, singular
 from engine.labels.mesh import read_table
 
 _LONGEST_NAME = 6  # words
@@ -23,11 +23,11 @@ class Mesh:
 
     def names(self, text: str) -> list[str]:
         """What running text calls the concept that this whole text names."""
-        meaning = _meaning(text)
+        meaning = synonyms.meaning(text)
         return meaning.terms if meaning else []
 
     def heading(self, text: str) -> str | None:
-        meaning = _meaning(text) or _meaning(uninverted(text))
+        meaning = synonyms.meaning(text)
         return meaning.name if meaning else None
 
     def narrower(self, heading: str) -> Sequence[str]:
@@ -38,11 +38,6 @@ class Mesh:
 
 
 MESH = Mesh()
-
-
-@lru_cache(maxsize=1 << 14)
-def _meaning(text: str) -> synonyms.Meaning | None:
-    return synonyms.meaning(text)
 
 
 @cache

@@ -25,11 +25,13 @@ class Explanation(NamedTuple):
             return f"{place}. Its terms score {self.score:.1f}; this set is not chosen by a cutoff."
         side = "above" if self.score > self.cutoff else "short of"
         sums = f"its terms add up to {self.score:.1f}, {side} the cutoff of {self.cutoff:.1f}"
+        if self.status == "outside" and self.score > self.cutoff:
+            return f"Not a member: {sums}, but it is too far from the theme's subject or its seed."
         return {
             "locked": f"Locked in, whatever it scores: {sums}.",
             "locked out": f"Locked out, whatever it scores: {sums}.",
             "core": f"A core member: {sums}.",
-            "near": f"A near member: {sums}, and no theme explains it much better.",
+            "near": f"A near member: {sums}, but it dwells on the theme's subject.",
             "outside": f"Not a member: {sums}.",
         }[self.status]
 

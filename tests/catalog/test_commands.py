@@ -119,7 +119,7 @@ def test_why_senses_and_query(made, run):
         ("T3", False),
     ]
     query = run("query", "T2")
-    assert query.out == '"eye"[tiab]\n' and "precision 1.00, recall 1.00" in query.err
+    assert "[mh]" in query.out and "precision 1.00, recall 1.00" in query.err
 
 
 def test_browsing_imports_nothing_heavy(made):

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.catalog import searching
+from engine.catalog.selecting import name_of
+from engine.corpus.query.filters import year_range
 from engine.errors import ThematicError
-from engine.records import Record
-from engine.services.searching import year_range
-from engine.themes.pubmed import best_clauses, field, written
-from tests.catalog.made import BLOOD, EYE, LUNG, SKIN, analysis, theme
+from tests.catalog.made import BLOOD, EYE, LUNG, SKIN, analysis, publish, theme
 
 
 def found(project, query, *level):
-    return [row.id for row, _ in project.searching.themes(query, *level)]
+    return [row.id for row, _ in searching.themes(project.snapshot.catalog, query, *level)]
 
 
 @pytest.mark.parametrize(
@@ -33,59 +33,76 @@ def found(project, query, *level):
         ('"lung pneumonia"', ""),
         ("IL-2", "T3"),
         ("the eye and retina", "T2"),
-        ("[/b] OR x.* OR \\d", ""),
+        ("x.* OR \\d", ""),
+        ("ret?na OR bl#od", "T2 T3"),
+        ("lung NEAR/3 drug", "T1"),
+        ("pulmonary inflammation", "T1"),
+        ('"pulmonary inflammation"', ""),
     ],
 )
 def test_themes_match_as_documents(made, query, ids):
     assert found(made, query) == ids.split()
 
 
+def test_a_search_of_themes_says_what_it_added_and_what_it_cannot_do(made):
+    [note] = searching.notes(made.snapshot.catalog, "pulmonary inflammation")
+    assert "pneumonia" in note
+    for query in "title:lung", "lung[mh]", "country:Japan":
+        with pytest.raises(ThematicError, match="records have and themes do not"):
+            found(made, query)
+
+
 def test_themes_rank_by_the_p_norm_of_their_alphas(made):
     cell, drug = {"T1": 70 / 90, "T2": 0, "T3": 1}, {"T1": 1, "T2": 1, "T3": 0}
-    either = {row.id: score for row, score in made.searching.themes("cell OR drug")}
+    either = {row.id: score for row, score in searching.themes(made.snapshot.catalog, "cell OR drug")}
     assert either == pytest.approx({t: ((cell[t] ** 2 + drug[t] ** 2) / 2) ** 0.5 for t in cell})
     assert next(iter(either)) == "T1"
-    [(_, both)] = made.searching.themes("cell drug")
+    [(_, both)] = searching.themes(made.snapshot.catalog, "cell drug")
     assert both == pytest.approx(1 - ((1 - cell["T1"]) ** 2 / 2) ** 0.5)
 
 
 def test_a_long_phrase_is_held_by_its_pairs(unbuilt):
     whole = theme("a", "pneumocystis carinii!!p,carinii pneumonia!!P,kaposi sarcoma!!p", range(5))
-    unbuilt.catalog.publish(analysis([whole, theme("b", "carinii pneumonia!!p", range(5, 9))]))
+    publish(unbuilt, analysis([whole, theme("b", "carinii pneumonia!!p", range(5, 9))]))
     assert found(unbuilt, '"Pneumocystis carinii pneumonia"') == ["T1"]
     assert found(unbuilt, '"Kaposi’s sarcoma"') == ["T1"]
 
 
 def test_names_notes_and_my_themes_are_searched_and_hidden_ones_are_not(made):
-    made.curating.edit("T3", name="Transfusion", note="For chapter two")
-    made.curating.save(replace(SKIN, id="", kind="grown"))
-    made.curating.hide("T2")
+    made.edit("T3", name="Transfusion", note="For chapter two")
+    made.save(replace(SKIN, id="", kind="grown"))
+    made.edit("T2", hidden=True)
     assert found(made, "transfusion chapter") == ["T3"]
     assert found(made, "rash OR retina") == ["M1"]
     assert found(made, "eye", "overview") == ["G1"]
 
 
 def test_a_record_picks_the_sense_of_a_term(made):
-    assert [each.theme.id for each in made.searching.senses("cell")] == ["T3", "T1"]
-    best, other = made.searching.senses("cell", 3)
+    assert [each.theme.id for each in searching.senses(made.snapshot.catalog, "cell")] == ["T3", "T1"]
+    best, other = searching.senses(made.snapshot.catalog, "cell", 3)
     assert (best.theme.id, best.fit, other.fit) == ("T1", 12 / 4, 0)
     assert "cell!!t" not in [term.term for term in best.context]
 
 
 def test_why_adds_the_matching_weights(made):
-    why = made.searching.why(19, "T1")
+    why = searching.why(made.snapshot.catalog, 19, "T1")
     assert (why.status, why.score, why.cutoff, why.missing) == ("near", 15, 4, ())
     assert [(row.id, core) for row, core in why.others] == [("T2", True)]
-    outside = made.searching.why(45, "T1")
+    outside = searching.why(made.snapshot.catalog, 45, "T1")
     assert (outside.status, [term.term for term in outside.matching]) == ("outside", ["cell!!t"])
     assert "3.0, short of the cutoff of 4.0" in outside.verdict
-    assert made.searching.why(3, replace(LUNG, locked=np.array([3]))).status == "locked"
-    assert made.searching.why(3, replace(EYE, recipe={"lock_out": ["r3"]})).status == "locked out"
+    assert searching.why(made.snapshot.catalog, 3, replace(LUNG, locked=np.array([3]))).status == "locked"
+    assert (
+        searching.why(
+            made.snapshot.catalog, 3, replace(EYE, recipe={"lock_out": made.snapshot.corpus.keys([3])})
+        ).status
+        == "locked out"
+    )
 
 
 def test_a_record_in_no_theme_is_explained_by_the_nearest(unbuilt):
-    unbuilt.catalog.publish(analysis([BLOOD, replace(EYE, members=EYE.members + 30)]))
-    assert unbuilt.searching.first_theme(25).name == "Eye"
+    publish(unbuilt, analysis([BLOOD, replace(EYE, members=EYE.members + 30)]))
+    assert searching.first_theme(unbuilt.snapshot.catalog, 25).name == "Eye"
 
 
 @pytest.mark.parametrize(
@@ -106,13 +123,18 @@ def test_a_record_in_no_theme_is_explained_by_the_nearest(unbuilt):
     ],
 )
 def test_records_are_chosen_by_all_that_is_given(made, selection, numbers):
-    assert made.searching.select(**selection).tolist() == list(numbers)
+    assert made.snapshot.select(**selection).tolist() == list(numbers)
 
 
 def test_a_selection_has_a_name(made):
-    assert made.searching.name_of() == "All records"
-    assert made.searching.name_of(theme="T2", match="drug", years=(1990, 9999)) == "Eye, drug, 1990–"
-    assert made.searching.name_of(years=(1990, 1990)) == "1990"
+    assert (
+        name_of(
+            made.snapshot.catalog,
+        )
+        == "All records"
+    )
+    assert name_of(made.snapshot.catalog, theme="T2", match="drug", years=(1990, 9999)) == "Eye, drug, 1990–"
+    assert name_of(made.snapshot.catalog, years=(1990, 1990)) == "1990"
 
 
 def test_years_are_read_as_people_write_them():
@@ -121,27 +143,3 @@ def test_years_are_read_as_people_write_them():
     for wrong in ("", "-", "91", "19901995", "last year"):
         with pytest.raises(ThematicError, match="range of years"):
             year_range(wrong)
-
-
-def test_clauses_are_chosen_for_precision_and_recall():
-    postings = [np.arange(0, 10), np.arange(10, 100), np.r_[10:20, 100:200], np.r_[20:30, 200:300]]
-    clauses, hits = best_clauses(postings, np.arange(30))
-    assert hits.tolist() == list(range(30))
-    assert written(clauses, dict(enumerate("abcd"))) == "a OR (b AND (c OR d))"
-
-
-def test_terms_are_written_as_pubmed_spells_them():
-    holders = [Record(title="Kaposi's sarcoma", mesh=("*Skin/pathology",), keywords=('"Odd*" one',))]
-    assert field("kaposi sarcoma!!P", holders) == """("kaposi sarcoma"[ti] OR "kaposi's sarcoma"[ti])"""
-    assert field("sarcoma!!t", holders) == '"sarcoma"[tiab]'
-    assert field("skin!pathology", holders) == '"skin/pathology"[mh:noexp]'
-    assert field('"odd*" one!', holders) == '"odd one"[ot]'
-
-
-def test_a_pubmed_query_is_measured_on_the_collection(made):
-    assert made.searching.pubmed_query("T2") == ('"eye"[tiab]', 15, 15, 15)
-    assert sorted(made.searching.select(match=made.searching.pubmed_query("C1").query)) == [*range(30)]
-    some = made.searching.pubmed_query(replace(EYE, members=np.arange(20, 32)))
-    assert (some.precision, some.recall) == (10 / 15, 10 / 12)
-    with pytest.raises(ThematicError, match="no terms"):
-        made.searching.pubmed_query("all")

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from engine.catalog.selecting import Selection, name_of, select
 
 from engine.catalog import history
+from engine.catalog.selecting import Selection, name_of
 from engine.corpus.importing import status
 from engine.errors import CancelledError, ThematicError
 from engine.project import Project
@@ -89,7 +89,7 @@ def analyse(
     if not selection:
         raise ThematicError("Choose the records to analyse, with --theme, --match, --years or the like.")
     whole = opened.snapshot.catalog
-    ids, name = whole.corpus.ids(select(whole, **selection)), name_of(whole, **selection)
+    ids, name = whole.corpus.ids(opened.snapshot.select(**selection)), name_of(whole, **selection)
     with progress_job() as job:
         catalog = whole.selection(opened.analyse(ids, name, settings, job))
     _conclude({"id": catalog.id, "name": catalog.name} | catalog.report, themes, as_json)

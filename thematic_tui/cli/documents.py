@@ -2,7 +2,7 @@
 
 import typer
 
-from engine.catalog.selecting import Selection, ranked
+from engine.catalog.selecting import Selection
 from engine.errors import NoRecordsError
 from thematic_tui.cli import printing
 from thematic_tui.cli.common import open_project, print_json, say
@@ -17,8 +17,9 @@ app = typer.Typer()
 @with_selection
 def documents(selection: Selection, path: ProjectOption = None, as_json: JsonOption = False) -> None:
     """List records, best first: a theme's, those that match a query, or all."""
-    catalog = open_project(path).snapshot.catalog
-    corpus, (numbers, scores, notes) = catalog.corpus, ranked(catalog, **selection)
+    snapshot = open_project(path).snapshot
+    catalog = snapshot.catalog
+    corpus, (numbers, scores, notes) = catalog.corpus, snapshot.ranked(**selection)
     chosen = selection.get("theme") or ()
     theme = catalog.theme(chosen[0]) if len(chosen) == 1 else None
     if as_json:

@@ -1,4 +1,4 @@
-"""`why`, `senses` and `query` explain themes."""
+"""`why` and `senses` explain a record or a term by the themes."""
 
 from itertools import accumulate
 from typing import Annotated, Any
@@ -87,23 +87,6 @@ def senses(
         say(f"Best fit: {best.theme.id} {best.theme.name}")
     elif doc is not None:
         say("None fits: the record has none of these themes' other terms.")
-
-
-@app.command()
-def query(
-    theme_id: Annotated[str, typer.Argument(metavar="ID", help="A theme or a cluster.")],
-    path: ProjectOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Write a theme as a PubMed query, with its precision and recall on this collection."""
-    made = open_project(path).searching.pubmed_query(theme_id)
-    if as_json:
-        return print_json({**made._asdict(), "precision": made.precision, "recall": made.recall})
-    print(one_line(made.query))
-    say(
-        f"Here it finds {made.found:,} records, with {made.right:,} of the theme's {made.members:,}: "
-        f"precision {made.precision:.2f}, recall {made.recall:.2f}. All of PubMed will be less precise."
-    )
 
 
 def _print_themes(rows: list[Summary], contexts: list[str] | None = None, **figures: Any) -> None:

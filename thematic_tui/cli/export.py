@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from engine.catalog.selecting import Selection, name_of, select
+from engine.catalog.selecting import Selection, name_of
 from engine.errors import ThematicError
 from engine.export.files import new_file
 from engine.export.formats import FORMATS, format_for, write
@@ -70,7 +70,7 @@ def export(
     if selection or decision or tag:
         uncut = selection.copy()
         top = uncut.pop("top", None)
-        numbers = select(now.catalog, **uncut)
+        numbers = now.select(**uncut)
         request.numbers = request.seen.having(numbers, decision or (), stage, tag)[:top]
         named = [name_of(now.catalog, **selection)] if selection else []
         request.name = ", ".join([*named, *(decision or ()), *([f"#{tag}"] if tag else ())])

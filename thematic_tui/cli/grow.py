@@ -8,7 +8,7 @@ import typer
 
 from engine.arrays import Array, Numbers
 from engine.catalog import growing
-from engine.catalog.selecting import ranked
+from engine.catalog.ranking import ranking
 from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
 from engine.settings import MOST_SEEDS
@@ -59,7 +59,7 @@ def grow(
     opened, settings, ids = open_project(project), chosen_settings(preset, changes), list(documents or ())
     catalog = opened.snapshot.catalog
     if match is not None:
-        found, _, notes = ranked(catalog, match=match, top=MOST_SEEDS)
+        found, _, notes = opened.snapshot.ranked(match=match, top=MOST_SEEDS)
         for note in notes:
             say(note)
         if not len(found):
@@ -153,6 +153,6 @@ def steer(
 def _best(corpus: Corpus, theme: Theme, seeds: Numbers, count: int) -> tuple[Numbers, Array]:
     if not count:
         return np.zeros(0, np.int32), np.zeros(0)
-    numbers, scores = growing.ranking(corpus, theme)
+    numbers, scores = ranking(corpus, theme)
     kept = np.flatnonzero(~np.isin(numbers, seeds))[:count]
     return numbers[kept], scores[kept]

@@ -39,7 +39,7 @@ _OPTIONS = (
 def with_selection(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command these options in place of its parameter `selection`, which receives them as one.
 
-    It goes below `@app.command()`. Pass the value on as `select(catalog, **selection)`.
+    It goes below `@app.command()`. Pass the value on as `snapshot.select(**selection)`.
     """
 
     @wraps(command)

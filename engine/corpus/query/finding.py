@@ -1,8 +1,8 @@
 """The records that a query finds. Each distinct term is looked up once, however often it is repeated."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,14 +29,8 @@ from engine.jobs import Job
 
 # A synonym is mostly rarer than the typed word, which alone would rank its records first.
 _SYNONYM_WORTH = 0.6
+_FIELDS = ("title", "abstract", "keyword", "mesh", "author", "pmid", "doi")
 _FEW = 0.1  # of the collection. Only so few hits are worth listing to SQLite, so that it scores no others
-
-
-class Columns(Protocol):
-    def names(self) -> Sequence[str]: ...
-
-    def having(self, column: str, value: str) -> Numbers | None:
-        """The records with this value, or None if there is no such column."""
 
 
 class Found(NamedTuple):
@@ -48,7 +42,7 @@ class Found(NamedTuple):
 def find(
     corpus: Corpus,
     reading: Reading,
-    columns: Columns | None = None,
+    judged: filters.Judged = dict,
     *,
     ranked: bool = True,
     job: Job | None = None,
@@ -56,7 +50,7 @@ def find(
     """Best first. Ranking is most of the work when a query matches most records."""
 
     def search(index: FullText) -> Found:
-        finder = _Finder(corpus, index, columns)
+        finder = _Finder(corpus, index, judged)
         numbers = corpus.numbers[finder.holds(reading.query)]
         scores = finder.scores(reading.query, numbers) if ranked else np.zeros(len(numbers))
         order = best_first(scores)
@@ -76,8 +70,8 @@ def added_note(concept: Concept, is_used: Callable[[str], bool]) -> str:
 class _Finder:
     """Its masks run over the live records."""
 
-    def __init__(self, corpus: Corpus, index: FullText, columns: Columns | None) -> None:
-        self._corpus, self._index, self._columns = corpus, index, columns
+    def __init__(self, corpus: Corpus, index: FullText, judged: filters.Judged) -> None:
+        self._corpus, self._index, self._judged = corpus, index, judged
         self._texts = corpus.texts[corpus.numbers]
         self._width = int(corpus.texts.max(initial=0)) + 1
         self._expression: Callable[[Text | Proximity | Indexed], str] = cache(Expressions(index).of)
@@ -125,7 +119,7 @@ class _Finder:
         total = np.zeros(len(places))
         for part in dict.fromkeys(part for part, wanted in leaves(query) if wanted):
             if isinstance(part, Concept):
-                typed = sum(score(self._expression(Text(word))) for word in part.typed.split())
+                typed = np.sum([score(self._expression(Text(word))) for word in part.typed.split()], axis=0)
                 others = (_SYNONYM_WORTH * score(self._expression(Text(name))) for name in part.others)
                 total += np.max([typed, *others], axis=0)
             elif isinstance(part, Identifier):
@@ -141,19 +135,16 @@ class _Finder:
         )
 
     def _filter(self, wanted: Filter) -> Array:
-        corpus, columns = self._corpus, self._columns
-        if wanted.column in filters.COLUMNS:
-            return filters.having(corpus, corpus.numbers, wanted.column, wanted.value)
-        if columns and (numbers := columns.having(wanted.column, wanted.value)) is not None:
+        corpus = self._corpus
+        if (numbers := filters.with_value(corpus, self._judged, wanted.column, wanted.value)) is not None:
             return np.isin(corpus.numbers, numbers)
         if wanted.otherwise and (mask := self.holds(wanted.otherwise)).any():
             return mask
-        known = ("title", "abstract", "keyword", "mesh", "author", *filters.COLUMNS, "pmid", "doi")
-        listed = ", ".join(
-            dict.fromkeys([*known, *(name.lower() for name in (columns.names() if columns else ()))])
+        known = ", ".join(
+            dict.fromkeys([*_FIELDS, *map(str.lower, filters.column_names(corpus, self._judged))])
         )
         raise QueryError(
-            f"names the field {wanted.column}, which these records do not have. They have {listed}"
+            f"names the field {wanted.column}, which these records do not have. They have {known}"
         )
 
     def _by_record(self, texts: Array, values: Array) -> Array:

@@ -7,8 +7,10 @@ by text, and texts never change, so bringing it up to date only adds the new one
 import json
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum
 from functools import partial
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -68,6 +70,8 @@ class FullText:
             if place == _Place.ANEW:
                 (corpus.cache.path / _FILE).unlink(missing_ok=True)
             address = str(corpus.cache.path / _FILE)
+            with suppress(OSError):  # SQLite would not let a group write to a file that it made itself
+                Path(address).touch(exist_ok=False)
         self._db = sqlite3.connect(
             address, isolation_level=None, check_same_thread=False, timeout=60, cached_statements=0
         )

@@ -28,6 +28,7 @@ from engine.corpus.query.words import WILDCARDS, patterns_of, words_of
 LONGEST, DEEPEST = 20_000, 15
 MOST_WAYS = 5000  # phrases or pairs that one wildcard or one NEAR may stand for
 _PMID = re.compile(r"(\d{5,9})[,;]?")  # a shorter number is far more often a year or an amount
+_LANGUAGE_CODES = {"japanese": "jpn", "romanian": "rum", "slovenian": "slv", "serbian": "srp"}
 _Piece: TypeAlias = Token | Concept
 
 
@@ -230,6 +231,9 @@ class _Parser:
             return Indexed(("",), text.text)
         if field.column in ("pmid", "doi", "id"):
             return Identifier(text.text if field.column == "id" else f"{field.column}:{text.text}")
+        if field.column == "language":  # MEDLINE has codes, where PubMed takes names
+            code = _LANGUAGE_CODES.get(text.text.lower(), text.text[:3])
+            return joined("OR", [Filter(field.column, text.text), Filter(field.column, code)])
         if field.column:
             return Filter(field.column, text.text)
         if field.gap is not None and len(words := patterns_of(text.text)) > 1:

@@ -44,7 +44,10 @@ _TOKEN = re.compile(
         ]
     )
 )
-_LINES = re.compile(r"(?<!\S)\(*#\d+\)* (?i:and|or|not) |\b(?i:or|and)/\d+[-,]\d|^limit \d+ to ")
+_LINES = re.compile(
+    r"(?<!\S)\(*#\d+\)* (?i:and|or|not) \(*#\d|^\(*\d\d? (?:and|or|not) \(*\d\d?(?:\)| and | or | not |$)"
+    r"|\b(?i:or|and)/\d+[-,]\d|^limit \d+ to |^#\d+ (?:AND|OR|NOT) |\b(?:AND|OR|NOT) #\d+$"
+)
 _YEAR_RANGE = re.compile(
     r'"?(\d{4})[\d/]*"?(?:\[[^\]]+\])? ?: ?"?(\d{4})[\d/]*"?(?=\[(?i:dp|pdat|date - publication)\])'
 )
@@ -124,7 +127,7 @@ def nearness(typed: str) -> Nearness:
 def _word(text: str, *, quoted: bool = False, doubt: str = "") -> Iterator[Word]:
     if any(map(str.isalnum, text)):
         text = re.sub(r"(?<=[^\W\d])\$(\d?)(?!\w)", lambda found: "?" * int(found[1] or 0) or "*", text)
-        yield Word(re.sub(r"(?<![^\W\d])#|#(?![^\W\d])", " ", text), quoted, doubt)
+        yield Word(text, quoted, doubt)
 
 
 def _doubt(word: str) -> str:

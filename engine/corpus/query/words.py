@@ -16,6 +16,7 @@ _HEADING, _QUALIFIER = "ǁ", "ǂ"
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _WORD = re.compile(r"[a-z0-9\x80-\U0010ffff]+")
 _PATTERN = re.compile(rf"[a-z0-9\x80-\U0010ffff{WILDCARDS}]+")
+_NO_WILDCARD = re.compile(r"(?<![a-z])#|#(?![a-z])")  # C#, #1
 # Accents, and the vowel points that Hebrew and Arabic mostly leave unwritten.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\ufe00-\ufe0f]")
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul. Each character is a word, so any run of them is a phrase.
@@ -36,7 +37,11 @@ def words_of(text: str) -> list[str]:
 
 def patterns_of(text: str) -> list[str]:
     """As `words_of`, with wildcards kept in their words."""
-    return [word for word in _PATTERN.findall(folded(text).lower()) if word.strip(WILDCARDS)]
+    return [
+        word
+        for word in _PATTERN.findall(_NO_WILDCARD.sub(" ", folded(text).lower()))
+        if word.strip(WILDCARDS)
+    ]
 
 
 def heading_word(heading: str, qualifier: str = "", *, major: bool = False) -> str:

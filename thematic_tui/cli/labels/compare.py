@@ -68,14 +68,14 @@ def compare(
 
 
 def _chosen(labelling: Labelling, text: str) -> tuple[str, Numbers]:
-    from engine.catalog.selecting import select
+    from engine.catalog.selecting import ranked
 
     catalog = labelling.catalog
     with suppress(NotFoundError, ProjectError):
         return catalog.summary(text).id, catalog.theme(text).members
     column, colon, value = text.partition(":")
     numbers = labelling.judged_having(column, value.strip('"')) if colon else None
-    numbers = select(catalog, match=text) if numbers is None else numbers
+    numbers = ranked(catalog, match=text).numbers if numbers is None else numbers
     if not len(numbers := np.intersect1d(numbers, labelling.records)):
         raise NotFoundError(f"No record matches '{text}'.")
     return text, numbers

@@ -1,0 +1,56 @@
+"""What a person gives to grow or steer a theme, with the synonyms that the vocabulary has for it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.catalog.thesaurus import MESH
+from engine.corpus.query.finding import added_note
+from engine.corpus.query.tree import Concept
+from engine.index.index import Index
+from engine.index.notation import split
+from engine.index.terms import forms_of
+from engine.themes.growing import subjects
+from engine.themes.growing.concepts import named_by, with_forms
+
+_QUOTED = re.compile('["“][^"”]*["”]?')
+
+
+def subject(index: Index, docs: Array, text: str, pins: Sequence[Array], banned: Array) -> subjects.Subject:
+    """Each kind of seed that is given counts for as much as another."""
+    typed = (
+        subjects.of_text(index, text, _synonyms(text)).without(banned) if text.strip() else subjects.Subject()
+    )
+    return subjects.of_documents(index, docs, banned).plus(typed).plus(subjects.of_pins(index, pins))
+
+
+def concept(index: Index, typed: str) -> Array:
+    """The terms that a word, phrase or heading stands for. The one that was meant most nearly comes first."""
+    own = forms_of(index, typed.strip('"“” '))
+    if index.is_paper:
+        return own
+    text = split(typed)[0].partition("!")[0]
+    others = named_by(index, [] if _QUOTED.search(typed) else MESH.names(text))
+    if len(others) and len(own) > 1 and not len(named_by(index, [text])):
+        own = own[:0]  # these are just its words
+    others = np.setdiff1d(with_forms(index, np.union1d(own, others)), own)
+    return np.append(own, others[np.argsort(-index.frequency[others], kind="stable")]).astype(np.int64)
+
+
+def notes(index: Index, texts: Sequence[str]) -> Iterator[str]:
+    """Say which synonyms were added."""
+    for typed, names in (pair for text in texts if not index.is_paper for pair in _synonyms(text).items()):
+        own = named_by(index, [typed])
+        others = np.setdiff1d(named_by(index, names), own)
+        written = dict.fromkeys(text for text in index.written(others) if "!" not in text)
+        yield from filter(None, [added_note(Concept(typed, tuple(written)), lambda _: True)])
+
+
+def _synonyms(text: str) -> dict[str, Sequence[str]]:
+    """A long text has its own context, and words in quotes stand for themselves."""
+    if len(text.split(maxsplit=subjects.SHORT_TEXT)) > subjects.SHORT_TEXT:
+        return {}
+    runs = (run.split() for part in _QUOTED.split(text) for run in re.split(r"[,;:?!()]|\.(?!\w)", part))
+    return {" ".join(words[first:end]): names for words in runs for first, end, names in MESH.concepts(words)}

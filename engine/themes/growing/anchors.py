@@ -1,0 +1,150 @@
+"""The concepts of a seed that the collection has a theme's worth of, and the documents on each."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, best_first
+from engine.index.index import Index
+from engine.index.notation import IN_TITLE, KEYWORD, Kind
+from engine.themes.growing.concepts import holders, with_forms
+from engine.themes.growing.likeness import PROMINENT, rows_of
+from engine.themes.growing.subjects import Subject, nearest
+from engine.themes.lexicon import lexicon_of
+
+FEWEST = 3  # documents besides the seeds. Fewer are no theme
+_DWELLING = 3  # uses
+_ENOUGH_DWELLERS = 5  # of a typed concept. With fewer, a mention will do
+_MOST_CANDIDATES, _CLOSEST = 40, 8
+_IN_TITLE, _AS_KEYWORD, _IN_TEXT = 1.0, 0.85, 0.65  # how surely a seed is about a term that it dwells on
+_CHANCE = 1.5  # documents. So many may be close by chance
+_STRESS_POWER, _USUAL_STRESS = 0.35, 0.4
+_SUBJECT, _OTHER_SUBJECT = 0.14, 0.12  # the least merit of the first anchor, and of an alternative
+# Shares of the relatedness of the closest documents, that one needs with the anchor and without it.
+_WITH_ANCHOR, _WITHOUT_ANCHOR = 0.45, 0.9
+# A broad anchor has subjects of its own, so from this many documents on, the share rises to the next.
+_BROAD, _WITH_BROAD_ANCHOR = (15, 300), 0.75
+_NARROWNESS = 0.1  # the power of its documents by which a broader anchor is passed over
+_USUAL_LEAD = 0.4  # of a record's closest relatives. A few typed words have less, so theirs is raised to this
+_MOST_OF_TEXT = 0.6  # of a typed text's weight. A concept with so much of it is what was asked for
+_AS_NEIGHBOUR, _MOST_NEIGHBOURS = 0.8, 5
+
+
+class Anchor(NamedTuple):
+    terms: Array  # what the theme is named for
+    docs: Array  # those on it, closest first, without the seeds
+
+
+class Anchors:
+    def __init__(self, index: Index, related: Array, barred: Array) -> None:
+        """`barred` marks the terms that cannot be a subject."""
+        self._index, self._related, self._barred = index, related, barred
+        self._lead = related - related.mean() * (related > 0)
+
+    def of_seed(self, seed: Subject, seeds: Array) -> Iterator[Anchor]:
+        """Best first. Nothing comes if the seed has too few relatives for a theme."""
+        if seed.pinned or (seed.asked and not len(seeds)):
+            asked = self._typed(seed.pinned or seed.asked, is_pinned=bool(seed.pinned))
+            if asked or seed.pinned or len(seed.asked) <= 2:
+                yield from filter(None, [asked])
+                return
+        terms, merits = self._rated(*(self._of_documents(seeds) if len(seeds) else self._of_text(seed)))
+        is_method = lexicon_of(self._index).is_method[terms]
+        subjects = np.flatnonzero(~is_method)
+        if not len(subjects) or merits[subjects[0]] < _SUBJECT:
+            if len(seeds) >= FEWEST:  # a person has said that these belong together
+                yield self._around(terms[:0], nearest(self._related, _BROAD[1]), _WITH_BROAD_ANCHOR)
+            return
+        for place in (*subjects, *np.flatnonzero(is_method)):
+            if merits[place] >= _OTHER_SUBJECT:
+                term = terms[place, None]
+                docs = self._dwellers(with_forms(self._index, term))
+                least = np.interp(np.log(len(docs)), np.log(_BROAD), (_WITH_ANCHOR, _WITH_BROAD_ANCHOR))
+                yield self._around(term, docs, least, others=place == subjects[0])
+
+    def neighbours(self) -> Array:
+        """Those that are nearly as close as the closest."""
+        docs = nearest(self._related, _MOST_NEIGHBOURS)
+        return docs[self._lead[docs] >= _AS_NEIGHBOUR * self._lead[docs[:2]].mean()] if len(docs) else docs
+
+    def _typed(self, concepts: tuple[Array, ...], *, is_pinned: bool) -> Anchor | None:
+        """The documents with all of the concepts or, if they are too few, with all but the commonest."""
+        index, is_left = self._index, self._related > 0
+        masks = [holders(index, concept) & is_left for concept in concepts]
+        counts = np.array([mask.sum() for mask in masks])
+        rarities = np.log((1 + len(index)) / (1 + counts)) + 1
+        order = best_first(rarities)
+        for count in range(len(concepts), 0, -1):
+            kept = np.sort(order[:count])
+            if rarities[kept].sum() < _MOST_OF_TEXT * rarities.sum() and not is_pinned:
+                return None
+            docs = np.flatnonzero(np.logical_and.reduce([masks[place] for place in kept]))
+            if len(docs) >= FEWEST:
+                dwellers = np.intersect1d(docs, self._dwellers(concepts[order[0]]))
+                docs = dwellers if len(dwellers) >= _ENOUGH_DWELLERS else docs
+                names = np.array([self._name(concepts[place]) for place in kept])
+                is_all = len(kept) == len(concepts) and not is_pinned
+                return self._around(names, docs, 0 if is_all else _WITH_ANCHOR / 2, others=not is_pinned)
+        return None
+
+    def _name(self, concept: Array) -> int:
+        is_text = self._index.kinds[concept] != Kind.HEADING
+        return int(concept[np.lexsort((-self._index.frequency[concept], ~is_text))[0]])
+
+    def _around(self, terms: Array, docs: Array, least: float, *, others: bool = True) -> Anchor:
+        """A document in other words is taken too, if it is nearly the closest of all."""
+        lead = self._lead
+        docs = docs[best_first(lead[docs])]
+        top = lead[docs[:FEWEST]].mean()
+        docs = docs[(lead[docs] >= least * top) | (np.arange(len(docs)) < FEWEST) | (least == 0)]
+        if others:
+            docs = np.union1d(docs, np.flatnonzero(lead >= max(_WITHOUT_ANCHOR * lead.max(), 1e-9)))
+        return Anchor(terms, docs[best_first(lead[docs])])
+
+    def _of_documents(self, seeds: Array) -> tuple[Array, Array]:
+        """The terms that the seeds dwell on, and how surely they are about each."""
+        _, terms, counts, marks = rows_of(self._index, seeds)
+        where = np.select([marks & IN_TITLE > 0, marks & KEYWORD > 0], [_IN_TITLE, _AS_KEYWORD], _IN_TEXT)
+        # A text with no title may be too short to repeat anything.
+        dwells = (marks & PROMINENT > 0) | (counts >= min(_DWELLING, counts.max(initial=0)))
+        sureness = where * dwells * (0.7 + 0.1 * counts.clip(max=_DWELLING))
+        if not (marks & IN_TITLE).any():
+            sureness /= _IN_TEXT
+        terms, places = np.unique(terms, return_inverse=True)
+        return terms, np.sqrt(np.bincount(places, sureness**2, len(terms)) / len(seeds))
+
+    def _of_text(self, seed: Subject) -> tuple[Array, Array]:
+        uses = seed.vector.values / self._index.rarity[seed.vector.terms].clip(1e-9)
+        if not (len(uses) and self._lead.max() > 0):
+            return seed.vector.terms, np.zeros(len(uses))
+        raised = max(_USUAL_LEAD / self._lead.max(), 1) if seed.asked else 1
+        return seed.vector.terms, (uses / np.percentile(uses, 90)).clip(max=1) * raised
+
+    def _rated(self, terms: Array, sureness: Array) -> tuple[Array, Array]:
+        """A term is a good anchor if the documents that dwell on it are close to the seed."""
+        index = self._index
+        sureness = sureness * ~self._barred[terms] * (index.kinds[terms] != Kind.HEADING)
+        chosen = best_first(sureness * index.idf[terms], min(_MOST_CANDIDATES, int(np.count_nonzero(sureness))))
+        terms, merits = terms[chosen], sureness[chosen]
+        # An adjective, or a word that mostly lies in a phrase, names no subject.
+        merits *= (0.55 + index.closed[terms]).clip(max=1) * (0.5 + index.alone[terms]).clip(max=1)
+        for place, term in enumerate(terms):
+            leads = self._lead[self._dwellers(term[None])]
+            if (count := len(leads)) < FEWEST:
+                merits[place] = 0
+                continue
+            closest = np.partition(leads, -_CLOSEST)[-_CLOSEST:] if count > _CLOSEST else leads
+            stress = (float(index.stress[term]) * count + 2 * _USUAL_STRESS) / (count + 2)
+            merits[place] *= (
+                (leads.mean() + closest.mean()) / 2 * count / (count + _CHANCE) * stress**_STRESS_POWER
+            )
+            merits[place] *= min(_BROAD[0] / count, 1) ** _NARROWNESS
+        order = best_first(merits)
+        return terms[order], merits[order]
+
+    def _dwellers(self, concept: Array) -> Array:
+        _, docs, counts, marks = self._index.postings(concept)
+        docs = docs[(marks & PROMINENT > 0) | (counts >= _DWELLING)].astype(np.int64)
+        docs = np.unique(docs) if len(concept) > 1 else docs
+        return docs[self._related[docs] > 0]

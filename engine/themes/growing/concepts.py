@@ -1,0 +1,75 @@
+"""The terms of an index that stand for one concept."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.index.index import Index
+from engine.index.notation import CONCEPT, Kind, keyword_term
+from engine.themes.growing.likeness import STEM, space_of
+from engine.themes.lexicon import lexicon_of
+
+_ENDING = 3  # letters at the end of a word that its other forms may lack
+
+
+def named_by(index: Index, names: Iterable[str]) -> Array:
+    """The terms that are any of these names as a whole, in the text or as a heading."""
+    found = index.find_all(form for name in names for form in (name + CONCEPT, keyword_term(name)))
+    return np.unique(found[found >= 0])
+
+
+def with_forms(index: Index, terms: Array) -> Array:
+    """Each with its abbreviation or long form and, if it is a word, with its other endings."""
+    found = [terms, named_by(index, filter(None, index.abbreviations(terms)))]
+    words = terms[index.kinds[terms] == Kind.WORD]
+    for word, text in zip(words, index.written(words), strict=True):
+        family = space_of(index).family(np.array([word]))
+        found.append(family[[_are_forms(text, other) for other in index.written(family)]])
+    return np.unique(np.concatenate(found))
+
+
+def covered_by(index: Index, terms: Array) -> Array:
+    """What a ban on these concepts removes: their words, forms and abbreviations, and their phrases."""
+    if not len(terms) or index.is_paper:
+        return terms
+    names = [text.partition("!")[0] for text in index.written(terms)]
+    words = named_by(index, (word for name in names for word in re.findall(r"\w+", name)))
+    wholes = with_forms(index, np.union1d(terms, named_by(index, names)))
+    parts = np.union1d(wholes, with_forms(index, words))
+    ids = index.words_of(parts)
+    # A phrase of only these words and plain ones, such as "systematic literature study", is the same.
+    rows = np.flatnonzero(np.isin(index.words, ids[ids != 0]).any(axis=1))
+    own, plain = np.isin(index.words[rows], np.append(ids, 0)), _are_plain(index, index.words[rows])
+    is_made_of = (own | plain).all(axis=1) & (own & ~plain & (index.words[rows] != 0)).any(axis=1)
+    holding = np.flatnonzero(
+        lexicon_of(index).holding(index.written(wholes[index.kinds[wholes] != Kind.HEADING]))
+    )
+    return np.unique(np.concatenate([parts, rows[is_made_of], holding]))
+
+
+def holders(index: Index, terms: Array) -> Array:
+    """A mask of the documents that have any of these terms."""
+    mask = np.zeros(len(index), bool)
+    for term in terms.tolist():
+        mask[index.documents_with(term)] = True
+    return mask
+
+
+def texts_of(index: Index, concepts: Sequence[Array]) -> list[list[str]]:
+    return [index.texts(terms) for terms in concepts]
+
+
+def found_in(index: Index, texts: Iterable[str]) -> Array:
+    found = index.find_all(texts)
+    return np.unique(found[found >= 0])
+
+
+def _are_plain(index: Index, ids: Array) -> Array:
+    return np.isin(ids, index.words[lexicon_of(index).is_plain])
+
+
+def _are_forms(first: str, second: str) -> bool:
+    shared = max(STEM, len(first) - _ENDING, len(second) - 2 * _ENDING)
+    return first[:shared].lower() == second[:shared].lower()
