@@ -9,10 +9,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+# Does some work on each task, wherever it likes, and gives the results in order.
+Crew = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
@@ -31,13 +33,13 @@ def in_processes(work: Callable[[Task], Result], tasks: Iterable[Task], count: i
 
 
 @contextmanager
-def process_pool(count: int) -> Iterator[Executor]:
+def process_pool(count: int, niceness: int = 0) -> Iterator[Executor]:
     """Starting its processes takes about half a second."""
     # Unlike multiprocessing, loky neither forks a process that has threads nor runs the user's script again.
     from joblib.externals.loky import ProcessPoolExecutor
 
     with redirect_stderr(sys.__stderr__):  # its helper process inherits stderr, which a screen has replaced
-        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),))
+        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(), niceness))
     try:
         yield pool
     finally:
@@ -57,7 +59,7 @@ def in_order(
         yield started.popleft().result()
 
 
-def _follow(parent: int) -> None:
+def _follow(parent: int, niceness: int) -> None:
     """A worker leaves Ctrl+C to its parent, and ends if the parent is killed."""
 
     def watch() -> None:
@@ -65,5 +67,6 @@ def _follow(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

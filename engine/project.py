@@ -6,7 +6,7 @@ Each imports what it needs when it is called, so that browsing never pays for Sc
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -88,17 +88,32 @@ class Project:
 
     # Records
 
-    def add(self, *sources: Any, columns: Mapping[str, str] | None = None, job: Job | None = None) -> Report:
+    def add(
+        self,
+        *sources: Any,
+        columns: Mapping[str, str] | None = None,
+        job: Job | None = None,
+        threads: int | None = None,
+        scheduler: str | None = None,
+    ) -> Report:
         """Import records. If one source cannot be read, none is added. New records join any themes.
 
         Args:
             sources: Paths of files or folders, `Record`s, lists of either or of dicts, or data frames.
             columns: The column that holds a field, such as `{"abstract": "answer"}`, where that is unclear.
-            job: Hears of progress, and can cancel.
+            job: Hears of progress, and can cancel. A long import of files resumes.
+            threads: The cores that read. By default, every core allowed.
+            scheduler: The address of a Dask scheduler, whose workers then read a file each.
         """
         from engine.corpus.supplies import supplies_of
 
-        return self._take(supplies_of(sources, columns), job or Job())
+        supplies, job = supplies_of(sources, columns), job or Job()
+        if not scheduler:
+            return self._take(supplies, job, threads=threads)
+        from engine.themes.cluster import Cluster
+
+        with closing(Cluster(scheduler, job)) as cluster:
+            return self._take(supplies, job, threads=threads, crew=cluster.crew(self.refresh().corpus))
 
     def add_texts(self, texts: Iterable[str], *, name: str = "texts", job: Job | None = None) -> Report:
         """Import plain texts, each as a record.
@@ -560,11 +575,11 @@ class Project:
 
     # What follows what
 
-    def _take(self, supplies: Sequence[Supply], job: Job, **facts: Any) -> Report:
+    def _take(self, supplies: Sequence[Supply], job: Job, **options: Any) -> Report:
         from engine.corpus.importing import take
 
         now = self._writer.catch_up()
-        report = take(self.folder, now.log, supplies, job, mark_new=now.catalog.built, **facts)
+        report = take(self.folder, now.log, supplies, job, mark_new=now.catalog.built, **options)
         if not self._absorb(job):
             report.notes.append(
                 "The records are in, but were stopped from joining the themes until next time."

@@ -27,7 +27,7 @@ def name_for_query(query: str) -> str:
 
 @contextmanager
 def new_or_open(path: Path) -> Iterator[Project]:
-    """A project that was made for work which then failed is not left behind, unless a fetch can resume."""
+    """A project that was made for work which then failed is not left behind, unless that work can resume."""
     is_new = not path.exists()
     project = Project.open(path, create=True)
     try:
@@ -36,7 +36,7 @@ def new_or_open(path: Path) -> Iterator[Project]:
         if (
             is_new
             and not project.refresh().corpus.capacity
-            and not any(project.folder.cache.path.glob("fetch-*"))
+            and not any(any(project.folder.cache.path.glob(f"{work}-*")) for work in ("fetch", "import"))
         ):
             project.close()
             shutil.rmtree(path, ignore_errors=True)

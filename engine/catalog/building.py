@@ -1,9 +1,8 @@
 """Finding a project's themes and keeping them up to date. Each function stores a build, under the lock."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,8 +12,8 @@ from engine.arrays import Numbers
 from engine.catalog.builds import BuildStore
 from engine.catalog.catalog import Catalog
 from engine.catalog.edits import Absorbed
+from engine.catalog.preparing import prepared_beside
 from engine.catalog.publishing import Publication
-from engine.corpus.corpus import Corpus
 from engine.errors import CancelledError, NoRecordsError, ThematicError
 from engine.index.current import index_for, index_key, index_of, merged_index, scores
 from engine.jobs import Job, Stopwatch, usable_cores
@@ -22,8 +21,6 @@ from engine.levels import analysing
 from engine.levels.model import Analysis
 from engine.settings import Settings
 
-Preparation = Callable[[Corpus, Job], object]
-_PREPARATIONS: Sequence[Preparation] = ()  # what the first search and labels would wait for
 _CHECKPOINT = "checkpoint"
 _LAST_TEXT = "last_text"  # in a build's report: texts up to this number have been placed
 
@@ -49,11 +46,10 @@ def build(
             from engine.themes.cluster import Cluster
 
             cluster = stack.enter_context(closing(Cluster(scheduler, job)))
-        stack.enter_context(_beside(_PREPARATIONS, corpus, job, threads))
+        crew = cluster.crew(corpus) if cluster else None
         with watch("index"):
-            index = merged_index(
-                corpus, job, settings.is_paper, threads, cluster.crew(corpus) if cluster else None
-            )
+            index = merged_index(corpus, job, settings.is_paper, threads, crew)
+        stack.enter_context(prepared_beside(corpus, job, threads, crew))
         if cluster:
             cluster.send(index)
         analysis = analysing.analyse(
@@ -150,17 +146,3 @@ def publish(catalog: Catalog, analysis: Analysis, *, keep_ids: bool = False, cur
     Publication(catalog.store, analysis, catalog.scope).store(
         facts, edited, keep_ids=keep_ids, current=current
     )
-
-
-@contextmanager
-def _beside(preparations: Sequence[Preparation], corpus: Corpus, job: Job, threads: int) -> Iterator[None]:
-    """Prepare things while the block runs, or after it if there is only one thread."""
-    with ThreadPoolExecutor(1) as pool:
-        running = [pool.submit(each, corpus, job.quiet()) for each in preparations] if threads > 1 else []
-        yield
-        with suppress(CancelledError):  # the build stands, and what is missing is made on first use
-            job.report("Preparing search and labels")
-            for future in running:
-                future.result()
-            for each in () if running else preparations:
-                each(corpus, job)

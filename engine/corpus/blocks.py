@@ -33,8 +33,11 @@ _KNOWN = f"""FROM json_each(?) j
 class Blocks:
     """The keys of some rows, gathered so that they can be stored in order, which is far quicker."""
 
-    def __init__(self) -> None:
-        self._entries = array("q")
+    def __init__(self, stored: bytes = b"") -> None:
+        self._entries = array("q", stored)
+
+    def __bytes__(self) -> bytes:
+        return self._entries.tobytes()
 
     def add(self, place: int, record: Record) -> None:
         for key in blocking_keys(record):

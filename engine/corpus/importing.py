@@ -1,11 +1,13 @@
 """An import: each source is staged apart, and then all become records in one transaction.
 
-So one that is cancelled, refused or killed leaves nothing in the project.
+So one that is cancelled, refused or killed leaves the records as they were.
 """
 
+import hashlib
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -16,24 +18,39 @@ from engine.corpus.intake import settle
 from engine.corpus.reconciling import reconcile
 from engine.corpus.schema import FIELDS, FIRST_NEW
 from engine.corpus.sources import Source, read_sources
-from engine.corpus.staging import Staged, Supply, stage
+from engine.corpus.staging import Staged, Supply, stage, stage_elsewhere
+from engine.errors import InputError, ProjectError
 from engine.jobs import Job, usable_cores
+from engine.parallel import Crew
 from engine.sources.reading import Reading
 from engine.sources.report import Report
 from engine.store.database import Database
-from engine.store.folder import Folder
+from engine.store.folder import FORMAT, Folder
 from engine.store.log import Log
 from engine.store.scratch import scratch
 
+_LONG_BYTES = 20_000_000  # of files. A shorter import is as quick to start again
+
 
 def take(
-    folder: Folder, log: Log, supplies: Sequence[Supply], job: Job, *, mark_new: bool, **facts: Any
+    folder: Folder,
+    log: Log,
+    supplies: Sequence[Supply],
+    job: Job,
+    *,
+    mark_new: bool,
+    threads: int | None = None,
+    crew: Crew | None = None,
+    **facts: Any,
 ) -> Report:
     """If one supply cannot be read at all, none is added. `facts` go into the report."""
     folder.require_writable()
-    with scratch(folder.path) as temporary:
-        path = temporary / "staged.sqlite"
-        staged = stage(supplies, path, job, usable_cores())
+    files = [supply for supply in supplies if isinstance(supply, Reading) and supply.digest()]
+    files = files if len(files) == len(supplies) else []
+    with _staging_file(folder, files) as path:
+        if crew:
+            stage_elsewhere(files, path, job, crew)
+        staged = stage(supplies, path, job, min(threads or usable_cores(), usable_cores()))
         with forming(folder, staged=path) as former, former.db.cancellable(job):
             if mark_new and former.fact(FIRST_NEW) is None:
                 former.set_fact(FIRST_NEW, former.next_number("records"))
@@ -63,6 +80,36 @@ def status(corpus: Corpus, paths: Iterable[str | PathLike[str]]) -> Literal["sam
     if all(present):
         return "same"
     return "changed" if any(present) or any(reading.name in names for reading in readings) else "unknown"
+
+
+@contextmanager
+def _staging_file(folder: Folder, files: Sequence[Reading]) -> Iterator[Path]:
+    """That of a long import outlives a stop or a kill, until another long import starts."""
+    with ExitStack() as stack:
+        kept = None
+        if sum(file.size for file in files) >= _LONG_BYTES:
+            with suppress(OSError):  # the cache cannot be written, or another import has it
+                kept = _kept_file(folder.cache.path, files, stack)
+        path = kept or stack.enter_context(scratch(folder.path)) / "staged.sqlite"
+        try:
+            yield path
+        except (InputError, ProjectError):  # the files are at fault, or else the staged one may be
+            path.unlink(missing_ok=True)
+            raise
+        path.unlink()
+
+
+def _kept_file(cache: Path, files: Sequence[Reading], stack: ExitStack) -> Path:
+    from filelock import FileLock
+
+    cache.mkdir(exist_ok=True)
+    stack.enter_context(FileLock(cache / "import.lock", blocking=False))
+    asked = json.dumps([FORMAT, *((file.findings.file, file.digest(), file.columns) for file in files)])
+    path = cache / f"import-{hashlib.sha256(asked.encode()).hexdigest()[:16]}.sqlite"
+    for other in cache.glob("import-*"):
+        if not other.name.startswith(path.name):
+            other.unlink()
+    return path
 
 
 def _take(former: Former, staged: Staged, job: Job) -> None:

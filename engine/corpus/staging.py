@@ -4,6 +4,7 @@ This process cuts each file into batches and stores them. Where that pays, other
 """
 
 import hashlib
+import os
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -16,30 +17,22 @@ from typing import Any, NamedTuple, Protocol
 
 from engine.corpus.blocks import Blocks
 from engine.corpus.matching.keys import cites, keys
-from engine.corpus.schema import INSERT_TEXT, SourceKey, digests, encode
+from engine.corpus.schema import SourceKey, digests, encode
+from engine.corpus.staged_file import Account, StagedFile
+from engine.errors import InputError
 from engine.jobs import Job
-from engine.parallel import process_pool
+from engine.parallel import Crew, process_pool
 from engine.sources.batches import Batch
 from engine.sources.findings import Findings, Row
 from engine.sources.reading import Reading
 from engine.sources.report import Report
-from engine.store.database import Database
+from engine.store.scratch import scratch
 
 _BATCH = 1000  # rows of a supply that is no file
 _TRIAL_SECONDS = 0.25  # of reading alone, which show how long the rest will take
 _WORTH_PROCESSES = 2.0  # seconds still to go
 _MOST_PROCESSES = 8  # more would only wait for this one, which cuts and stores
 _AHEAD = 3  # batches for each process
-# Both tables are numbered alike, and each source's rows follow the last one's.
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS texts (
-    number INTEGER PRIMARY KEY, id, title, year, journal, pmid, doi, types, authors, mesh, keywords, abstract,
-    extra
-);
-CREATE TABLE IF NOT EXISTS rows (
-    number INTEGER PRIMARY KEY, place, format, name, title_key, pmid, doi
-)
-"""
 
 
 class Supply(Protocol):
@@ -74,61 +67,89 @@ class _Encoded(NamedTuple):
 
     texts: list[tuple[Any, ...]]
     rows: list[tuple[Any, ...]]
-    digests: bytes
-    blocks: Blocks
-    is_bare: bool
-    counts: Report
-    findings: Findings | None
+    account: Account
 
 
 @dataclass
 class _Tally:
     """What is known of a supply so far."""
 
+    place: int
     supply: Supply
+    batches: int = 0
     report: Report = field(default_factory=Report)
     key: SourceKey = field(default_factory=SourceKey)
     blocks: Blocks = field(default_factory=Blocks)
     is_bare: bool = True
 
-    def add(self, encoded: _Encoded) -> None:
-        self.blocks.extend(encoded.blocks, self.report.read)
-        self.report.add(encoded.counts)
-        self.key.add_digests(encoded.digests)
-        self.is_bare = self.is_bare and encoded.is_bare
-        if encoded.findings:
-            self.supply.findings.take(encoded.findings)
+    def add(self, account: Account) -> None:
+        self.batches += 1
+        self.blocks.extend(account.blocks, self.report.read)
+        self.report.add(account.counts)
+        self.key.add_digests(account.digests)
+        self.is_bare = self.is_bare and account.is_bare
+        if account.findings:
+            self.supply.findings.take(account.findings)
 
-    def staged(self, first: int) -> Staged:
-        supply, count = self.supply, self.report.read
-        if isinstance(supply, Reading):
-            supply.conclude(count)
-        facts = (supply.name, supply.digest(), str(self.key), _origin(supply), count, self.is_bare)
-        return Staged(first, *facts, supply.findings, self.report, self.blocks)
+    def staged(self, first: int, digest: str, findings: Findings) -> Staged:
+        facts = (
+            self.supply.name,
+            digest,
+            str(self.key),
+            _origin(self.supply),
+            self.report.read,
+            self.is_bare,
+        )
+        return Staged(first, *facts, findings, self.report, self.blocks)
 
 
 def stage(supplies: Sequence[Supply], path: Path, job: Job, processes: int = 1) -> list[Staged]:
-    """The result is the same for any number of `processes`."""
-    tallies, staged = [_Tally(supply) for supply in supplies], []
-    path.touch()
-    with closing(Database(path)) as db, ExitStack() as stack:
-        db.connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_SCHEMA}")
-        number = first = db.one("SELECT coalesce(max(number) + 1, 0) FROM rows")
-        with db.transaction():
-            for tally, encoded in _Encoder(tallies, min(processes, _MOST_PROCESSES), stack):
-                if encoded is None:
-                    staged.append(tally.staged(first))
-                    first = number
-                    continue
-                tally.add(encoded)
-                job.report(
-                    f"Reading {tally.supply.name}", *tally.supply.progress, f"{tally.report.read:,} records"
-                )
-                db.each(INSERT_TEXT, [(at, *text) for at, text in enumerate(encoded.texts, number)])
-                rows = [(at, *row) for at, row in enumerate(encoded.rows, number)]
-                db.each("INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
-                number += len(rows)
-    return staged
+    """It goes on from what the file has of them. The result is the same for any number of `processes`."""
+    tallies = [_Tally(place, supply) for place, supply in enumerate(supplies)]
+    with closing(StagedFile(path)) as file, ExitStack() as stack:
+        for tally in tallies:
+            for account in file.accounts(tally.place):
+                tally.add(account)
+        waiting = [tally for tally in tallies if not file.finished(tally.place)]
+        for tally, encoded in _Encoder(waiting, min(processes, _MOST_PROCESSES), stack):
+            supply = tally.supply
+            if encoded:
+                file.add(tally.place, *encoded)
+                tally.add(encoded.account)
+                job.report(f"Reading {supply.name}", *supply.progress, f"{tally.report.read:,} records")
+            else:
+                if isinstance(supply, Reading):
+                    supply.conclude(tally.report.read)
+                file.finish(tally.place, supply.digest(), supply.findings)
+        return [
+            tally.staged(file.first_row(tally.place), *finished)
+            for tally in tallies
+            if (finished := file.finished(tally.place))
+        ]
+
+
+def stage_elsewhere(readings: Sequence[Reading], path: Path, job: Job, crew: Crew) -> None:
+    """Have each file read whole by one of a crew. Any that they cannot read is left to `stage`."""
+    with closing(StagedFile(path)) as file, scratch(path.parent) as folder:
+        tasks = {
+            place: (reading.anywhere(), folder.resolve())
+            for place, reading in enumerate(readings)
+            if not file.finished(place)
+        }
+        for done, (place, part) in enumerate(zip(tasks, crew(_stage_one, tasks.values()), strict=True)):
+            job.report("Reading on the cluster", done, len(tasks))
+            if part and part[1] == readings[place].digest():  # another machine's path may be another file
+                file.adopt(place, part[0])
+                part[0].unlink()
+
+
+def _stage_one(task: tuple[Reading, Path]) -> tuple[Path, str] | None:
+    reading, folder = task
+    path = folder / f"{os.urandom(8).hex()}.sqlite"  # a task that was lost may still be running
+    try:
+        return path, stage([reading], path, Job())[0].digest
+    except (InputError, OSError):
+        return None
 
 
 class _Encoder:
@@ -144,16 +165,16 @@ class _Encoder:
     def __iter__(self) -> Iterator[tuple[_Tally, _Encoded | None]]:
         waiting: deque[tuple[_Tally, Future[_Encoded] | _Encoded | None]] = deque()
         for tally in self._tallies:
-            for part in self._parts(tally.supply):
+            for part in self._parts(tally.supply, tally.batches):
                 waiting.append((tally, part))
                 while waiting and (len(waiting) > _AHEAD * self._processes or _is_done(waiting[0][1])):
                     yield _finished(*waiting.popleft())
         while waiting:
             yield _finished(*waiting.popleft())
 
-    def _parts(self, supply: Supply) -> Iterator[Future[_Encoded] | _Encoded | None]:
+    def _parts(self, supply: Supply, stored: int) -> Iterator[Future[_Encoded] | _Encoded | None]:
         if isinstance(supply, Reading):
-            for batch in supply.batches():
+            for batch in islice(supply.batches(), stored, None):
                 pool = None if batch.is_parsed else self._ready_pool()
                 yield pool.submit(_parsed, batch) if pool else _parsed(batch)
         else:
@@ -198,7 +219,7 @@ def _encoded(rows: Sequence[Row], findings: Findings | None = None) -> _Encoded:
         (place, kind, *keys(record), record.pmid or None, record.doi or None) for place, kind, record in rows
     ]
     is_bare = not any(cites(row.record) for row in rows)
-    return _Encoded(texts, keyed, digests(texts), blocks, is_bare, counts, findings)
+    return _Encoded(texts, keyed, Account(digests(texts), blocks, is_bare, counts, findings))
 
 
 def _origin(supply: Supply) -> str:

@@ -10,8 +10,8 @@ from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
 from engine.index.index import VERSION, Index
 from engine.index.notation import is_paper
-from engine.index.segments import Crew
 from engine.jobs import Job, usable_cores
+from engine.parallel import Crew
 from engine.store.scratch import scratch
 
 

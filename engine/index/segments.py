@@ -5,10 +5,10 @@ record that is removed or joined is just not among the rows that are read.
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,18 +16,15 @@ from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
 from engine.corpus.texts import read_texts
 from engine.jobs import Job, usable_cores
-from engine.parallel import in_processes, in_threads
+from engine.parallel import Crew, in_processes, in_threads
 from engine.records import Record
 from engine.store.cache import Arrays
 from engine.store.folder import Folder
 
-# Does some work on each task, wherever it likes, and gives the results in order.
-Crew = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-
 MOST_TEXTS = 16_000  # in a segment
 _SMALL = 1000  # texts. Fewer are not worth a segment of their own
 _MOST_SMALL = 8  # segments, before they are made again as one
-_WORTH_PROCESSES = 60_000  # texts
+WORTH_PROCESSES = 60_000  # texts
 _CONTENTS = ".texts"  # ends the name of the list of a segment's texts, which is stored last
 
 
@@ -155,7 +152,7 @@ def _make(
         for texts in shares
     ]
     if crew is None:
-        is_large = threads > 1 and len(missing) >= _WORTH_PROCESSES
+        is_large = threads > 1 and len(missing) >= WORTH_PROCESSES
         crew = partial(in_processes if is_large else in_threads, count=threads)
     segments = [_segment(corpus, recipe, name, texts) for name, texts in zip(names, shares, strict=True)]
     done = 0

@@ -17,9 +17,9 @@ from engine.index.index import VERSION, AnyGlossary, Index, glossary_from
 from engine.index.matching import Matches
 from engine.index.packing import packed, unpacked
 from engine.index.patching import patched
-from engine.index.segments import Crew, Piece, Recipe, Stored, ensure_all, pieces_of
+from engine.index.segments import Piece, Recipe, Stored, ensure_all, pieces_of
 from engine.jobs import Job
-from engine.parallel import in_threads
+from engine.parallel import Crew, in_threads
 from engine.store.cache import Arrays
 
 PATCHED_FROM = 10_000  # records. A smaller index is as quick to merge again

@@ -13,6 +13,7 @@ import numpy as np
 from engine.arrays import Array, gather_rows, offsets
 from engine.corpus.columns import Column
 from engine.corpus.corpus import Corpus
+from engine.index.segments import Recipe, pieces_of
 from engine.jobs import Job
 from engine.labels import mesh, shipped, usage
 from engine.labels.foci import OwnFocus, StoredFoci, file_name, stored_foci
@@ -42,6 +43,10 @@ class Matches(NamedTuple):
     @property
     def vocabulary(self) -> Vocabulary:
         return self.stored.vocabulary(self.own)
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self._name, self._version, partial(_match, self.stored, self.own), "Matching foci")
 
     @property
     def matcher(self) -> "Matcher":
@@ -141,11 +146,8 @@ class Matches(NamedTuple):
 
     def _segments(self, job: Job | None) -> Iterator[tuple[Array, ...]]:
         """The numbers of each segment's live records, and their `Matched`."""
-        from engine.index.segments import Recipe, pieces_of
-
-        recipe = Recipe(self._name, self._version, partial(_match, self.stored, self.own), "Matching foci")
         for piece in self.corpus.cache.value(
-            self._name, self.key, lambda: pieces_of(self.corpus, recipe, job)
+            self._name, self.key, lambda: pieces_of(self.corpus, self.recipe, job)
         ):
             arrays = piece.arrays()
             starts, parts = arrays["starts"], [arrays[name] for name in ("terms", "evidence", "uses")]
@@ -153,6 +155,11 @@ class Matches(NamedTuple):
                 gathered = [gather_rows(starts, part, piece.rows) for part in parts]
                 starts, parts = gathered[0][0], [values for _, values in gathered]
             yield piece.numbers, starts, *parts
+
+
+def recipe(corpus: Corpus) -> Recipe:
+    """Of the segments that `prepare` reads."""
+    return Matches(corpus, stored_foci(corpus.folder)).recipe
 
 
 def prepare(corpus: Corpus, job: Job | None = None) -> None:

@@ -1,5 +1,6 @@
 """What a reader yields, and what it has to say besides."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -80,6 +81,18 @@ class Findings:
             self._note(file, topic, text)
         for name, became in part.fields.items():
             self.saw(name, became)
+
+    def as_json(self) -> str:
+        topics = [(*key, text) for key, text in self._topics.items()]
+        return json.dumps(
+            [self.file, self.rejected, self.truncated, self.notes, self.deleted, self.fields, topics]
+        )
+
+    @classmethod
+    def from_json(cls, stored: str) -> "Findings":
+        file, rejected, truncated, notes, deleted, fields, topics = json.loads(stored)
+        faults = list(map(Rejection._make, rejected)), list(map(Rejection._make, truncated))
+        return cls(file, *faults, notes, deleted, fields, {(at, topic): text for at, topic, text in topics})
 
     def put_in_order(self) -> None:
         """By file and place, since cutting runs ahead of parsing."""

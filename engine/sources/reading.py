@@ -35,7 +35,7 @@ class Reading:
     """
 
     def __init__(self, path: Path, columns: Mapping[str, str] | None = None) -> None:
-        self.path, self._columns = path, dict(columns or {})
+        self.path, self.columns = path, dict(columns or {})
         self._piped = str(path) == STANDARD_INPUT
         self.name = (
             "standard input"
@@ -62,8 +62,18 @@ class Reading:
     def _size_on_disk(self) -> int:
         return sum(file.size or 0 for file in self._files)
 
+    def anywhere(self) -> "Reading":
+        """The same reading, for a process that has another working folder."""
+        other = Reading(self.path.resolve(), self.columns)
+        other.name, other._shown, other.findings = self.name, self._shown, Findings(self._shown)
+        return other
+
     def digest(self) -> str:
         """Of the content alone, so that a file is known again wherever it is. A pipe has none."""
+        return self._digest
+
+    @cached_property
+    def _digest(self) -> str:
         whole = hashlib.sha256()
         for file in self._files:
             if file.size is None:
@@ -100,7 +110,7 @@ class Reading:
             raise InputError(self._shown, "it holds no records")
 
     def parse(self, blocks: Iterator[str], member: str) -> tuple[str, Parsing]:
-        return read_text(blocks, self.findings, self._columns, member)
+        return read_text(blocks, self.findings, self.columns, member)
 
     def fault_in(self, record: Record) -> str:
         return lack_of_text(record)
@@ -157,12 +167,12 @@ class Reading:
             from engine.sources.sheets import read_sheets
 
             yield from (
-                ("xlsx", sheet) for sheet in read_sheets(content.workbook, self.findings, self._columns)
+                ("xlsx", sheet) for sheet in read_sheets(content.workbook, self.findings, self.columns)
             )
         elif content.parquet:
             from engine.sources.parquet import read_parquet
 
-            yield "parquet", read_parquet(content.parquet, self.findings, self._columns)
+            yield "parquet", read_parquet(content.parquet, self.findings, self.columns)
         else:
             yield self.parse(text_blocks(content.chunks, self.findings), member)
 

@@ -17,8 +17,8 @@ from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus, stored_revision
 from engine.errors import ThematicError
 from engine.index.index import Index
-from engine.index.segments import Crew
 from engine.jobs import Job
+from engine.parallel import Crew
 from engine.settings import Settings
 from engine.store.folder import Folder
 from engine.themes.em import new_memo

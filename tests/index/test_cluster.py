@@ -1,10 +1,12 @@
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from engine.corpus import staging
 from engine.index import segments
 from engine.index.current import merged_index
 from engine.jobs import Job
@@ -12,6 +14,7 @@ from engine.project import Project
 from engine.settings import PAPER
 from engine.themes.grower import Runs
 from engine.themes.seeding import Threads
+from tests.index.test_resuming import stored, write_files
 
 distributed = pytest.importorskip("distributed")
 
@@ -61,6 +64,15 @@ def test_workers_index_their_own_segments_and_give_the_local_themes(
         project.build(preset, scheduler=cluster[0].scheduler.address)
     assert themes_of(project) == expected != []
     assert sum("ensure" in str(task["key"]) for task in stream.data) >= 8
+
+
+def test_workers_read_a_file_each(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = write_files(Path(), 3)
+    with Project.open("local.themes", create=True) as local, Project.open("far.themes", create=True) as far:
+        expected = local.add(*files), stored(local)
+        monkeypatch.setattr(staging, "_parsed", None)
+        assert (far.add(*files, scheduler=cluster[0].scheduler.address), stored(far)) == expected
 
 
 def test_losing_the_only_copy_of_the_index_after_an_idle_spell(cluster, project):

@@ -173,7 +173,7 @@ def test_work_that_is_stopped_goes_on_from_its_segments(project, records):
 
 
 def test_processes_make_the_same_segments(project, records, monkeypatch):
-    monkeypatch.setattr(segments, "_WORTH_PROCESSES", 1)
+    monkeypatch.setattr(segments, "WORTH_PROCESSES", 1)
     project.add(records)
     corpus = project.snapshot.corpus
     assert contents(merged_index(corpus, Job(), False, 2), corpus) == contents(fresh(corpus, False), corpus)

@@ -47,7 +47,7 @@ def build(
         int | None, typer.Option(min=1, metavar="N", help="Default: every core allowed.")
     ] = None,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="URL", help="Spread the seeds over a Dask cluster.")
+        str | None, typer.Option(metavar="URL", help="Spread the work over a Dask cluster.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -56,7 +56,7 @@ def build(
     if files:
         with new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
             if status(opened.snapshot.corpus, files) != "same":
-                imported = opened.add(*files, job=job)
+                imported = opened.add(*files, job=job, threads=threads, scheduler=scheduler)
         for line in imported.lines() if imported else ():
             say(line)
         say_near_matches(count_near_matches(opened) if imported else 0)
