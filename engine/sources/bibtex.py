@@ -19,8 +19,12 @@ _NAMES = TAGS["bibtex"]
 FIELD_OF = {name: field for field, names in reversed(_NAMES.items()) for name in names}
 _WORSE_FIRST = [(name, field) for field, names in _NAMES.items() for name in reversed(names)]
 _ENTRY = re.compile(r"[\n}][ \t]*@([A-Za-z]+)\s*[{(]")
-# A key ends at the comma before the first field. It may hold commas itself, or be missing.
-_KEY = re.compile(r"\s*((?:[^,={}\n]|,(?![^,={}\n]*=|[ \t]*\n))*+)\s*,|\s*([^\s,={}]+)[ \t]*\n(?!\s*=)")
+# A key ends at the comma before the first field. It may hold commas, braces or a link, or be missing.
+_KEY = re.compile(
+    r"""\s*(\w+://\S*?(?=\s*,\s) | (?: [^,={}\n] | \{[^{}\n]*\} | ,(?![^,={}\n]*=|[ \t]*\n) )*+) \s*,
+      | \s*([^\s,={}]+) [ \t]*\n(?!\s*=)""",
+    re.X,
+)
 # Scopus writes names such as "funding_text 1", and Zotero comments between fields.
 _NAME = re.compile(r"(?:[\s,]|%.*\n)*+([^=,{}\"\n]{1,60})=\s*")
 _BARE = re.compile(r"[^,#{}()\n]*")

@@ -42,6 +42,7 @@ _SIGNS_OF_CITING = frozenset(("authors", "doi", "pmid", "volume"))
 _OTHER_TITLES = re.compile(
     "source|journal|book|series|job|position|conference|meeting|short|abbrev|periodical|length|count|type|id$|lang"
 )
+_NO_WRAPPER = re.compile(" |reference|citation|cited|citing|related", re.I)  # a sentence, or other works
 _LONGEST_NAME = 200
 _DECORATION = re.compile(r"^[\w-]+:(?=\w)|\[[\w-]{0,5}\]$")  # dc:title, title[en_US]
 # Our own CSV puts an apostrophe before text that a spreadsheet would run.
@@ -311,12 +312,14 @@ def _unwrapped(header: Sequence[str]) -> list[str]:
     keys = [key_of(name) for name in header]
     if any(key in vendors.COLUMNS and vendors.COLUMNS[key].field in TEXTS for key in keys):
         return keys
-    paths = [name.rpartition(".") for name in header if "." in name and " " not in name]
+    paths = [name.rpartition(".") for name in header if "." in name and not _NO_WRAPPER.search(name)]
     for field in TEXTS:
-        wrappers = [above for above, _, last in paths if plain(last) == field]
+        wrappers = sorted((above.count("."), above) for above, _, last in paths if plain(last) == field)
         if wrappers:
-            wrapper = min(wrappers, key=lambda above: above.count(".")) + "."
-            return [key_of(name.removeprefix(wrapper)) for name in header]
+            depth, wrapper = wrappers[0]
+            if any(other == depth for other, _ in wrappers[1:]):
+                break  # several works, each under its own key
+            return [key_of(name.removeprefix(f"{wrapper}.")) for name in header]
     return keys
 
 

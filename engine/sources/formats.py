@@ -23,7 +23,7 @@ _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*\Z))')
 _SIGNS = {
     **{dialect.name: dialect.sign for dialect in DIALECTS},
     **{layout.name: layout.sign for layout in labelled.LAYOUTS},
-    "bibtex": r"[ \t]*@[A-Za-z]+\s*[{(](?:[^\n={}]*+\n[\s,]*|[^\n={}]*,\s*)?[\w-]+\s*=",
+    "bibtex": r"[ \t]*@[A-Za-z]+\s*[{(](?:.*+\n[\s,]*|[^\n=]*,\s*)?[\w-]+\s*=",
 }
 _WEAK_SIGNS = {dialect.name: dialect.weak_sign for dialect in DIALECTS if dialect.weak_sign}
 _PLAIN_SUFFIXES = ("", ".txt", ".text", ".md", ".markdown", ".rst")
@@ -118,14 +118,14 @@ def _read_xml(
         return None
     prefixes = xml_records.prefixes_in(head)
     if "<records>" in head and "<ref-type" in head:
-        kind, name, parser = "endnote_xml", "record", partial(endnote_xml.parse_endnote_xml)
+        kind, names, parser = "endnote_xml", ["record"], partial(endnote_xml.parse_endnote_xml)
     elif re.search(r"<article-meta[\s>]", head):
-        kind, name, parser = "jats", "article", partial(jats.parse_jats, prefixes)
-    elif name := other_xml.record_element(head, columns):
+        kind, names, parser = "jats", ["article"], partial(jats.parse_jats, prefixes)
+    elif names := other_xml.record_elements(head, columns):
         kind, parser = "xml", partial(other_xml.parse_xml, prefixes, columns)
     else:
         return None
-    return kind, Parsing(parser, xml_records.xml_pieces(blocks, findings, [name]), findings)
+    return kind, Parsing(parser, xml_records.xml_pieces(blocks, findings, names), findings)
 
 
 def _read_prose(member: str, blocks: Iterable[str], findings: Findings) -> Placed:

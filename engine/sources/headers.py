@@ -20,6 +20,7 @@ TOP_ROWS = 100  # how far down a header is looked for
 _ANY_SEPARATOR = re.compile(f"[{re.escape(SEPARATORS)}]")
 _LONGEST_LINE, _MOST_CELLS = 200_000, 5000  # that are looked at
 _MOST_NAMED = 40  # a survey's questions come after twenty columns of its own
+_SURVEY_ROWS = 6  # three, with empty ones between
 _QUALTRICS_IDS = ('{"ImportId"', "{'ImportId'")
 _SURVEYMONKEY_ANSWERS = ("Response", "Open-Ended Response")
 
@@ -46,7 +47,7 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
     """The row that names most fields."""
     best, widest = None, 0
     for number, cells in enumerate(rows):
-        if survey := _survey_header(rows[number : number + 3], chosen):
+        if survey := _survey_header(rows[number : number + _SURVEY_ROWS], chosen):
             return survey._replace(row=number + survey.row) if survey.columns.has_text else None
         columns, filled = Columns(cells[:_MOST_CELLS], chosen), sum(map(bool, cells))
         # One known name may be a cell of data, unless nothing above it could be the header.
@@ -61,11 +62,13 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
 
 def _survey_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
     """Qualtrics writes codes, questions and perhaps its own ids; SurveyMonkey, questions and their parts."""
-    names, second, third = (*rows, (), ())[:3]
+    places = [at for at, cells in enumerate(rows) if not at or any(map(str.strip, cells))]
+    names, second, third = (*(rows[at] for at in places), (), ())[:3]
     if len(names) < 2 or not second or not any(names):
         return None
     is_third = any(cell.startswith(_QUALTRICS_IDS) for cell in third)
-    if is_third or (names[0] and "responseid" in map(key_of, second[:30]) and second != names):
+    is_as_full = sum(map(bool, names)) >= sum(map(bool, second))  # unlike a caption
+    if is_third or (is_as_full and "responseid" in map(key_of, second[:_MOST_NAMED]) and second != names):
         columns = Columns(names, chosen, second)
     elif any(cell.startswith(_QUALTRICS_IDS) for cell in second):
         columns = Columns(names, chosen)
@@ -77,7 +80,7 @@ def _survey_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> 
         columns = Columns(whole, chosen, second)
     else:
         return None
-    return Header(len(columns.fields) + 1, 2 if is_third else 1, columns)
+    return Header(len(columns.fields) + 1, places[2 if is_third else 1], columns)
 
 
 def _header_over_json(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
@@ -133,7 +136,7 @@ def first_row(head: str) -> list[str]:
     """The names in the first row, with a survey's questions, if the text looks like a table."""
     head = head.strip()
     for separator in SEPARATORS:
-        rows = [cells for _, cells in islice(_top_rows(head, separator), 3)]
+        rows = [cells for _, cells in islice(_top_rows(head, separator), _SURVEY_ROWS)]
         if survey := _survey_header(rows, {}):
             pairs = zip_longest(survey.columns.header, survey.columns.questions, fillvalue="")
             return [name if plain(name) == plain(asked) else f"{name} {asked}" for name, asked in pairs]

@@ -13,6 +13,7 @@ from engine.sources.batches import Parsing, Piece
 from engine.sources.columns import TEXTS, Columns, Entries
 from engine.sources.findings import Findings, Placed
 from engine.sources.headers import no_text_column
+from engine.sources.nested import MOST_KEYS
 from engine.sources.text import check_length, lines, whole_text
 
 Values = Iterator[tuple[str, Any]]
@@ -22,6 +23,7 @@ _BETWEEN = re.compile(r"[\s,\[]*")
 # Lists that hold the records even where the object around them has a title, as a feed does.
 _RESULTS = ("items", "results", "records", "entries", "articles", "papers", "documents", "studies")
 _OWN_TEXTS = ("id", "doi", "DOI", "abstract", "text", "author", "authors", "year")  # which no feed has
+_LISTED_TEXTS = ("titles", "descriptions", "abstracts")  # a work's own, as in several languages
 _FIRST_LINES = 500  # in which the keys that were named, and one of text, must show
 _SAMPLE = 5  # entries of a list that are asked for a title, since some have none
 
@@ -169,6 +171,8 @@ def _unwrapped(value: Any, entries: Entries, is_listed: bool) -> list[Any]:
             return [value]
     elif len(keyed) > 1 and len(keyed) >= len(value) - 1 and all(map(entries.names_text, keyed.values())):
         return [{"id": key, **part} for key, part in keyed.items()]
+    if is_listed and not value.keys().isdisjoint(_OWN_TEXTS):
+        return _lists_in([value], entries, _RESULTS) or [value]
     if not entries.has_text(_without_lists(value)):
         inner = (found for part in keyed.values() if len(found := _unwrapped(part, entries, False)) > 1)
         return _lists_in([value], entries) or next(inner, []) or _listed(value, entries) or [value]
@@ -209,9 +213,15 @@ def _lists_in(parents: Iterable[dict[str, Any]], entries: Entries, keys: Sequenc
 
 
 def _without_lists(value: dict[str, Any]) -> dict[str, Any]:
-    """Without lists of objects, that is."""
+    """Without lists of objects, that is, which may be other works."""
     return {
         key: _without_lists(part) if isinstance(part, dict) else part
         for key, part in value.items()
-        if not (isinstance(part, list) and part and isinstance(part[0], dict))
+        if key in _LISTED_TEXTS or not _is_collection(part)
     }
+
+
+def _is_collection(part: Any) -> bool:
+    if isinstance(part, dict):
+        return len(part) > MOST_KEYS
+    return isinstance(part, list) and bool(part) and isinstance(part[0], dict)

@@ -24,12 +24,12 @@ class Labelling(NamedTuple):
         return rf"{self.separator}[ \t]*\n\s*(?:.*\n\s*){{0,3}}?(?<=\n){self.label}"
 
 
-_INDENTED = r"([A-Z][^\n:]{1,60}?)[ \t]*(?=\n[ \t]+\S)"
+_INDENTED = r"([A-Z][^\n:]{1,60}?)[ \t]*(?=\n[ \t\xa0]+\S)"
 LAYOUTS = (
-    Labelling("cochrane", r"Record #\d+ of \d+", r"([A-Z]{2,3}): "),
+    Labelling("cochrane", r"Record #\d+ of \d+", r"([A-Z]{2,3}):[ \xa0]"),
     Labelling("ovid_text", r"<\d+\.? ?>", _INDENTED),
     Labelling("embase_text", r"RECORD \d+", _INDENTED),
-    Labelling("proquest", r"_{20,}", r"([A-Z][\w/ ]{1,35}): +(?!//)"),
+    Labelling("proquest", r"_{20,}", r"([A-Z][\w/ ]{1,35}):[ \xa0]+(?!//)"),
 )
 _LINK_LINES = re.compile(r"\n(?:Link to |https?://).*")  # Ovid's, after a record
 _EDITOR = re.compile(r"\s*\[Ed(?:itor|\.)?\]", re.I)

@@ -13,7 +13,8 @@ from engine.sources.vendors import PATHS, plain
 Cell: TypeAlias = str | list[str]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_MOST_KEYS = 200  # an object with more is a map of data, whose keys are no columns
+MOST_KEYS = 200  # an object with more is a map of data, whose keys are no columns
+_PARTICLE = "non-dropping-particle"  # CSL's, as "van" in "van Gogh"
 _MISSING_VALUES = ("NAType", "NaTType")  # pandas's, which need not be installed
 
 
@@ -77,7 +78,7 @@ def _add_object(
 ) -> None:
     if plain(path).endswith("invertedindex"):
         return _put(cells, path, _uninverted(value), listed)
-    if len(value) > _MOST_KEYS:
+    if len(value) > MOST_KEYS:
         return _add(cells, path, list(value.values()), True, depth)
     if isinstance(parts := value.get("date-parts"), list) and parts and isinstance(parts[0], list):
         return _put(cells, path, "-".join(filter(None, map(_text, parts[0]))), listed)
@@ -87,9 +88,10 @@ def _add_object(
     if listed and shape.kind and shape.value and isinstance(value[shape.kind], str):
         return _add(cells, f"{path}.{_text(value[shape.kind])}", value[shape.value], False, depth)
     if shape.family and isinstance(value[shape.family], str):
-        names = (value[shape.family], value.get(shape.given))
+        family = " ".join(filter(None, (_text(value.get(_PARTICLE)), value[shape.family])))
+        names = (family, value.get(shape.given))
         _put(cells, path, ", ".join(_text(name) for name in names if isinstance(name, str) and name), listed)
-        told = {shape.family, shape.given, shape.label}
+        told = {shape.family, shape.given, shape.label, _PARTICLE}
     elif shape.label:
         _add(cells, path, value[shape.label], listed, depth)
         told = {shape.label}

@@ -23,7 +23,10 @@ _ASIDES = re.compile(
     r"(?:Comment|Erratum|Update|Retraction|Republished|Expression of concern|Corrected and republished|"
     r"Summary for patients|Original report|Dataset (?:use reported|described)) (?:in|on|of|for|from)\n)"
 )
-_NAMES = re.compile(r"[^\W\d][^,.;]{0,80} [^\W\da-z]{1,4}(?: Jr| Sr| \d\w\w)?(?:[,;] |\.$)")
+# A name such as "Lee AB", perhaps after that of a body.
+_NAMES = re.compile(
+    r"(?:[^,.;]{1,200}[,;] )?[^\W\d][^,.;]{0,80} [^\W\da-z]{1,4}(?: Jr| Sr| \d\w\w)?(?:[,;] |\.$)"
+)
 _LONGEST_GROUP = 200  # characters in a paragraph that is a body's name, and no abstract
 _FIELDS = {
     "title": "title",

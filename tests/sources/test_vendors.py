@@ -254,9 +254,43 @@ def test_what_describes_a_list_is_no_record(read, around):
     assert [record.title for record in records] == ["One", "Two"]
 
 
+@pytest.mark.parametrize("count", [2, 300])
+def test_records_under_keys_of_their_own_within_an_answer(read, count):
+    keyed = {str(n): {"title": f"T{n}"} for n in range(count)}
+    records, _ = read(json.dumps({"header": {"type": "summary"}, "result": {"uids": list(keyed), **keyed}}))
+    assert [(record.id, record.title) for record in records] == [(key, f"T{key}") for key in keyed]
+
+
+def test_the_parts_of_a_listed_record_are_no_records(read):
+    text = json.dumps([{"id": "7", "passages": [{"text": "One."}, {"text": "Two."}]}])
+    with pytest.raises(NoTextColumnError, match=r"passages\.text"):
+        read(text)
+    assert [(r.id, r.abstract) for r in read(text, abstract="passages.text")[0]] == [("7", "One. Two.")]
+
+
+def test_xml_whose_records_have_several_names_or_stand_in_a_feed(read):
+    mixed = "<all><article><title>One</title></article><book><title>Two</title></book></all>"
+    feed = (
+        "<feed><title>Mine</title><entry><title>One</title></entry><entry><title>Two</title></entry></feed>"
+    )
+    for text in (mixed, feed):
+        assert [record.title for record in read(text)[0]] == ["One", "Two"]
+
+
+@pytest.mark.parametrize("key", ["", "a b", "a,b,c", 'M{\\"u}ller', "http://example.org/?a=1"])
+@pytest.mark.parametrize("comma", [",\n", "\n, ", " ,\n\n"])
+def test_bibtex_keys(read, key, comma):
+    [record], _ = read(f"@misc{{{key}{comma}title = {{One}}{comma}year = 2019{comma}}}")
+    assert (record.id, record.title, record.year) == (key, "One", 2019)
+
+
 QUESTION = "What would you\nchange, if anything?"
 SURVEYS = {
     "qualtrics": (["ResponseId", "Q1", "Q2"], ["Response ID", "Age?", QUESTION], ['{"ImportId":"a"}'] * 3),
+    "qualtrics under a caption": (
+        *(["My survey", "", ""], ["ResponseId", "Q1", "Q2"], ["Response ID", "Age?", QUESTION]),
+        *(["", "", ""], ['{"ImportId":"a"}'] * 3),
+    ),
     "qualtrics sheet": (["ResponseId", "Q1", "Q2"], ["Response ID", "Age?", QUESTION]),
     "surveymonkey": (["Respondent ID", "Q1", QUESTION], ["", "Response", "Open-Ended Response"]),
     "one row": (["Timestamp", "Q1", QUESTION],),
@@ -272,8 +306,11 @@ def test_a_survey_is_read_by_its_question(read, name):
     for content in (table(*rows), xlsx(cells)):
         records, _ = read(content, abstract="what would you change if anything")
         assert [(r.abstract, r.extra["Q1"]) for r in records] == [("More seats", "30"), ("Less noise", "40")]
-    with pytest.raises(NoTextColumnError, match="What would you change"):
-        read(table(*rows))
+
+
+def test_a_survey_without_a_named_column_lists_its_questions(read):
+    with pytest.raises(NoTextColumnError, match="Q2 What would you change"):
+        read(table(*SURVEYS["qualtrics"], ["R1", "30", "More seats"]))
 
 
 def test_a_persons_own_columns_keep_their_names(read):
