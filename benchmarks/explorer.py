@@ -1,14 +1,35 @@
-"""The explorer on 64,000 records, through a pseudo-terminal at 120×40."""
+"""The explorer, through a pseudo-terminal at 120×40."""
 
+import io
+import os
+import sqlite3
 import statistics
-from collections.abc import Iterator
+import subprocess
+import tarfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import LARGE, Bench, Row, medians, times_as_long
+from benchmarks.harness import LARGE, REPOSITORY, Bench, Row, Skipped, medians, thematic, times_as_long
 from benchmarks.terminal import Probe, bare_app_seconds, explorer, peer_app
 
 PRESSES = 20
 STEP = "a step to the next theme"
+MODERN = "modern-10k"
+RELEASE = "01fec39"
+_HELD_SECONDS = 5
+# From the list of all themes: the keys that lead to a use, those that are timed, and those that lead back.
+_USES = {
+    "Moving through the themes": (["down"], ["down"] * 14, ["g"]),
+    "Filtering the themes": (
+        ["/", "c", "enter"],
+        ["/", *"ell", "\x7f", "\x7f", "\x7f", "enter"] * 2,
+        ["escape"],
+    ),
+    "Reading records": (["4", "enter"], ["right"] * 14, ["2"]),
+}
 
 
 def first_frame(work: str, project: Path) -> Row:
@@ -28,6 +49,7 @@ def on_themes(probe: Probe) -> None:
 
 
 def run(bench: Bench) -> Iterator[Row]:
+    """On 64,000 records."""
     project = bench.copy(bench.project(*LARGE))
     yield first_frame("First frame, 1,545 records", bench.copy(bench.project("aids-1545")))
     yield first_frame("First frame", project)
@@ -59,3 +81,61 @@ def _key_during_a_grow(probe: Probe) -> Row:
         times.append(probe.answer("down", until=rf" {row} of [\d,]+ ┛"))
     idle, busy = statistics.median(times[::2]), statistics.median(times[1::2])
     return Row("A key during a grow", busy, idle, "the key when idle", target=times_as_long(2))
+
+
+def held_log(bench: Bench) -> Iterator[Row]:
+    """Keys while another process holds the log for five seconds, and an edit of ours waits for it."""
+    project = bench.copy(bench.project(MODERN))
+    with explorer(project) as probe:
+        on_themes(probe)
+        for work, (approach, keys, way_back) in _USES.items():
+            probe.answer(*approach)
+            idle = probe.median_answer(keys)
+            with closing(sqlite3.connect(project / "work.sqlite", isolation_level=None)) as log:
+                log.execute("BEGIN EXCLUSIVE")
+                released_at = time.monotonic() + _HELD_SECONDS
+                probe.answer("*", until="Saving")
+                probe.settle(0.15)
+                held = probe.median_answer(keys)
+                if time.monotonic() > released_at:
+                    raise RuntimeError(f"{work} went on for longer than the log is to be held")
+                time.sleep(released_at - time.monotonic())
+            probe.rest()
+            yield Row(f"{work}, with the log held", held, idle, "the same when idle", target=times_as_long(2))
+            probe.answer(*way_back)
+
+
+def beside_release(bench: Bench) -> Iterator[Row]:
+    """Each version builds the same records, and they take turns."""
+    source, theirs = bench.kept / RELEASE, bench.kept / f"{MODERN}-{RELEASE}.themes"
+    released = {"PYTHONPATH": str(source)}
+    if not source.exists():
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True)
+        if archive.returncode:
+            raise Skipped(f"this copy of the source has no commit {RELEASE}")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(source, filter="data")
+    if not theirs.exists():
+        thematic("build", bench.corpus(MODERN), "-p", theirs, env=os.environ | released)
+    sides = [
+        partial(explorer, bench.copy(bench.project(MODERN))),
+        partial(explorer, bench.copy(theirs), env=released),
+    ]
+
+    def opening(start: Callable[[], Probe]) -> float:
+        with start() as probe:
+            return probe.first_frame()
+
+    def row(work: str, *measures: Callable[[], float], repeat: int) -> Row:
+        return Row(work, *medians(*measures, repeat=repeat), f"commit {RELEASE}", target=times_as_long(1))
+
+    yield row("First frame", *(partial(opening, side) for side in sides), repeat=7)
+    with sides[0]() as ours, sides[1]() as earlier:
+        for probe in (ours, earlier):
+            on_themes(probe)
+        for work, (approach, keys, way_back) in _USES.items():
+            for probe in (ours, earlier):
+                probe.answer(*approach)
+            yield row(work, *(partial(probe.median_answer, keys) for probe in (ours, earlier)), repeat=1)
+            for probe in (ours, earlier):
+                probe.answer(*way_back)
