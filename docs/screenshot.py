@@ -32,7 +32,7 @@ COLOURS = TerminalTheme(_EIGHT[0], _EIGHT[-1], _EIGHT)
 
 async def picture(project: Project) -> str:
     explorer = Explorer(project)
-    theme = project.searching.themes("pneumocystis")[0][0]
+    theme = project.themes(match="pneumocystis")[0]
     async with ThematicApp(explorer).run_test(size=SIZE) as pilot:
         await pilot.press("]", "l")
         explorer.apply(to_theme(explorer.state, theme.id))
@@ -48,6 +48,6 @@ async def picture(project: Project) -> str:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         sample = Project.open(Path(folder) / "sample.themes", create=True)
-        sample.importing.add([SAMPLE])
-        sample.building.build()
+        sample.add(SAMPLE)
+        sample.build()
         Path(__file__).with_name("explorer.svg").write_text(asyncio.run(picture(sample)), encoding="utf-8")

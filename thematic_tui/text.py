@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.text import Text
 
+    from engine.records import Record
+
+WIDEST = 400  # characters
 # Control characters start escape sequences, bidi marks reorder the line, and surrogates cannot be encoded.
 _UNSAFE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BREAKS = re.compile("[\t\x0b\x0c\r\x85\u2028\u2029]")
@@ -22,6 +25,11 @@ def one_line(text: str) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + "…"
+
+
+def first_words(record: "Record") -> str:
+    """What a list calls a record: its title or, without one, its start. No line shows more than this."""
+    return (record.title or record.abstract or record.id)[:WIDEST]
 
 
 def counted(count: int, noun: str) -> str:

@@ -34,10 +34,10 @@ def odd_project(sample_records, tmp_path_factory):
         return replace(record, **texts, **lists)
 
     project = Project.open(tmp_path_factory.mktemp("odd") / "[b]odd.themes", create=True)
-    project.importing.add_records(map(spoilt, sample_records[:250]), ODD)
-    project.building.build()
-    for row in project.catalog.summaries("overview")[:2]:
-        project.curating.edit(row.id, name=ODD, note=ODD)
+    project.add([*map(spoilt, sample_records[:250])])
+    project.build()
+    for row in project.snapshot.catalog.summaries("overview")[:2]:
+        project.edit(row.id, name=ODD, note=ODD)
     return project.folder.path
 
 

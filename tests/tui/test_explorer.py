@@ -3,24 +3,24 @@
 import re
 
 import numpy as np
+from engine.catalog.selecting import select
 
 from engine.project import Project
 from engine.records import Record
 from tests.tui.pilot import enter, exploring, press, screen_text, settle
-from thematic_tui.explorer.actions.finding import parse_search
 from thematic_tui.explorer.state import Place
 
 
 async def test_the_lower_panes_follow_the_themes(project):
     async with exploring(project) as (pilot, screen):
-        groups = project.catalog.summaries("overview")
+        groups = project.snapshot.catalog.summaries("overview")
         assert screen.state.theme.id == groups[0].id
         await press(pilot, "G")
         assert screen.state.theme.name == "In no theme"
         await press(pilot, "g", "down", "enter", "down")
-        theme = project.catalog.theme(groups[1].children[0])
+        theme = project.snapshot.catalog.theme(groups[1].children[0])
         assert screen.state.theme.id == theme.id and screen.state.record == theme.members[0]
-        assert project.records.get(screen.state.record).title[:25] in screen_text(pilot.app)
+        assert project.snapshot.corpus.get(screen.state.record).title[:25] in screen_text(pilot.app)
         await press(pilot, "t")
         assert theme.terms[0].term[:25] in screen_text(pilot.app)
         await press(pilot, "left")
@@ -29,8 +29,8 @@ async def test_the_lower_panes_follow_the_themes(project):
 
 async def test_levels_sorting_filtering_and_differences(project):
     async with exploring(project) as (pilot, screen):
-        cluster = max(project.catalog.summaries("overview"), key=lambda row: len(row.children))
-        inner = project.catalog.summary(cluster.children[-1])
+        cluster = max(project.snapshot.catalog.summaries("overview"), key=lambda row: len(row.children))
+        inner = project.snapshot.catalog.summary(cluster.children[-1])
         await press(pilot, "/", *inner.name, "enter")
         assert inner.id in [screen.themes.rows.identify(at) for at in screen.themes.view]
         await press(pilot, "escape")
@@ -52,7 +52,7 @@ async def test_a_focus_relabels_and_leads_down_to_passages(project):
         await press(pilot, "3", "/", *"zidovudine", "enter", "enter")
         if pilot.app.screen is not screen:  # any mention, or a use
             await press(pilot, "enter")
-        behind = project.labelling.records_with("Drugs", "zidovudine", theme.members)
+        behind = project.snapshot.labelling().records_with("Drugs", "zidovudine", theme.members)
         assert screen.documents.rows.values.tolist() == behind.tolist() and "passage" in screen_text(
             pilot.app
         )
@@ -87,30 +87,21 @@ async def test_searches_make_selections_that_escape_leaves(project):
     async with exploring(project) as (pilot, screen):
         start = screen.state.place
         await enter(pilot, "f", "pentamidine year:1990-")
-        expected = project.searching.select(match="pentamidine", years=(1990, 9999))
+        expected = select(project.snapshot.catalog, match="pentamidine", years=(1990, 9999))
         assert screen.state.theme.members.tolist() == expected.tolist()
         assert any("pentamidine" in entry.text for entry in screen.terms.rows.values)
         await press(pilot, "escape")
         assert screen.state.place == start
         await enter(pilot, "F", "retinitis AND NOT pentamidine")
-        assert screen.state.theme.id == project.searching.themes("retinitis AND NOT pentamidine")[0][0].id
+        assert screen.state.theme.id == project.themes(match="retinitis AND NOT pentamidine")[0].id
         await enter(pilot, "f", "(unclosed")
         assert "never closes" in screen_text(pilot.app)
-
-
-def test_filters_are_taken_out_of_a_search():
-    assert parse_search('IL-2 journal:"Blood Reviews" OR x years:1991') == {
-        "match": "IL-2  OR x",
-        "years": (1991, 1991),
-        "journal": "Blood Reviews",
-        "publication_type": None,
-    }
 
 
 async def test_commands_take_the_marked_or_the_filtered_records(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "4", "/", *"treatm", "enter")
-        found = np.intersect1d(project.searching.select(match="treatm*"), screen.state.theme.members)
+        found = np.intersect1d(select(project.snapshot.catalog, match="treatm*"), screen.state.theme.members)
         assert 0 < len(found) < len(screen.state.theme.members)
         assert sorted(screen.state.chosen_records().members) == found.tolist()
         await press(pilot, "space", "space")
@@ -152,8 +143,8 @@ async def test_the_next_start_returns_to_the_same_place(project):
 
 async def test_a_collection_too_small_for_themes_can_be_read(tmp_path):
     project = Project.open(tmp_path / "few.themes", create=True)
-    project.importing.add_records([Record("a", "[Translated] benzo[a]pyrene", "Ends [/b] here.")])
-    project.building.build()
+    project.add([Record("a", "[Translated] benzo[a]pyrene", "Ends [/b] here.")])
+    project.build()
     async with exploring(project, size=(80, 24)) as (pilot, _):
         assert "no themes" in screen_text(pilot.app)
         await press(pilot, "4", "enter")

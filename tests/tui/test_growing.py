@@ -2,26 +2,26 @@
 
 import threading
 
+from engine.catalog import growing
 from engine.project import Project
 from engine.records import Record
-from engine.services.growing import Recipe
 from tests.tui.pilot import enter, exploring, press, screen_text, send, settle, until
 
 
 def mine(project):
-    return [project.catalog.theme(row.id) for row in project.catalog.summaries("mine")]
+    return [project.snapshot.catalog.theme(row.id) for row in project.snapshot.catalog.summaries("mine")]
 
 
 async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(project, monkeypatch):
-    gate, started, grow = threading.Event(), threading.Event(), project.growing.grow
+    gate, started, grow = threading.Event(), threading.Event(), growing.grow
 
     def gated(*given):
         started.set()
         gate.wait(60)
         return grow(*given)
 
-    monkeypatch.setattr(project.growing, "grow", gated)
-    monkeypatch.setattr(project.growing, "warm", lambda: None)  # it grows too, and would wait at the gate
+    monkeypatch.setattr(growing, "grow", gated)
+    monkeypatch.setattr(growing, "warm", lambda _: None)  # it grows too, and would wait at the gate
     async with exploring(project) as (pilot, screen):
         first, second, third = screen.state.theme.members[:3]
         await send(pilot, "4", "s", "down", "s", "down", "s")
@@ -44,12 +44,12 @@ async def test_seeding_from_terms_text_and_ids(project):
         await press(pilot, "S", "down", "down")
         await enter(pilot, "enter", "ganciclovir, retinitis")
         await press(pilot, "S", "down")
-        await enter(pilot, "enter", project.records.get(5).abstract)
+        await enter(pilot, "enter", project.snapshot.corpus.get(5).abstract)
         await press(pilot, "S")
         await enter(pilot, "enter", "sample-0009")
         by_terms, by_text, by_id = mine(project)
         assert any("ganciclovir" in term.term for term in by_terms.terms) and 5 in by_text.members
-        assert project.records.ids(by_id.locked) == ["sample-0009"]
+        assert project.snapshot.corpus.ids(by_id.locked) == ["sample-0009"]
         await press(pilot, "S")
         await enter(pilot, "enter", "nonesuch")
         assert "nonesuch" in screen_text(pilot.app) and len(mine(project)) == 3
@@ -57,12 +57,12 @@ async def test_seeding_from_terms_text_and_ids(project):
 
 async def test_an_alternative_can_be_looked_at_and_kept(project):
     def has_alternatives(number):
-        return len(project.growing.grow(Recipe(documents=tuple(project.records.ids([number])))).themes) > 1
+        return len(project.grow(project.snapshot.corpus.ids([number]), save=False).themes) > 1
 
     seed = next(filter(has_alternatives, range(200)))
     async with exploring(project) as (pilot, screen):
         await press(pilot, "S")
-        await enter(pilot, "enter", project.records.get(seed).id)
+        await enter(pilot, "enter", project.snapshot.corpus.get(seed).id)
         await press(pilot, "m", "down")
         alternative = screen.state.theme
         assert "or: " in screen_text(pilot.app) and len(mine(project)) == 1
@@ -73,7 +73,7 @@ async def test_an_alternative_can_be_looked_at_and_kept(project):
 async def test_a_seed_that_gives_no_theme_says_why(tmp_path):
     project = Project.open(tmp_path / "few.themes", create=True)
     titles = ["Aspirin and ulcers", "Aspirin and stroke", "Tides of the moon", "Sailing by stars"]
-    project.importing.add_records(Record(str(number), title) for number, title in enumerate(titles))
+    project.add([Record(str(number), title) for number, title in enumerate(titles)])
     async with exploring(project) as (pilot, screen):
         await press(pilot, "4", "s")
         assert "No theme forms" in screen_text(pilot.app) and mine(project) == []
@@ -101,7 +101,7 @@ async def test_steering_works_on_a_copy_and_undoes_step_by_step(project):
         await press(pilot, "b", "+")
         assert screen.state.theme.id == "M1" and len(mine(project)) == 1
         assert banned.isdisjoint(term.term for term in screen.state.theme.terms)
-        assert project.catalog.theme(original.id).terms == original.terms
+        assert project.snapshot.catalog.theme(original.id).terms == original.terms
         await press(pilot, "4")
         unwanted = screen.state.record
         await press(pilot, "X")
@@ -134,11 +134,11 @@ async def test_a_rebuild_keeps_edits_and_can_be_taken_back(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "1", "down", "2")
         await enter(pilot, "n", "Kept name")
-        number = project.catalog.number
+        number = project.snapshot.catalog.number
         await press(pilot, "B", "enter")
-        assert project.catalog.number > number and screen.state.theme.name == "Kept name"
+        assert project.snapshot.catalog.number > number and screen.state.theme.name == "Kept name"
         await press(pilot, "B", "G", "enter")
-        assert project.catalog.number == number
+        assert project.snapshot.catalog.number == number
 
 
 async def test_adding_a_file_tells_what_was_rejected(project, tmp_path):

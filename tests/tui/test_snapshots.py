@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine.catalog.building import publish
 from engine.levels.model import Analysis, Level
 from engine.project import Project
 from engine.themes.model import Term, Theme
@@ -44,17 +45,18 @@ def theme_of(name, words, records, kind="theme", children=()):
 @pytest.fixture(scope="module")
 def fixed_project(tmp_path_factory):
     project = Project.open(tmp_path_factory.mktemp("fixed") / "sample.themes", create=True)
-    project.importing.add([SAMPLE])
-    numbers = project.records.numbers()
-    records = [record for _, batch in project.records.batches() for record in batch]
+    project.add(SAMPLE)
+    numbers = project.snapshot.corpus.numbers
+    records = [record for _, batch in project.snapshot.corpus.batches() for record in batch]
     themes = {name: theme_of(name, words, records) for name, words in SUBJECTS.items()}
     words = [word for subject in SUBJECTS.values() for word in subject]
     themes["group"] = theme_of("Opportunistic diseases", words, records, "group", tuple(SUBJECTS))
     rest = np.setdiff1d(numbers, themes["group"].members)
     themes["rest"] = Theme("rest", "rest", "In no theme", (), rest, np.zeros(len(rest)), len(rest))
     levels = [Level("overview", None, ("group",)), Level("1", None, tuple(SUBJECTS))]
-    project.catalog.publish(Analysis(numbers, themes, levels, {}))
-    project.labelling.summarise()
+    publish(project.snapshot.catalog, Analysis(numbers, themes, levels, {}))
+    project.refresh()
+    project.snapshot.labelling().summarise()
     return project.folder.path
 
 
@@ -63,7 +65,7 @@ async def test_the_screens_look_as_they_did(fixed_project, tmp_path, size):
     pictures = []
     project = Project.open(shutil.copytree(fixed_project, tmp_path / "sample.themes"))
     for name, keys in SCENES.items():
-        project.work.remember("explorer", {})
+        project.remember("explorer", {})
         async with exploring(project, size) as (pilot, _):
             for key in keys:
                 await press(pilot, key)

@@ -47,13 +47,13 @@ def test_the_process_goes_and_the_place_stays(project, ending):
         else:
             terminal.hang_up()
             terminal.wait(10)
-    assert project.work.recall("explorer")["focus"] == "Drugs"
+    assert project.recall("explorer")["focus"] == "Drugs"
 
 
 def test_changed_files_ask_before_they_are_added(project, tmp_path):
     extra = "\nTI  - One more record on pentamidine.\nAB  - It was added later.\n"
     (tmp_path / "sample.nbib").write_text(SAMPLE.read_text(encoding="utf-8") + extra, encoding="utf-8")
-    count = len(project.records)
+    count = len(project.snapshot.corpus)
     with Terminal([*THEMATIC, "sample.nbib"], cwd=tmp_path) as terminal:
         terminal.wait_for("make a new project")
         terminal.press("a", "enter")

@@ -54,7 +54,7 @@ def test_quitting_waits_for_the_writes_and_drops_the_rest():
 async def test_a_long_record_is_read_a_part_at_a_time(tmp_path):
     words = [f"word{number}" for number in range(6000)]
     project = Project.open(tmp_path / "long.themes", create=True)
-    project.importing.add_records([Record("a", "", " ".join(words))])
+    project.add([Record("a", "", " ".join(words))])
     async with exploring(project) as (pilot, screen):
         assert "word0 word1 word2" in screen_text(pilot.app)  # in place of a title
         await press(pilot, "4", "enter")

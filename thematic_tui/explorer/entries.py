@@ -10,6 +10,7 @@ from engine.themes.explanation import differences
 from engine.themes.model import Term, Theme
 from engine.themes.spellings import fold
 from thematic_tui.colours import styled
+from thematic_tui.keys import key_for
 from thematic_tui.text import plain
 from thematic_tui.widgets.charts import bar
 from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
@@ -25,6 +26,7 @@ class Entry(NamedTuple):
     alpha: float = 0
     weight: float = 0
     where: str = ""
+    share: float = 0
     label: Label | None = None
 
 
@@ -42,6 +44,7 @@ def folded(terms: Sequence[Term]) -> list[Entry]:
             concept.alpha,
             concept.weight,
             concept.where.replace("text title", "text"),
+            max(term.share for term in concept.terms),
         )
         for concept in fold(terms)
     ]
@@ -50,9 +53,12 @@ def folded(terms: Sequence[Term]) -> list[Entry]:
 def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRows:
     """`came` holds the terms that the last steering step brought."""
     entries = (
-        [Entry(t.term, (t.term,), t.alpha, t.weight) for t in theme.terms] if raw else folded(theme.terms)
+        [Entry(t.term, (t.term,), t.alpha, t.weight, share=t.share) for t in theme.terms]
+        if raw
+        else folded(theme.terms)
     )
     highest = max([1e-9, *(entry.alpha for entry in entries)])
+    places = {entry.where for entry in entries}
     pinned = set(theme.recipe.get("pin", ()))
 
     def cells(entry: Entry) -> list[Cell]:
@@ -61,14 +67,18 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
             plain(entry.text),
             "" if pinned.isdisjoint(entry.terms) else styled(" (pinned)", "marked"),
         )
-        share = styled(bar(entry.alpha / highest, _BAR), "accent")
-        return [f"{entry.alpha:.2f}", f"{entry.weight:.2f}", text, styled(entry.where, "quiet"), share]
+        figures = f"{entry.alpha:.2f}", f"{entry.weight:.2f}"
+        strength = styled(bar(entry.alpha / highest, _BAR), "accent")
+        return [*figures, text, f"{entry.share:.0%}", styled(entry.where, "quiet"), strength]
 
     columns = [
         Column("alpha", max(len(f"{highest:.2f}"), 6), right=True),
         Column("weight", 6, right=True, key=lambda entry: entry.weight),
         Column("term", key=lambda entry: entry.text.casefold()),
-        Column("in", max([2, *(len(entry.where) for entry in entries)]), needs=NEVER if raw else 0),
+        Column(
+            "share", 5, True, lambda entry: entry.share, needs=0 if any(e.share for e in entries) else NEVER
+        ),
+        Column("in", max(map(len, places), default=0), needs=0 if places - {"", "text"} else NEVER),
         Column("", _BAR, needs=70),
     ]
     return EntryRows(columns, entries, cells, empty=_NO_TERMS)
@@ -91,7 +101,7 @@ def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
         ]
 
     columns = [
-        Column("label", key=lambda entry: entry.text.casefold()),
+        Column("label"),
         Column("score", 5, right=True),
         Column("count", 5, right=True, key=lambda entry: entry.label.documents),
         Column("share", 5, right=True),
@@ -100,7 +110,12 @@ def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
         Column("harm", 4, right=True, needs=uses),
     ]
     entries = [Entry(label.label, label=label) for label in labels]
-    return EntryRows(columns, entries, cells, empty=f"{focus}: {NO_SUPPORT} in these records.")
+    return EntryRows(
+        columns,
+        entries,
+        cells,
+        empty=f"{focus}: {NO_SUPPORT} in these records. {key_for('table.sort')} lists the commonest.",
+    )
 
 
 def difference_rows(themes: Sequence[Theme]) -> EntryRows:

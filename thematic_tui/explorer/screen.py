@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 
 from engine.levels.model import OVERVIEW
 from engine.project import Project
-from engine.themes.model import Summary, Theme
+from engine.themes.model import Summary
 from thematic_tui.colours import styled
 from thematic_tui.explorer.actions import ACTIONS, answer, building, moving, starting
 from thematic_tui.explorer.effects import (
@@ -43,7 +43,7 @@ from thematic_tui.text import counted, plain
 from thematic_tui.widgets.canvas import Pane
 
 _WARM_AFTER_SECONDS = 0.5
-_REMEMBER_SECONDS = 3
+_KEEP_UP_SECONDS = 3
 
 
 class Explorer(BaseScreen[None]):
@@ -57,11 +57,13 @@ class Explorer(BaseScreen[None]):
     HELP = """
     # Themes
     A theme is a set of records together with the terms that set them apart. Move through the Themes pane,
-    and the Terms and Documents panes follow. A record can be in several themes, or in none.
+    and the Terms and Documents panes follow. A record can be in several themes, or in none. A row marked ▸
+    opens to the themes or sub-themes that it holds, and the number in brackets counts them.
 
     # Alpha and weight
     Alpha says how strongly a term tells the theme's records from all the others; it is high for a term that
-    most of them have and few others do. Weight says how much the term counts toward one record's score.
+    most of them have and few others do. Weight says how much the term counts toward one record's score. Share
+    is how many of the theme's records have it.
 
     # Core, near and past
     A record whose score is above the theme's cutoff is core. One below it is near if no other theme explains
@@ -69,9 +71,12 @@ class Explorer(BaseScreen[None]):
 
     # Levels
     The Overview has broad groups. Level 1 has every theme. Levels 2 to 6 join ever less similar themes into
-    clusters; Dice is how much two themes must overlap, from 0 to 1. Growth compares a theme's share of the
-    newer half of the records with its share of the older half. A number in brackets counts a row's themes.
-    Screened is the share of its records that you have decided, and then of those that you included.
+    ever broader clusters; Dice is how much two themes must overlap to be joined, from 0 to 1.
+
+    # Years, growth and screened
+    The small chart is a row's share of each period's records; a dot is a period with too few to tell. Growth
+    compares its share of the newer records with its share of the older, and is shown only where chance does
+    not explain it. Screened is the share of its abstracts that you have decided, and then of those included.
 
     # Focus and labels
     A focus relabels the same rows with drugs, symptoms, genes and so on. Count and share are the records that
@@ -82,7 +87,7 @@ class Explorer(BaseScreen[None]):
     def __init__(self, start: Project | State, greeting: Sequence[str] = (), near_matches: int = 0) -> None:
         """`greeting` is what an import or a build has to say; `near_matches`, how many it left to judge."""
         super().__init__()
-        self.state = start if isinstance(start, State) else starting.recalled(Shelf(start, start.catalog))
+        self.state = start if isinstance(start, State) else starting.recalled(Shelf(start, start.snapshot))
         self.greeting, self.near_matches = greeting, near_matches
         self.header, self.reader = Header(self.receive), ReaderPane()
         self.levels, self.themes = LevelsPane(self.receive), ThemesPane(self.receive)
@@ -91,7 +96,6 @@ class Explorer(BaseScreen[None]):
         self._panes: dict[str | None, Pane] = {pane.id: pane for pane in panes}
         self._upper, self._lower = (Horizontal(*map(self._panes.__getitem__, row)) for row in (UPPER, LOWER))
         self._laid_out: Layout | None = None
-        self._remembered = starting.memo(self.state)
         self._presenting = False
         self._unsaid: Say | None = None
 
@@ -101,14 +105,14 @@ class Explorer(BaseScreen[None]):
 
     def on_mount(self) -> None:
         self.apply(self.state)
-        if not self.state.shelf.catalog.id:
+        if not self.state.shelf.scope:
             self.call_later(self.act, lambda state: starting.greet(state, self.greeting, self.near_matches))
             self.call_after_refresh(self.set_timer, _WARM_AFTER_SECONDS, partial(self.act, starting.warm))
-            self.set_interval(_REMEMBER_SECONDS, self._remember)
+            self.set_interval(_KEEP_UP_SECONDS, partial(self.act, starting.keep_up))
 
     def on_unmount(self) -> None:
-        if not self.state.shelf.catalog.id:
-            self._remember(leaving=True)
+        if not self.state.shelf.scope:
+            starting.remember(self.state)
 
     def on_resize(self) -> None:
         self._lay_out()
@@ -171,7 +175,7 @@ class Explorer(BaseScreen[None]):
             case Open(screen, then):
                 self.open(screen, partial(self._go_on, then), otherwise=partial(self._go_on, None, None))
             case Explore(selection_id):
-                shelf = Shelf(self.state.project, self.state.shelf.catalog.selection(selection_id))
+                shelf = Shelf(self.state.project, self.state.shelf.snapshot, selection_id)
                 inner = State(shelf, focus=self.state.focus, term_view=self.state.term_view)
                 self.apply(Open(Explorer(inner)))
             case Lend(use):
@@ -181,16 +185,19 @@ class Explorer(BaseScreen[None]):
             case Leave():
                 self.dismiss(None)
             case Run(name, work, then, lane, replace, saves):
-                done = partial(self._go_on, then) if name or then else None
+                done = partial(self._go_on, then, changed=bool(name))
                 how = {"quiet": not name, "replace": replace, "saves": saves}
                 self.run_job(name, lambda job: work(self.state, job), done, lane=lane, **how)
             case [*parts]:
                 for part in parts:
                     self.apply(part)
 
-    def _go_on(self, then: Callable[[State, object], Outcome] | None, result: object) -> None:
+    def _go_on(
+        self, then: Callable[[State, object], Outcome] | None, result: object, changed: bool = True
+    ) -> None:
         """After work or another screen, either of which may have changed the project."""
-        self.apply(self.state.refreshed())
+        if changed:
+            self.apply(self.state.refreshed())
         if then:
             self.apply(then(self.state, result))
 
@@ -206,10 +213,11 @@ class Explorer(BaseScreen[None]):
     def _present_details(self) -> None:
         self._present(self.terms, self.documents)
         self.reader.present(self.state, self.documents.notes()[1])
+        self.key_line.put_first("explorer.screen_all", self.state.shelf.waiting)
         if self.state.place.pane == "levels" and self.levels.current:
             self.set_status(self.levels.current.meaning)
         else:
-            self.set_status(_status(self.themes.current.row, self.state.theme) if self.themes.current else "")
+            self.set_status(_status(self.state, self.themes.current.row) if self.themes.current else "")
         self._speak()
 
     def _lay_out(self) -> None:
@@ -232,17 +240,14 @@ class Explorer(BaseScreen[None]):
             self.say(self._unsaid.text, error=self._unsaid.error)
             self._unsaid = None
 
-    def _remember(self, leaving: bool = False) -> None:
-        if (memo := starting.memo(self.state)) != self._remembered:
-            self._remembered = memo
-            self.apply(starting.remember(memo, leaving))
 
-
-def _status(row: Summary, theme: Theme) -> Text:
-    facts = [counted(row.size, "record")]
-    if row.children:
-        facts.append(counted(len(row.children), "theme"))
-    if banned := theme.recipe.get("ban"):
+def _status(state: State, row: Summary) -> Text:
+    catalog, facts = state.shelf.catalog, [counted(row.size, "record")]
+    if growth := catalog.timeline.describe(row):
+        facts = [growth]
+    if row.parent and catalog.has(row.parent):
+        facts.append(f"under {catalog.summary(row.parent).name}")
+    if banned := state.theme.recipe.get("ban"):
         facts.append(f"{len(banned)} banned")
     return Text.assemble(
         styled(f"{row.id} ", "quiet") if is_stored(row.id) and row.id[-1].isdigit() else "",

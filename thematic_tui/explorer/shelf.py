@@ -7,13 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from engine.catalog.labelling import Labelling
 
 from engine.arrays import Array, Numbers
-from engine.labels.model import GENERAL, Label
+from engine.catalog.catalog import Catalog
+from engine.catalog.edits import keep_members
+from engine.catalog.naming import ALL, MINE
+from engine.corpus.corpus import Corpus
 from engine.levels.model import KMEANS, THEMES
 from engine.project import Project
-from engine.services.catalog import Catalog
-from engine.services.view import ALL, MINE
+from engine.snapshot import Snapshot
 from engine.themes.model import Summary, Theme
 
 SELECTIONS, FOUND = "selections", "found"  # levels that exist only on screen
@@ -33,8 +36,9 @@ def is_stored(theme_id: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Shelf:
-    project: Project
-    catalog: Catalog
+    project: Project  # for its verbs; all reading is from the snapshot
+    snapshot: Snapshot
+    scope: str = ""  # the id of an analysed selection, in place of the collection
     show_hidden: bool = False
     loose: Mapping[str, Theme] = field(default_factory=dict)  # the themes that are not stored
     # The ids of loose themes, by where they are listed: SELECTIONS, or the theme whose alternatives they are.
@@ -43,7 +47,19 @@ class Shelf:
     found_title: str = ""
 
     def now(self) -> Shelf:
-        return replace(self)
+        return replace(self, snapshot=self.project.snapshot)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.snapshot.corpus
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return self.snapshot.catalog.selection(self.scope) if self.scope else self.snapshot.catalog
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        return self.snapshot.labelling(self.catalog)
 
     @cached_property
     def has_themes(self) -> bool:
@@ -51,21 +67,25 @@ class Shelf:
 
     @cached_property
     def foci(self) -> list[str]:
-        return [focus.name for focus in self.project.labelling.foci()]
+        return [focus.name for focus in self.labelling.foci()]
 
     @cached_property
     def reviewed(self) -> bool:
-        reviewing = self.project.reviewing
-        return bool(reviewing.ledger.reviewers() and reviewing.progress(self.project.records.numbers())[0])
+        return bool(self.snapshot.seen.progress(self.corpus.numbers)[0])
+
+    @cached_property
+    def waiting(self) -> str:
+        """What the review has for this person to do, once it has begun."""
+        return str(self.snapshot.seen.waiting())
 
     @property
     def within(self) -> Numbers | None:
         """The records of an analysed selection; None for the whole collection."""
-        return self.catalog.records if self.catalog.id else None
+        return self.catalog.records if self.scope else None
 
     @property
     def all_id(self) -> str:
-        return f"{self.catalog.id}.{ALL}".lstrip(".")
+        return self.catalog.scope + ALL
 
     def rows(self, level: str) -> list[Summary]:
         rest = [row] if self.has_themes and (row := self.catalog.rest()) else []
@@ -89,7 +109,7 @@ class Shelf:
 
     def has(self, theme_id: str) -> bool:
         if is_stored(theme_id):
-            return self.catalog.view.has(theme_id)
+            return self.catalog.has(theme_id)
         return theme_id in self.loose or theme_id in self._standing_sets
 
     def summary(self, theme_id: str) -> Summary:
@@ -104,34 +124,26 @@ class Shelf:
         def read(theme_id: str) -> Theme:
             if is_stored(theme_id):
                 return self.catalog.theme(theme_id)
-            return self.loose.get(theme_id) or self._standing_sets[theme_id]
+            theme = self.loose.get(theme_id) or self._standing_sets[theme_id]
+            return keep_members(theme, self.corpus.live[theme.members])
 
         return lru_cache(_THEMES_KEPT)(read)
 
-    def labels(self, theme: Theme, focus: str, top: int) -> list[Label]:
-        if focus == GENERAL and len(theme.members) == len(self.project.records):
-            return []  # no word sets the collection apart from itself
-        return self.project.labelling.labels(theme.members, focus, top, self.catalog)
-
     def lacks_terms(self, theme: Theme) -> bool:
         """Whether it is a selection that has terms, once they are worked out."""
-        return (
-            theme.kind == "selection"
-            and not theme.terms
-            and 0 < len(theme.members) < len(self.project.records)
-        )
+        return theme.kind == "selection" and not theme.terms and 0 < len(theme.members) < len(self.corpus)
 
     def described(self, theme: Theme) -> Theme:
         if not self.lacks_terms(theme):
             return theme
-        return replace(theme, terms=self.project.indexing.describe(theme.members, theme.name).terms)
+        from engine.catalog.describing import described
+
+        return replace(theme, terms=described(self.corpus, theme.members, theme.name).terms)
 
     def having_words(self, numbers: Numbers, text: str) -> Array:
-        """Whether each record has every word in its text. The last word may be unfinished."""
-        words = [word for word in text.replace('"', " ").split() if any(map(str.isalnum, word))]
-        if not words:
-            return np.ones(len(numbers), bool)
-        return np.isin(numbers, self.project.records.matching(" ".join(f'"{word}"' for word in words) + "*"))
+        from engine.catalog.selecting import having_words
+
+        return np.isin(numbers, having_words(self.corpus, text))
 
     def listing(self, themes: Sequence[Theme], place: str = SELECTIONS) -> Shelf:
         """With these themes listed last in a place, instead of any there of the same names."""
@@ -149,11 +161,11 @@ class Shelf:
     @cached_property
     def _standing_sets(self) -> dict[str, Theme]:
         """Those that follow the review and the imports."""
-        project = self.project
+        seen = self.snapshot.seen
         sets = {
-            "My includes": project.reviewing.includes(),
-            "My maybes": project.reviewing.with_decision("maybe"),
-            "New records": project.records.new(),
+            "My includes": seen.includes(),
+            "My maybes": seen.having(self.corpus.numbers, ["maybe"]),
+            "New records": self.corpus.new,
         }
         return {
             _LOOSE + name: replace(selection(name, numbers), id=_LOOSE + name)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from engine.themes.growing.recipe import Changes
 
+from engine.catalog.edits import keep_members
+from engine.catalog.naming import MINE
 from engine.errors import ThematicError
 from engine.labels.model import GENERAL, Passage
 from engine.project import Project
-from engine.services.edits import keep_members
-from engine.services.view import MINE
 from engine.themes.model import Theme
-from engine.themes.recipe import Changes
 from thematic_tui.explorer.entries import Entry
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, is_stored, selection
 
@@ -65,7 +65,7 @@ class State:
     record_filter: str = ""
     behind: Behind | None = None
     described: Theme | None = None  # the selection under the cursor, once its terms are worked out
-    matching: bool = False  # the records are being matched against the foci
+    matching: frozenset[str] = frozenset()  # the foci that the records are being matched against
     step: Step | None = None
     newest: Place = field(default_factory=lambda: Place(MINE))  # what the last seed gave
     last_search: str = ""

@@ -21,17 +21,18 @@ class CopyScreen(BaseScreen[None]):
     that, and tmux needs `set -g set-clipboard on`. If pasting gives nothing, save the text as a file.
     """
 
-    def __init__(self, title: str, text: str, file_name: str, remark: str = "") -> None:
+    def __init__(self, title: str, text: str, file_name: str) -> None:
         super().__init__()
         self.text, self._file_name = clean(text), file_name
         self.view = TextView(title, Text(shortened(self.text, _SHOWN)))
-        self.view.note = remark or with_keys("{screen.back} goes back")
+        self.view.note = with_keys("{screen.back} goes back")
 
     def body(self) -> ComposeResult:
         yield self.view
 
     def on_mount(self) -> None:
-        self.action_copy()
+        if self.text:
+            self.action_copy()
 
     def action_copy(self) -> None:
         if len(self.text.encode()) > _LONGEST_COPY:

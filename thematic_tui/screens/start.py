@@ -95,7 +95,7 @@ and all of your work."""
         return Offer(styled(path.name.removesuffix(SUFFIX), "accent"), detail, partial(self.dismiss, [path]))
 
     def _search(self, query: str) -> None:
-        from engine.services.fetching import preview
+        from engine.corpus.fetching import preview
 
         if query:
             self.run_job("Searching PubMed", partial(preview, query), partial(self._confirm, query))
@@ -112,11 +112,9 @@ and all of your work."""
         self._offer([fetch, change] if found.total else [change])
 
     def _fetch(self, query: str) -> None:
-        from engine.services.fetching import Fetching
-
         def fetch(job: Job) -> tuple[Path, Report]:
             project = _project_for(query)
-            return project.folder.path, Fetching(project).query(query, job)
+            return project.folder.path, project.fetch(query, job=job)
 
         def fetched(result: tuple[Path, Report]) -> None:
             path, report = result
@@ -131,7 +129,7 @@ and all of your work."""
 
 def _project_for(query: str) -> Project:
     """A new project, or the one that this query made or began. Other queries may ask for the same name."""
-    from engine.services.fetching import Fetching
+    from engine.corpus.fetching import earlier_queries
 
     for number in count(1):
         path = Path(name_for_query(query) + (f"-{number}" if number > 1 else "") + SUFFIX)
@@ -139,6 +137,7 @@ def _project_for(query: str) -> Project:
             break
         if is_project(path):
             project = Project.open(path)
-            if not project.records.capacity or " ".join(query.split()) in Fetching(project).earlier_queries():
+            corpus = project.snapshot.corpus
+            if not corpus.capacity or " ".join(query.split()) in earlier_queries(corpus):
                 return project
     return Project.open(path, create=True)

@@ -1,26 +1,24 @@
 """Why is this here? A record's terms adding up against the cutoff, under each of its themes."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 
+from engine.catalog import searching
+from engine.catalog.catalog import Catalog
+from engine.records import Record
 from engine.themes.explanation import Explanation
 from engine.themes.model import Theme
 from engine.themes.spellings import in_words
 from thematic_tui.colours import styled
 from thematic_tui.keys import with_keys
 from thematic_tui.screens.base import BaseScreen
-from thematic_tui.text import plain
+from thematic_tui.text import first_words, plain
 from thematic_tui.widgets.bars import Bar
 from thematic_tui.widgets.charts import bar
 from thematic_tui.widgets.rows import Cell, Column, Rows
 from thematic_tui.widgets.table import Table
-
-if TYPE_CHECKING:
-    from engine.project import Project
 
 _BAR = 20
 _THEMES_SHOWN = 5
@@ -31,24 +29,28 @@ class Case(NamedTuple):
     why: Explanation
 
 
+def cases(catalog: Catalog, number: int, theme: Theme) -> list[Case]:
+    """The theme or, if it has no terms, the record's first; and then the record's others."""
+    theme = theme if theme.terms else searching.first_theme(catalog, number)
+    first = searching.why(catalog, number, theme)
+    others = [catalog.theme(row.id) for row, _ in first.others]
+    return [Case(theme, first), *(Case(other, searching.why(catalog, number, other)) for other in others)]
+
+
 class WhyScreen(BaseScreen[str]):
     """Dismissed with the id of the theme to go to."""
 
     HELP = """
     # Why is this here?
     A record's score under a theme is the sum of the weights of the theme's terms that the record has. Above
-    the cutoff it is a core member. Below it, it is a near member if no other theme explains it much better.
+    the cutoff it is a core member. Below it, it may still be a near member; the last line says why.
 
     The upper list has the theme that you came from and the record's other themes. The lower one adds up the
     terms, heaviest first, and then lists the theme's terms that the record lacks.
     """
 
-    def __init__(self, project: Project, number: int, theme: Theme) -> None:
+    def __init__(self, record: Record, cases: list[Case]) -> None:
         super().__init__()
-        why = project.searching.why
-        cases = [Case(theme, why(number, theme))]
-        others = [project.catalog.theme(row.id) for row, _ in cases[0].why.others]
-        cases += [Case(other, why(number, other)) for other in others]
         columns = [Column("theme"), Column("is", 10), Column("score", 6, True), Column("cutoff", 6, True)]
         self.cases = Table(
             "Its themes", Rows(columns, cases, _case_cells), on_move=self._explain, on_choose=self._go
@@ -56,10 +58,7 @@ class WhyScreen(BaseScreen[str]):
         self.cases.note = with_keys("{table.choose} goes to the theme · {screen.back} goes back")
         self.cases.styles.height = min(len(cases), _THEMES_SHOWN) + 3
         self.sums = Table()
-        record = project.records.get(number)
-        self._title = Text.assemble(
-            styled(" Why is this here? ", "heading"), plain(record.title or record.id)
-        )
+        self._title = Text.assemble(styled(" Why is this here? ", "heading"), plain(first_words(record)))
 
     def body(self) -> ComposeResult:
         self._explain(self.cases.current)

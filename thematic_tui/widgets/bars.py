@@ -38,6 +38,8 @@ class KeyLine(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.status: str | Text = ""
+        self._first: dict[str, list[str]] = {}
+        self._first_command = ""
         self._hints: tuple[object, Text] = (None, Text())  # and what they were made for
 
     def on_mount(self) -> None:
@@ -45,6 +47,12 @@ class KeyLine(Canvas):
 
     def on_unmount(self) -> None:
         self.app.status_watchers.discard(self.redraw)
+
+    def put_first(self, command: str, label: str) -> None:
+        """Lead with this command's key under another label, until that is empty."""
+        if (first := {label: [key_for(command)]} if label else {}) != self._first:
+            self._first, self._first_command = first, command if label else ""
+            self.keys_changed()
 
     def keys_changed(self) -> None:
         self._hints = (None, Text())
@@ -75,7 +83,8 @@ class KeyLine(Canvas):
             if active.binding.show and active.enabled and active.binding.id in TABLE:
                 live.setdefault(active.binding.id, active.binding)
         # Neighbours with one label share a hint, as in "[ ] focus".
-        hints: dict[str, list[str]] = {}
+        hints = dict(self._first)
+        live.pop(self._first_command, None)
         for name in sorted(live, key=lambda name: (TABLE[name].scope in ("table", "screen"), _ORDER[name])):
             hints.setdefault(live[name].description, []).append(key_name(live[name].key))
         last = {"help": hints.pop("help")} if "help" in hints else {}

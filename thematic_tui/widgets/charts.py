@@ -7,9 +7,9 @@ _HEIGHTS = " ▁▂▃▄▅▆"  # taller blocks would run into the row above
 
 
 def sparkline(values: Sequence[float | None]) -> str:
-    """A dot stands for a value that is not known."""
-    steps = (len(_HEIGHTS) - 1) / (max(filter(None, values), default=0) or 1)
-    return "".join("·" if value is None else _HEIGHTS[ceil(round(value * steps, 6))] for value in values)
+    """None, where there is too little to tell, is a dot."""
+    highest, steps = max(filter(None, values), default=1), len(_HEIGHTS) - 1
+    return "".join("·" if value is None else _HEIGHTS[ceil(value / highest * steps)] for value in values)
 
 
 def bar(share: float, width: int) -> str:

@@ -2,14 +2,18 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from rich.text import Text
 
+from engine.catalog import history
 from engine.errors import CancelledError, ThematicError
 from engine.jobs import Job
 from engine.levels.model import KMEANS
+from engine.settings import stored_settings
 from thematic_tui.colours import styled
 from thematic_tui.explorer.effects import Action, Ask, Choose, Explore, Outcome, Run, Say, Tell, named
 from thematic_tui.explorer.state import State
@@ -23,7 +27,7 @@ def analyse(state: State) -> Run:
     chosen = state.chosen_records()
 
     def work(now: State, job: Job) -> str:
-        return now.project.building.analyse(chosen.members, chosen.name, job).id
+        return now.project.analyse(now.shelf.corpus.ids(chosen.members), chosen.name, job=job)
 
     def analysed(now: State, selection_id: str) -> Outcome:
         if now.theme_id == state.theme_id:
@@ -51,7 +55,7 @@ def _cluster(_state: State, text: str) -> Run:
         raise ThematicError(f"'{text}' is not a whole number.")
 
     def work(state: State, job: Job) -> None:
-        state.project.building.kmeans(int(text) if text else None, job, catalog=state.shelf.catalog)
+        state.project.kmeans(int(text) if text else None, within=state.shelf.scope, job=job)
 
     def clustered(state: State, _: None) -> Outcome:
         return (
@@ -63,21 +67,16 @@ def _cluster(_state: State, text: str) -> Run:
 
 def builds(state: State) -> Choose:
     catalog = state.shelf.catalog
-    if catalog.id:
-        raise ThematicError(
-            with_keys(
-                "This is an analysed selection. {screen.back} goes back to the collection and its builds."
-            )
-        )
+    _require_collection(state)
     options: list[tuple[str, Action]] = [
         ("Resume the build" if catalog.partial else "Build the themes again", rebuild),
         ("Add records from a file…", lambda _: Ask("File to add", _add)),
     ]
     if catalog.built:
         options.append(("Cluster by k-means, with k of your choice…", kmeans))
-    if catalog.changes().since:
+    if catalog.since:
         options.append(("List what is new, changed or gone since the build before", _list_changes))
-    for build in catalog.builds():
+    for build in history.builds(catalog):
         if not build.current:
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(build.time))
             holds = counted(build.themes, "theme") + (", partial" if build.partial else "")
@@ -87,18 +86,18 @@ def builds(state: State) -> Choose:
     return Choose("Builds", options)
 
 
-def rebuild(_state: State) -> Run:
+def rebuild(_state: State, **changes: Any) -> Run:
     def build(state: State, job: Job) -> bool:
-        try:
-            state.project.building.build(job=job)
-        except CancelledError:
-            state.shelf.catalog.refresh()
+        with suppress(CancelledError):
+            state.project.build(stored_settings(state.shelf.catalog.settings), job=job, **changes)
         return not job.cancelled
 
     def built(state: State, finished: bool) -> Outcome:
-        changes, said = state.shelf.catalog.changes(), "Built."
+        changes, said = history.changes(state.shelf.catalog), "Built."
         if not finished:
             said = "The build was stopped. {explorer.builds} resumes it."
+        elif not state.shelf.has_themes:
+            said = state.shelf.catalog.report.get("why_no_themes", "No theme forms.")
         elif changes.since:
             new, changed, gone = map(len, (changes.new, changes.changed, changes.gone))
             said += f" Themes: {new:,} new, {changed:,} changed, {gone:,} gone."
@@ -106,6 +105,25 @@ def rebuild(_state: State) -> Run:
         return state.but(behind=None), Say(with_keys(said))
 
     return Run("Building", build, built, _BUILDING)
+
+
+def ignore(state: State) -> Ask:
+    def build_without(now: State, text: str) -> Outcome:
+        words = tuple(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+        return now.but(marked_entries=()), None if list(words) == ignored else rebuild(now, ignored=words)
+
+    _require_collection(state)
+    ignored = list(state.shelf.catalog.settings.get("ignored", ()))
+    listed = ", ".join([*ignored, *(entry.text.replace(",", "") for entry in state.entries)])
+    hint = "Words or phrases, with commas between, that are to form no theme and reach no name.\nThe themes are built again. Your edits follow them."
+    return Ask("Words that the project ignores", build_without, hint, listed, may_be_empty=True)
+
+
+def _require_collection(state: State) -> None:
+    if state.shelf.scope:
+        raise ThematicError(
+            with_keys("This is an analysed selection. {screen.back} goes back to the collection.")
+        )
 
 
 def remarks(title: str, lines: Sequence[str], near_matches: int) -> Tell | None:
@@ -120,11 +138,15 @@ def _add(state: State, name: str) -> Run:
     project, path = state.project, Path(name).expanduser()
 
     def add(_now: State, job: Job) -> Outcome:
-        before, report = len(project.records), project.importing.add([path], job)
+        from engine.corpus import near
+
+        report, after = project.add(path, job=job), project.snapshot
         lines = report.lines() if report.warnings() else ()
         return (
-            Say(f"{counted(len(project.records) - before, 'record')} added, and marked as new."),
-            remarks(f"Added {path.name}", lines, len(project.duplicates.waiting(job))),
+            Say(
+                f"{counted(len(after.corpus) - len(state.shelf.corpus), 'record')} added, and marked as new."
+            ),
+            remarks(f"Added {path.name}", lines, len(near.waiting(after.corpus, after.log, job))),
         )
 
     return Run(f"Adding {path.name}", add, lambda now, said: (now.but(behind=None), said), _BUILDING)
@@ -134,11 +156,11 @@ def _restore(_state: State, number: int) -> Run:
     def restored(state: State, _: None) -> Outcome:
         return state.but(behind=None), Say(f"Build {number} is the current one.")
 
-    return Run("Restoring", lambda state, job: state.shelf.catalog.restore(number, job), restored, _BUILDING)
+    return Run("Restoring", lambda state, job: state.project.restore_build(number, job), restored, _BUILDING)
 
 
 def _list_changes(state: State) -> Tell:
-    changes, lines = state.shelf.catalog.changes(), []
+    changes, lines = history.changes(state.shelf.catalog), []
     for heading, listed in (("New", changes.new), ("Changed", changes.changed), ("Gone", changes.gone)):
         lines.append(styled(f"{heading}: {len(listed):,}", "heading"))
         for change in listed:
@@ -148,4 +170,4 @@ def _list_changes(state: State) -> Tell:
     return Tell(f"Since build {changes.since}", lines[:-1])
 
 
-ACTIONS = named(analyse, builds)
+ACTIONS = named(analyse, builds, ignore)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from engine.errors import ThematicError
 from engine.jobs import Job
-from engine.themes.model import Summary, Theme
+from engine.themes.model import Summary
 from thematic_tui.explorer.effects import Ask, Outcome, Run, Say, named
 from thematic_tui.explorer.shelf import is_stored
 from thematic_tui.explorer.state import State
@@ -50,14 +51,15 @@ def merge(state: State) -> Outcome:
             with_keys("Mark two or more themes with {table.mark}, then press {explorer.merge}.")
         )
 
-    def merged(now: State, theme: Theme) -> Outcome:
+    def merged(now: State, theme_id: str) -> Outcome:
+        theme = now.shelf.summary(theme_id)
         keys = with_keys("{explorer.rename} renames it; {explorer.undo} undoes.")
         return now.at(now.place._replace(path=(theme.id,))), Say(
             f"Merged into {theme.id} {theme.name}. {keys}"
         )
 
     return state.but(marked_themes=()), Run(
-        "Merging", lambda now, _: now.project.curating.merge(ids), merged, saves=True
+        "Merging", lambda now, _: now.project.merge_themes(ids), merged, saves=True
     )
 
 
@@ -66,15 +68,15 @@ def delete(state: State) -> Outcome:
     if not is_stored(theme.id):
         return state.but(shelf=state.shelf.without(theme.id))
     said = Say(f"Deleted {theme.name}. {key_for('explorer.undo')} undoes.")
-    return Run("Deleting", lambda now, _: now.project.curating.delete(theme.id), lambda *_: said, saves=True)
+    return Run("Deleting", lambda now, _: now.project.delete(theme.id), lambda *_: said, saves=True)
 
 
 def undo(state: State) -> Run:
-    return _through_history("undo", "Undid", state.project.curating.undo)
+    return _through_history("undo", "Undid", state.project.undo)
 
 
 def redo(state: State) -> Run:
-    return _through_history("redo", "Redid", state.project.curating.redo)
+    return _through_history("redo", "Redid", state.project.redo)
 
 
 def _through_history(verb: str, done: str, step: Callable[[], str | None]) -> Run:
@@ -91,10 +93,10 @@ def _stored_rows(state: State) -> list[Summary]:
     return list(map(state.shelf.summary, ids))
 
 
-def _edit(state: State, rows: list[Summary], said: Say | None = None, **fields: object) -> Outcome:
+def _edit(state: State, rows: list[Summary], said: Say | None = None, **fields: Any) -> Outcome:
     def write(now: State, _job: Job) -> None:
         for row in rows:
-            now.project.curating.edit(row.id, **fields)
+            now.project.edit(row.id, **fields)
 
     return state.but(marked_themes=()), Run("Saving", write, lambda *_: said, saves=True)
 

@@ -1,10 +1,9 @@
 """Searching the records and the themes, and selecting by year."""
 
-import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from rich.text import Text
@@ -20,7 +19,6 @@ from thematic_tui.keys import key_for
 from thematic_tui.text import counted
 from thematic_tui.widgets.charts import bar
 
-_FILTER = re.compile(r'(?:^|\s)(years?|journal|type):("[^"]*"?|\S+)', re.IGNORECASE)
 _SYNTAX = 'Words, "a phrase", prefix*, AND, OR, NOT and brackets.'
 _BAR = 40
 
@@ -29,65 +27,51 @@ class FoundThemes(NamedTuple):
     title: str
     matches: dict[str, str]  # by id, what each matched
     focus: str = ""  # that of the label that they go with
-
-
-def parse_search(text: str) -> dict[str, Any]:
-    """A query, less any `year:`, `journal:` and `type:` filters in it."""
-    from engine.services.searching import year_range
-
-    filters = {name.lower().rstrip("s"): value.strip('"') for name, value in _FILTER.findall(text)}
-    return {
-        "match": _FILTER.sub(" ", text).strip() or None,
-        "years": year_range(filters["year"]) if "year" in filters else None,
-        "journal": filters.get("journal"),
-        "publication_type": filters.get("type"),
-    }
+    notes: Sequence[str] = ()
 
 
 def find_records(state: State) -> Ask:
-    hint = f'{_SYNTAX}\nFilters: year:1990-1995 journal:"Lancet" type:review\nOr one PMID, DOI or id.'
+    hint = f"{_SYNTAX} Quotes keep synonyms out.\nFilters: year:1990-1995 type:review, or any COLUMN:VALUE.\nOr a PMID, DOI or id."
     return Ask("Find records", _find_records, hint, state.last_search)
 
 
 def _find_records(state: State, text: str) -> Outcome:
-    project, within = state.project, state.shelf.within
+    def find(now: State, _job: Job) -> tuple[Theme, Sequence[str]]:
+        from engine.catalog.selecting import ranked
 
-    def find(_now: State, _job: Job) -> Theme:
-        numbers, scores = project.searching.ranked(**parse_search(text))
-        by_id = project.records.numbers_of([text])
-        if by_id[0] >= 0 and by_id[0] not in numbers:
-            numbers, scores = np.append(by_id, numbers), np.append(scores.max(initial=0), scores)
-        kept = slice(None) if within is None else np.isin(numbers, within)
-        found = selection(f"Search: {text}", numbers[kept], scores[kept])
-        return replace(found, recipe={"match": _FILTER.sub(" ", text)})
+        found, within = ranked(now.shelf.catalog, match=text), now.shelf.within
+        kept = slice(None) if within is None else np.isin(found.numbers, within)
+        theme = selection(f"Search: {text}", found.numbers[kept], found.scores[kept])
+        return replace(theme, recipe={"match": text}), found.notes
 
-    return state.but(last_search=text), Run("Searching", find, _select, "search", replace=True)
+    return state.but(last_search=text), Run(
+        "Searching", find, lambda now, found: _select(now, *found), "search", replace=True
+    )
 
 
 def years(state: State) -> Ask:
-    from engine.services.searching import year_range
+    from engine.catalog.selecting import year_range
 
     chosen = state.chosen_records()
 
     def select(now: State, text: str) -> Outcome:
         first, last = year_range(text)
-        dates = now.project.records.years()[chosen.members]
+        dates = now.shelf.corpus.years[chosen.members]
         kept = (dates >= first) & (dates <= last)
         return _select(now, selection(f"{chosen.name}, {text}", chosen.members[kept], chosen.scores[kept]))
 
     return Ask(f"Years of {chosen.name}", select, "1991, 1990-1995, 1990- or -1995.")
 
 
-def _select(state: State, theme: Theme) -> Outcome:
+def _select(state: State, theme: Theme, notes: Sequence[str] = ()) -> Outcome:
     if not len(theme.members):
-        raise ThematicError(f"No record matches: {theme.name}")
-    return state.in_selection(theme), Say(
-        f"{counted(len(theme.members), 'record')}. {key_for('screen.back')} goes back."
-    )
+        raise ThematicError(" ".join([f"No record matches: {theme.name}.", *notes]))
+    said = f"{counted(len(theme.members), 'record')}. {key_for('screen.back')} goes back."
+    return state.in_selection(theme), Say(" ".join([said, *notes]))
 
 
 def trend(state: State) -> Tell:
-    theme, dates = state.theme, state.project.records.years()
+    theme, dates = state.theme, state.shelf.corpus.years
     own = Counter(dates[theme.members].tolist())
     everything = np.bincount(dates[state.shelf.theme(state.shelf.all_id).members])
     if not (dated := sorted(filter(None, own))):
@@ -120,12 +104,20 @@ def themes_with(state: State) -> Outcome:
 
 
 def _matching(shelf: Shelf, query: str) -> FoundThemes:
-    found = shelf.project.searching.themes(query, catalog=shelf.catalog, hidden=shelf.show_hidden)
-    return FoundThemes(f"Themes matching {query}", {row.id: f"{score:.2f}" for row, score in found})
+    from engine.catalog import searching
+
+    found = searching.themes(shelf.catalog, query, hidden=shelf.show_hidden)
+    return FoundThemes(
+        f"Themes matching {query}",
+        {row.id: f"{score:.2f}" for row, score in found},
+        notes=searching.notes(query),
+    )
 
 
 def _with_term(shelf: Shelf, term: str) -> FoundThemes:
-    senses = shelf.project.searching.senses(term)
+    from engine.catalog import searching
+
+    senses = searching.senses(shelf.catalog, term)
     return FoundThemes(
         f"Themes with the term {term}", {each.theme.id: f"alpha {each.alpha:,.0f}" for each in senses}
     )
@@ -133,7 +125,7 @@ def _with_term(shelf: Shelf, term: str) -> FoundThemes:
 
 def _with_label(shelf: Shelf, text: str, focus: str | None = None) -> FoundThemes:
     try:
-        found = shelf.project.labelling.themes_for(text, focus, catalog=shelf.catalog)
+        found = shelf.labelling.themes_for(text, focus)
     except NotFoundError:
         return _with_term(shelf, text)
     matches = {
@@ -154,7 +146,7 @@ def _search(find: Callable[[Shelf], FoundThemes]) -> Run:
                 state.under_focus(found.focus),
                 "Match: the theme's records that have it, and the lift",
             )
-        return state, Say(f"{said}. {key_for('screen.back')} goes back.")
+        return state, Say(" ".join([f"{said}. {key_for('screen.back')} goes back.", *found.notes]))
 
     return Run("Searching", lambda state, _: find(state.shelf), show, "search", replace=True)
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-from engine.jobs import Job
 from engine.levels.model import THEMES
 from engine.themes.model import Theme
-from thematic_tui.explorer.effects import Action, Choose, Lend, Open, Run, named
+from thematic_tui.explorer.effects import Action, Choose, Lend, Open, named
 from thematic_tui.explorer.state import State
 from thematic_tui.text import counted
 
@@ -16,8 +15,12 @@ def review(state: State) -> Open:
     return screening(state, chosen, record if on_one else None)
 
 
+def screen_all(state: State) -> Open:
+    return screening(state, state.shelf.theme(state.shelf.all_id))
+
+
 def screening(state: State, theme: Theme, at: int | None = None) -> Open:
-    from thematic_tui.screens.review import ReviewScreen
+    from thematic_tui.screens.review.screen import ReviewScreen
 
     return Open(ReviewScreen(state.project, theme, state.focus, at=at))
 
@@ -37,7 +40,7 @@ def duplicates(state: State) -> Open:
 
 
 def copy(state: State) -> Choose:
-    records, members, terms = state.project.records, state.chosen_records().members, state.theme.terms
+    records, members, terms = state.shelf.corpus, state.chosen_records().members, state.theme.terms
     record = records.get(state.record)
 
     def option(title: str, stem: str, text: Callable[[], str]) -> tuple[str, Action]:
@@ -54,33 +57,22 @@ def copy(state: State) -> Choose:
             "terms",
             lambda: "\n".join(f"{term.alpha:10.2f} {term.weight:6.2f}  {term.term}" for term in terms),
         ),
-        ("The theme as a PubMed query", pubmed_query),
+        ("A search strategy that finds these records", pubmed_query),
     ]
     return Choose("Copy", options)
 
 
-def pubmed_query(state: State) -> Run:
-    theme = state.theme
+def pubmed_query(state: State) -> Open:
+    from thematic_tui.screens.strategy import StrategyScreen
 
-    def make(now: State, _job: Job) -> tuple[str, str]:
-        made = now.project.searching.pubmed_query(now.shelf.described(theme))
-        return (
-            made.query,
-            f"Finds {made.found:,} here: precision {made.precision:.0%}, recall {made.recall:.0%}",
-        )
-
-    return Run(
-        "Making a query",
-        make,
-        lambda _, made: _copying(f"PubMed query for {theme.name}", made[0], "query", made[1]),
-        "search",
-    )
+    chosen = state.chosen_records()
+    return Open(StrategyScreen(state.shelf.corpus, chosen.name, chosen.members))
 
 
-def _copying(title: str, text: str, stem: str, remark: str = "") -> Open:
+def _copying(title: str, text: str, stem: str) -> Open:
     from thematic_tui.screens.copy import CopyScreen
 
-    return Open(CopyScreen(title, text, f"{stem}.txt", remark))
+    return Open(CopyScreen(title, text, f"{stem}.txt"))
 
 
-ACTIONS = named(review, export, duplicates, copy, pubmed_query)
+ACTIONS = named(review, screen_all, export, duplicates, copy, pubmed_query)

@@ -7,14 +7,16 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Numbers
+from engine.catalog.edits import keep_members
 from engine.errors import ThematicError
 from engine.index.notation import mark_terms
 from engine.jobs import Job
 from engine.labels.model import Passage, Use
-from engine.services.edits import keep_members
 from thematic_tui.explorer.effects import Action, Choose, Open, Outcome, Run, named
 from thematic_tui.explorer.entries import Entry
+from thematic_tui.explorer.shelf import selection
 from thematic_tui.explorer.state import DIFFERENCES, LABELS, RAW, TERMS, Behind, Place, State
+from thematic_tui.keys import with_keys
 from thematic_tui.text import counted
 from thematic_tui.widgets.reader import term_passages
 
@@ -39,23 +41,23 @@ def switch_view(state: State, view: str) -> State:
 
 
 def match_foci(state: State) -> Outcome:
-    if state.matching:
+    if state.focus in state.matching:
         return None
-
-    def match(now: State, job: Job) -> None:
-        now.project.labelling.summarise(job, now.shelf.catalog)
-
-    return state.but(matching=True), Run(
-        "Matching the foci", match, lambda now, _: now.but(matching=False), "labels"
+    labelling, focus = state.shelf.labelling, state.focus
+    run = Run(
+        "Labelling",
+        lambda _, job: labelling.summarise(job, focus),
+        lambda now, _: now.but(matching=now.matching - {focus}),
+        "labels",
     )
+    return state.but(matching=state.matching | {focus}), run
 
 
 def matrix(state: State) -> Open:
     from thematic_tui.screens.matrix import MatrixScreen
 
-    catalog = state.shelf.catalog
-    catalog.require_built()
-    built = [level.name for level in catalog.levels()]
+    state.shelf.catalog.require_built()
+    built = [level.name for level in state.shelf.catalog.levels()]
     level = state.place.level if state.place.level in built else built[0]
 
     def go(now: State, chosen: tuple[str, str, str | None]) -> Outcome:
@@ -63,7 +65,34 @@ def matrix(state: State) -> Open:
         there = now.jumped(Place(level, (theme_id,))).under_focus(focus)
         return there, _list_label(there, label, None) if label else None
 
-    return Open(MatrixScreen(state.project, catalog, level, state.focus, state.theme_id), go)
+    return Open(MatrixScreen(state.shelf.labelling, level, state.focus, state.theme_id), go)
+
+
+def compare(state: State) -> Outcome:
+    """Two marked themes, or the members that have each of two marked labels or terms."""
+    from thematic_tui.screens.compare import CompareScreen
+
+    if len(state.marked_entries) == 2 and (state.entries or len(state.marked_themes) != 2):
+        sides = [(entry.text, _members_with(state, entry)) for entry in state.marked_entries]
+    elif len(state.marked_themes) == 2:
+        sides = [(theme.name, theme.members) for theme in map(state.shelf.theme, state.marked_themes)]
+    else:
+        raise ThematicError(
+            with_keys("Mark two themes, labels or terms with {table.mark}, then press {explorer.compare}.")
+        )
+    return Open(
+        CompareScreen(state.shelf.labelling, *sides), lambda now, behind: now.in_selection(selection(*behind))
+    )
+
+
+def _members_with(state: State, entry: Entry) -> Numbers:
+    from engine.index.current import records_with
+
+    members = state.theme.members
+    if entry.label:
+        return state.shelf.labelling.records_with(state.focus, entry.text, members, None)
+    holders = [records_with(state.shelf.corpus, term) for term in entry.terms]
+    return members[np.isin(members, np.concatenate([members[:0], *holders]))]
 
 
 def open_entry(state: State) -> Outcome:
@@ -84,7 +113,7 @@ def open_entry(state: State) -> Outcome:
 
 
 def _list_label(state: State, label: str, use: Use | None) -> Run:
-    labelling, focus, members = state.project.labelling, state.focus, state.theme.members
+    labelling, focus, members = state.shelf.labelling, state.focus, state.theme.members
     return _list_behind(
         state,
         label + _USES[use],
@@ -94,10 +123,8 @@ def _list_label(state: State, label: str, use: Use | None) -> Run:
 
 
 def _list_term(state: State, entry: Entry) -> Run:
-    project = state.project
-
     def passages(number: int) -> list[Passage]:
-        record = project.records.get(number)
+        record = state.shelf.corpus.get(number)
         found = [
             Passage(field, 0, *span, entry.text)
             for field in ("title", "abstract")
@@ -110,12 +137,7 @@ def _list_term(state: State, entry: Entry) -> Run:
             for heading in headings[field]
         ]
 
-    return _list_behind(
-        state,
-        entry.text,
-        lambda: np.concatenate([*map(project.indexing.records_with, entry.terms)]),
-        passages,
-    )
+    return _list_behind(state, entry.text, partial(_members_with, state, entry), passages)
 
 
 def _list_behind(
@@ -144,5 +166,5 @@ ACTIONS: dict[str, Action] = {
     "raw_terms": partial(switch_view, view=RAW),
     "labels": partial(switch_view, view=LABELS),
     "differences": partial(switch_view, view=DIFFERENCES),
-    **named(matrix),
+    **named(matrix, compare),
 }

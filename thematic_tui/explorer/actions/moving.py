@@ -2,10 +2,8 @@
 
 from functools import partial
 
-from engine.jobs import Job
+from engine.catalog.naming import MINE
 from engine.levels.model import THEMES
-from engine.services.view import MINE
-from engine.themes.model import Theme
 from thematic_tui.explorer.effects import Action, Leave, Open, Outcome, Run, Turn, named
 from thematic_tui.explorer.shelf import FOUND, SELECTIONS, is_stored
 from thematic_tui.explorer.state import LISTS, Place, State
@@ -64,7 +62,7 @@ def back(state: State) -> Outcome:
         return state.but(history=state.history[:-1]).at(state.history[-1])
     if not on_themes:
         return state.in_pane("themes")
-    return Leave() if state.shelf.catalog.id else left(state)
+    return Leave() if state.shelf.scope else left(state)
 
 
 def to_theme(state: State, theme_id: str, record: int | None = None) -> State:
@@ -78,23 +76,17 @@ def to_theme(state: State, theme_id: str, record: int | None = None) -> State:
 
 
 def why(state: State) -> Run:
-    from thematic_tui.screens.why import WhyScreen
+    from thematic_tui.screens.why import WhyScreen, cases
 
-    project, number, theme = state.project, state.record, state.theme
-
-    def prepare(_now: State, _job: Job) -> Theme:
-        """The first record's terms may have to wait for the index."""
-        project.indexing.terms_of(number)
-        described = state.shelf.described(theme)
-        return described if described.terms else project.searching.first_theme(number)
+    shelf, number, theme = state.shelf, state.record, state.theme
 
     def go(now: State, theme_id: str) -> Outcome:
         return None if theme_id == theme.id else to_theme(now, theme_id, number)
 
     return Run(
         "Explaining",
-        prepare,
-        lambda _, found: Open(WhyScreen(project, number, found), go),
+        lambda *_: cases(shelf.catalog, number, shelf.described(theme)),
+        lambda _, found: Open(WhyScreen(shelf.corpus.get(number), found), go),
         "why",
         replace=True,
     )

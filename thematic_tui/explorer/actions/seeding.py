@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from engine.themes.growing.recipe import Growth, Recipe
 
 from engine.arrays import Numbers
+from engine.catalog.naming import MINE
 from engine.errors import ThematicError
 from engine.jobs import Job
-from engine.services.view import MINE
 from engine.settings import MOST_SEEDS
 from engine.themes.model import Theme
-from engine.themes.recipe import Growth, Recipe
 from thematic_tui.explorer.effects import Action, Ask, Choose, Outcome, Run, Say, named
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, is_stored
 from thematic_tui.explorer.state import Place, State
@@ -66,9 +66,7 @@ def keep(state: State) -> Run:
         there = now.but(shelf=now.shelf.without(loose_id)).jumped(Place(MINE, (saved.id,)))
         return there, Say(f"Kept as {saved.id}. {key_for('explorer.undo')} undoes.")
 
-    return Run(
-        "Keeping", lambda now, _: now.project.curating.save(now.shelf.described(theme)), kept, saves=True
-    )
+    return Run("Keeping", lambda now, _: now.project.save(now.shelf.described(theme)), kept, saves=True)
 
 
 def _from_listed(state: State, soft: bool = False) -> Outcome:
@@ -78,7 +76,7 @@ def _from_listed(state: State, soft: bool = False) -> Outcome:
 
 
 def _from_ids(state: State, text: str) -> Outcome:
-    number_of = state.project.records.number_of
+    number_of = state.shelf.corpus.number_of
     try:
         numbers = [number_of(text)]
     except ThematicError:
@@ -96,7 +94,7 @@ def _from_terms(_state: State, text: str) -> Run:
 
 
 def _from_records(state: State, numbers: Numbers, soft: bool = False) -> Outcome:
-    ids = state.project.records.ids(numbers)
+    ids = state.shelf.corpus.ids(numbers)
     source = ids[0] if len(ids) == 1 else counted(len(ids), "record")
 
     def say_meanwhile(now: State, line: str) -> Outcome:
@@ -118,12 +116,14 @@ def _holders(shelf: Shelf, numbers: Numbers) -> str:
 
 def _grow(source: str, numbers: Numbers | None = None, **seeds: Any) -> Run:
     def grow(state: State, job: Job) -> tuple[Growth, Theme | None, str]:
+        from engine.catalog import growing
+
         project = state.project
         holders = "" if numbers is None else _holders(state.shelf, numbers)
-        growth = project.growing.grow(Recipe(**seeds), job, state.shelf.within)
+        growth = growing.grow(state.shelf.catalog, Recipe(**seeds), job, state.shelf.within)
         job.report("Saving")
         keeps = growth.formed and not project.folder.read_only
-        return growth, project.curating.save(growth.themes[0]) if keeps else None, holders
+        return growth, project.save(growth.themes[0]) if keeps else None, holders
 
     return Run(f"Growing from {source}", grow, lambda state, made: _grown(state, source, *made))
 
@@ -147,9 +147,10 @@ def _grown(state: State, source: str, growth: Growth, saved: Theme | None, holde
     key = key_for("explorer.newest")
     if not growth.formed:
         return state, Say(f"{growth.reason} {key} shows the nearest neighbours.")
+    remarks = " ".join(filter(None, (growth.reason, *growth.notes)))
     made = f"Grew {saved.id if saved else '(not saved)'} {best.name}: {counted(len(best.members), 'record')}"
     besides = f", and {counted(len(others), 'alternative')}" if others else ""
-    return state, Say(f"{made}{besides}. {key} shows it. {growth.reason or holders}")
+    return state, Say(f"{made}{besides}. {key} shows it. {remarks or holders}")
 
 
 ACTIONS = named(seed, seed_from, newest, keep)

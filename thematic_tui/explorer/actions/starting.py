@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+
+from engine.review.sitting import interrupted
 
 from engine.errors import ThematicError
 from engine.jobs import Job
@@ -17,18 +18,8 @@ from thematic_tui.explorer.state import TERMS, Place, State
 _MEMO = "explorer"
 
 
-def memo(state: State) -> dict[str, Any]:
-    """What the next start returns to."""
-    return {
-        **state.place._asdict(),
-        "focus": state.focus,
-        "view": state.term_view,
-        "opened": sorted(state.opened),
-    }
-
-
 def recalled(shelf: Shelf) -> State:
-    saved = shelf.project.work.recall(_MEMO) or {}
+    saved = shelf.project.recall(_MEMO) or {}
     place = Place(
         saved.get("level", ""), tuple(saved.get("path", ())), saved.get("record"), saved.get("pane", "themes")
     )
@@ -43,21 +34,39 @@ def recalled(shelf: Shelf) -> State:
     return state.in_pane(place.pane)
 
 
-def remember(place: dict[str, Any], leaving: bool) -> Run:
-    def write(state: State, _job: Job) -> None:
-        with suppress(ThematicError):  # on a full disk, the place is the least of it
-            state.project.work.remember(_MEMO, place)
+def remember(state: State) -> None:
+    """What the next start returns to."""
+    memo = {**state.place._asdict(), "path": [*state.place.path], "opened": sorted(state.opened)}
+    if (memo := memo | {"focus": state.focus, "view": state.term_view}) != state.project.recall(_MEMO):
+        state.project.remember(_MEMO, memo)
 
-    return Run("", write, lane="place", replace=True, saves=leaving)
+
+def keep_up(_state: State) -> Run:
+    """Note the place, for a process that is killed outright, and take in what other processes have done."""
+
+    def look(state: State, _job: Job) -> None:
+        remember(state)
+        state.project.refresh()
+
+    def show(state: State, _: None) -> Outcome:
+        shown, latest = state.shelf.snapshot, state.project.snapshot
+        return (
+            None if latest.catalog is shown.catalog and latest.review is shown.review else state.refreshed()
+        )
+
+    return Run("", look, show, "keeping up", replace=True)
 
 
 def greet(state: State, greeting: Sequence[str], near_matches: int) -> Outcome:
+    catalog, snapshot = state.shelf.catalog, state.shelf.snapshot
     outcome: list[Outcome] = [remarks("Before you start", greeting, near_matches)]
     if not state.shelf.has_themes:
-        cause = "The records are too few or too unlike" if state.shelf.catalog.built else "Nothing is built"
-        outcome.append(Say(f"{cause}, so there are no themes. The records can still be read and searched."))
-    if interrupted := state.project.reviewing.resume():
-        outcome.append(screening(state, interrupted))
+        cause = (
+            catalog.report.get("why_no_themes", "No theme forms.") if catalog.built else "Nothing is built."
+        )
+        outcome.append(Say(f"{cause} The records can still be read, searched and screened."))
+    if sitting := interrupted(snapshot.seen, catalog, snapshot.log.places):
+        outcome.append(screening(state, sitting))
     return outcome
 
 
@@ -65,8 +74,10 @@ def warm(_state: State) -> Run:
     """Load the kernels while the person looks around, so that the first seed need not wait."""
 
     def load(state: State, _job: Job) -> None:
+        from engine.catalog import growing
+
         naming.remember(state.project.folder.path)
         with suppress(ThematicError, OSError):
-            state.project.growing.warm()
+            growing.warm(state.shelf.catalog)
 
     return Run("", load, lane="warming")

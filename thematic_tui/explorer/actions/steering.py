@@ -5,18 +5,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from engine.themes.growing.recipe import Changes
 from rich.text import Text
 
+from engine.catalog.naming import MINE
 from engine.errors import ThematicError
 from engine.jobs import Job
-from engine.services.view import MINE
-from engine.themes.recipe import Changes
 from engine.themes.spellings import in_words
 from thematic_tui.colours import styled
 from thematic_tui.explorer.effects import Action, Ask, Outcome, Run, Say, Tell, named
 from thematic_tui.explorer.state import State, Step
 from thematic_tui.keys import with_keys
-from thematic_tui.text import plain
+from thematic_tui.text import first_words, plain
 
 _LISTED = 200  # of the records that came, and of those that went
 
@@ -25,7 +25,8 @@ def steer_terms(state: State, how: str, doing: str) -> Outcome:
     spellings = 1 if how == "pin" else None  # a ban takes every spelling, and a pin the best one
     entries = [entry for entry in state.entries if entry.terms or entry.label]
     if terms := tuple(term for entry in entries for term in entry.terms[:spellings] or [entry.text]):
-        return _toggle(state, how, f"{doing} {', '.join(entry.text for entry in entries)}", terms)
+        already = set(terms) <= set(state.theme.recipe.get(how, ()))
+        return _toggle(state, how, f"{doing} {', '.join(entry.text for entry in entries)}", terms, already)
     hint = "A word or a phrase. In the Terms pane, the key takes the term under the cursor."
     for key, name in (("pin", "Pinned"), ("ban", "Banned")):
         if given := state.theme.recipe.get(key):
@@ -34,13 +35,14 @@ def steer_terms(state: State, how: str, doing: str) -> Outcome:
 
 
 def steer_records(state: State, how: str, doing: str) -> Outcome:
-    ids = state.project.records.ids(np.array(state.marked_records or [state.record]))
-    return _toggle(state, how, doing, tuple(ids))
+    corpus, numbers = state.shelf.corpus, np.array(state.marked_records or [state.record])
+    locked = np.isin(numbers, corpus.resolve(state.theme.recipe.get(how, [])))
+    return _toggle(state, how, doing, tuple(corpus.ids(numbers)), bool(locked.all()))
 
 
-def _toggle(state: State, how: str, doing: str, given: tuple[str, ...]) -> Outcome:
+def _toggle(state: State, how: str, doing: str, given: tuple[str, ...], already: bool) -> Outcome:
     """The same key on the same terms or records frees them."""
-    if set(given) <= set(state.theme.recipe.get(how, ())):
+    if already:
         return steer(state, "Freeing", release=given)
     return steer(state, doing, **{how: given})
 
@@ -54,16 +56,18 @@ def steer(state: State, doing: str, **step: Any) -> Outcome:
         )
 
     def regrow(now: State, job: Job) -> Step:
+        from engine.catalog import growing
+
         # A step that this one waited for may have made a copy of the theme.
         last = now.step
         before = now.shelf.theme(
             last.theme_id if last and last is not state.step and last.from_id == theme.id else theme.id
         )
-        growth = project.growing.steer(before, job, **step)
+        growth = growing.steer(now.shelf.snapshot.catalog, before, job, **step)
         job.report("Saving")
         if not growth.formed:
             raise ThematicError(f"{growth.reason} The theme stays as it was.")
-        after = project.curating.save(growth.themes[0])
+        after = project.save(growth.themes[0])
         return Step(f"{doing}: {after.name}", theme.id, after.id, Changes.between(before, after))
 
     return state.but(marked_records=(), marked_entries=()), Run(doing, regrow, _steered)
@@ -97,7 +101,7 @@ def changes(state: State) -> Tell:
         ("came", came, changed.documents_came),
         ("went", went, changed.documents_went),
     ):
-        titles = [line.title or line.id for line in state.project.records.headlines(numbers[:_LISTED])]
+        titles = [first_words(state.shelf.corpus.get(number)) for number in numbers[:_LISTED].tolist()]
         lines += _section(f"Records that {verb}", sign, len(numbers), titles)
     return Tell(state.step.title, lines[:-1])
 

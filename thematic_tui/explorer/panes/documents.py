@@ -16,13 +16,12 @@ from thematic_tui.explorer.panes.base import ListPane
 from thematic_tui.explorer.shelf import selection
 from thematic_tui.explorer.state import State
 from thematic_tui.keys import with_keys
-from thematic_tui.screens.review_marks import mark
-from thematic_tui.text import plain
+from thematic_tui.screens.review.marks import mark
+from thematic_tui.text import WIDEST, first_words, plain
 from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
 
 _READ_AT_ONCE = 5000  # titles
 _SORTED_BY = 24  # characters of a title
-_WIDEST = 400  # characters: more than a row can show
 _LEAD_IN, _RUN_ON = 24, 200  # characters around a passage
 _PREFERRED = ("abstract", "title")  # the fields that a passage is best taken from
 _NOTHING = selection("", np.zeros(0, np.int32))
@@ -38,7 +37,7 @@ class DocumentRows(Rows[int]):
             Column("score", 5, right=True, needs=0 if theme.scores.any() else NEVER),
             Column("prob", 4, right=True, needs=NEVER if theme.probabilities is None else 0),
             Column("is", 4, needs=NEVER if theme.cutoff is None else 0),
-            Column("year", 4, needs=0 if state.project.records.years()[theme.members].any() else NEVER),
+            Column("year", 4, needs=0 if state.shelf.corpus.years[theme.members].any() else NEVER),
             Column("title", share=2),
             Column("passage", share=3, needs=0 if state.behind else NEVER),
         ]
@@ -48,6 +47,11 @@ class DocumentRows(Rows[int]):
         self._scores = theme.scores
         self._came = set(state.changes.documents_came.tolist()) if state.changes else set()
         self._locked = set(theme.locked.tolist())
+
+    def ranking(self) -> tuple[Numbers, Array]:
+        from engine.catalog.growing import ranking
+
+        return ranking(self.shelf.corpus, self.theme)
 
     def extend(self, numbers: Numbers, scores: Array) -> None:
         """List, after the members, the rest of the theme's ranking of the collection."""
@@ -74,13 +78,13 @@ class DocumentRows(Rows[int]):
         return f"{max(cursor + 1 - members, 1):,} of {len(view) - members:,} past the cutoff"
 
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
-        numbers, project = self.values[positions], self.shelf.project
-        records, probabilities = project.records, self.theme.probabilities
-        facts = records.headlines(numbers), project.reviewing.marks(numbers), records.flags(numbers)
+        numbers = self.values[positions]
+        records, probabilities = self.shelf.corpus, self.theme.probabilities
+        facts = records.headlines(numbers), self.shelf.snapshot.seen.codes()[numbers], records.flags(numbers)
         rows: list[Sequence[Cell]] = []
         for at, number, headline, decision, flags in zip(positions, numbers.tolist(), *facts, strict=True):
             member = at < len(self.theme.members)
-            title = (headline.title or records.get(number).abstract or headline.id)[:_WIDEST]
+            title = headline.title[:WIDEST] or first_words(records.get(number))
             rows.append(
                 [
                     mark(decision),
@@ -103,9 +107,9 @@ class DocumentRows(Rows[int]):
 
     def ordered(self, positions: Array, sort: str) -> Array:
         """Members stay ahead of the records past the cutoff."""
-        records, numbers = self.shelf.project.records, self.values[positions]
+        records, numbers = self.shelf.corpus, self.values[positions]
         if sort == "year":
-            keys = -records.years()[numbers]
+            keys = -records.years[numbers]
         else:
             parts = np.array_split(numbers, len(numbers) // _READ_AT_ONCE + 1)
             titles = [
@@ -145,7 +149,7 @@ class DocumentsPane(ListPane):
             self.point_at(at)
         if state.place.pane in ("documents", "reader") and not self.rows.whole:
             self.rows.whole = True
-            self.work_out(lambda: state.project.growing.ranking(theme), self._extend)
+            self.work_out(self.rows.ranking, self._extend)
 
     def pointed(self) -> Message:
         record = None if self.current is None else int(self.current)

@@ -20,13 +20,13 @@ _NAME, _NAME_BESIDE_STATES = 44, 26  # characters, so that a narrow screen cuts 
 
 
 def _heading(shelf: Shelf) -> Text:
-    project, catalog = shelf.project, shelf.catalog
-    records = len(catalog.records) if catalog.id else len(project.records)
+    folder, catalog = shelf.snapshot.folder, shelf.catalog
+    records = len(catalog.records) if catalog.id else len(shelf.corpus)
     themes = sum(level.clusters for level in catalog.levels() if level.name == THEMES)
-    name = f"{project.folder.name} › {catalog.name}" if catalog.id else catalog.name
+    name = f"{folder.name} › {catalog.name}" if catalog.id else catalog.name
     possible = {
         "partial ({explorer.builds} resumes)": catalog.partial,
-        "read-only": project.folder.read_only,
+        "read-only": folder.read_only,
         "{screen.back} goes back": catalog.id,
     }
     states = [with_keys(state) for state, holds in possible.items() if holds]

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from engine.catalog.naming import MINE
 from engine.levels.model import KMEANS, OVERVIEW, THEMES
-from engine.services.view import MINE
 from thematic_tui.colours import styled
 from thematic_tui.explorer.messages import AnalysisChosen, LevelPointed, Message, Send
 from thematic_tui.explorer.panes.base import ListPane
@@ -27,7 +27,7 @@ TITLES = {
 }
 _MEANINGS = {
     OVERVIEW: "Broad groups, each of which opens to its themes",
-    THEMES: "Every theme, most important first",
+    THEMES: "Every theme and sub-theme, most important first",
     KMEANS: "Clusters by k-means, for comparison. {explorer.builds} sets how many",
     MINE: "The themes that you grew, steered or merged",
     SELECTIONS: "All records, those in no theme, your includes and your searches",
@@ -72,14 +72,15 @@ def level_rows(shelf: Shelf) -> list[LevelRow]:
         if name in _MEANINGS:
             rows.append(_named(name, level.clusters))
         else:
+            tops = sum(parent is None for parent in catalog.require_built().parents[: built[THEMES].clusters])
             meaning = (
-                f"Clusters of {built[THEMES].clusters / level.clusters:.1f} themes on average, "
+                f"Clusters of {tops / level.clusters:.1f} themes on average, "
                 f"{level.largest:,} at most · joined at Dice {level.threshold or 0:#.2g}"
             )
             rows.append(LevelRow(name, TITLES[name], level.clusters, meaning))
     if built and KMEANS not in built:
         rows.append(_named(KMEANS, None))
-    rows += [_named(MINE, catalog.view.edits.count_of_mine), _named(SELECTIONS, None)]
+    rows += [_named(MINE, len(catalog.edits.mine)), _named(SELECTIONS, None)]
     if shelf.found_title:
         rows.append(_named(FOUND, len(shelf.found)))
     for analysed in () if catalog.id else catalog.selections():

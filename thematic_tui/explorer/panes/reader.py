@@ -8,7 +8,7 @@ from engine.labels.model import GENERAL, Passage
 from thematic_tui.colours import styled
 from thematic_tui.explorer.state import State
 from thematic_tui.keys import with_keys
-from thematic_tui.screens.review_marks import remarks_text
+from thematic_tui.screens.review.marks import remarks_text
 from thematic_tui.text import plain
 from thematic_tui.widgets.reader import Reader, label_passages, term_passages
 
@@ -27,8 +27,8 @@ class ReaderPane(Reader):
         same = before is not None and before.place.record == state.record and state.behind is before.behind
         if before and same and (state.shelf, state.focus) == (before.shelf, before.focus):
             return
-        project, number, theme = state.project, state.record, state.theme
-        record = project.records.get(number)
+        shelf, number, theme = state.shelf, state.record, state.theme
+        record = shelf.corpus.get(number)
         sought = _WORD.findall(f"{theme.recipe.get('match', '')} {state.record_filter}")
         marks = {
             "term": term_passages(record, [term.term for term in theme.terms]),
@@ -37,7 +37,7 @@ class ReaderPane(Reader):
         holders = [
             row.name if core else f"{row.name} (near)" for row, core in state.shelf.catalog.themes_of(number)
         ]
-        above = remarks_text(project, number)
+        above = remarks_text(shelf.snapshot.seen, number)
         below = Text.assemble(styled("Themes: ", "quiet"), plain("; ".join(holders) or "none"))
 
         def mark_labels(passages: list[Passage]) -> None:
@@ -47,8 +47,8 @@ class ReaderPane(Reader):
         self.app.jobs.drop("passages")
         if state.behind:
             marks["label"] = label_passages(record, state.behind.passages(number))
-        elif state.focus != GENERAL and project.labelling.is_ready(state.focus):
-            find = project.labelling.passages
+        elif state.focus != GENERAL and shelf.labelling.is_ready(state.focus):
+            find = shelf.labelling.passages
             self.app.run_job(
                 "", lambda _: find(number, state.focus), mark_labels, lane="passages", quiet=True
             )

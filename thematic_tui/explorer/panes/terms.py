@@ -10,7 +10,7 @@ from thematic_tui.keys import with_keys
 _NOTES = {
     TERMS: "{explorer.raw_terms} raw · {explorer.labels} labels · {explorer.differences} differences",
     RAW: "{explorer.raw_terms} folds them",
-    LABELS: "{table.choose}: passages · {explorer.labels} terms",
+    LABELS: "{table.choose}: passages · {table.sort} by count · {explorer.labels} terms",
     DIFFERENCES: "{explorer.differences} terms",
 }
 _LABELS_LISTED = 100
@@ -20,6 +20,7 @@ _LABELLED_AT_ONCE = 5000  # records that can be labelled between two keys
 class TermsPane(ListPane):
     def __init__(self, send: Send) -> None:
         super().__init__("terms", send)
+        self._by_count = False
 
     def follow(self, state: State, before: State | None) -> None:
         if self.marks and not state.marked_entries:
@@ -42,18 +43,30 @@ class TermsPane(ListPane):
             came = state.changes.terms_came if state.changes else ()
             self.show(term_rows(state.theme, raw=view == RAW, came=came), keep=same_list)
 
+    def changed(self) -> None:
+        """The commonest labels are other ones than those that stand out, so that order lists anew."""
+        state = self._presented
+        if state and state.shown and state.term_view == LABELS and self._by_count != (self.sort == "count"):
+            self._list_labels(state, keep=True)
+        super().changed()
+
     def pointed(self) -> Message:
         return EntryPointed(self.current, tuple(self.marks.values()))
 
     def _list_labels(self, state: State, keep: bool) -> None:
+        by_count = self._by_count = self.sort == "count"
+
         def rows() -> EntryRows:
-            return label_rows(state.shelf.labels(state.theme, state.focus, _LABELS_LISTED), state.focus)
+            return label_rows(
+                state.shelf.labelling.labels(state.theme.members, state.focus, _LABELS_LISTED, by_count),
+                state.focus,
+            )
 
         def arrived(labels: EntryRows) -> None:
             self.show(labels, keep=True)
             self.changed()
 
-        ready = state.project.labelling.is_ready(state.focus)
+        ready = state.shelf.labelling.is_ready(state.focus)
         if ready and state.focus != GENERAL and len(state.theme.members) <= _LABELLED_AT_ONCE:
             self.show(rows(), keep=keep)
         else:

@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from engine.arrays import Array
+from engine.catalog.naming import MINE
 from engine.labels.model import GENERAL, NO_SUPPORT
 from engine.levels.model import KMEANS, THEMES
-from engine.services.view import MINE
 from engine.themes.model import Summary
 from thematic_tui.colours import styled
 from thematic_tui.explorer.messages import LabelsWanted, Message, Send, ThemePointed
@@ -20,7 +20,7 @@ from thematic_tui.explorer.panes.levels import TITLES
 from thematic_tui.explorer.shelf import FOUND, Shelf, is_stored
 from thematic_tui.explorer.state import State
 from thematic_tui.keys import with_keys
-from thematic_tui.screens.review_marks import progress_cell
+from thematic_tui.screens.review.marks import progress_cell
 from thematic_tui.text import plain
 from thematic_tui.widgets.charts import sparkline
 from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
@@ -37,7 +37,7 @@ _STEERING = (
 )
 _ORDERS: dict[str, Callable[[Summary], Any]] = {
     "size": lambda row: -row.size,
-    "growth": lambda row: -row.growth,
+    "growth": lambda row: math.inf if row.growth is None else -row.growth,
     "name": lambda row: row.name.casefold(),
     "star": lambda row: not row.starred,
 }
@@ -66,17 +66,19 @@ class ThemeRows(Rows[Node]):
         self._shelf, self._focus, self._ready = shelf, GENERAL, False
         self._children: dict[int, range] = {}
         self._matches = shelf.found if level == FOUND else {}
+        self._has_all = level == THEMES  # sub-themes are among the top rows too
+        self._grows = bool(shelf.catalog.timeline.periods)
         self._longest = max((cell_len(node.row.name) for node in nodes), default=0)
 
     def lay_out(self, focus: str, ready: bool) -> None:
         self._focus, self._ready = focus, ready
-        spans = self._shelf.catalog.spans
+        spans = self._shelf.catalog.timeline.spans if any(node.row.shares for node in self.values) else []
         years = f"{spans[0][0]}–{spans[-1][1]}" if spans else ""
         self.columns = [
             Column("name", share=3),
             Column("size", len(f"{max([1000, *(node.row.size for node in self.values)]):,}"), right=True),
             Column(years, max(len(years), len(spans), 1), needs=0 if spans else NEVER),
-            Column("growth", 6, needs=90 if spans else NEVER),
+            Column("growth", 6, needs=0 if self._grows else NEVER),
             Column("screened", 9, needs=0 if self._shelf.reviewed else NEVER),
             Column("match", max([5, *map(len, self._matches.values())]), needs=0 if self._matches else NEVER),
             Column(f"{focus} labels", share=2, needs=60),
@@ -96,7 +98,7 @@ class ThemeRows(Rows[Node]):
 
     @property
     def sorts(self) -> list[str]:
-        return [name for name in _ORDERS if name != "growth" or self._shelf.catalog.spans]
+        return [name for name in _ORDERS if name != "growth" or self._grows]
 
     def identify(self, position: int) -> Hashable:
         return self.values[position].row.id
@@ -124,9 +126,11 @@ class ThemeRows(Rows[Node]):
             [
                 self._name(node),
                 f"{node.row.size:,}",
-                styled(sparkline(node.row.trend), "accent"),
-                f"×{math.exp(node.row.growth):.1f}",
-                progress_cell(shelf.project, shelf.theme(node.row.id).members) if shelf.reviewed else "",
+                styled(sparkline(node.row.shares), "accent"),
+                "" if node.row.growth is None else f"×{math.exp(node.row.growth):.1f}",
+                progress_cell(shelf.snapshot.seen, shelf.theme(node.row.id).members)
+                if shelf.reviewed
+                else "",
                 self._matches.get(node.row.id, ""),
                 _labels_cell(labels.get(node.row.id)),
             ]
@@ -136,7 +140,11 @@ class ThemeRows(Rows[Node]):
     def arrange(self, text: str, sort: str, reverse: bool) -> Array:
         """A filter reads names, notes and labels, and also finds the themes of closed rows."""
         words = text.casefold().split()
-        labels = self._labels([self.values[at] for at in self._all()]) if words else {}
+        labels = (
+            self._labels([self.values[at] for at in (self.top if self._has_all else self._all())])
+            if words
+            else {}
+        )
 
         def matches(row: Summary) -> bool:
             line = f"{row.id} {row.name} {row.note} {' '.join(labels.get(row.id, ()))}".casefold()
@@ -150,7 +158,7 @@ class ThemeRows(Rows[Node]):
                 wanted = not filtered or matches(row)
                 if wanted and row.id in self.opened:
                     yield from (at, *listed(self.children(at), False))
-                elif filtered and (inside := list(listed(self.children(at), True))):
+                elif filtered and not self._has_all and (inside := list(listed(self.children(at), True))):
                     yield from (at, *inside)
                 elif wanted:
                     yield at
@@ -176,9 +184,7 @@ class ThemeRows(Rows[Node]):
         if not self._ready:
             return {}
         ids = [node.row.id for node in nodes if self._is_built(node.row.id)]
-        stored = (
-            self._shelf.project.labelling.row_labels(ids, self._focus, self._shelf.catalog) if ids else []
-        )
+        stored = self._shelf.labelling.row_labels(ids, self._focus) if ids else []
         return {**self.worked_out, **dict(zip(ids, stored, strict=True))}
 
     def _name(self, node: Node) -> Text:
@@ -210,7 +216,7 @@ class ThemesPane(ListPane):
         rows = self.rows if same_rows else ThemeRows(shelf, level)
         if not (same_rows and same_focus):
             rows.worked_out = self.rows.worked_out if same_focus else {}
-            rows.lay_out(state.focus, ready := shelf.project.labelling.is_ready(state.focus))
+            rows.lay_out(state.focus, ready := shelf.labelling.is_ready(state.focus))
         at = self.position if same_rows and path == self._path else rows.find(path)
         opened = state.opened if at is None else state.opened.union(rows.values[at].path[:-1])
         if not same_rows or opened != rows.opened:
@@ -234,7 +240,10 @@ class ThemesPane(ListPane):
 
     def _label_the_rest(self, shelf: Shelf, focus: str, ready: bool) -> None:
         def names(theme_id: str) -> list[str]:
-            return [label.label for label in shelf.labels(shelf.theme(theme_id), focus, _LABELS_IN_A_ROW)]
+            return [
+                label.label
+                for label in shelf.labelling.labels(shelf.theme(theme_id).members, focus, _LABELS_IN_A_ROW)
+            ]
 
         def arrived(labels: dict[str, list[str]]) -> None:
             if self._presented and self._presented.focus == focus:
