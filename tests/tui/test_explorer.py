@@ -3,8 +3,8 @@
 import re
 
 import numpy as np
-from engine.catalog.selecting import select
 
+from engine.catalog.selecting import select
 from engine.project import Project
 from engine.records import Record
 from tests.tui.pilot import enter, exploring, press, screen_text, settle

@@ -85,7 +85,7 @@ class Leave:
 class Run:
     """Work in a thread, from the state at its start. The options are those of the app's `run_job`.
 
-    `then` gets a state over the project as the work left it. Work without a name is quiet, and changes nothing.
+    `then` gets a state over the project as the work left it. Work without a name is quiet, and only reads.
     """
 
     name: str

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from engine.themes.growing.recipe import Changes
 
 from engine.catalog.edits import keep_members
 from engine.catalog.naming import MINE
 from engine.errors import ThematicError
 from engine.labels.model import GENERAL, Passage
 from engine.project import Project
+from engine.themes.growing.recipe import Changes
 from engine.themes.model import Theme
 from thematic_tui.explorer.entries import Entry
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, is_stored, selection

@@ -115,7 +115,10 @@ def ignore(state: State) -> Ask:
     _require_collection(state)
     ignored = list(state.shelf.catalog.settings.get("ignored", ()))
     listed = ", ".join([*ignored, *(entry.text.replace(",", "") for entry in state.entries)])
-    hint = "Words or phrases, with commas between, that are to form no theme and reach no name.\nThe themes are built again. Your edits follow them."
+    hint = (
+        "Words or phrases, with commas between, that are to form no theme and reach no name.\n"
+        "The themes are built again. Your edits follow them."
+    )
     return Ask("Words that the project ignores", build_without, hint, listed, may_be_empty=True)
 
 

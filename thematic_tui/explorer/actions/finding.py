@@ -31,7 +31,10 @@ class FoundThemes(NamedTuple):
 
 
 def find_records(state: State) -> Ask:
-    hint = f"{_SYNTAX} Quotes keep synonyms out.\nFilters: year:1990-1995 type:review, or any COLUMN:VALUE.\nOr a PMID, DOI or id."
+    hint = (
+        f"{_SYNTAX} Quotes keep synonyms out.\n"
+        "Filters: year:1990-1995 type:review, or any COLUMN:VALUE.\nOr a PMID, DOI or id."
+    )
     return Ask("Find records", _find_records, hint, state.last_search)
 
 
@@ -50,7 +53,7 @@ def _find_records(state: State, text: str) -> Outcome:
 
 
 def years(state: State) -> Ask:
-    from engine.catalog.selecting import year_range
+    from engine.corpus.query.filters import year_range
 
     chosen = state.chosen_records()
 
@@ -110,7 +113,7 @@ def _matching(shelf: Shelf, query: str) -> FoundThemes:
     return FoundThemes(
         f"Themes matching {query}",
         {row.id: f"{score:.2f}" for row, score in found},
-        notes=searching.notes(query),
+        notes=searching.notes(shelf.catalog, query),
     )
 
 

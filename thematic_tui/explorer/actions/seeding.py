@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from engine.themes.growing.recipe import Growth, Recipe
 
 from engine.arrays import Numbers
 from engine.catalog.naming import MINE
 from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.settings import MOST_SEEDS
+from engine.themes.growing.recipe import Growth, Recipe
 from engine.themes.model import Theme
 from thematic_tui.explorer.effects import Action, Ask, Choose, Outcome, Run, Say, named
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, is_stored

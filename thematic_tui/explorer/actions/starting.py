@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from engine.review.sitting import interrupted
-
 from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.labels.model import GENERAL
+from engine.review.sitting import interrupted
 from thematic_tui import naming
 from thematic_tui.explorer.actions.building import remarks
 from thematic_tui.explorer.actions.handing_on import screening

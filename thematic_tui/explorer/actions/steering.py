@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from engine.themes.growing.recipe import Changes
 from rich.text import Text
 
 from engine.catalog.naming import MINE
 from engine.errors import ThematicError
 from engine.jobs import Job
+from engine.themes.growing.recipe import Changes
 from engine.themes.spellings import in_words
 from thematic_tui.colours import styled
 from thematic_tui.explorer.effects import Action, Ask, Outcome, Run, Say, Tell, named

@@ -32,7 +32,7 @@ class ReaderPane(Reader):
         sought = _WORD.findall(f"{theme.recipe.get('match', '')} {state.record_filter}")
         marks = {
             "term": term_passages(record, [term.term for term in theme.terms]),
-            "own": term_passages(record, [f"{word}!!t" for word in sought]),
+            "own": term_passages(record, [f"{word}!!c" for word in sought]),
         }
         holders = [
             row.name if core else f"{row.name} (near)" for row, core in state.shelf.catalog.themes_of(number)
