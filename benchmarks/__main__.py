@@ -24,6 +24,8 @@ GROUPS = {
         "build",
         "build.paper",
         "explorer",
+        "explorer.held_log",
+        "explorer.beside_release",
         "commands",
         "demo",
         "growing",

@@ -1,18 +1,14 @@
 """The explorer, through a pseudo-terminal at 120×40."""
 
-import io
-import os
 import sqlite3
 import statistics
-import subprocess
-import tarfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from benchmarks.harness import LARGE, REPOSITORY, Bench, Row, Skipped, medians, thematic, times_as_long
+from benchmarks.harness import LARGE, Bench, Row, medians, thematic, times_as_long
 from benchmarks.terminal import Probe, bare_app_seconds, explorer, peer_app
 
 PRESSES = 20
@@ -107,16 +103,9 @@ def held_log(bench: Bench) -> Iterator[Row]:
 
 def beside_release(bench: Bench) -> Iterator[Row]:
     """Each version builds the same records, and they take turns."""
-    source, theirs = bench.kept / RELEASE, bench.kept / f"{MODERN}-{RELEASE}.themes"
-    released = {"PYTHONPATH": str(source)}
-    if not source.exists():
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True)
-        if archive.returncode:
-            raise Skipped(f"this copy of the source has no commit {RELEASE}")
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(source, filter="data")
+    released, theirs = bench.released(), bench.kept / f"{MODERN}-{RELEASE}.themes"
     if not theirs.exists():
-        thematic("build", bench.corpus(MODERN), "-p", theirs, env=os.environ | released)
+        thematic("build", bench.corpus(MODERN), "-p", theirs, env=released)
     sides = [
         partial(explorer, bench.copy(bench.project(MODERN))),
         partial(explorer, bench.copy(theirs), env=released),

@@ -25,6 +25,8 @@ DEFAULTS = {
     "term": "bold cyan",  # a theme's terms in a record
     "label": "underline magenta",  # the passages behind a focus's labels
     "own": "reverse",  # words that the person asked for
+    "for": "bold reverse green",  # a review protocol's words
+    "against": "reverse strike red",
     "good": "green",
     "bad": "red",
     "warning": "yellow",

@@ -73,10 +73,10 @@ class Explorer(BaseScreen[None]):
     The Overview has broad groups. Level 1 has every theme. Levels 2 to 6 join ever less similar themes into
     ever broader clusters; Dice is how much two themes must overlap to be joined, from 0 to 1.
 
-    # Years, growth and screened
+    # Years, growth and abstracts
     The small chart is a row's share of each period's records; a dot is a period with too few to tell. Growth
     compares its share of the newer records with its share of the older, and is shown only where chance does
-    not explain it. Screened is the share of its abstracts that you have decided, and then of those included.
+    not explain it. Abstracts is the share of them that you have screened, and then of those included.
 
     # Focus and labels
     A focus relabels the same rows with drugs, symptoms, genes and so on. Count and share are the records that

@@ -12,7 +12,7 @@ from thematic_tui.screens.review.marks import remarks_text
 from thematic_tui.text import plain
 from thematic_tui.widgets.reader import Reader, label_passages, term_passages
 
-_WORD = re.compile(r"\b(?!(?:AND|OR|NOT)\b)\w+")
+_WORD = re.compile(r"(?<![\w:\[])(?!(?:AND|OR|NOT)\b)\w+\b(?!:)")  # of a query: no operator, field or filter
 
 
 class ReaderPane(Reader):

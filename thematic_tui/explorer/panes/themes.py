@@ -79,7 +79,7 @@ class ThemeRows(Rows[Node]):
             Column("size", len(f"{max([1000, *(node.row.size for node in self.values)]):,}"), right=True),
             Column(years, max(len(years), len(spans), 1), needs=0 if spans else NEVER),
             Column("growth", 6, needs=0 if self._grows else NEVER),
-            Column("screened", 9, needs=0 if self._shelf.reviewed else NEVER),
+            Column("abstracts", 9, needs=0 if self._shelf.reviewed else NEVER),
             Column("match", max([5, *map(len, self._matches.values())]), needs=0 if self._matches else NEVER),
             Column(f"{focus} labels", share=2, needs=60),
         ]
