@@ -146,7 +146,7 @@ async def test_a_collection_too_small_for_themes_can_be_read(tmp_path):
     project.add([Record("a", "[Translated] benzo[a]pyrene", "Ends [/b] here.")])
     project.build()
     async with exploring(project, size=(80, 24)) as (pilot, _):
-        assert "no themes" in screen_text(pilot.app)
+        assert "can still be read" in screen_text(pilot.app)
         await press(pilot, "4", "enter")
         assert "benzo[a]pyrene" in screen_text(pilot.app) and "Ends [/b] here." in screen_text(pilot.app)
 

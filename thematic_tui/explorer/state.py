@@ -139,7 +139,9 @@ class State:
 
     def refreshed(self) -> State:
         """Over the project as it is now."""
-        return self.but(shelf=self.shelf.now())
+        state = self.but(shelf=self.shelf.now())
+        has_focus = any(focus.name == self.focus for focus in state.shelf.labelling.all_foci())
+        return state if has_focus else state.under_focus(GENERAL)
 
     def at(self, place: Place) -> State:
         """With the cursors there. Marks stay only where their list does."""

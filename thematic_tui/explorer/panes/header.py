@@ -48,7 +48,8 @@ class Header(Bar):
 
     def present(self, state: State) -> None:
         if (state.shelf, state.focus) != (self._shelf, self.chosen):
-            self._shelf, self.chosen, self.foci = state.shelf, state.focus, state.shelf.foci
+            self._shelf, self.chosen = state.shelf, state.focus
+            self.foci = list(dict.fromkeys([*state.shelf.foci, state.focus]))
             self.show(_heading(state.shelf))
 
     def draw(self, width: int, height: int) -> list[Line]:
