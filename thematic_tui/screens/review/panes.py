@@ -78,7 +78,7 @@ class RecordPane(Reader):
         labelling.prepare(job)
         labelling.warm()
         self._labelling = labelling
-        self._foci = [focus.name for focus in labelling.foci() if labelling.is_ready(focus.name)]
+        self._foci = [focus.name for focus in labelling.foci()]
 
     def switch_focus(self, step: int) -> None:
         if self._foci:
