@@ -32,7 +32,7 @@ KEYS = [
     _move("list", "v", "list", "List the records with their decisions, and go to one"),
     _move("second_votes", "W", "second votes", "Screen the abstracts that wait for your second vote"),
     _text("decide('not-retrieved')", "0", "not retrieved", "Say that the full text could not be had"),
-    _text("open_text", "o", "link", "Copy the link to the full text, or the path of its file"),
+    _text("open_text", "i", "link", "Copy the link to the full text, or the path of its file"),
     _text("attach", "A", "attach", "Attach a file to the record, or match a folder of them"),
     _text("link", "L", "study", "Link the report to another of the same study"),
     _text("team_texts", "T", "team's", "Add the full texts that only others passed"),
