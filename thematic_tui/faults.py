@@ -5,7 +5,7 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from engine.errors import NoProjectError, NoRecordsError, NotBuiltError, ThematicError
+from engine import errors
 
 _FULL = "The disk is full, so this was not saved. Earlier work is safe: free some space and try again."
 _READ_ONLY = "The project is read-only. Copy the folder to change it."
@@ -13,9 +13,13 @@ _BUSY = "Another process is writing to the project. Try again when it has finish
 _DAMAGED = "A database of the project is damaged. Restore the folder from a backup."
 # The engine's messages name no command.
 _REMEDIES: dict[type, str] = {
-    NoProjectError: "Make one with `thematic import FILE`.",
-    NoRecordsError: "Run `thematic import FILE`.",
-    NotBuiltError: "Run `thematic build`.",
+    errors.NoProjectError: "Make one with `thematic import FILE`.",
+    errors.NoRecordsError: "Run `thematic import FILE`.",
+    errors.NotBuiltError: "Run `thematic build`.",
+    errors.AlreadyExistsError: "Choose another name, or replace it with --force.",
+    errors.UnknownFormatError: "Give --format.",
+    errors.NoTextColumnError: "Name it with `thematic import FILE --title COLUMN` or `--abstract COLUMN`.",
+    errors.NumberListError: "If they are PMIDs, run `thematic fetch --ids FILE`.",
 }
 _SQLITE = {
     sqlite3.SQLITE_FULL: _FULL,
@@ -30,7 +34,7 @@ _SQLITE = {
 
 def explain(error: BaseException) -> str | None:
     """The message for a failure that the person can put right, or None for any other."""
-    if isinstance(error, ThematicError):
+    if isinstance(error, errors.ThematicError):
         return " ".join(filter(None, (str(error), _REMEDIES.get(type(error)))))
     if isinstance(error, OSError):
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

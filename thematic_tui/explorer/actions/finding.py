@@ -40,9 +40,7 @@ def find_records(state: State) -> Ask:
 
 def _find_records(state: State, text: str) -> Outcome:
     def find(now: State, _job: Job) -> tuple[Theme, Sequence[str]]:
-        from engine.catalog.selecting import ranked
-
-        found, within = ranked(now.shelf.catalog, match=text), now.shelf.within
+        found, within = now.shelf.snapshot.ranked(match=text), now.shelf.within
         kept = slice(None) if within is None else np.isin(found.numbers, within)
         theme = selection(f"Search: {text}", found.numbers[kept], found.scores[kept])
         return replace(theme, recipe={"match": text}), found.notes

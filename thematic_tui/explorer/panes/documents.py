@@ -43,13 +43,14 @@ class DocumentRows(Rows[int]):
         ]
         super().__init__(columns, theme.members, empty="No records.")
         self.theme, self.shelf, self.behind = theme, state.shelf, state.behind
-        self.whole = theme.cutoff is None or state.behind is not None  # there is nothing more to ask for
+        ranks_others = theme.cutoff is not None or "subject" in theme.recipe  # a seed's neighbours do too
+        self.whole = state.behind is not None or not ranks_others  # there is nothing more to ask for
         self._scores = theme.scores
         self._came = set(state.changes.documents_came.tolist()) if state.changes else set()
         self._locked = set(theme.locked.tolist())
 
     def ranking(self) -> tuple[Numbers, Array]:
-        from engine.catalog.growing import ranking
+        from engine.catalog.ranking import ranking
 
         return ranking(self.shelf.corpus, self.theme)
 
