@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import (
@@ -121,3 +122,52 @@ def exports(bench: Bench) -> Iterator[Row]:
         found = len(records), sum(bool(record.abstract) for record in records), records[0].title or None
         right += found == (entry["records"], entry["with_abstract"], entry["first_title"])
     yield Row(f"Exports read right, of {len(expected)}", right, unit="", target=at_least(len(expected)))
+
+
+def cores(bench: Bench) -> Iterator[Row]:
+    """`thematic import` on two cores beside one, of one large file and of the same records in many."""
+    medline = _medline(bench, 120)
+    records, folder = medline.read_bytes().split(b"\nPMID- "), bench.new_path("parts")
+    folder.mkdir()
+    for start in range(0, len(records), 1000):
+        part = b"\nPMID- ".join(records[start : start + 1000])
+        (folder / f"{start:06}.nbib").write_bytes(b"PMID- " + part if start else part)
+
+    def wall_seconds(path: Path, threads: int) -> float:
+        return thematic("import", path, "--threads", threads, "-p", bench.new_path()).seconds
+
+    works = {
+        "MEDLINE text, one file": medline,
+        "MEDLINE text, 57 files": folder,
+        "PubMed XML": _xml(bench, 2),
+    }
+    for name, path in works.items():
+        two, one = medians(partial(wall_seconds, path, 2), partial(wall_seconds, path, 1), repeat=1)
+        yield Row(f"{name}: importing on two cores", two, one, "one core")
+
+
+def round_trips(bench: Bench) -> Iterator[Row]:
+    """Real exports that, written in their own format, keep every tagged line and read back the same."""
+    from engine import Project
+
+    def records(path: Path, export: Path | None = None) -> str:
+        with Project.open(bench.new_path(), create=True) as project:
+            project.add(path)
+            if export:
+                project.export(export)
+            project.export(table := bench.new_path("records.jsonl"))
+        return table.read_text(encoding="utf-8")
+
+    suffixes = {"ris": "out.ris", "medline": "out.nbib"}
+    paths = [path for kind in suffixes for path in sorted((bench.data / "formats" / kind).glob("*"))]
+    if not paths:
+        raise Skipped(f"{bench.data} has no exports")
+    whole = same = 0
+    for path in paths:
+        export = bench.new_path(suffixes[path.parent.name])
+        same += records(path, export) == records(export)
+        written = " ".join(export.read_text(encoding="utf-8").split())
+        lines = re.findall(r"(?m)^[A-Z][A-Z\d ]{3}- +\S.*", path.read_text(encoding="utf-8-sig"))
+        whole += all(" ".join(line.split()) in written for line in lines)
+    yield Row(f"Exports that keep every line, of {len(paths)}", whole, unit="", target=at_least(len(paths)))
+    yield Row(f"Exports that come back the same, of {len(paths)}", same, unit="", target=at_least(len(paths)))

@@ -59,6 +59,12 @@ def import_files(
     keywords: Annotated[str | None, _column("keywords")] = None,
     pmid: Annotated[str | None, _column("pmid")] = None,
     doi: Annotated[str | None, _column("doi")] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Default: every core allowed.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="URL", help="A Dask scheduler, whose workers read a file each.")
+    ] = None,
 ) -> None:
     """Add records, and account for each. Exits 3 if some were rejected or a file is truncated."""
     from engine.sources.columns import FIELDS
@@ -66,7 +72,7 @@ def import_files(
     named = (id, title, abstract, year, authors, journal, mesh, keywords, pmid, doi)
     columns = {field: column for field, column in zip(FIELDS, named, strict=True) if column}
     with new_or_open(project_path(project, name_for_files(files))) as opened, progress_job() as job:
-        report = opened.add(*files, columns=columns, job=job)
+        report = opened.add(*files, columns=columns, job=job, threads=threads, scheduler=scheduler)
     _conclude(opened, report, as_json, files)
 
 
