@@ -51,7 +51,7 @@ def build(
             index = merged_index(corpus, job, settings.is_paper, threads, crew)
         stack.enter_context(prepared_beside(corpus, job, threads, crew))
         if cluster:
-            cluster.send(index)
+            cluster.send(index, corpus if crew else None)
         analysis = analysing.analyse(
             *(index, settings, corpus.batches, job, threads),
             workers=cluster,

@@ -1,17 +1,20 @@
 """The index of a project's records as they are now. Reading a stored one needs only NumPy."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
+from engine.errors import ProjectError
 from engine.index.index import VERSION, Index
 from engine.index.notation import is_paper
 from engine.jobs import Job, usable_cores
 from engine.parallel import Crew
+from engine.store.folder import Folder
 from engine.store.scratch import scratch
 
 
@@ -35,6 +38,14 @@ def merged_index(corpus: Corpus, job: Job, paper: bool, threads: int, crew: Crew
     while not (held := _held(corpus, job, paper, threads, crew, may_patch=False)).is_merged:
         corpus.cache.value(_name(paper), None, lambda: None)
     return held.found
+
+
+def stored_index(corpus: Corpus, paper: bool) -> Callable[[], Index] | None:
+    """What maps the merged index of these records in any process, if it is in the cache."""
+    arrays = corpus.cache.load(_name(paper), str(VERSION))
+    if arrays is None or not _stored(corpus, Job(), paper, 1, may_patch=False):
+        return None
+    return partial(_mapped, corpus.folder, paper, arrays["revision"].tobytes())
 
 
 def index_for(corpus: Corpus, terms: Iterable[str], job: Job | None = None) -> Index:
@@ -66,6 +77,13 @@ def records_with(corpus: Corpus, term: str) -> Numbers:
 
 def _name(paper: bool) -> str:
     return "index-paper" if paper else "index"
+
+
+def _mapped(folder: Folder, paper: bool, revision: bytes) -> Index:
+    arrays = folder.cache.load(_name(paper), str(VERSION))
+    if arrays is None or arrays["revision"].tobytes() != revision:
+        raise ProjectError(f"{folder.path}: its index was changed during the build. Try again.")
+    return Index.from_arrays(arrays).trimmed()
 
 
 def _held(corpus: Corpus, job: Job, paper: bool, threads: int, crew: Crew | None, may_patch: bool) -> _Held:

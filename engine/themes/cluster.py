@@ -1,14 +1,14 @@
-"""Work on a Dask cluster: its workers index segments, and call the same `Seeder` as local threads do."""
+"""Work on a Dask cluster: its workers call the same functions as local threads do."""
 
 from __future__ import annotations
 
 import os
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError as TaskCancelledError
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,12 @@ import numpy as np
 from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus, stored_revision
 from engine.errors import ThematicError
+from engine.index.current import stored_index
 from engine.index.index import Index
 from engine.jobs import Job
 from engine.parallel import Crew
 from engine.settings import Settings
+from engine.store.cache import Arrays, Cache
 from engine.store.folder import Folder
 from engine.themes.em import new_memo
 from engine.themes.grower import Runs
@@ -29,9 +31,7 @@ _SEEDS_IN_A_TASK, _FEWEST_TASKS = 1000, 16
 _CONNECT_SECONDS = 10
 _MOST_RESENDS = 3  # of the index, in a row, after every worker that had it was lost
 
-# On a worker: the seeder of the search in hand, so that its tasks share one.
-_seeders: dict[str, Seeder] = {}
-_making_a_seeder = threading.Lock()
+_held = Cache(Path())  # on a worker, in memory only: what the tasks of a build share
 
 
 class ClusterError(ThematicError):
@@ -50,8 +50,8 @@ class Cluster:
             raise ThematicError(f"{scheduler}: no Dask scheduler answers there ({error}).") from None
         self._scheduler, self._job = scheduler, job
         self._index: Index | None = None
-        self._searched: Index | None = None
-        self._arrays: Any = None
+        self._stored: Callable[[], Index] | None = None
+        self._source: Any = None
 
     def close(self) -> None:
         self._client.close()
@@ -62,36 +62,39 @@ class Cluster:
         answers = self._client.run(_can_write, corpus.folder, corpus.revision, on_error="return")
         return self._each if all(answer is True for answer in answers.values()) else None
 
-    def send(self, index: Index) -> None:
-        """Name the build's index. It travels with the first seeds."""
-        self._index, self._arrays = index, None
+    def send(self, index: Index, corpus: Corpus | None = None) -> None:
+        """Name the build's index. Workers map the files of its `corpus`, or without one are sent it."""
+        self._index, self._key, self._source = index, os.urandom(8).hex(), None
+        self._stored = None if corpus is None else stored_index(corpus, index.is_paper)
 
-    def run(self, searched: Index, seeds: Array, settings: Settings) -> Iterator[Runs]:
-        if searched is not self._searched:
-            self._searched, self._search = searched, os.urandom(8).hex()
-        sample = None if searched is self._index else searched.numbers
-        count = max(len(seeds) // _SEEDS_IN_A_TASK, min(len(seeds), _FEWEST_TASKS), 1)
-        waiting, resends = deque(np.array_split(seeds, count)), 0
+    def map(self, work: Callable[[Index, Any], Any], index: Index, tasks: Sequence[Any]) -> Iterator[Any]:
+        """`index` is the build's, or a subset of it."""
+        sample = None if index is self._index else index.numbers
+        waiting, resends = deque(tasks), 0
         while waiting:
             try:
                 with self._explained():
-                    work = partial(_run_seeds, self._search, sample, settings)
-                    for runs in self._each(work, list(waiting), self._sent()):
+                    each = partial(_on_index, self._key, sample, work)
+                    for result in self._each(each, list(waiting), self._sent()):
                         waiting.popleft()
                         resends = 0
-                        yield Runs(*runs)
+                        yield result
             except ClusterError:
                 # Dask keeps one copy of idle data, and cannot make again what it was only sent.
                 if resends == _MOST_RESENDS:
                     raise
-                self._arrays, resends = None, resends + 1
+                self._source, resends = None, resends + 1
+
+    def run(self, searched: Index, seeds: Array, settings: Settings) -> Iterator[Runs]:
+        count = max(len(seeds) // _SEEDS_IN_A_TASK, min(len(seeds), _FEWEST_TASKS), 1)
+        return self.map(partial(_run_seeds, settings), searched, np.array_split(seeds, count))
 
     def _sent(self) -> Any:
-        if self._index is not None and self._arrays is None:
+        if self._index is not None and not self._stored and self._source is None:
             self._wait_for_a_worker()
             self._job.report("Sending the index")
-            self._arrays = self._client.scatter([self._index.arrays()], hash=False)[0]
-        return self._arrays
+            self._source = self._client.scatter([self._index.arrays()], hash=False)[0]
+        return self._stored or self._source
 
     def _each(self, work: Callable[..., Any], tasks: Iterable[Any], *shared: Any) -> Iterator[Any]:
         with self._explained():
@@ -122,19 +125,28 @@ def _can_write(folder: Folder, revision: str) -> bool:
     return not folder.read_only and stored_revision(folder.reader) == revision
 
 
-def _run_seeds(
-    search: str, sample: Numbers | None, settings: Settings, seeds: Array, arrays: Mapping[str, Array]
-) -> Runs:
-    with _making_a_seeder:
-        if search not in _seeders:
-            _seeders.clear()
-            # Arrays arrive read-only, which to the kernels would be another type to compile for.
-            index = Index.from_arrays(
-                {name: np.require(part, requirements="W") for name, part in arrays.items()}
-            )
-            _seeders[search] = Seeder(
-                index if sample is None else index.subset(index.positions(sample)), settings
-            )
-        seeder = _seeders[search]
+def _on_index(
+    key: str,
+    sample: Numbers | None,
+    work: Callable[[Index, Any], Any],
+    task: Any,
+    source: Arrays | Callable[[], Index],
+) -> Any:
+    def whole() -> Index:
+        if callable(source):
+            return source()
+        # Arrays arrive read-only, which to the kernels would be another type to compile for.
+        return Index.from_arrays({name: np.require(part, requirements="W") for name, part in source.items()})
+
+    index = _held.value("index", key, whole)
+    if sample is None:
+        return work(index, task)
+    return work(
+        _held.value("sample", (key, sample.tobytes()), lambda: index.subset(index.positions(sample))), task
+    )
+
+
+def _run_seeds(settings: Settings, index: Index, seeds: Array) -> Runs:
+    seeder = _held.value("seeder", (index, settings), lambda: Seeder(index, settings))
     # A memo of its own makes the task's result whole, so that it can be lost and run again anywhere.
     return seeder.run(seeds, new_memo(len(seeds) * len(settings.stringencies)))

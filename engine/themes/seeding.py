@@ -1,7 +1,8 @@
 """The seed stage of section 6: from a document, to its neighbours, to a theme."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -36,6 +37,9 @@ class Workers(Protocol):
     def run(self, searched: Index, seeds: Array, settings: Settings) -> Iterator[Runs]:
         """The runs of all these seeds, some at a time. `searched` is the build's index, or a subset."""
 
+    def map(self, work: Callable[[Index, Any], Any], index: Index, tasks: Sequence[Any]) -> Iterator[Any]:
+        """`work(index, task)` for each task, in order. It and the tasks must pickle, and be small."""
+
 
 class Threads:
     def __init__(self, count: int) -> None:
@@ -48,3 +52,6 @@ class Threads:
             self._memo = new_memo(round(len(searched) * settings.seed_share) * len(settings.stringencies))
         batches = np.array_split(seeds, max(len(seeds) // 500, min(len(seeds), 8 * self._count), 1))
         return in_threads(lambda batch: self._seeder.run(batch, self._memo), batches, self._count)
+
+    def map(self, work: Callable[[Index, Any], Any], index: Index, tasks: Sequence[Any]) -> Iterator[Any]:
+        return in_threads(partial(work, index), tasks, self._count)
