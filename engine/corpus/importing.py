@@ -19,7 +19,7 @@ from engine.corpus.reconciling import reconcile
 from engine.corpus.schema import FIELDS, FIRST_NEW
 from engine.corpus.sources import Source, read_sources
 from engine.corpus.staging import Staged, Supply, stage, stage_elsewhere
-from engine.errors import InputError, ProjectError
+from engine.errors import ThematicError
 from engine.jobs import Job, usable_cores
 from engine.parallel import Crew
 from engine.sources.reading import Reading
@@ -84,7 +84,7 @@ def status(corpus: Corpus, paths: Iterable[str | PathLike[str]]) -> Literal["sam
 
 @contextmanager
 def _staging_file(folder: Folder, files: Sequence[Reading]) -> Iterator[Path]:
-    """That of a long import outlives a stop or a kill, until another long import starts."""
+    """That of a long import outlives a kill, until another long import starts."""
     with ExitStack() as stack:
         kept = None
         if sum(file.size for file in files) >= _LONG_BYTES:
@@ -93,7 +93,7 @@ def _staging_file(folder: Folder, files: Sequence[Reading]) -> Iterator[Path]:
         path = kept or stack.enter_context(scratch(folder.path)) / "staged.sqlite"
         try:
             yield path
-        except (InputError, ProjectError):  # the files are at fault, or else the staged one may be
+        except ThematicError:  # one that was refused or cancelled leaves nothing
             path.unlink(missing_ok=True)
             raise
         path.unlink()

@@ -164,18 +164,20 @@ class _Intake:
             self._families.pop(home)
 
     def _follow_namesake(self, member: Member, name: str, title_key: int) -> bool:
-        """Join a row that says little to one with its distinctive id or, among citations, to its copy."""
+        """Join a row that says little to a namesake: by its id or, among citations, by its whole text."""
         record = member.row.record
-        by_id = is_distinctive(record.id)
-        if self._is_bare and not by_id:
+        if self._is_bare and not record.id:
             return False
+        # Any file may number its rows from 1, so such an id holds only within its own.
+        first = 0 if is_distinctive(record.id) or not self._is_bare else self._source.first_row
         namesakes = f"""SELECT number, record, source, text FROM rows
-            WHERE name = ? AND title_key = ? AND number < ? ORDER BY number LIMIT {_NAMESAKES}"""
-        for row, home, source, text in self._db.all(namesakes, name, title_key, member.number):
-            is_copy = self._former.text(text) == record
+            WHERE name = ? AND title_key = ? AND number >= ? AND number < ?
+            ORDER BY number LIMIT {_NAMESAKES}"""
+        for row, home, source, text in self._db.all(namesakes, name, title_key, first, member.number):
+            is_copy, is_own = self._former.text(text) == record, source == member.source
             # Two lines of one file that say only "Reply" are two papers, and in another file those two again.
-            is_free = source != member.source and home not in self._grown
-            if by_id or (is_copy and (record.abstract or is_free)):
+            is_known = bool(record.id or record.abstract) or not (is_own or home in self._grown)
+            if (is_copy and is_known) or (is_distinctive(record.id) and not is_own):
                 self._attach(member.number, row, OWN_ID if record.id else CONTENT, is_copy=is_copy)
                 return True
         return False

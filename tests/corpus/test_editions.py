@@ -26,6 +26,12 @@ def test_rows_are_not_joined_for_saying_the_same(empty, saved):
     assert empty.add(saved("text\nGood\nNothing\nNoise\n", "b.csv")).added == 3
 
 
+def test_within_one_file_an_id_joins_only_a_line_that_is_repeated_whole(empty, saved):
+    lines = [f"{n},{QUESTION},{text}" for n in (1, 1000001) for text in ("Parking", "Parking", "Food")]
+    empty.add(saved("\n".join(["id,title,text", *lines])))
+    assert sorted(texts(empty)) == ["Food", "Food", "Parking", "Parking"]
+
+
 def test_stock_answers_at_the_same_row_numbers_do_not_make_an_edition(empty, saved):
     empty.add(saved(survey(["Nothing"] * 30 + ["Parking"]), "north.csv"))
     assert empty.add(saved(survey(["Nothing"] * 30 + ["Food"]), "south.csv")).added == 31
