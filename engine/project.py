@@ -33,6 +33,8 @@ from engine.themes.model import Theme
 from engine.writer import Writer
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from engine.corpus.fetching import Plan
     from engine.corpus.staging import Supply
     from engine.labels.model import Label
@@ -522,6 +524,50 @@ class Project:
 
         now = self.refresh()
         return export(now, path, now.select(**filters) if filters else None, format, overwrite)
+
+    def figure(
+        self,
+        kind: str,
+        *,
+        focus: str = "",
+        rows: str = "",
+        level: str | int | None = None,
+        colour: str = "groups",
+        width: float | None = None,
+        team: bool = False,
+        **filters: Any,
+    ) -> Figure:
+        """A matplotlib figure, to change or to save with its `savefig`.
+
+        Args:
+            kind: "map", "trends", "heatmap", "gap", "prisma" or "recall".
+            focus: For the heat map and the gap map, the columns' focus.
+            rows: For the gap map, the rows' focus.
+            level: For trends and the heat map. By default the themes in `filters`, or else the Overview.
+            colour: For the map: "groups", "growth", "screening", or any label.
+            width: In millimetres.
+            team: Draw the team's decisions in place of your own.
+            filters: Those of `search`, and `match` for its query. Only those records are drawn.
+        """
+        from engine.catalog.selecting import name_of
+        from engine.figures.brief import Brief
+        from engine.figures.drawing import draw
+
+        now = self.refresh()
+        brief = Brief(
+            now,
+            now.catalog,
+            now.review.seen_by(now.reviewer, team),
+            numbers=now.select(**filters) if filters else None,
+            name=name_of(now.catalog, **filters) if filters else "",
+            themes=_listed(filters.get("theme") or ()),
+            level=None if level is None else str(level),
+            focus=focus,
+            rows=rows,
+            colour=colour,
+            width=width,
+        )
+        return draw(kind, brief)
 
     def backup(self, path: File) -> None:
         """Write a consistent copy of the project to the new folder `path`."""

@@ -46,7 +46,11 @@ def _centroids(index: Index, sets: Sequence[Numbers]) -> sparse.csr_array:
     is_word = (index.kinds == Kind.WORD)[terms]
     rows, terms = row_of_each(starts)[is_word], terms[is_word].astype(np.int32)
     vectors = sparse.csr_array(
-        (DAMPED[counts[is_word]] * index.idf[terms], terms, offsets(np.bincount(rows, minlength=len(positions)))),
+        (
+            DAMPED[counts[is_word]] * index.idf[terms],
+            terms,
+            offsets(np.bincount(rows, minlength=len(positions))),
+        ),
         shape=(len(positions), len(index.keys)),
     )
     members = sparse.csr_array(

@@ -48,13 +48,16 @@ class Places:
         return list(map(tuple, self.points.tolist()))
 
 
-def known_places(catalog: Catalog) -> Places | None:
+def place_of(catalog: Catalog, theme: Theme) -> tuple[float, float] | None:
     """None until a map of this build has been drawn."""
     if not (build := catalog.build):
         return None
-    cache, name, key = catalog.corpus.cache, f"map{catalog.id}", _key(build)
-    held = cache.latest(name)
-    return places_of(catalog) if (held and held.build is build) or cache.load(name, key) else None
+    cache, name = catalog.corpus.cache, f"map{catalog.id}"
+    if not ((held := cache.latest(name)) and held.build is build):
+        key = cache.value(f"key of {name}", build, lambda: _key(build))
+        if cache.load(name, key) is None:
+            return None
+    return places_of(catalog).of_any(theme)
 
 
 def places_of(catalog: Catalog, job: Job | None = None) -> Places:
@@ -81,7 +84,11 @@ def _laid_out(catalog: Catalog, job: Job) -> Arrays:
     if not (count := build.kinds.count("theme")):
         raise ThematicError("No theme formed in these records, so there is nothing to put on a map.")
     if count == 1:
-        return {"points": np.full((1, 2), 0.5), "neighbours": np.zeros((1, 0), int), "cosines": np.zeros((1, 0))}
+        return {
+            "points": np.full((1, 2), 0.5),
+            "neighbours": np.zeros((1, 0), int),
+            "cosines": np.zeros((1, 0)),
+        }
     sets = np.split(build.members[: build.member_starts[count]], build.member_starts[1:count])
     neighbours, cosines = nearest(index_of(catalog.corpus, job), sets, min(NEIGHBOURS, count - 1), job)
     points = embed(neighbours, cosines, job) if count > 2 else np.array([[0.0, 0], [1, 0]])

@@ -34,6 +34,8 @@ FORMATS = {
     "years": Format(".csv", "row", "Themes against years"),
     "labels": Format(".csv", "row", "Themes against a focus's labels"),
     "mentions": Format(".csv", "row", "Each record's concepts"),
+    "graphml": Format(".graphml", "theme", "The themes as a network, in GraphML"),
+    "vosviewer": Format(".json", "theme", "The map, for VOSviewer"),
     "html": Format(".html", "theme", "Report, as one HTML page"),
 }
 _OTHER_NAMES = {
@@ -75,10 +77,14 @@ def export(
 def write(request: Request, format: str, file: TextIO) -> int:
     """A table is CSV, unless the file's name ends in .xlsx."""
     unit = FORMATS[format].unit
-    if unit == "theme":
+    if format == "html":
         from engine.export.report import write_report
 
         return write_report(request, file)
+    if unit == "theme":
+        from engine.export import networks
+
+        return networks.WRITERS[format](request, file)
     if unit == "row":
         return _write_rows(request, format, file)
     from engine.export.citations import WRITERS

@@ -29,6 +29,7 @@ _MODULES = {
     "labels": ("labels", "focus", "matrix", "compare"),
     "review": ("review", "backup"),
     "export": ("export",),
+    "figure": ("figure",),
 }
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 

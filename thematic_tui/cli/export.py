@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 from engine.catalog.selecting import Selection, name_of
@@ -19,7 +20,7 @@ from thematic_tui.cli.selection import with_selection
 from thematic_tui.text import clean, counted
 
 app = typer.Typer()
-_NO_DECISIONS = ("terms", "years", "labels", "mentions", "searches", "html")
+_NO_DECISIONS = ("terms", "years", "labels", "mentions", "searches", "html", "graphml", "vosviewer")
 
 FileArgument = Annotated[Path | None, typer.Argument(help="The file to write. Without one, standard output.")]
 OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="The file, as an option.")]
@@ -27,6 +28,15 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file if 
 ReviewerOption = Annotated[
     str | None, typer.Option("--reviewer", metavar="NAME", help="The reviewer, if it is not you.")
 ]
+TeamOption = Annotated[bool, typer.Option("--team", help="The team's decisions in place of your own.")]
+DecisionOption = Annotated[
+    list[str] | None,
+    typer.Option(help="Only include, maybe, exclude, duplicate, undecided or conflict. Repeats."),
+]
+StageOption = Annotated[
+    str | None, typer.Option(help="With --decision: abstract or full-text. Else the later.")
+]
+TagOption = Annotated[str | None, typer.Option(help="Only records that you gave this tag.")]
 
 
 @app.command()
@@ -42,16 +52,11 @@ def export(
     ] = None,
     *,
     selection: Selection,
-    decision: Annotated[
-        list[str] | None,
-        typer.Option(help="Only include, maybe, exclude, duplicate, undecided or conflict. Repeats."),
-    ] = None,
-    stage: Annotated[
-        str | None, typer.Option(help="With --decision: abstract or full-text. Else the later.")
-    ] = None,
-    tag: Annotated[str | None, typer.Option(help="Only records that you gave this tag.")] = None,
+    decision: DecisionOption = None,
+    stage: StageOption = None,
+    tag: TagOption = None,
     reviewer: ReviewerOption = None,
-    team: Annotated[bool, typer.Option("--team", help="The team's decisions in place of your own.")] = False,
+    team: TeamOption = False,
     level: Annotated[str, typer.Option(help="For tables and the report: the level to list.")] = THEMES,
     focus: Annotated[str, typer.Option(help="For the format `labels`: the focus.")] = "",
     within: WithinOption = None,
@@ -59,7 +64,7 @@ def export(
     path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write records, a table of themes or the HTML report."""
+    """Write records, a table, the themes as a network, or the HTML report."""
     target = chosen_file(file, output)
     if as_json and not target:
         raise ThematicError("--json reports on a file that was written. For the records, use --format jsonl.")
@@ -67,18 +72,27 @@ def export(
     now = open_project(path).snapshot
     catalog = now.catalog.selection(within) if within else None
     request = Request(now, catalog=catalog, level=level, focus=focus, reviewer=reviewer, team=team)
-    if selection or decision or tag:
-        uncut = selection.copy()
-        top = uncut.pop("top", None)
-        numbers = now.select(**uncut)
-        request.numbers = request.seen.having(numbers, decision or (), stage, tag)[:top]
-        named = [name_of(now.catalog, **selection)] if selection else []
-        request.name = ", ".join([*named, *(decision or ()), *([f"#{tag}"] if tag else ())])
-    elif catalog:
-        request.numbers, request.name = catalog.records, catalog.name
+    narrow(request, selection, decision, stage, tag)
     count = deliver(request, name, target, force)
     if as_json:
         print_json({"path": str(target), "format": name, "written": count})
+
+
+def narrow(
+    request: Request, selection: Selection, decision: list[str] | None, stage: str | None, tag: str | None
+) -> None:
+    """To the records that the options choose."""
+    catalog, within = request.snapshot.catalog, request.themes
+    if selection or decision or tag:
+        uncut = selection.copy()
+        top = uncut.pop("top", None)
+        numbers = request.snapshot.select(**uncut)
+        numbers = numbers[np.isin(numbers, within.records)] if within.id else numbers
+        request.numbers = request.seen.having(numbers, decision or (), stage, tag)[:top]
+        named = [name_of(catalog, **selection)] if selection else []
+        request.name = ", ".join([*named, *(decision or ()), *([f"#{tag}"] if tag else ())])
+    elif within.id:
+        request.numbers, request.name = within.records, within.name
 
 
 def chosen_file(file: Path | None, output: Path | None) -> Path | None:

@@ -1,6 +1,5 @@
 """What the report's templates are given. The review is read only as the request may see it."""
 
-import re
 from datetime import date
 from importlib.metadata import PackageNotFoundError, version
 from platform import python_version
@@ -10,8 +9,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from engine.export.report.cards import Card, cards
+from engine.export.report.pictures import pictures
 from engine.export.request import Request
 from engine.export.tables import chosen_themes
+from engine.figures.text import harmless
 from engine.levels.model import OVERVIEW
 from engine.review import tables
 from engine.review.methods import methods
@@ -22,8 +23,6 @@ from engine.themes.trends import Timeline
 _FOCI, _LABELS, _OVERVIEW_ROWS = 6, 3, 40  # what fits across a page, in a cell, and down a few pages
 _LEAST_LABELLED = 0.2  # the share of the rows that a focus must label to earn a column
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "Numba": "numba", "scikit-learn": "scikit-learn"}
-# HTML escaping leaves these alone: controls, and marks that would reverse the text around them.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def write_report(request: Request, file: TextIO) -> int:
@@ -43,14 +42,14 @@ def write_report(request: Request, file: TextIO) -> int:
         if request.numbers is None
         else Timeline(corpus.years[request.numbers]).spans,
         overview=_overview(request, themes) if themes else None,
-        figures={},
+        figures=pictures(request, of_themes=bool(themes), of_review=bool(request.seen.reviewers)),
         review=_review(request),
         flow=prisma(request.seen).whole,
         searches=searches(request.seen),
         version=_version("thematic"),
         libraries={"Python": python_version()} | {name: _version(key) for name, key in _LIBRARIES.items()},
     )
-    file.write(_UNSAFE.sub("\ufffd", text))
+    file.write(harmless(text))
     return len(chosen)
 
 

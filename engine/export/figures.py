@@ -1,0 +1,36 @@
+"""Figures as files."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from engine.errors import ThematicError
+from engine.export.files import new_file
+from engine.export.request import Request
+from engine.figures.brief import FILE_FORMATS, Brief, figure_kind
+
+_SHOWN_CHARACTERS = 5
+
+
+def brief_of(request: Request, **more: Any) -> Brief:
+    """`more` are other fields of `Brief`."""
+    given = {"numbers": request.numbers, "name": request.name, "focus": request.focus, "job": request.job}
+    return Brief(request.snapshot, request.themes, request.seen, **(given | more))
+
+
+def write_figure(kind: str, brief: Brief, path: str | PathLike[str], *, overwrite: bool = False) -> str:
+    """Returns a warning, or "". The file's ending tells the format."""
+    kind, format = figure_kind(kind), Path(path).suffix.lower().lstrip(".")
+    if format not in FILE_FORMATS:
+        raise ThematicError(f"{path}: a figure's name must end in .svg, .pdf or .png.")
+    with new_file(path, overwrite=overwrite) as file:
+        from engine.figures.drawing import draw
+
+        sheet = draw(kind, brief)
+        file.buffer.write(sheet.as_bytes(format))
+    if format == "svg" or not (missing := sheet.missing_characters()):
+        return ""
+    return (
+        f"No font here has {len(missing):,} of its characters, such as {missing[:_SHOWN_CHARACTERS]}, so they show "
+        "as boxes. An SVG uses the fonts of whoever opens it."
+    )
