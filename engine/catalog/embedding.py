@@ -8,12 +8,14 @@ import numpy as np
 from engine.arrays import Array
 from engine.jobs import Job
 
-NEIGHBOURS = 45  # three times the perplexity: those beyond have next to no weight
-_PERPLEXITY = 15
-_STEPS, _EARLY_STEPS = 260, 60
+NEIGHBOURS = 30  # three times the perplexity: those beyond have next to no weight
+_PERPLEXITY = 10
+_STEPS, _EARLY_STEPS = 180, 40
 _EXAGGERATION = 6  # of the attraction in the early steps, which lets clusters gather
 _EARLY_MOMENTUM, _MOMENTUM = 0.5, 0.85
-_MOST_REPELLING = 600  # beyond so many points, they take turns to repel, so a step costs linear time
+_MOST_REPELLING = 400  # beyond so many points, they take turns to repel, so a step costs linear time
+_INSIDE_SHARE = 0.95  # the other points would leave a wide and empty margin
+_SQUARING = 0.6  # from 0, which leaves t-SNE's disc, to 1, which fills the corners
 _BLOCK = 128  # rows of the kernel that stay in the processor's cache
 
 
@@ -93,8 +95,13 @@ def _repulsion(places: Array, repelling: slice) -> Array:
 
 
 def _level(places: Array) -> Array:
-    """Turned so that the longest extent runs from left to right, as screens and pages do."""
+    """Shaped like a screen or a page: strays are drawn in, the long side is level, and the corners are used."""
     places = places.astype(np.float64) - places.mean(axis=0)
+    radii = np.hypot(*places.T).clip(1e-9)
+    edge = np.quantile(radii, _INSIDE_SHARE)
+    places *= (np.minimum(radii, edge + (radii - edge) / 4) / radii)[:, None]
     axes = np.linalg.eigh(places.T @ places)[1][:, ::-1]
     turned = places @ axes
+    round_ = np.abs(turned) / turned.std(axis=0).clip(1e-9) + 1e-9
+    turned *= (np.hypot(*round_.T) / round_.max(axis=1))[:, None] ** _SQUARING
     return turned * np.where(turned[0] > 0, -1, 1)

@@ -10,9 +10,10 @@ from engine.index.index import DAMPED, Index
 from engine.index.notation import Kind
 from engine.jobs import Job
 
-_MOST_RECORDS = 60_000  # that are read in all; large sets are sampled evenly
+_MOST_RECORDS = 40_000  # that are read in all; large sets are sampled evenly
 _LEAST_SAMPLE = 20
-_DENSE_SHARE = 0.05  # a word in more centroids than this is quicker to multiply as a dense column
+_LEAST_WEIGHT = 0.015  # in a centroid of unit length. Most words weigh less, and add next to nothing
+_DENSE_SHARE = 0.06  # a word in more centroids than this is quicker to multiply as a dense column
 _BLOCK = 1000  # rows of cosines at a time
 
 
@@ -49,18 +50,27 @@ def _centroids(index: Index, sets: Sequence[Numbers]) -> sparse.csr_array:
         (
             DAMPED[counts[is_word]] * index.idf[terms],
             terms,
-            offsets(np.bincount(rows, minlength=len(positions))),
+            _starts(np.bincount(rows, minlength=len(positions))),
         ),
         shape=(len(positions), len(index.keys)),
     )
     members = sparse.csr_array(
-        (np.ones(len(columns), np.float32), columns, offsets(np.array(list(map(len, samples))))),
+        (np.ones(len(columns), np.float32), columns.astype(np.int32), _starts(list(map(len, samples)))),
         shape=(len(sets), len(positions)),
     )
-    return _unit_rows(members @ _unit_rows(vectors))
+    centroids = _unit_rows(members @ _unit_rows(vectors))
+    centroids.data[centroids.data < _LEAST_WEIGHT] = 0
+    centroids.eliminate_zeros()
+    return centroids
+
+
+def _starts(lengths: Array | list[int]) -> Array:
+    """In 32 bits, or SciPy would widen every index."""
+    return offsets(np.asarray(lengths)).astype(np.int32)
 
 
 def _unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    rows = row_of_each(matrix.indptr)
-    matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2))[rows].astype(np.float32)
+    lengths = np.diff(matrix.indptr)
+    squares = np.add.reduceat(np.square(matrix.data), matrix.indptr[:-1][lengths > 0])
+    matrix.data /= np.repeat(np.sqrt(squares), lengths[lengths > 0])
     return matrix

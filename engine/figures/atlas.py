@@ -1,5 +1,6 @@
 """The themes on the map, each with its place and its group."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,15 +22,34 @@ class Atlas(NamedTuple):
     points: Array  # x and y of each
     homes: list[int]  # the place of each one's group in `groups`, or NO_GROUP
     groups: list[Summary]  # all of the build's, so that a group has one colour whatever is chosen
+    centres: Array  # of the groups
+
+    def tints(self, colours: int) -> list[int]:
+        """For each group, its colour plus `colours` times how often that was used before it.
+
+        A colour that must serve again goes to a group that lies far from its other users.
+        """
+        tints: list[int] = []
+        for place, centre in enumerate(self.centres):
+            nearest = np.full(colours, np.inf)
+            np.minimum.at(nearest, np.array(tints, int) % colours, np.hypot(*(self.centres[:place] - centre).T))
+            first = place - place % colours
+            nearest[[tint - first for tint in tints[first:]]] = -1
+            tints.append(first + int(nearest.argmax()))
+        return tints
 
 
 def atlas_of(catalog: Catalog, numbers: Numbers | None = None, job: Job | None = None) -> Atlas:
     """With `numbers`, only the themes that hold any of those records, and their sizes among them."""
     places, every, groups = places_of(catalog, job), catalog.summaries(THEMES), _groups(catalog)
+    points = {row.id: places.of(row.id) or places.of_any(catalog.theme(row.id)) for row in every}
+    homes, held = _homes(catalog.summaries(THEMES, hidden=True), groups), defaultdict(list)
+    for theme_id, point in points.items():
+        held[homes[theme_id]].append(point)
+    centres = np.array([np.median(held[home] or [(0, 0)], axis=0) for home in range(len(groups))])
     rows = every if numbers is None else [row for row, _ in themes_among(catalog, every, numbers)]
-    points = [places.of(row.id) or places.of_any(catalog.theme(row.id)) for row in rows]
-    homes = _homes(catalog.summaries(THEMES, hidden=True), groups)
-    return Atlas(rows, np.array(points).reshape(-1, 2), [homes[row.id] for row in rows], groups)
+    chosen = np.array([points[row.id] for row in rows]).reshape(-1, 2)
+    return Atlas(rows, chosen, [homes[row.id] for row in rows], groups, centres.reshape(-1, 2))
 
 
 def _groups(catalog: Catalog) -> list[Summary]:

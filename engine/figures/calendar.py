@@ -16,7 +16,8 @@ from engine.store.cache import Arrays
 _FEW_YEARS = 5
 _STRAY_SHARE = 0.01  # at either end, so that one paper of 1900 does not squeeze all the rest
 _LEAST_WITH_MONTHS = 0.7  # of the dated records
-_HANDFUL = 10  # records. A period with fewer has no share, and periods widen until most have twice that
+# A period has a share if it has plenty of records, or else a handful that are more than a sliver of all.
+_PLENTY, _HANDFUL, _SLIVER = 50, 10, 0.005
 _MOST_PERIODS, _FEWEST_PERIODS = 60, 4
 _MONTH_WIDTHS, _YEAR_WIDTHS = (1, 3, 6), (1, 2, 5, 10, 20, 50, 100, 1000)
 _BATCH = 20_000
@@ -59,7 +60,8 @@ class Calendar(NamedTuple):
 
     def shares(self, members: Numbers) -> Array:
         """NaN where a period has too few records to tell."""
-        return np.where(self.totals >= _HANDFUL, self.counts(members) / self.totals.clip(1), np.nan)
+        enough = np.clip(_SLIVER * self.totals.sum(), _HANDFUL, _PLENTY)
+        return np.where(self.totals >= enough, self.counts(members) / self.totals.clip(1), np.nan)
 
 
 def calendar_of(corpus: Corpus, numbers: Numbers, most: int = _MOST_PERIODS) -> Calendar:
@@ -96,6 +98,8 @@ def _ends(times: Array) -> tuple[int, int]:
 
 
 def _width(times: Array, widths: tuple[int, ...], most: int) -> int:
+    """The narrowest at which most records lie in a period that has two handfuls."""
+
     def totals(width: int) -> Array:
         return np.bincount(times // width - times.min() // width)
 

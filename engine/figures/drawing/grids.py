@@ -14,7 +14,8 @@ from engine.figures.grids import Grid, gap_grid, heat_grid
 _NAMES_SHARE = 0.36  # of the width, at most, for the rows' names
 _HEADING_LENGTH, _SLANT = 125.0, 60  # in points, and in degrees
 _HEAT_CELL, _GAP_CELL, _WIDEST_CELL = 17.0, 21.0, 40.0
-_MOST_ROWS, _MOST_GAP_ROWS = 28, 20  # what a page takes
+_HEAT_ROW = 13.0
+_MOST_ROWS, _MOST_GAP_ROWS = 32, 20  # what a page takes
 _TITLE = LINE + MARGIN
 _SCALE, _SCALE_WIDTH = 34.0, 120.0
 _DARK = 0.55  # of the scale: on a darker cell, the number is white
@@ -30,7 +31,7 @@ def draw_heat_map(brief: Brief, width: float) -> Sheet:
     )
     note = note_of(brief, width, "Each row's records are in brackets. A blank is under 0.5%.", more)
     caption = f"{grid.down} against the labels of {grid.across} that most set them apart."
-    sheet, axes, foot = _framed(grid, width, 2 * SMALL_LINE, _SCALE, note, caption)
+    sheet, axes, foot = _framed(grid, width, _HEAT_ROW, _SCALE, note, caption)
     edges = (np.arange(count + 1) - 0.5 for count in percents.shape[::-1])
     highest = max(percents.max(), 1)
     mesh = axes.pcolormesh(
@@ -70,7 +71,7 @@ def draw_gap_map(brief: Brief, width: float) -> Sheet:
     sheet, axes, _ = _framed(grid, width, _GAP_CELL, MARGIN, note, caption)
     rows, columns = np.nonzero(grid.counts)
     areas = (_GAP_CELL - 1.5) ** 2 * grid.counts[rows, columns] / max(grid.counts.max(), 1)
-    axes.scatter(columns, rows, areas, DISTINCT[4], alpha=0.75, linewidths=0)
+    axes.scatter(columns, rows, areas, DISTINCT[4], alpha=0.55, linewidths=0)
     axes.hlines(np.arange(len(grid.rows) + 1) - 0.5, *axes.get_xlim(), FAINT, linewidth=0.4, clip_on=False)
     axes.vlines(np.arange(len(grid.columns) + 1) - 0.5, *axes.get_ylim(), FAINT, linewidth=0.4, clip_on=False)
     for (row, column), count in np.ndenumerate(grid.counts):
@@ -113,7 +114,7 @@ def _framed(
         for name, room in zip(grid.columns, rooms, strict=True)
     ]
     top = _TITLE + max(width_of(heading, SMALL) for heading in headings) * sin(radians(_SLANT)) + 4 * MARGIN
-    height = len(names) * row_height
+    height = len(names) * max(row_height, max(map(len, names)) * SMALL_LINE)
     sheet = Sheet(width, top + height + below + len(note) * SMALL_LINE + 2 * MARGIN, caption)
     axes = sheet.axes_at(left, top, cell * len(headings), height)
     axes.xaxis.tick_top()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import floor, log10, sqrt
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from engine.arrays import Array
 from engine.figures import shading
@@ -14,11 +15,12 @@ from engine.figures.drawing.palette import DISTINCT, DIVERGING, FAINT, QUIET, RI
 from engine.figures.drawing.sheet import MARGIN, Entry, Legend, Sheet, note_of
 
 _ASPECT = 0.72
-_INKED_SHARE = 0.22  # of the map, which the themes' marks cover between them
+_NUDGES = 40
+_INKED_SHARE = 0.24  # of the map, which the themes' marks cover between them
 _LARGEST_MARK, _SMALLEST_MARK = 34.0, 1.8  # across, in points
 _NAME_WIDTH, _NAME_GAP = 84.0, 2.5
 _MOST_TRIED = 300  # names, largest theme first
-_OPACITY = 0.62  # so that a name reads over a mark
+_OPACITY = 0.58  # so that a name reads over a mark
 # The shapes that tell groups apart once the colours are used up, each with the size that gives a circle's area.
 _SHAPES = {"o": 1.0, "s": 0.886, "D": 0.886, "^": 1.253}
 _NOTE = "Themes that use like words lie together; the directions mean nothing."
@@ -44,7 +46,8 @@ def draw(brief: Brief, width: float) -> Sheet:
     axes.set(xlim=(0, inner), ylim=(0, height), xticks=[], yticks=[])
     for spine in axes.spines.values():
         spine.set(visible=True, color=FAINT)
-    points = _fitted(atlas.points, inner, height, across.max() / 2 + LINE)
+    points = _fitted(atlas.points, inner, height, 1.5 * LINE)
+    points = _apart(points, across / 2, np.array([inner, height]))
     order = np.argsort(-sizes, kind="stable")
     for shape, scale in _SHAPES.items():
         if len(some := [at for at in order.tolist() if entries[classes[at]].look["marker"] == shape]):
@@ -64,14 +67,12 @@ def draw(brief: Brief, width: float) -> Sheet:
 def _colouring(brief: Brief, atlas: Atlas) -> tuple[str, dict[int, Entry], list[int]]:
     """The legend's title and entries, and the entry of each theme."""
     if brief.colour.lower() in ("", shading.GROUPS, "group"):
-        most = len(DISTINCT) * len(_SHAPES)
-        homes = [home if home < most else NO_GROUP for home in atlas.homes]
-        entries = {
-            home: _entry(
-                atlas.groups[home].name, DISTINCT[home % len(DISTINCT)], [*_SHAPES][home // len(DISTINCT)]
-            )
-            for home in sorted({*homes} - {NO_GROUP})
-        }
+        tints, shapes = atlas.tints(len(DISTINCT)), list(_SHAPES)
+        homes = [home if home < len(DISTINCT) * len(shapes) else NO_GROUP for home in atlas.homes]
+        entries = {}
+        for home in sorted({*homes} - {NO_GROUP}):
+            shape, colour = divmod(tints[home], len(DISTINCT))
+            entries[home] = _entry(atlas.groups[home].name, DISTINCT[colour], shapes[shape])
         if NO_GROUP in homes:
             entries[NO_GROUP] = _entry("Other themes", "#aaaaaa")
         return "Groups", entries, homes
@@ -106,12 +107,37 @@ def _fitted(points: Array, width: float, height: float, border: float) -> Array:
     return border + unit * (np.array([width, height]) - 2 * border)
 
 
+def _apart(points: Array, radii: Array, room: Array) -> Array:
+    """Nudged so that no mark hides another. The smaller of two gives way."""
+    points = points + np.random.default_rng(0).normal(0, 0.01, points.shape)  # some coincide
+    for _ in range(_NUDGES):
+        one, other = _near_pairs(points, radii)
+        gaps = points[one] - points[other]
+        distances = np.hypot(*gaps.T)
+        overlaps = (radii[one] + radii[other] - distances).clip(0) / distances.clip(1e-6)
+        yields = radii[other] ** 2 / (radii[one] ** 2 + radii[other] ** 2)
+        for rows, shares in (one, yields), (other, yields - 1):
+            np.add.at(points, rows, gaps * (0.6 * overlaps * shares)[:, None])
+        points = points.clip(radii[:, None] + 1, room - radii[:, None] - 1)
+    return points
+
+
+def _near_pairs(points: Array, radii: Array) -> tuple[Array, Array]:
+    """Each once, among them all that overlap."""
+    around = KDTree(points).query_ball_point(points, 2 * radii, return_sorted=True)
+    one, other = np.repeat(np.arange(len(points)), list(map(len, around))), np.concatenate(around).astype(int)
+    is_first = (radii[one] > radii[other]) | ((radii[one] == radii[other]) & (one < other))
+    return one[is_first], other[is_first]
+
+
 def _names(
     atlas: Atlas, points: Array, across: Array, order: Array, room: tuple[float, float]
 ) -> Iterator[tuple[list[str], float, float, float]]:
     """Each lies on its theme's mark, or just above or below it, and clear of every other name."""
     taken = np.zeros((0, 4))
-    for at in order[:_MOST_TRIED].tolist():
+    leaders = {atlas.homes[at]: at for at in reversed(order.tolist())}.values()
+    firsts = [at for at in order.tolist() if at in leaders]  # so that no group goes without a name
+    for at in dict.fromkeys(firsts + order[:_MOST_TRIED].tolist()):
         size = SIZE if across[at] > across.max() / 2 else SMALL
         lines = wrapped(atlas.rows[at].name, _NAME_WIDTH, size, most=3)
         half_width, half_height = max(width_of(line, size) for line in lines) / 2, len(lines) * size * 0.6

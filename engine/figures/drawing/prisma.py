@@ -13,7 +13,8 @@ from engine.figures.flowchart import Box, Flowchart, flowchart
 from engine.review.prisma import prisma
 
 _BAND, _ACROSS, _DOWN, _PAD, _INDENT, _HEAD = 14.0, 12.0, 16.0, 4.0, 5.0, 4.0  # the last is an arrow's
-_NARROWEST_BOX, _ROOMY_BOX = 82.0, 130.0  # the sheet widens rather than go below the first
+_ITEM_GAP = 2.5
+_NARROWEST_BOX, _ROOMY_BOX, _WIDEST_BOX = 82.0, 130.0, 180.0  # the sheet widens rather than go below the first
 _HEADING_FILL, _OTHER_FILL, _BAND_FILL = "#fbdf9b", "#e4e4e4", "#cfe3f3"
 _IDENTIFIED, _INCLUDED, _TOTAL = 0, 4, 5  # rows; the three of screening lie between the first two
 
@@ -48,6 +49,7 @@ def draw(brief: Brief, width: float) -> Sheet:
     first = 1 if chart.previous else 0  # the column of the databases
     boxes, columns, left = _boxes(chart, first), first + 2 * len(chart.arms), 2 * MARGIN + _BAND
     each = max((width - left - MARGIN + _ACROSS) / columns - _ACROSS, _NARROWEST_BOX)
+    each = each if brief.width else min(each, _WIDEST_BOX)
     width, size = left + columns * (each + _ACROSS) - _ACROSS + MARGIN, SIZE if each > _ROOMY_BOX else SMALL
     line = size * LINE / SIZE
     lines = {cell: _lines(box, each - 2 * _PAD, size) for cell, box in boxes.items()}
@@ -59,7 +61,7 @@ def draw(brief: Brief, width: float) -> Sheet:
     top, frames = MARGIN + heading_height + _DOWN / 2, dict[Cell, _Frame]()
     least = {_IDENTIFIED: width_of("Identification", size, True), _INCLUDED: width_of("Included", size, True)}
     for row in sorted({row for _, row in boxes}):
-        heights = {cell: len(text) * line + 2 * _PAD for cell, text in lines.items() if cell[1] == row}
+        heights = {cell: text[-1][1] + line + 2 * _PAD for cell, text in lines.items() if cell[1] == row}
         tallest = max(*heights.values(), least.get(row, 0) + 2 * _PAD)
         for (column, _), height in heights.items():
             height = tallest if row in least else height
@@ -75,8 +77,8 @@ def draw(brief: Brief, width: float) -> Sheet:
         sheet.write(frame.x, frame.y - len(text) * line / 2, text, size, ha="center", weight="bold")
     for cell, frame in frames.items():
         _fill(sheet, frame, "white", INK)
-        for count, (indent, text) in enumerate(lines[cell]):
-            sheet.write(frame.left + _PAD + indent, frame.top + _PAD + count * line, [text], size)
+        for indent, down, text in lines[cell]:
+            sheet.write(frame.left + _PAD + indent, frame.top + _PAD + down, [text], size)
     _put_bands(sheet, frames, size)
     _put_arrows(sheet, frames, chart, first)
     sheet.write_note(note)
@@ -93,13 +95,14 @@ def _boxes(chart: Flowchart, first: int) -> dict[Cell, Box]:
     return {cell: box for cell, box in boxes.items() if box}
 
 
-def _lines(box: Box, width: float, size: float) -> list[tuple[float, str]]:
-    """Each with its indent."""
-    return [
-        (item.depth * _INDENT, line.replace("\N{NO-BREAK SPACE}", " "))
-        for item in box
-        for line in wrapped(item.text, width - item.depth * _INDENT, size)
-    ]
+def _lines(box: Box, width: float, size: float) -> list[tuple[float, float, str]]:
+    """Each with its indent and its top. Items lie a little apart, so that a wrapped count keeps to its own."""
+    lines: list[tuple[float, float, str]] = []
+    for count, item in enumerate(box):
+        for text in wrapped(item.text, width - item.depth * _INDENT, size):
+            top = len(lines) * size * LINE / SIZE + count * _ITEM_GAP
+            lines.append((item.depth * _INDENT, top, text.replace("\N{NO-BREAK SPACE}", " ")))
+    return lines
 
 
 def _put_bands(sheet: Sheet, frames: dict[Cell, _Frame], size: float) -> None:

@@ -33,6 +33,7 @@ MARGIN = 4.0
 _PRINT_DPI, _SCREEN_DPI = 600, 144
 _STYLE = {
     "text.parse_math": False,  # or "$5 to $10" would be set as a formula
+    "text.hinting": "none",  # so that text in a PNG is as wide as it was measured
     "font.size": SIZE,
     "text.color": INK,
     "xtick.labelsize": SMALL,
