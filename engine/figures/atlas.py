@@ -32,7 +32,9 @@ class Atlas(NamedTuple):
         tints: list[int] = []
         for place, centre in enumerate(self.centres):
             nearest = np.full(colours, np.inf)
-            np.minimum.at(nearest, np.array(tints, int) % colours, np.hypot(*(self.centres[:place] - centre).T))
+            np.minimum.at(
+                nearest, np.array(tints, int) % colours, np.hypot(*(self.centres[:place] - centre).T)
+            )
             first = place - place % colours
             nearest[[tint - first for tint in tints[first:]]] = -1
             tints.append(first + int(nearest.argmax()))

@@ -14,7 +14,11 @@ from engine.review.prisma import prisma
 
 _BAND, _ACROSS, _DOWN, _PAD, _INDENT, _HEAD = 14.0, 12.0, 16.0, 4.0, 5.0, 4.0  # the last is an arrow's
 _ITEM_GAP = 2.5
-_NARROWEST_BOX, _ROOMY_BOX, _WIDEST_BOX = 82.0, 130.0, 180.0  # the sheet widens rather than go below the first
+_NARROWEST_BOX, _ROOMY_BOX, _WIDEST_BOX = (
+    82.0,
+    130.0,
+    180.0,
+)  # the sheet widens rather than go below the first
 _HEADING_FILL, _OTHER_FILL, _BAND_FILL = "#fbdf9b", "#e4e4e4", "#cfe3f3"
 _IDENTIFIED, _INCLUDED, _TOTAL = 0, 4, 5  # rows; the three of screening lie between the first two
 
