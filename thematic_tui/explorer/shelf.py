@@ -76,7 +76,7 @@ class Shelf:
     @cached_property
     def waiting(self) -> str:
         """What the review has for this person to do, once it has begun."""
-        return str(self.snapshot.seen.waiting())
+        return str(self.snapshot.seen.waiting()) if self.snapshot.seen.reviewers else ""
 
     @property
     def within(self) -> Numbers | None:

@@ -45,7 +45,7 @@ def match_foci(state: State) -> Outcome:
         return None
     labelling, focus = state.shelf.labelling, state.focus
     run = Run(
-        "Labelling",
+        f"{focus} labels",
         lambda _, job: labelling.summarise(job, focus),
         lambda now, _: now.but(matching=now.matching - {focus}),
         "labels",
