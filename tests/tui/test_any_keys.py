@@ -15,7 +15,7 @@ from thematic_tui.keys import TABLE
 
 ODD = "[/b] [red]x \x1b[2J\x1b]0;t\x07 \u202e赤い薬 e\u0301 🧪\t"
 # These quit, or start long work that other tests cover.
-LEFT_OUT = {"q", "ctrl+q", "ctrl+c", "a", "B"}
+LEFT_OUT = {"q", "ctrl+q", "ctrl+c", "a", "B", "I"}
 SCOPES = ("explorer", "table", "screen")
 KEYS = sorted({key.keys.split(",")[0] for key in TABLE.values() if key.scope in SCOPES} - LEFT_OUT)
 STEPS = st.sampled_from(

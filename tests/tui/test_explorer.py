@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
-from engine.catalog.selecting import select
 from engine.project import Project
 from engine.records import Record
 from tests.tui.pilot import enter, exploring, press, screen_text, settle
+from thematic_tui.explorer.actions import starting
+from thematic_tui.explorer.actions.moving import to_theme
 from thematic_tui.explorer.state import Place
 
 
@@ -87,7 +88,7 @@ async def test_searches_make_selections_that_escape_leaves(project):
     async with exploring(project) as (pilot, screen):
         start = screen.state.place
         await enter(pilot, "f", "pentamidine year:1990-")
-        expected = select(project.snapshot.catalog, match="pentamidine", years=(1990, 9999))
+        expected = project.snapshot.select(match="pentamidine", years=(1990, 9999))
         assert screen.state.theme.members.tolist() == expected.tolist()
         assert any("pentamidine" in entry.text for entry in screen.terms.rows.values)
         await press(pilot, "escape")
@@ -101,7 +102,7 @@ async def test_searches_make_selections_that_escape_leaves(project):
 async def test_commands_take_the_marked_or_the_filtered_records(project):
     async with exploring(project) as (pilot, screen):
         await press(pilot, "4", "/", *"treatm", "enter")
-        found = np.intersect1d(select(project.snapshot.catalog, match="treatm*"), screen.state.theme.members)
+        found = np.intersect1d(project.snapshot.select(match="treatm*"), screen.state.theme.members)
         assert 0 < len(found) < len(screen.state.theme.members)
         assert sorted(screen.state.chosen_records().members) == found.tolist()
         await press(pilot, "space", "space")
@@ -129,6 +130,10 @@ async def test_copying_offers_a_file(project, tmp_path):
     async with exploring(project) as (pilot, _):
         await press(pilot, "1", "down", "Q")
         assert re.search(r"precision \d+%, recall \d+%", screen_text(pilot.app))
+        assert "[tiab]" in pilot.app.clipboard
+        await press(pilot, "x")
+        await enter(pilot, "r", "80")
+        assert "aiming at 80%" in screen_text(pilot.app) and "[tiab]" not in pilot.app.clipboard
         await enter(pilot, "s", str(tmp_path / "query.txt"))
         assert (tmp_path / "query.txt").read_text().strip() == pilot.app.clipboard != ""
 
@@ -169,3 +174,79 @@ async def test_a_resize_keeps_the_pane_that_has_the_keys(project):
             True,
             False,
         ]
+
+
+async def test_enter_opens_a_theme_to_its_sub_themes_and_left_folds_them(project):
+    catalog = project.snapshot.catalog
+    holder = next(row for row in catalog.summaries() if row.children and row.parent is None)
+    async with exploring(project) as (pilot, screen):
+        screen.apply(to_theme(screen.state, holder.id))
+        await press(pilot, "enter", "down")
+        child = catalog.theme(holder.children[0])
+        assert screen.state.place.path[1:] == (holder.id, child.id)
+        assert f"{child.terms[0].share:.0%}" in screen_text(pilot.app)
+        await press(pilot, "left", "left")
+        assert len(screen.state.place.path) == 1 and len(screen.themes.view) == len(screen.themes.rows.top)
+
+
+async def test_growth_shows_only_where_it_is_no_chance_with_its_counts(project):
+    catalog = project.snapshot.catalog
+    async with exploring(project, size=(160, 40)) as (pilot, screen):
+        await press(pilot, "1", "down", "2", "o", "o")
+        first = screen.themes.current.row
+        assert first.growth == max(row.growth for row in catalog.summaries() if row.growth is not None)
+        assert catalog.timeline.describe(first) in screen_text(pilot.app)
+        await press(pilot, "G")
+        assert "×" not in next(line for line in screen_text(pilot.app).splitlines() if "┃›" in line)
+
+
+async def test_labels_sort_by_count(project):
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "]")
+        await press(pilot, "3", "o")
+        listed = [screen.terms.rows.values[at].label for at in screen.terms.view]
+        labelling, state = project.snapshot.labelling(), screen.state
+        assert listed == labelling.labels(state.theme.members, state.focus, 100, by_count=True)
+
+
+async def test_two_marked_values_of_a_column_are_compared(tmp_path):
+    answers = {"Japan": "The wifi kept dropping in room", "UK": "Street noise kept us awake in room"}
+    project = Project.open(tmp_path / "hotel.themes", create=True)
+    project.add(
+        [{"text": f"{text} {n}", "country": name} for name, text in answers.items() for n in range(30)]
+    )
+    async with exploring(project) as (pilot, screen):
+        await press(pilot, "x")
+        assert "Mark two" in screen_text(pilot.app) and "Genes" not in screen.state.shelf.foci
+        await press(pilot, "ctrl+p", *"focus: country", "enter")
+        await press(pilot, "3", "space", "space", "x")
+        assert "wifi" in screen_text(pilot.app) and "noise" in screen_text(pilot.app)
+        await press(pilot, "enter")
+        assert screen.state.place.level == "selections" and len(screen.state.theme.members) == 30
+
+
+async def test_screening_starts_on_all_records_and_the_key_line_says_what_waits(project):
+    async with exploring(project, size=(80, 24)) as (pilot, screen):
+        assert "R screen all" in screen_text(pilot.app)
+        project.review("sample-0009", "include")
+        await press(pilot, "R")
+        assert type(pilot.app.screen).__name__ != "Explorer"
+        while pilot.app.screen is not screen:
+            await press(pilot, "escape")
+        waiting = len(project.snapshot.corpus) - 1
+        assert re.search(f"R .*{waiting:,} abstracts", screen_text(pilot.app).splitlines()[-1])
+
+
+async def test_a_search_says_which_words_it_added(project):
+    async with exploring(project) as (pilot, _):
+        await enter(pilot, "f", "azidothymidine")
+        assert "zidovudine" in pilot.app.message[0].lower()
+
+
+async def test_the_work_of_another_process_comes_in(project):
+    async with exploring(project) as (pilot, screen):
+        with Project.open(project.folder.path) as other:
+            other.edit(screen.state.theme_id, name="Named elsewhere")
+        screen.act(starting.keep_up)
+        await settle(pilot)
+        assert "Named elsewhere" in screen_text(pilot.app)

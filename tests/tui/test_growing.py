@@ -1,5 +1,6 @@
 """Seeding, steering and curating from the keyboard."""
 
+import re
 import threading
 
 from engine.catalog import growing
@@ -121,7 +122,7 @@ async def test_curating_with_undo(project):
         await enter(pilot, "n", "Mine [/b]")
         await enter(pilot, "N", "to read")
         await press(pilot, "*")
-        assert "★ Mine [/b] ✎" in screen_text(pilot.app) and "to read" in screen_text(pilot.app)
+        assert re.search(r"★ Mine \[/b\].* ✎", screen_text(pilot.app)) and "to read" in screen_text(pilot.app)
         await press(pilot, "h")
         assert len(screen.themes.view) == count - 1 and screen.state.theme.id != first
         await press(pilot, "u", "g", "space", "space", "M")
@@ -148,3 +149,15 @@ async def test_adding_a_file_tells_what_was_rejected(project, tmp_path):
         await press(pilot, "B", "down")
         await enter(pilot, "enter", str(path))
         assert "Rejected:" in screen_text(pilot.app)
+
+
+async def test_an_ignored_word_reaches_no_name(project):
+    def named():
+        return [theme.name for theme in project.themes() if "pentamidine" in theme.name.lower()]
+
+    assert named()
+    async with exploring(project) as (pilot, _):
+        await enter(pilot, "I", "pentamidine")
+        assert named() == []
+        await press(pilot, "I")
+        assert pilot.app.screen.field.value == "pentamidine"

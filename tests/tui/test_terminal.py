@@ -47,7 +47,7 @@ def test_the_process_goes_and_the_place_stays(project, ending):
         else:
             terminal.hang_up()
             terminal.wait(10)
-    assert project.recall("explorer")["focus"] == "Drugs"
+    assert project.refresh().log.places["explorer"]["focus"] == "Drugs"
 
 
 def test_changed_files_ask_before_they_are_added(project, tmp_path):

@@ -36,14 +36,14 @@ class EntryRows(Rows[Entry]):
 
 
 def folded(terms: Sequence[Term]) -> list[Entry]:
-    """A title's words are also words of the text, so "title" is left out beside "text"."""
+    """Only a term that is not in the text says where it is."""
     return [
         Entry(
             concept.label,
             tuple(term.term for term in concept.terms),
             concept.alpha,
             concept.weight,
-            concept.where.replace("text title", "text"),
+            "" if "text" in concept.where else concept.where,
             max(term.share for term in concept.terms),
         )
         for concept in fold(terms)
@@ -58,18 +58,18 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
         else folded(theme.terms)
     )
     highest = max([1e-9, *(entry.alpha for entry in entries)])
-    places = {entry.where for entry in entries}
     pinned = set(theme.recipe.get("pin", ()))
 
     def cells(entry: Entry) -> list[Cell]:
         text = Text.assemble(
             styled("+ ", "good") if all(term in came for term in entry.terms) else "",
             plain(entry.text),
+            styled(f" ({entry.where})", "quiet") if entry.where else "",
             "" if pinned.isdisjoint(entry.terms) else styled(" (pinned)", "marked"),
         )
         figures = f"{entry.alpha:.2f}", f"{entry.weight:.2f}"
         strength = styled(bar(entry.alpha / highest, _BAR), "accent")
-        return [*figures, text, f"{entry.share:.0%}", styled(entry.where, "quiet"), strength]
+        return [*figures, text, f"{entry.share:.0%}", strength]
 
     columns = [
         Column("alpha", max(len(f"{highest:.2f}"), 6), right=True),
@@ -78,7 +78,6 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
         Column(
             "share", 5, True, lambda entry: entry.share, needs=0 if any(e.share for e in entries) else NEVER
         ),
-        Column("in", max(map(len, places), default=0), needs=0 if places - {"", "text"} else NEVER),
         Column("", _BAR, needs=70),
     ]
     return EntryRows(columns, entries, cells, empty=_NO_TERMS)

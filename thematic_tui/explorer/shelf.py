@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
-from engine.catalog.labelling import Labelling
 
 from engine.arrays import Array, Numbers
 from engine.catalog.catalog import Catalog
 from engine.catalog.edits import keep_members
+from engine.catalog.labelling import Labelling
 from engine.catalog.naming import ALL, MINE
 from engine.corpus.corpus import Corpus
 from engine.levels.model import KMEANS, THEMES

@@ -1,10 +1,10 @@
 """A search strategy that finds some records, with what it finds and misses in this collection."""
 
-from engine.catalog.strategies import RECALL, Strategy, strategy
 from rich.text import Text
 from textual.app import ComposeResult
 
 from engine.arrays import Numbers
+from engine.catalog.strategies import RECALL, Strategy, strategy
 from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
 from thematic_tui.keys import bindings, with_keys

@@ -146,7 +146,7 @@ def _grown(state: State, source: str, growth: Growth, saved: Theme | None, holde
     )
     key = key_for("explorer.newest")
     if not growth.formed:
-        return state, Say(f"{growth.reason} {key} shows the nearest neighbours.")
+        return state, Say(f"{growth.reason} {key} shows them.")
     remarks = " ".join(filter(None, (growth.reason, *growth.notes)))
     made = f"Grew {saved.id if saved else '(not saved)'} {best.name}: {counted(len(best.members), 'record')}"
     besides = f", and {counted(len(others), 'alternative')}" if others else ""

@@ -43,6 +43,7 @@ _ORDERS: dict[str, Callable[[Summary], Any]] = {
 }
 _LABELS_IN_A_ROW = 5
 _LEAST_FOR_LABELS = 16  # cells; fewer hold no whole label
+_ROOM_FOR_BOTH = 90  # cells; in fewer, the years give way to a chosen focus's labels
 _AROUND_A_NAME = 8  # cells for the opener and the count
 _LEAST_FOR_NAMES = 44  # cells, so that the names of most themes inside a group are whole too
 
@@ -74,11 +75,12 @@ class ThemeRows(Rows[Node]):
         self._focus, self._ready = focus, ready
         spans = self._shelf.catalog.timeline.spans if any(node.row.shares for node in self.values) else []
         years = f"{spans[0][0]}–{spans[-1][1]}" if spans else ""
+        for_years = 0 if focus == GENERAL else _ROOM_FOR_BOTH
         self.columns = [
             Column("name", share=3),
             Column("size", len(f"{max([1000, *(node.row.size for node in self.values)]):,}"), right=True),
-            Column(years, max(len(years), len(spans), 1), needs=0 if spans else NEVER),
-            Column("growth", 6, needs=0 if self._grows else NEVER),
+            Column(years, max(len(years), len(spans), 1), needs=for_years if spans else NEVER),
+            Column("growth", 6, needs=for_years if self._grows else NEVER),
             Column("abstracts", 9, needs=0 if self._shelf.reviewed else NEVER),
             Column("match", max([5, *map(len, self._matches.values())]), needs=0 if self._matches else NEVER),
             Column(f"{focus} labels", share=2, needs=60),
@@ -261,7 +263,7 @@ class ThemesPane(ListPane):
         row, path = self.current
         if row.kind == "grown" and len(path) == 1:
             return _STEERING
-        if row.id in self.rows.opened:
+        if shelf.child_ids(row) and row.id in self.rows.opened:
             return "{table.choose} folds"
         if shelf.child_ids(row):
             return "{table.choose} shows its " + ("sub-themes" if row.kind == "theme" else "themes")
