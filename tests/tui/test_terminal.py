@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.project import Project
 from sample_data import SAMPLE
 from tests.tui.pty import THEMATIC, Terminal, termios
 
@@ -47,7 +48,7 @@ def test_the_process_goes_and_the_place_stays(project, ending):
         else:
             terminal.hang_up()
             terminal.wait(10)
-    assert project.refresh().log.places["explorer"]["focus"] == "Drugs"
+    assert Project.open(project.folder.path).recall("explorer")["focus"] == "Drugs"
 
 
 def test_changed_files_ask_before_they_are_added(project, tmp_path):
