@@ -22,6 +22,7 @@ _NAME_WEIGHT = (
 )
 _ONCE = -1  # the emphasis of a record that only mentions the subject
 _FEWEST_IN_CORE, _LEAST_CORE = 3, 0.15  # records, and share of those that dwell on the subject
+_LONG, _READ_FOR_LENGTH = 4, 2000  # times the terms of the median record, among the first so many
 _WIDEST = 8  # a core has at most this many records for each that does more than mention the subject
 
 
@@ -43,10 +44,12 @@ def hold(grower: Grower, uses: Uses, emphases: Sets, names: Array) -> Held:
     A subject that gives no theme has no members.
     """
     rows, sets = np.arange(len(emphases)), emphases.where(emphases.scores >= REPEATED)
+    lengths = np.diff(grower.index.doc_starts)
+    is_long = lengths > _LONG * np.median(lengths[:_READ_FOR_LENGTH])
     settled: list[Held] = []
     order = []
     for rounds_left in reversed(range(_MOST_ROUNDS)):
-        pool = grower.describe(sets, grower.settings.terms, names[rows])
+        pool = grower.describe(_typical(sets, is_long), grower.settings.terms, names[rows])
         is_name = (pool.terms[:, None] == names[rows][row_of_each(pool.starts)]).any(axis=1)
         pool = replace(pool, weights=pool.weights * np.where(is_name, _NAME_WEIGHT, 1))
         held = held_e_step(uses, pool, is_name, emphases.take(rows))
@@ -58,6 +61,13 @@ def hold(grower: Grower, uses: Uses, emphases: Sets, names: Array) -> Held:
         if not len(rows):
             break
     return Held.joined(settled).take(np.argsort(np.concatenate(order)))
+
+
+def _typical(sets: Sets, is_long: Array) -> Sets:
+    """Without the long records, unless a set needs them. They have so many terms that they would decide the table."""
+    is_typical = ~is_long[sets.docs]
+    is_enough = np.bincount(sets.rows, is_typical, len(sets)) >= _FEWEST_IN_CORE
+    return sets.where(is_typical | ~is_enough[sets.rows])
 
 
 def _sums(sets: Sets) -> Array:
