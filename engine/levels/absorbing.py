@@ -13,7 +13,7 @@ from engine.arrays import Array, Numbers, best_first, gather_rows, offsets
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.jobs import Job
-from engine.levels.model import KMEANS, METHODS, Analysis
+from engine.levels.model import ACROSS, KMEANS, METHODS, Analysis
 from engine.themes.crossing import crossed
 from engine.themes.emphasis import REPEATED, Uses, emphasis
 from engine.themes.forms import wordings_of
@@ -92,7 +92,7 @@ class _Rules:
         self._partitions = [
             (np.array([row_of[group.id] for group in groups]), _table(index, groups, map(_direction, groups)))
             for level in levels.values()
-            if (groups := [group for group in level if group.name != METHODS])
+            if (groups := [group for group in level if group.name not in (ACROSS, METHODS)])
         ]
 
     def place(self, positions: Array) -> tuple[Array, Array]:

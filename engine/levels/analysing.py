@@ -7,10 +7,10 @@ from engine.errors import CancelledError, ThematicError
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
-from engine.levels import partitions
 from engine.levels.absorbing import absorb
 from engine.levels.arranging import Arranger
 from engine.levels.group_names import Broader
+from engine.levels.kmeans import k_means_places
 from engine.levels.model import KMEANS, OVERVIEW, Analysis, Level
 from engine.settings import Settings, stored_settings
 from engine.themes.compiling import load_kernels
@@ -82,7 +82,7 @@ def k_means(
     if k is not None and not 2 <= k <= MOST_KMEANS_CLUSTERS:
         raise ThematicError(f"k must be from 2 to {MOST_KMEANS_CLUSTERS:,}, not {k:,}.")
     overview = next(level for level in analysis.levels if level.name == OVERVIEW)
-    places = partitions.k_means(index, k or max(2, len(overview.entries)), job)
+    places = k_means_places(index, k or max(2, len(overview.entries)), job)
     themes = [theme for theme in analysis.themes.values() if theme.kind == "theme" and not theme.parent]
     cores = Sets.of([index.positions(theme.members[: theme.core]) for theme in themes])
     arranger = Arranger(index, stored_settings(analysis.settings), read, threads)

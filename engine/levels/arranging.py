@@ -9,13 +9,15 @@ from engine.arrays import Array
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
-from engine.levels import partitions
-from engine.levels.group_names import Broader, first_subject, listed
+from engine.levels.group_names import Broader, first_subject, group_names, listed
 from engine.levels.linkage import link
-from engine.levels.model import METHODS, OVERVIEW, REST, THEMES, Analysis, Level
+from engine.levels.model import ACROSS, METHODS, OVERVIEW, REST, THEMES, Analysis, Level
+from engine.levels.overview import AT_HOME, overview
+from engine.levels.vectors import NOWHERE, homes
 from engine.settings import SUMMARY_TERMS, Settings
 from engine.themes.found import NO_PARENT, Found
 from engine.themes.grower import Grower
+from engine.themes.lexicon import lexicon_of
 from engine.themes.model import Kind, Theme
 from engine.themes.names import Namer, Reader
 from engine.themes.presenting import present
@@ -40,7 +42,7 @@ class Arranger:
             levels, clusters = self._dice_levels(top, top_themes)
             levels[0] = replace(levels[0], name=THEMES, entries=tuple(ids))
         with watch("overview"):
-            groups = self._overview(top, top_themes, job)
+            groups = self._overview(found, named, job)
             rest = self._rest(found.members.docs)
         themes = {theme.id: theme for theme in named} | clusters | groups | {REST: rest}
         levels.insert(0, Level(OVERVIEW, None, tuple(groups)))
@@ -48,40 +50,42 @@ class Arranger:
 
     def partition(self, places: Array, theme_ids: Sequence[str], cores: Sets) -> dict[str, Theme]:
         """A group for each place, largest first, with the themes whose cores lie mostly in it."""
-        sizes, homes = np.bincount(places[places != partitions.NOWHERE]), partitions.homes(cores, places)
+        sizes, home = np.bincount(places[places != NOWHERE]), homes(cores, places)[0]
         order = [place for place in np.argsort(-sizes, kind="stable") if sizes[place]]
         sets = Sets.of([np.flatnonzero(places == place) for place in order])
-        children = [[theme_ids[row] for row in np.flatnonzero(homes == place).tolist()] for place in order]
-        return self._described(
-            [f"group {place}" for place in order], "group", sets, children, [""] * len(order)
-        )
+        children = [[theme_ids[row] for row in np.flatnonzero(home == place).tolist()] for place in order]
+        return self._described([f"group {place}" for place in order], "group", sets, children, [""] * len(order))
 
-    def _overview(self, top: Found, themes: list[Theme], job: Job) -> dict[str, Theme]:
-        """Broad groups of records, largest first, and then the methods. Each holds the cores of its themes."""
+    def _overview(self, found: Found, themes: list[Theme], job: Job) -> dict[str, Theme]:
+        """Broad groups, largest first, and then the themes of no group. Each holds its themes' cores."""
         self._namer.forget_names()  # groups are never listed beside themes
-        subjects, methods = np.flatnonzero(~top.is_method), np.flatnonzero(top.is_method)
-        sets, rows, names = [], [], []
+        is_top = found.parents == NO_PARENT
+        subjects, methods = np.flatnonzero(is_top & ~found.is_method), np.flatnonzero(is_top & found.is_method)
+        groups: list[tuple[Array, Array]] = []  # records, and the rows of themes
+        across = subjects
         if len(subjects):
-            cores, most = top.cores.take(subjects), max(self._settings.groups - (len(methods) > 0), 1)
-            places = partitions.overview(
-                self._index, top.members.take(subjects), cores, most, self._grower.threads, job
-            )
-            homes = partitions.homes(cores, places)
-            for place in np.unique(homes[homes != partitions.NOWHERE]).tolist():
-                own = np.flatnonzero(homes == place)
-                sets.append(np.union1d(np.flatnonzero(places == place), cores.take(own).docs))
-                rows.append(subjects[own])
-                names.append("")
-        order = np.argsort([-len(docs) for docs in sets], kind="stable").tolist()
-        ids = [f"group {place}" for place in order]
-        sets, rows, names = ([each[place] for place in order] for each in (sets, rows, names))
-        if len(methods):
-            ids.append(f"group {len(order)}")
-            sets.append(np.unique(top.members.take(methods).docs))
-            rows.append(methods)
-            names.append(METHODS)
-        children = [[themes[row].id for row in some.tolist()] for some in rows]
-        return self._described(ids, "group", Sets.of(sets), children, names)
+            cores, members = found.cores.take(subjects), found.members.take(np.flatnonzero(~found.is_method))
+            most = max(self._settings.groups - 2, 1)
+            places = overview(self._index, self._unusable(), members, cores, most, self._grower.threads, job)
+            home, share = homes(cores, places)
+            home[share < AT_HOME], across = NOWHERE, subjects[share < AT_HOME]
+            for place in np.unique(home[home != NOWHERE]).tolist():
+                own = np.flatnonzero(home == place)
+                groups.append((np.union1d(np.flatnonzero(places == place), cores.take(own).docs), subjects[own]))
+        groups.sort(key=lambda group: -len(group[0]))
+        names = group_names([[themes[row] for row in rows.tolist()] for _, rows in groups], self._broader)
+        for name, rows, sets in (ACROSS, across, found.cores), (METHODS, methods, found.members):
+            if len(rows):
+                groups.append((np.unique(sets.take(rows).docs), rows))
+                names.append(name)
+        ids = [f"group {place}" for place in range(len(groups))]
+        children = [[themes[row].id for row in rows.tolist()] for _, rows in groups]
+        return self._described(ids, "group", Sets.of([docs for docs, _ in groups]), children, names)
+
+    def _unusable(self) -> Array:
+        """Plain words tell fields apart, though they name none. Study designs do not."""
+        lexicon = lexicon_of(self._index)
+        return self._index.boilerplate | lexicon.is_method | lexicon.holding(self._settings.ignored)
 
     def _rest(self, placed: Array) -> Theme:
         outside = np.ones(len(self._index), bool)

@@ -29,3 +29,7 @@ def listed(subjects: Sequence[str]) -> str:
 
 def first_subject(theme: Theme) -> str:
     return theme.name.partition(", ")[0]
+
+
+def group_names(groups: Sequence[Sequence[Theme]], broader: Broader | None) -> list[str]:
+    return [listed([first_subject(theme) for theme in sorted(themes, key=lambda each: -each.core)]) for themes in groups]

@@ -9,7 +9,8 @@ from engine.themes.model import Theme
 
 OVERVIEW, THEMES, KMEANS = "overview", "1", "k-means"
 REST = "rest"  # the id of the records in no theme
-METHODS = "Study designs and statistics"  # the name of the Overview's last group
+# The names of the Overview's last groups, which are made of their themes alone.
+ACROSS, METHODS = "Subjects that cut across groups", "Study designs and statistics"
 
 
 @dataclass(frozen=True)
