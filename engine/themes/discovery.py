@@ -98,7 +98,7 @@ class Discovery:
             pairs = np.vstack([pairs, np.full((len(apart.pool), 2), _NO_SUBJECT)])
             worth = np.append(worth, np.full(len(apart.pool), _APART_WORTH * worth.max(initial=1)))
             overlaps = Overlaps.of(held.members, records)
-            chosen = selection.select(overlaps, worth * held.members.lengths, MOST_THEMES)
+            chosen = selection.select(overlaps, worth, held.members.lengths, MOST_THEMES)
             held, pairs, worth, overlaps = (
                 held.take(chosen),
                 pairs[chosen],
@@ -106,13 +106,13 @@ class Discovery:
                 overlaps.among(chosen),
             )
         with self._watch("sub-themes"):
-            broad, other, crossings = self._crossings(overlaps, pairs[:, 0], worth)
+            broad, other, crossings = self._crossings(overlaps, pairs[:, 0])
             held = Held.joined([held, crossings])
             pairs = np.vstack([pairs, np.column_stack([pairs[broad, 0], pairs[other, 0]])])
             worth = np.append(worth, _CROSSING_WORTH * np.minimum(worth[broad], worth[other]))
             overlaps = Overlaps.of(held.members, records)
             chosen = selection.select(
-                overlaps, worth * held.members.lengths, self._settings.themes or MOST_THEMES
+                overlaps, worth, held.members.lengths, self._settings.themes or MOST_THEMES
             )
             return self._found(held.take(chosen), pairs[chosen], overlaps.among(chosen))
 
@@ -140,14 +140,10 @@ class Discovery:
             job.report("Finding themes", done, len(subjects.worth))
         return Held.joined(parts).take(np.argsort(np.concatenate(tasks)))
 
-    def _crossings(self, overlaps: Overlaps, subjects: Array, worth: Array) -> tuple[Array, Array, Held]:
+    def _crossings(self, overlaps: Overlaps, subjects: Array) -> tuple[Array, Array, Held]:
         """The rows of a broad theme and of another, and the theme where they meet."""
         wordings, fewest = self._subjects.wordings, round(_CROSSING_SIZE * self._fewest)
-        may_cross = (
-            (subjects != _NO_SUBJECT)
-            & ~self._is_method(subjects)
-            & (worth >= np.median(np.append(worth, 0)) / 2)
-        )
+        may_cross = (subjects != _NO_SUBJECT) & ~self._is_method(subjects)
         broad, other = crossing.crossings(overlaps, self._words(subjects), may_cross, fewest)
 
         def grow(some: Array) -> tuple[Array, Held]:

@@ -23,6 +23,9 @@ class Habits(NamedTuple):
     with_abstract: Array  # have it in the title, and have an abstract
     taken_up: Array  # ... that uses it too
 
+    def take(self, rows: Array) -> "Habits":
+        return Habits(*(column[rows] for column in self))
+
 
 def habits_of(index: Index, uses: Uses, terms: Array, threads: int) -> Habits:
     counts, terms = np.zeros((len(terms), len(Habits._fields)), np.int64), terms.astype(np.int64)

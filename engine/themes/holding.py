@@ -9,14 +9,16 @@ import numpy as np
 from engine.arrays import Array, row_of_each
 from engine.index.compiled import between, kernel, kernel_part, places
 from engine.index.sets import Sets
+from engine.settings import MOST_TERMS
+from engine.themes.company import SPARE, in_company
 from engine.themes.emphasis import REPEATED, Uses
 from engine.themes.grower import Grower
 from engine.themes.pool import Pool
 from engine.themes.statistics import FIXED_POINT
 
 _MOST_ROUNDS = 4  # most themes stand still by then, and the others only drift to one corner of their subject
-_ON_SUBJECT = 0.8  # of the records that a lower cutoff lets in, that must do more than mention the subject
-_WITHOUT_NAME = 1.0  # what a record counts against a cutoff, besides, if it never mentions the subject
+_ON_SUBJECT = 0.85  # of the records that a lower cutoff lets in, that must do more than mention the subject
+_WITHOUT_NAME = 2.0  # what a record counts against a cutoff, besides, if it never mentions the subject
 _NAME_WEIGHT = (
     3  # times that of equation 3.13. The rest is its prior, in favour of the records that have the name
 )
@@ -49,9 +51,7 @@ def hold(grower: Grower, uses: Uses, emphases: Sets, names: Array) -> Held:
     settled: list[Held] = []
     order = []
     for rounds_left in reversed(range(_MOST_ROUNDS)):
-        pool = grower.describe(_typical(sets, is_long), grower.settings.terms, names[rows])
-        is_name = (pool.terms[:, None] == names[rows][row_of_each(pool.starts)]).any(axis=1)
-        pool = replace(pool, weights=pool.weights * np.where(is_name, _NAME_WEIGHT, 1))
+        pool, is_name = _m_step(grower, _typical(sets, is_long), names[rows])
         held = held_e_step(uses, pool, is_name, emphases.take(rows))
         cores = held.members.where(held.members.scores > held.pool.cutoffs[held.members.rows])
         goes_on = (_sums(cores) != _sums(sets)) & (cores.lengths > 0) & (rounds_left > 0)
@@ -61,6 +61,16 @@ def hold(grower: Grower, uses: Uses, emphases: Sets, names: Array) -> Held:
         if not len(rows):
             break
     return Held.joined(settled).take(np.argsort(np.concatenate(order)))
+
+
+def _m_step(grower: Grower, sets: Sets, names: Array) -> tuple[Pool, Array]:
+    """The tables, and which of their terms are names."""
+    size = grower.settings.terms
+    pool = grower.describe(sets, min(int(SPARE * size), MOST_TERMS), names)
+    is_name = (pool.terms[:, None] == names[row_of_each(pool.starts)]).any(axis=1)
+    kept = in_company(grower.index, pool, sets, is_name, size)
+    pool = replace(pool, weights=pool.weights * np.where(is_name, _NAME_WEIGHT, 1))
+    return pool.where(kept), is_name[kept]
 
 
 def _typical(sets: Sets, is_long: Array) -> Sets:

@@ -62,6 +62,11 @@ class Pool:
         per_term = (self.terms, self.inside, self.alphas, self.weights)
         return Pool(self.sizes[rows], self.stringencies[rows], starts, *(part[places] for part in per_term))
 
+    def where(self, kept: Array) -> Pool:
+        """With only these of its terms."""
+        per_term = (self.terms, self.inside, self.alphas, self.weights)
+        return Pool(self.sizes, self.stringencies, offsets(kept)[self.starts], *(part[kept] for part in per_term))
+
     def by_alpha(self) -> Pool:
         order = np.lexsort((-self.alphas, row_of_each(self.starts)))
         per_term = (self.terms, self.inside, self.alphas, self.weights)

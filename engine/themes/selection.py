@@ -10,7 +10,8 @@ from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT
 
 _READ = 150_000  # records, for overlaps. They lie in the order of a hash, so the first are a random sample
-_ALREADY_PLACED = 0.15  # the log of what a record loses in worth with each earlier theme that has it
+_ALREADY_PLACED = 0.25  # the log of what a record loses in worth with each earlier theme that has it
+_FOR_SIZE = 1.3  # the power of its members that a theme counts for. Broad subjects are never tight
 _REPEATS = 0.42  # the Jaccard coefficient at which two themes are one
 _WITHIN = 0.55  # of a sub-theme's members, that its parent has
 _BROADER = 1.5  # a parent's size over its sub-theme's
@@ -29,13 +30,13 @@ class Overlaps(NamedTuple):
         return Overlaps(self.shared[rows][:, rows], self.sizes[rows])
 
 
-def select(overlaps: Overlaps, worth: Array, count: int) -> Array:
-    """At most `count` rows, most important first. Each has the `worth` of its members, or 0 to be left out."""
+def select(overlaps: Overlaps, worth: Array, members: Array, count: int) -> Array:
+    """At most `count` rows, most important first. A theme whose `members` are worth 0 is left out."""
     (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
     repeats = shared >= _REPEATS * (sizes[row_of_each(starts)] + sizes[others] - shared)
     losses = np.where(repeats, np.inf, _ALREADY_PLACED * shared / sizes[others])
     with np.errstate(divide="ignore"):
-        gains = np.log(worth)
+        gains = np.log(worth * members**_FOR_SIZE)
     chosen: list[int] = []
     while len(chosen) < min(count, len(gains)) and gains[best := int(gains.argmax())] > -np.inf:
         chosen.append(best)

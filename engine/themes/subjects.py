@@ -22,10 +22,12 @@ _MOST_SUBJECTS = 3 * MOST_THEMES
 _WHOLE_COLLECTION = 0.6  # a subject of more of the records than this sets none apart
 _MOSTLY = 0.6  # a phrase that has this share of a word's records stands for the word
 _LEAST_ALONE = 0.12  # of the records that dwell on a term, that have it outside any longer phrase
-_LEAST_STRESS, _LEAST_TITLED, _LEAST_LIKENESS = 0.5, 0.2, 0.15  # of the median term's
+_LEAST_STRESS, _LEAST_TITLED = 0.5, 0.2  # of the median term's
+_LEAST_MERIT = 0.6  # below which most terms are such as "onset" and "layer", which have a sense in every field
 _SELF_SUFFICIENT = 0.4  # likeness by a term's own words, in records that hardly say anything else
 _METHOD_PART = 0.45  # of the likeness of a method's records
-_NO_NOUN = 0.3  # what a name is worth that is not a noun
+_TIGHTEST = 3  # times the median term's likeness. Beyond it, the records are mostly one group's series
+_NO_NOUN, _PHRASE = 0.3, 1.5  # what such a name is worth beside a single noun
 _PARTNERS = 4  # of an adjective's best terms, among which its noun is looked for
 
 
@@ -35,68 +37,81 @@ class Subjects(NamedTuple):
     is_method: Array
 
 
+class _Candidates(NamedTuple):
+    terms: Array
+    habits: Habits
+    is_noun: Array
+    is_adjective: Array
+    forms: Array  # the terms that may be another form of one
+
+
 def fewest_members(records: int) -> int:
     """It levels off, since fifteen records are a subject in any collection."""
     return int(np.clip(round(records**0.5 / 9), 3 if records < 100 else 5, 15))
 
 
 def find_subjects(grower: Grower, uses: Uses) -> Subjects:
-    """In falling order of their records' worth."""
-    index, fewest = grower.index, fewest_members(len(grower.index))
-    lexicon, usable = lexicon_of(index), grower.allowed()
+    """The largest and worthiest first."""
+    index, lexicon = grower.index, lexicon_of(grower.index)
+    terms, habits, is_noun, is_adjective, others = _candidates(grower, uses)
+    if not len(terms):
+        return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0, bool))
+    dwellers, weights, usable = _dwellers(uses, terms, grower.threads), np.zeros(len(index.keys)), grower.allowed()
+    weights[usable] = index.rarity[usable] * np.sqrt(index.stress[usable].astype(float) + 0.02)
+    alike = likeness(index, weights, lexicon.is_method, dwellers, terms, grower.threads)
+    whole = alike.subject + alike.method
+    is_method = lexicon.is_method[terms] | (alike.method > _METHOD_PART * whole.clip(1e-3))
+
+    # Each sign is about 1 for the median term.
+    stress = _relative(habits.dwell / index.frequency[terms])
+    tightness = _relative(np.where(is_method, whole, alike.subject).clip(1e-6))
+    tightness = tightness.clip(np.where(alike.own >= _SELF_SUFFICIENT, 1, 0), _TIGHTEST)
+    # An abstract takes up the subject of its title, and not the title's "pilot study" or "characterization".
+    usual = (habits.taken_up.sum() + 1) / (habits.with_abstract.sum() + 1)
+    taken_up = (habits.taken_up + 3 * usual) / (habits.with_abstract + 3) / usual
+    wholeness = (habits.alone / habits.dwell) ** 0.7 * np.where(is_noun, 1, _NO_NOUN)
+
+    # Merit says whether a term is a subject at all, and worth how much its records are about it.
+    merit = stress * tightness**0.75 * taken_up**2 * wholeness * (habits.dwell / fewest_members(len(index))) ** 0.25
+    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4))
+    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(lexicon.word_counts[terms] > 1, _PHRASE, 1)
+
+    # A noun speaks for its other forms, and of two nouns the one with more records.
+    order = np.lexsort((-habits.dwell, ~is_noun))
+    order = order[(lexicon.is_method[terms] | (merit / wholeness**is_adjective >= _LEAST_MERIT))[order]]
+    forms_of = _gathered(index, uses, terms[order], others)
+    adjectives = np.flatnonzero(is_adjective & np.isin(terms, list(forms_of)))
+    _add_adjectives(grower, uses, forms_of, terms[adjectives], dwellers.take(adjectives))
+    order = best_first(worth * habits.dwell)
+    order = order[(np.isin(terms, list(forms_of)) & (lexicon.is_method[terms] | (merit >= _LEAST_MERIT)))[order]]
+    wordings = forms.wordings_of(index, [forms_of[term] for term in terms[order].tolist()])
+    return Subjects(wordings, worth[order], is_method[order])
+
+
+def _candidates(grower: Grower, uses: Uses) -> _Candidates:
+    """The terms that enough records dwell on, and that could be a name."""
+    index, usable, fewest = grower.index, grower.allowed(), fewest_members(len(grower.index))
     terms = usable[(index.kinds[usable] != Kind.HEADING) & (index.frequency[usable] >= fewest // 4)]
     habits = habits_of(index, uses, terms, grower.threads)
     kept = (habits.dwell >= max(1, fewest // 6)) & ~_is_label(index, terms, habits)
     others = terms[kept]
+    # Its other forms may bring a subject the records that it lacks.
     kept &= (habits.dwell >= max(3, 0.7 * fewest)) & (habits.dwell <= _WHOLE_COLLECTION * len(index))
-    terms, habits = terms[kept], Habits(*(column[kept] for column in habits))
-    if not len(terms):
-        return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0, bool))
+    terms, habits = terms[kept], habits.take(kept)
 
-    stress = habits.dwell / index.frequency[terms]
-    titled = habits.titled / index.frequency[terms]
-    kept = stress >= _LEAST_STRESS * np.median(stress)
-    kept &= (titled >= _LEAST_TITLED * np.median(titled)) & (habits.alone >= _LEAST_ALONE * habits.dwell)
-    kept &= _is_whole(index, terms, habits.dwell)
-    rows = np.flatnonzero(kept)
+    stress, titled = (_relative(count / index.frequency[terms]) for count in (habits.dwell, habits.titled))
+    kept = (stress >= _LEAST_STRESS) & (titled >= _LEAST_TITLED) & (habits.alone >= _LEAST_ALONE * habits.dwell)
+    rows = np.flatnonzero(kept & _is_whole(index, terms, habits.dwell))
     rows = np.sort(rows[best_first((habits.dwell * stress)[rows], _MOST_SUBJECTS)])
     is_noun, is_adjective, is_no_name = word_classes(index, terms[rows])
-    rows, is_noun, is_adjective = (each[~is_no_name] for each in (rows, is_noun, is_adjective))
-    terms, stress, habits = terms[rows], stress[rows], Habits(*(column[rows] for column in habits))
-    if not len(terms):
-        return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0, bool))
+    rows = rows[~is_no_name]
+    return _Candidates(terms[rows], habits.take(rows), is_noun[~is_no_name], is_adjective[~is_no_name], others)
 
-    dwellers = _dwellers(uses, terms, grower.threads)
-    weights = np.zeros(len(index.keys))
-    weights[usable] = index.rarity[usable] * np.sqrt(index.stress[usable].astype(float) + 0.02)
-    alike = likeness(index, weights, lexicon.is_method, dwellers, terms, grower.threads)
-    is_method = lexicon.is_method[terms] | (
-        alike.method > _METHOD_PART * (alike.subject + alike.method).clip(1e-3)
-    )
-    tightness = np.where(is_method, alike.subject + alike.method, alike.subject).clip(1e-6)
-    tightness /= np.median(tightness)
-    tightness = np.where(alike.own >= _SELF_SUFFICIENT, tightness.clip(1), tightness)
 
-    # An abstract takes up the subject of its title, and not the title's "a pilot study" or "characterization".
-    usual = (habits.taken_up.sum() + 1) / (habits.with_abstract.sum() + 1)
-    taken_up = (habits.taken_up + 3 * usual) / (habits.with_abstract + 3) / usual
-    worth = stress * tightness.clip(max=2) ** 0.75 * taken_up**2 * (habits.alone / habits.dwell) ** 0.7
-    worth *= np.where(is_noun, 1, _NO_NOUN)
-    is_subject = lexicon.is_method[terms] | (tightness >= _LEAST_LIKENESS)
-    is_subject &= (
-        is_noun | is_adjective & (tightness >= 0.5) | (tightness >= 1) & (stress >= np.median(stress))
-    )
-
-    # A noun speaks for its other forms, and of two nouns the one with more records.
-    order = np.lexsort((-habits.dwell, ~is_noun))
-    order = order[is_subject[order]]
-    forms_of = _gathered(index, uses, terms[order], others)
-    adjectives = np.flatnonzero(is_adjective & np.isin(terms, list(forms_of)))
-    _add_adjectives(grower, uses, forms_of, terms[adjectives], dwellers.take(adjectives), terms[is_noun])
-    order = best_first(worth * habits.dwell)
-    order = order[np.isin(terms[order], list(forms_of))]
-    wordings = forms.wordings_of(index, [forms_of[term] for term in terms[order].tolist()])
-    return Subjects(wordings, worth[order], is_method[order])
+def _relative(values: Array) -> Array:
+    """Each over the median, or ones where that is 0."""
+    median = np.median(values) if len(values) else 0
+    return values / median if median else np.ones(len(values))
 
 
 def _is_label(index: Index, terms: Array, habits: Habits) -> Array:
@@ -148,19 +163,12 @@ def _gathered(index: Index, uses: Uses, names: Array, others: Array) -> dict[int
     return forms_of
 
 
-def _add_adjectives(
-    grower: Grower,
-    uses: Uses,
-    forms_of: dict[int, list[int]],
-    adjectives: Array,
-    dwellers: Sets,
-    nouns: Array,
-) -> None:
+def _add_adjectives(grower: Grower, uses: Uses, forms_of: dict[int, list[int]], adjectives: Array, dwellers: Sets) -> None:
     """Make "hepatic" a form of "liver"."""
     pool = grower.describe(dwellers, _PARTNERS + 1, adjectives[:, None])
-    is_noun = np.isin(pool.terms, nouns) & (grower.index.kinds[pool.terms] == Kind.WORD)
-    for noun, adjective in forms.nouns_of(
-        uses, pool.terms[is_noun], adjectives[row_of_each(pool.starts)][is_noun]
-    ):
-        if noun in forms_of and adjective in forms_of:
+    is_noun = np.isin(pool.terms, list(forms_of)) & (grower.index.kinds[pool.terms] == Kind.WORD)
+    is_noun &= word_classes(grower.index, pool.terms)[0]
+    owners = adjectives[row_of_each(pool.starts)]
+    for noun, adjective in forms.nouns_of(uses, pool.terms[is_noun], owners[is_noun]):
+        if adjective in forms_of:
             forms_of[noun] += forms_of.pop(adjective)
