@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Numbers
+from engine.catalog.areas import areas_of
 from engine.catalog.builds import BuildStore
 from engine.catalog.catalog import Catalog
 from engine.catalog.edits import Absorbed
@@ -58,6 +59,7 @@ def build(
             resume_from=cache.load(_CHECKPOINT, key),
             on_checkpoint=lambda checkpoint: cache.save(_CHECKPOINT, key, checkpoint),
             watch=watch,
+            areas=areas_of,
         )
         report = dict(analysis.report)
         analysis.report[_LAST_TEXT] = int(corpus.texts.max())
@@ -78,7 +80,7 @@ def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, j
     index = whole.subset(whole.positions(numbers))
     if not len(index):
         raise ThematicError("There are no records to analyse.")
-    analysis = analysing.analyse(index, settings, corpus.batches, job, threads)
+    analysis = analysing.analyse(index, settings, corpus.batches, job, threads, areas=areas_of)
     job.check()
     number = catalog.store.new_selection()
     publication = Publication(BuildStore(corpus.folder, number), analysis, f"S{number}.")

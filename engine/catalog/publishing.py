@@ -10,8 +10,17 @@ import numpy as np
 from engine.catalog.build_files import StoredBuild, write_build
 from engine.catalog.builds import BuildStore
 from engine.catalog.edits import Trace
+from engine.catalog.following import (
+    CARRIES_ON,
+    UNCHANGED,
+    alike,
+    best_pairs,
+    fingerprint,
+    likeness,
+    term_dice,
+    words_of,
+)
 from engine.levels.model import KMEANS, REST, Analysis, Level
-from engine.themes.following import CARRIES_ON, UNCHANGED, alike, best_pairs, fingerprint, likeness, term_dice
 from engine.themes.model import Theme
 
 _PREFIXES = {"theme": "T", "cluster": "C", "group": "G"}
@@ -141,14 +150,14 @@ class Publication:
 
 def _find_again(lost: Sequence[Trace], themes: Sequence[Theme]) -> dict[int, int]:
     """Pair new themes with edited ones that no kept build has, by their terms alone."""
-    wanted: dict[str, list[int]] = {}
+    wanted: dict[frozenset[str], list[int]] = {}
     for position, trace in enumerate(lost):
         for term in trace.terms[:5]:
-            wanted.setdefault(term.term, []).append(position)
+            wanted.setdefault(words_of(term), []).append(position)
     return best_pairs(
         (term_dice(lost[other].terms, theme.terms[: len(lost[other].terms)]), position, other)
         for position, theme in enumerate(themes if lost else ())
-        for other in {other for term in theme.terms for other in wanted.get(term.term, ())}
+        for other in {other for term in theme.terms for other in wanted.get(words_of(term), ())}
     )
 
 

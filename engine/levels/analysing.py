@@ -9,7 +9,7 @@ from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
 from engine.levels.absorbing import absorb
 from engine.levels.arranging import Arranger
-from engine.levels.group_names import Broader
+from engine.levels.group_names import Areas
 from engine.levels.kmeans import k_means_places
 from engine.levels.model import KMEANS, OVERVIEW, Analysis, Level
 from engine.settings import Settings, stored_settings
@@ -37,7 +37,7 @@ def analyse(
     resume_from: Checkpoint | None = None,
     on_checkpoint: Callable[[Checkpoint], object] | None = None,
     watch: Stopwatch | None = None,
-    broader: Broader | None = None,
+    areas: Areas | None = None,
 ) -> Analysis:
     """Find the themes and arrange them. The index has the paper's terms if `settings.is_paper`.
 
@@ -46,11 +46,8 @@ def analyse(
     """
     watch = watch or Stopwatch()
     load_kernels(index, job, threads)
-    discovery: Discovery | PaperDiscovery
-    if settings.is_paper:
-        discovery = PaperDiscovery(index, settings, workers or Threads(threads), threads, watch)
-    else:
-        discovery = Discovery(index, settings, threads, watch)
+    kind = PaperDiscovery if settings.is_paper else Discovery
+    discovery = kind(index, settings, workers or Threads(threads), threads, watch)
     if resume_from:
         discovery.resume(resume_from)
     stopped = False
@@ -64,7 +61,7 @@ def analyse(
         stopped, job = True, job.renewed()
     job.report("Placing records")
     found = discovery.themes()
-    analysis = Arranger(index, settings, read, threads, broader).arrange(found, job, watch)
+    analysis = Arranger(index, settings, read, threads, areas).arrange(found, job, watch)
     count = len(found.pool)
     counts = discovery.counts() | {"distinct": count}
     sizes = {"documents": len(index), "terms": len(index.keys), "seeds": counts["seeds"], "themes": count}

@@ -9,7 +9,7 @@ from engine.arrays import Array
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
-from engine.levels.group_names import Broader, first_subject, group_names, listed
+from engine.levels.group_names import Areas, first_subject, group_names, listed
 from engine.levels.linkage import link
 from engine.levels.model import ACROSS, METHODS, OVERVIEW, REST, THEMES, Analysis, Level
 from engine.levels.overview import AT_HOME, overview
@@ -25,9 +25,9 @@ from engine.themes.presenting import present
 
 class Arranger:
     def __init__(
-        self, index: Index, settings: Settings, read: Reader, threads: int, broader: Broader | None = None
+        self, index: Index, settings: Settings, read: Reader, threads: int, areas: Areas | None = None
     ) -> None:
-        self._index, self._settings, self._namer, self._broader = index, settings, Namer(read), broader
+        self._index, self._settings, self._namer, self._areas = index, settings, Namer(read), areas
         self._grower = Grower(index, replace(settings, least_share=0, boilerplate=False), threads=threads)
 
     def arrange(self, found: Found, job: Job, watch: Stopwatch) -> Analysis:
@@ -54,13 +54,18 @@ class Arranger:
         order = [place for place in np.argsort(-sizes, kind="stable") if sizes[place]]
         sets = Sets.of([np.flatnonzero(places == place) for place in order])
         children = [[theme_ids[row] for row in np.flatnonzero(home == place).tolist()] for place in order]
-        return self._described([f"group {place}" for place in order], "group", sets, children, [""] * len(order))
+        return self._described(
+            [f"group {place}" for place in order], "group", sets, children, [""] * len(order)
+        )
 
     def _overview(self, found: Found, themes: list[Theme], job: Job) -> dict[str, Theme]:
         """Broad groups, largest first, and then the themes of no group. Each holds its themes' cores."""
         self._namer.forget_names()  # groups are never listed beside themes
         is_top = found.parents == NO_PARENT
-        subjects, methods = np.flatnonzero(is_top & ~found.is_method), np.flatnonzero(is_top & found.is_method)
+        subjects, methods = (
+            np.flatnonzero(is_top & ~found.is_method),
+            np.flatnonzero(is_top & found.is_method),
+        )
         groups: list[tuple[Array, Array]] = []  # records, and the rows of themes
         across = subjects
         if len(subjects):
@@ -71,9 +76,11 @@ class Arranger:
             home[share < AT_HOME], across = NOWHERE, subjects[share < AT_HOME]
             for place in np.unique(home[home != NOWHERE]).tolist():
                 own = np.flatnonzero(home == place)
-                groups.append((np.union1d(np.flatnonzero(places == place), cores.take(own).docs), subjects[own]))
+                groups.append(
+                    (np.union1d(np.flatnonzero(places == place), cores.take(own).docs), subjects[own])
+                )
         groups.sort(key=lambda group: -len(group[0]))
-        names = group_names([[themes[row] for row in rows.tolist()] for _, rows in groups], self._broader)
+        names = group_names([[themes[row] for row in rows.tolist()] for _, rows in groups], self._areas)
         for name, rows, sets in (ACROSS, across, found.cores), (METHODS, methods, found.members):
             if len(rows):
                 groups.append((np.unique(sets.take(rows).docs), rows))

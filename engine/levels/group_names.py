@@ -1,15 +1,24 @@
 """Names for clusters and groups, from the themes in them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from engine.themes.model import Theme
 from engine.themes.names import LONGEST
 from engine.themes.spellings import stems_of
 
-# For each of some subjects, the broader ones that it lies under in a vocabulary, each with how deep it lies.
-Broader = Callable[[Sequence[str]], list[dict[str, int]]]
+# For each of some subjects, the broad areas of a vocabulary that it lies in.
+Areas = Callable[[Sequence[str]], list[list[str]]]
 
 _MOST_PARTS = 3
+_KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the records to be of its field
+_TERMS_READ = 6  # of a theme, whose subject alone may be unknown or have several senses
+_FITS, _FITS_WELL, _ADDS = (
+    0.5,
+    0.65,
+    0.1,
+)  # shares of a group's themes: that a name, and each part, must cover
+_FEWEST_THEMES = 8  # in a group. Fewer are best named by themselves
 _ROOT = 5
 
 
@@ -31,5 +40,39 @@ def first_subject(theme: Theme) -> str:
     return theme.name.partition(", ")[0]
 
 
-def group_names(groups: Sequence[Sequence[Theme]], broader: Broader | None) -> list[str]:
-    return [listed([first_subject(theme) for theme in sorted(themes, key=lambda each: -each.core)]) for themes in groups]
+def group_names(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[str]:
+    """The areas that each group's themes share, or "" where its terms must name it."""
+    themes = [theme for group in groups for theme in group]
+    if areas is None or not themes:
+        return [""] * len(groups)
+    texts = {
+        theme.id: [first_subject(theme), *(term.text for term in theme.terms[:_TERMS_READ])]
+        for theme in themes
+    }
+    distinct = list(dict.fromkeys(text for some in texts.values() for text in some))
+    known = dict(zip(distinct, areas(distinct), strict=True))
+    if sum(bool(known[some[0]]) for some in texts.values()) < _KNOWN * len(themes):
+        return [""] * len(groups)
+    return [
+        _shared([_areas_of([known[text] for text in texts[theme.id]]) for theme in group]) for group in groups
+    ]
+
+
+def _areas_of(of_terms: list[list[str]]) -> set[str]:
+    """A theme's: those of its subject, which comes first, and those that most of its terms agree on."""
+    votes = Counter(area for some in of_terms for area in some)
+    return {*of_terms[0], *(area for area, count in votes.items() if count == max(votes.values()))}
+
+
+def _shared(themes: list[set[str]]) -> str:
+    left, chosen = [areas for areas in themes if areas], list[str]()
+    known = len(left)
+    while len(chosen) < _MOST_PARTS and len(left) > (1 - _FITS_WELL) * known:
+        best, count = Counter(area for areas in left for area in sorted(areas)).most_common(1)[0]
+        if count < _ADDS * known:
+            break
+        chosen.append(best)
+        left = [areas for areas in left if best not in areas]
+    if len(themes) < _FEWEST_THEMES or known - len(left) < _FITS * len(themes):
+        return ""
+    return "; ".join([chosen[0], *map(str.lower, chosen[1:])])

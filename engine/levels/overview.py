@@ -13,7 +13,7 @@ from engine.index.sets import Sets
 from engine.jobs import Job
 from engine.levels.vectors import Vectors, homes
 
-AT_HOME = 0.5  # of a theme's core, that a group must have to list it
+AT_HOME = 0.34  # of a theme's core, that a group must have to list it
 
 _WORTH_OF_KIND = {Kind.WORD: 1, Kind.PHRASE: 0.5, Kind.HEADING: 1}
 _MOST_THEMES, _FEWEST_GROUPS = 1000, 6
@@ -23,7 +23,9 @@ _ROUNDS = 3, 4  # before groups are closed, and after
 _SMOOTHING = 0.3  # what a group's words are mixed with an even spread by
 
 
-def overview(index: Index, barred: Array, members: Sets, cores: Sets, most: int, threads: int, job: Job) -> Array:
+def overview(
+    index: Index, barred: Array, members: Sets, cores: Sets, most: int, threads: int, job: Job
+) -> Array:
     """The group of each record. `members` are those of any themes, and `cores` those of the top themes."""
     worth = np.array([_WORTH_OF_KIND.get(kind, 0) for kind in Kind], np.float32)[index.kinds]
     vectors = Vectors(index, worth * (index.stress.astype(np.float32) + 0.1) ** 0.3 * ~barred)
@@ -76,7 +78,9 @@ def _main_axes(vectors: sparse.csr_array, threads: int) -> Array:
 def _starts(points: Array, members: sparse.csr_array, count: int) -> Array:
     """Ward's linkage of the themes gives the groups, and each record goes to the nearest."""
     centres = _unit(members @ points)
-    groups = fcluster(linkage(centres, "ward"), count, "maxclust") - 1 if len(centres) > 1 else np.zeros(1, int)
+    groups = (
+        fcluster(linkage(centres, "ward"), count, "maxclust") - 1 if len(centres) > 1 else np.zeros(1, int)
+    )
     sums = np.zeros((groups.max() + 1, points.shape[1]), np.float32)
     np.add.at(sums, groups, centres * np.sqrt(np.diff(members.indptr))[:, None])
     return (points @ _unit(sums).T).argmax(axis=1)
@@ -104,7 +108,11 @@ class _NaiveBayes:
         shares *= scales
         self.logs = np.log(shares + even)
         fits = _times(vectors, self.logs, self._threads)
-        in_parts(lambda some: _leave_out(rows, groups, (shares, scales, even), fits, some.start, some.stop), len(groups), self._threads)
+        in_parts(
+            lambda some: _leave_out(rows, groups, (shares, scales, even), fits, some.start, some.stop),
+            len(groups),
+            self._threads,
+        )
         return fits
 
 
@@ -116,7 +124,11 @@ _Rows = tuple[Array, Array, Array]
 
 
 def _rows(matrix: sparse.csr_array) -> _Rows:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False).view(np.uint32), matrix.data
+    return (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32, copy=False).view(np.uint32),
+        matrix.data,
+    )
 
 
 def _times(matrix: sparse.csr_array, table: Array, threads: int) -> Array:

@@ -27,7 +27,9 @@ class Vectors:
     def rows(self, first: int, last: int) -> sparse.csr_array:
         return unit_tfidf(self.index.matrix(first, last)[:, self._columns], self._worth)
 
-    def extended(self, places: Array, place: Callable[[sparse.csr_array], Array], threads: int, job: Job) -> Array:
+    def extended(
+        self, places: Array, place: Callable[[sparse.csr_array], Array], threads: int, job: Job
+    ) -> Array:
         """The places of the sample, and then of all other records. One with no words has none."""
 
         def place_some(first: int) -> Array:
@@ -44,6 +46,10 @@ class Vectors:
 def homes(cores: Sets, places: Array) -> tuple[Array, Array]:
     """For each theme, the place that holds most of its core, and the share that it holds."""
     width = int(places.max(initial=0)) + 2
-    votes = np.bincount(cores.rows.astype(np.int64) * width + places[cores.docs] + 1, minlength=len(cores) * width)
+    votes = np.bincount(
+        cores.rows.astype(np.int64) * width + places[cores.docs] + 1, minlength=len(cores) * width
+    )
     votes = votes.reshape(-1, width)[:, 1:]
-    return np.where(votes.any(axis=1), votes.argmax(axis=1), NOWHERE), votes.max(axis=1) / cores.lengths.clip(1)
+    return np.where(votes.any(axis=1), votes.argmax(axis=1), NOWHERE), votes.max(axis=1) / cores.lengths.clip(
+        1
+    )

@@ -16,7 +16,11 @@ _WORDS = 4  # of 64 bits each, a bit for each record that is read
 def in_company(index: Index, pool: Pool, sets: Sets, is_name: Array, size: int) -> Array:
     """Which of the pool's terms to keep: at most `size` of each set's, and always its name."""
     kept, longest = is_name.copy(), pool.lengths.max(initial=0)
-    scratch = np.full(len(index.keys), -1, np.int32), np.zeros((longest, _WORDS), np.int64), np.zeros(_LEADING, np.int64)
+    scratch = (
+        np.full(len(index.keys), -1, np.int32),
+        np.zeros((longest, _WORDS), np.int64),
+        np.zeros(_LEADING, np.int64),
+    )
     table = pool.starts, pool.terms.astype(np.int64)
     _keep((index.doc_starts, index.doc_terms), table, (sets.starts, sets.docs), size, scratch, kept)
     return kept
@@ -26,7 +30,9 @@ _Rows = tuple[Array, Array]
 
 
 @kernel
-def _keep(documents: _Rows, table: _Rows, sets: _Rows, size: int, scratch: tuple[Array, Array, Array], kept: Array) -> None:
+def _keep(
+    documents: _Rows, table: _Rows, sets: _Rows, size: int, scratch: tuple[Array, Array, Array], kept: Array
+) -> None:
     (doc_starts, doc_terms), (starts, terms), (place_of, holders, leading) = documents, table, scratch
     for row in range(len(starts) - 1):
         first, length, count = starts[row], starts[row + 1] - starts[row], 0

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,23 +13,23 @@ from engine.index.index import Index
 from engine.index.notation import HAS_ABSTRACT
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
-from engine.parallel import in_threads
 from engine.settings import MOST_THEMES, Settings
 from engine.themes import crossing, selection
-from engine.themes.emphasis import REPEATED, Uses, emphasis
+from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
 from engine.themes.found import Found
 from engine.themes.gaps import themes_apart
 from engine.themes.grower import Grower, Steering
 from engine.themes.holding import Held, hold
 from engine.themes.lexicon import lexicon_of
 from engine.themes.model import EITHER
-from engine.themes.names import capitalised, spelt_out
+from engine.themes.names import name_of
 from engine.themes.pool import Pool
+from engine.themes.seeding import Workers
 from engine.themes.selection import Overlaps
 from engine.themes.subjects import Subjects, fewest_members, find_subjects
 
 _MOST_WAVES = 5  # each checkpoint holds all the members so far
-_TASKS_OF_A_THREAD = 6
+_TASKS_OF_A_THREAD, _RECORDS_FOR_A_TASK = 2, 20_000
 _NO_SUBJECT = -1
 _CROSSING_SIZE = 1.5  # times the fewest members of any theme
 _CROSSING_WORTH = 0.25  # beside the lesser of its two subjects
@@ -37,13 +39,12 @@ _APART_WORTH = 10  # beside the worthiest subject: a theme that lies apart comes
 class Discovery:
     """A wave grows the themes of the next subjects. After any wave the themes so far can be used."""
 
-    def __init__(self, index: Index, settings: Settings, threads: int, watch: Stopwatch) -> None:
-        self._index, self._settings, self._threads, self._watch = index, settings, threads, watch
-        self._uses, self._fewest = Uses.of(index), fewest_members(len(index))
+    def __init__(
+        self, index: Index, settings: Settings, workers: Workers, threads: int, watch: Stopwatch
+    ) -> None:
+        self._index, self._settings, self._workers, self._watch = index, settings, workers, watch
+        self._uses, self._fewest = _holder(index).uses, fewest_members(len(index))
         self._grower = Grower(index, settings, threads=threads)
-        # Study designs and statistics hold no subject together, so only their own themes may use them.
-        methods = Steering(banned=np.flatnonzero(lexicon_of(index).is_method))
-        self._growers = Grower(index, settings, methods), Grower(index, settings)
         self._apart = Pool.joined([])
         self._held = Held.joined([])  # a row for each subject so far
 
@@ -121,20 +122,17 @@ class Discovery:
         with self._watch("subjects"):
             return find_subjects(self._grower, self._uses)
 
+    def _tasks(self, rows: Array) -> list[Array]:
+        """The largest subjects come first, so each task takes some from all along."""
+        step = _TASKS_OF_A_THREAD * self._grower.threads + len(self._index) // _RECORDS_FOR_A_TASK
+        return [rows[first::step] for first in range(min(step, len(rows)))]
+
     def _grown(self, rows: Array, job: Job) -> Held:
-        subjects = self._subjects
-
-        def grow(some: Array) -> Held:
-            wordings, grower = subjects.wordings.take(some), self._growers[int(subjects.is_method[some[0]])]
-            return hold(grower, self._uses, emphasis(self._uses, wordings), wordings.names[:, None])
-
-        # The largest subjects come first, so a task takes some from all along.
-        step = _TASKS_OF_A_THREAD * self._threads + len(self._index) // 20_000
-        kinds = [rows[subjects.is_method[rows] == is_method] for is_method in (False, True)]
-        tasks = [*(kinds[0][first::step] for first in range(step)), kinds[1]]
-        tasks, parts = [task for task in tasks if len(task)], []
-        done = len(self._held.pool)
-        for part in in_threads(grow, tasks, self._threads):
+        subjects, is_method = self._subjects, self._subjects.is_method[rows]
+        tasks = [*self._tasks(rows[~is_method]), *([rows[is_method]] if is_method.any() else [])]
+        given = [(subjects.wordings.take(task), bool(subjects.is_method[task[0]])) for task in tasks]
+        parts, done = [], len(self._held.pool)
+        for part in self._workers.map(partial(_grow, self._settings), self._index, given):
             parts.append(part)
             done += len(part.pool)
             job.report("Finding themes", done, len(subjects.worth))
@@ -146,19 +144,17 @@ class Discovery:
         may_cross = (subjects != _NO_SUBJECT) & ~self._is_method(subjects)
         broad, other = crossing.crossings(overlaps, self._words(subjects), may_cross, fewest)
 
-        def grow(some: Array) -> tuple[Array, Held]:
-            pairs = subjects[broad[some]], subjects[other[some]]
-            distinct, places = np.unique(np.concatenate(pairs), return_inverse=True)
-            each = emphasis(self._uses, wordings.take(distinct))
-            both = crossing.crossed(*map(each.take, np.split(places, 2)))
-            sizes = np.bincount(both.rows, both.scores >= REPEATED, len(both))
-            kept = np.flatnonzero((sizes >= fewest) & crossing.is_subject(both, sizes))
-            names = wordings.names[np.column_stack(pairs)[kept]]
-            return some[kept], hold(self._growers[0], self._uses, both.take(kept), names)
-
-        tasks = np.array_split(np.arange(len(broad)), self._threads * (1 + len(self._index) // 20_000))
-        parts = list(in_threads(grow, tasks, self._threads))
-        rows = np.concatenate([rows for rows, _ in parts])
+        tasks = np.array_split(
+            np.arange(len(broad)), self._grower.threads + len(self._index) // _RECORDS_FOR_A_TASK
+        )
+        given = []
+        for task in tasks:
+            distinct, pairs = np.unique(
+                np.column_stack([subjects[broad[task]], subjects[other[task]]]), return_inverse=True
+            )
+            given.append((wordings.take(distinct), pairs.reshape(-1, 2)))
+        parts = list(self._workers.map(partial(_cross, self._settings, fewest), self._index, given))
+        rows = np.concatenate([task[kept] for task, (kept, _) in zip(tasks, parts, strict=True)])
         return broad[rows], other[rows], Held.joined([held for _, held in parts])
 
     def _is_method(self, subjects: Array) -> Array:
@@ -176,9 +172,9 @@ class Discovery:
         row_of = {first: row for row, (first, second) in enumerate(pairs.tolist()) if second == _NO_SUBJECT}
         for row in np.flatnonzero(pairs[:, 1] != _NO_SUBJECT).tolist():
             parents[row] = row_of.get(pairs[row, 0], parents[row])
-        texts, written = index.texts(wordings.forms), spelt_out(index, wordings.names)
+        texts, written = index.texts(wordings.forms), index.written(wordings.names)
         subjects = [[subject for subject in pair if subject != _NO_SUBJECT] for pair in pairs.tolist()]
-        names = [capitalised(" and ".join(written[each] for each in some)) for some in subjects]
+        names = [name_of([written[each] for each in some]) for some in subjects]
         forms = [
             tuple(EITHER.join(texts[wordings.starts[each] : wordings.starts[each + 1]]) for each in some)
             for some in subjects
@@ -199,3 +195,38 @@ class Discovery:
         if (frequency[frequency >= fewest] > len(index) / 2).all():
             return "The records are too alike: the words that they share are in most of them, and set none apart."
         return f"Records share words, but no {fewest} of them dwell on one subject and have other terms in common."
+
+
+class _Holder(NamedTuple):
+    """What the tasks on one index share."""
+
+    uses: Uses
+    of_subjects: Steering  # study designs and statistics hold no subject together
+
+
+_holders: WeakKeyDictionary[Index, _Holder] = WeakKeyDictionary()
+
+
+def _holder(index: Index) -> _Holder:
+    if index not in _holders:
+        _holders[index] = _Holder(
+            Uses.of(index), Steering(banned=np.flatnonzero(lexicon_of(index).is_method))
+        )
+    return _holders[index]
+
+
+def _grow(settings: Settings, index: Index, task: tuple[Wordings, bool]) -> Held:
+    (wordings, is_method), holder = task, _holder(index)
+    grower = Grower(index, settings, None if is_method else holder.of_subjects)
+    return hold(grower, holder.uses, emphasis(holder.uses, wordings), wordings.names[:, None])
+
+
+def _cross(settings: Settings, fewest: int, index: Index, task: tuple[Wordings, Array]) -> tuple[Array, Held]:
+    """Which of these pairs of subjects give a theme, and those themes."""
+    (wordings, pairs), holder = task, _holder(index)
+    each = emphasis(holder.uses, wordings)
+    both = crossing.crossed(each.take(pairs[:, 0]), each.take(pairs[:, 1]))
+    sizes = np.bincount(both.rows, both.scores >= REPEATED, len(both))
+    kept = np.flatnonzero((sizes >= fewest) & crossing.is_subject(both, sizes))
+    grower = Grower(index, settings, holder.of_subjects)
+    return kept, hold(grower, holder.uses, both.take(kept), wordings.names[pairs[kept]])

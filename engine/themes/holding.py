@@ -17,7 +17,7 @@ from engine.themes.pool import Pool
 from engine.themes.statistics import FIXED_POINT
 
 _MOST_ROUNDS = 4  # most themes stand still by then, and the others only drift to one corner of their subject
-_ON_SUBJECT = 0.85  # of the records that a lower cutoff lets in, that must do more than mention the subject
+_ON_SUBJECT = 0.7  # of the records that a lower cutoff lets in. Two uses count as half
 _WITHOUT_NAME = 2.0  # what a record counts against a cutoff, besides, if it never mentions the subject
 _NAME_WEIGHT = (
     3  # times that of equation 3.13. The rest is its prior, in favour of the records that have the name
@@ -160,7 +160,11 @@ def _stringency(steps: Array) -> int:
     best, most, gain, core, held = -1, -np.inf, 0.0, 0, 0
     for step in range(len(steps) - 1, -1, -1):
         core, held = core + steps[step, 0], held + steps[step, 2]
-        gain += steps[step, 1] - _ON_SUBJECT * steps[step, 0] - _WITHOUT_NAME * steps[step, 3]
+        gain += (
+            (steps[step, 1] + steps[step, 2]) / 2
+            - _ON_SUBJECT * steps[step, 0]
+            - _WITHOUT_NAME * steps[step, 3]
+        )
         if core > _WIDEST * emphatic - 2:
             break
         if (

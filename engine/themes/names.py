@@ -25,8 +25,10 @@ _MOST_SUBJECTS = 4
 _AS_SECOND = 0.15  # of the first subject's alpha
 _COVERS = 2 / 3  # a phrase that this share of the records has can be a name alone, or stand for its word
 _NO_NOUN, _NO_SUBJECT = 0.3, 0.05  # what a term's salience is multiplied by
+_HEADING = 0.25  # beside a concept, which is in the authors' own words
 _IN_TITLE = 4  # what a title term or a starred heading is worth beside a mention
 _ROOT = 5  # forms of one word, such as "diabetes" and "diabetic", begin with the same letters
+_WORDS = re.compile(r"[^\W_]+")
 _GAPS = str.maketrans(dict.fromkeys("-‐‑–/", " ") | {"İ": "i"})  # lower case must keep the text's length
 
 
@@ -42,13 +44,14 @@ def salience(index: Index, terms: Array, shares: Array) -> Array:
         is_noun, _, is_no_name = word_classes(index, distinct)
         is_text = index.kinds[distinct] != Kind.HEADING
         merit *= np.where(is_text & ~is_noun, np.where(is_no_name, _NO_SUBJECT, _NO_NOUN), 1)
-        merit *= np.where(is_text, (index.titled[distinct] + 0.05) ** 0.5, 0.5)
-    return merit[places] * shares**0.7
+        merit *= np.where(is_text, (index.titled[distinct].clip(max=0.4) + 0.05) ** 0.5, _HEADING)
+    return merit[places] * shares
 
 
-def spelt_out(index: Index, terms: Array) -> list[str]:
-    """As the records write them."""
-    return index.written(terms)
+def name_of(subjects: Sequence[str]) -> str:
+    """Of a theme that is held to one subject, or to two."""
+    is_latin = all(subject[-1] < "\u0250" for subject in subjects)
+    return capitalised((" and " if is_latin else " + ").join(subjects))
 
 
 def capitalised(name: str) -> str:
@@ -65,6 +68,7 @@ class _Subject(NamedTuple):
     share: float
     worth: float
     is_written: bool  # as records write it, and not in the lower case of a heading or of the paper's terms
+    is_heading: bool
 
 
 class Namer:
@@ -115,27 +119,36 @@ class Namer:
 
     def _as_written(self, subject: _Subject, members: Numbers) -> _Subject:
         self.read_ahead([members])
-        for number in members[:_RECORDS_READ].tolist():
-            written, plain = self._texts[number]
-            at = plain.find(subject.text)
-            while at >= 0:
-                end = at + len(subject.text)
-                if not (plain[at - 1].isalnum() or plain[end].isalnum()):
-                    return subject._replace(text=_without_sentence_capital(written, at, end))
-                at = plain.find(subject.text, end)
-        return subject
+        texts = [self._texts[number] for number in members[:_RECORDS_READ].tolist()]
+        words = subject.text.split()
+        # The paper's pairs cross a bracket, as in "zidovudine (AZT)".
+        for some in (words,) if subject.is_heading or len(words) < 2 else (words, words[:-1]):
+            if found := _find(" ".join(some), texts):
+                return subject._replace(text=found)
+        return subject._replace(text=" ".join(_find(word, texts) or word for word in words))
 
 
 def _text_of(record: Record) -> tuple[str, str]:
-    """The abstract comes first, since a title may have capitals of its own."""
-    written = f". {record.abstract[:_CHARACTERS_READ]}. {record.title}. "
+    """As written, and as long in lower case. A title and a heading may have capitals of their own."""
+    headings = " ".join(
+        word.lower() if word.istitle() else word for word in _WORDS.findall(" ".join(record.mesh))
+    )
+    written = f". {record.abstract[:_CHARACTERS_READ]}. {record.title}. {headings}. "
     return written, written.translate(_GAPS).lower()
 
 
-def _without_sentence_capital(text: str, begin: int, end: int) -> str:
-    words = text[begin:end]
-    starts_sentence = text[begin - 2] in ".:?" or text[begin - 1] == "["
-    return words.lower() if starts_sentence and words[1:].islower() and len(words) > 3 else words
+def _find(words: str, texts: list[tuple[str, str]]) -> str:
+    """The words as the first of these texts to have them writes them, less the capital of a sentence."""
+    words = words.replace("-", " ")
+    for written, plain in texts:
+        at = plain.find(words)
+        while at >= 0:
+            end = at + len(words)
+            if not (plain[at - 1].isalnum() or plain[end].isalnum()):
+                found, starts_sentence = written[at:end], written[at - 2] in ".:?" or written[at - 1] == "["
+                return found.lower() if starts_sentence and found[1:].islower() and len(found) > 3 else found
+            at = plain.find(words, end)
+    return ""
 
 
 def _subjects(terms: Sequence[Term], salience: list[float], shares: list[float]) -> Iterator[_Subject]:
@@ -148,7 +161,9 @@ def _subjects(terms: Sequence[Term], salience: list[float], shares: list[float])
             best = known if known.is_written or not is_written else known._replace(text=text, is_written=True)
             by_text[text.lower()] = best._replace(share=max(share, known.share), worth=known.worth + worth)
         else:
-            by_text[text.lower()] = _Subject(text, roots, term.alpha, share, worth, is_written)
+            by_text[text.lower()] = _Subject(
+                text, roots, term.alpha, share, worth, is_written, "!!" not in term.term
+            )
     candidates, said = sorted(by_text.values(), key=lambda each: -each.worth), set[str]()
     phrases = [each for each in candidates if len(each.roots) > 1]
     for subject in candidates:
@@ -163,9 +178,9 @@ def _completed(subject: _Subject, phrases: list[_Subject]) -> _Subject:
     phrases = [each for each in phrases if each.share >= _COVERS * subject.share]
     fuller = next((each for each in phrases if subject.roots < each.roots), subject)
     subject = fuller._replace(alpha=subject.alpha)
-    for pair in phrases if not subject.is_written and " " in subject.text else ():
+    for pair in phrases if not (subject.is_written or subject.is_heading) and " " in subject.text else ():
         first, _, second = pair.text.partition(" ")
-        if pair.roots <= subject.roots or " " in second or len(subject.text) + len(pair.text) > LONGEST:
+        if pair.is_heading or pair.roots <= subject.roots or len(subject.text) + len(pair.text) > LONGEST:
             continue
         if subject.text.endswith(f" {first}"):
             subject = subject._replace(text=f"{subject.text} {second}", roots=subject.roots | pair.roots)

@@ -65,7 +65,9 @@ class Pool:
     def where(self, kept: Array) -> Pool:
         """With only these of its terms."""
         per_term = (self.terms, self.inside, self.alphas, self.weights)
-        return Pool(self.sizes, self.stringencies, offsets(kept)[self.starts], *(part[kept] for part in per_term))
+        return Pool(
+            self.sizes, self.stringencies, offsets(kept)[self.starts], *(part[kept] for part in per_term)
+        )
 
     def by_alpha(self) -> Pool:
         order = np.lexsort((-self.alphas, row_of_each(self.starts)))

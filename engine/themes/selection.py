@@ -13,21 +13,23 @@ _READ = 150_000  # records, for overlaps. They lie in the order of a hash, so th
 _ALREADY_PLACED = 0.25  # the log of what a record loses in worth with each earlier theme that has it
 _FOR_SIZE = 1.3  # the power of its members that a theme counts for. Broad subjects are never tight
 _REPEATS = 0.42  # the Jaccard coefficient at which two themes are one
-_WITHIN = 0.55  # of a sub-theme's members, that its parent has
+_WITHIN = 0.53  # of a sub-theme's members that its parent has, beyond those that it would have by chance
+_VAST = 1 / 3  # of the records. A larger theme is the collection's own subject, and all would lie under it
 _BROADER = 1.5  # a parent's size over its sub-theme's
 
 
 class Overlaps(NamedTuple):
     shared: sparse.csr_array  # themes × themes: the members that both have
     sizes: Array
+    records: int
 
     @classmethod
     def of(cls, members: Sets, records: int) -> "Overlaps":
         read = members.where(members.docs < _READ).matrix(min(records, _READ))
-        return cls(read @ read.T, np.diff(read.indptr).clip(1))
+        return cls(read @ read.T, np.diff(read.indptr).clip(1), read.shape[1])
 
     def among(self, rows: Array) -> "Overlaps":
-        return Overlaps(self.shared[rows][:, rows], self.sizes[rows])
+        return Overlaps(self.shared[rows][:, rows], self.sizes[rows], self.records)
 
 
 def select(overlaps: Overlaps, worth: Array, members: Array, count: int) -> Array:
@@ -53,7 +55,9 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
     """
     (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
     rows = row_of_each(starts)
-    holds = (shared >= _WITHIN * sizes[rows]) & (sizes[others] >= _BROADER * sizes[rows])
+    by_chance = sizes[others] / overlaps.records
+    holds = (shared / sizes[rows] - by_chance >= _WITHIN * (1 - by_chance)) & (by_chance <= _VAST)
+    holds &= sizes[others] >= _BROADER * sizes[rows]
     holds &= is_method[rows] == is_method[others]
     rows, others, shared = rows[holds], others[holds], shared[holds]
     is_in_name = (words[others][:, :, None] == words[rows][:, None, :]).any(axis=2) | (words[others] == 0)

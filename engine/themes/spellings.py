@@ -10,7 +10,7 @@ from engine.themes.model import Term
 
 _PLACES = ("text", "text", "title", "title", "MeSH")
 _MOSTLY_IN_PHRASE = 0.6  # of a word's alpha
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\s\-/,()']+")
 _PLURAL = re.compile(r"(?<=..)(?:ies|y|(?<![sui])e?s|(?<=[su]s)es|e)$")
 
 
@@ -20,6 +20,11 @@ class Concept(NamedTuple):
     alpha: float  # of its best term, as is the weight
     weight: float
     terms: tuple[Term, ...]
+
+    @property
+    def share(self) -> float:
+        """Of the members, that have its commonest term."""
+        return max(term.share for term in self.terms)
 
 
 class Spelling(NamedTuple):
@@ -42,7 +47,7 @@ def in_words(term: str) -> tuple[str, str]:
 
 
 def stems_of(text: str) -> frozenset[str]:
-    return frozenset(_PLURAL.sub("", word) for word in _WORD.findall(text))
+    return frozenset(_PLURAL.sub("", word) for word in _WORD.findall(text.lower().replace("'s", "")))
 
 
 def same_words(terms: Sequence[Term]) -> dict[frozenset[str], list[Term]]:

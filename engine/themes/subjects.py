@@ -23,7 +23,9 @@ _WHOLE_COLLECTION = 0.6  # a subject of more of the records than this sets none 
 _MOSTLY = 0.6  # a phrase that has this share of a word's records stands for the word
 _LEAST_ALONE = 0.12  # of the records that dwell on a term, that have it outside any longer phrase
 _LEAST_STRESS, _LEAST_TITLED = 0.5, 0.2  # of the median term's
-_LEAST_MERIT = 0.6  # below which most terms are such as "onset" and "layer", which have a sense in every field
+_LEAST_MERIT = (
+    0.6  # below which most terms are such as "onset" and "layer", which have a sense in every field
+)
 _SELF_SUFFICIENT = 0.4  # likeness by a term's own words, in records that hardly say anything else
 _METHOD_PART = 0.45  # of the likeness of a method's records
 _TIGHTEST = 3  # times the median term's likeness. Beyond it, the records are mostly one group's series
@@ -56,7 +58,11 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     terms, habits, is_noun, is_adjective, others = _candidates(grower, uses)
     if not len(terms):
         return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0, bool))
-    dwellers, weights, usable = _dwellers(uses, terms, grower.threads), np.zeros(len(index.keys)), grower.allowed()
+    dwellers, weights, usable = (
+        _dwellers(uses, terms, grower.threads),
+        np.zeros(len(index.keys)),
+        grower.allowed(),
+    )
     weights[usable] = index.rarity[usable] * np.sqrt(index.stress[usable].astype(float) + 0.02)
     alike = likeness(index, weights, lexicon.is_method, dwellers, terms, grower.threads)
     whole = alike.subject + alike.method
@@ -72,9 +78,17 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     wholeness = (habits.alone / habits.dwell) ** 0.7 * np.where(is_noun, 1, _NO_NOUN)
 
     # Merit says whether a term is a subject at all, and worth how much its records are about it.
-    merit = stress * tightness**0.75 * taken_up**2 * wholeness * (habits.dwell / fewest_members(len(index))) ** 0.25
+    merit = (
+        stress
+        * tightness**0.75
+        * taken_up**2
+        * wholeness
+        * (habits.dwell / fewest_members(len(index))) ** 0.25
+    )
     worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4))
-    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(lexicon.word_counts[terms] > 1, _PHRASE, 1)
+    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(
+        lexicon.word_counts[terms] > 1, _PHRASE, 1
+    )
 
     # A noun speaks for its other forms, and of two nouns the one with more records.
     order = np.lexsort((-habits.dwell, ~is_noun))
@@ -83,7 +97,9 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     adjectives = np.flatnonzero(is_adjective & np.isin(terms, list(forms_of)))
     _add_adjectives(grower, uses, forms_of, terms[adjectives], dwellers.take(adjectives))
     order = best_first(worth * habits.dwell)
-    order = order[(np.isin(terms, list(forms_of)) & (lexicon.is_method[terms] | (merit >= _LEAST_MERIT)))[order]]
+    order = order[
+        (np.isin(terms, list(forms_of)) & (lexicon.is_method[terms] | (merit >= _LEAST_MERIT)))[order]
+    ]
     wordings = forms.wordings_of(index, [forms_of[term] for term in terms[order].tolist()])
     return Subjects(wordings, worth[order], is_method[order])
 
@@ -100,12 +116,16 @@ def _candidates(grower: Grower, uses: Uses) -> _Candidates:
     terms, habits = terms[kept], habits.take(kept)
 
     stress, titled = (_relative(count / index.frequency[terms]) for count in (habits.dwell, habits.titled))
-    kept = (stress >= _LEAST_STRESS) & (titled >= _LEAST_TITLED) & (habits.alone >= _LEAST_ALONE * habits.dwell)
+    kept = (
+        (stress >= _LEAST_STRESS) & (titled >= _LEAST_TITLED) & (habits.alone >= _LEAST_ALONE * habits.dwell)
+    )
     rows = np.flatnonzero(kept & _is_whole(index, terms, habits.dwell))
     rows = np.sort(rows[best_first((habits.dwell * stress)[rows], _MOST_SUBJECTS)])
     is_noun, is_adjective, is_no_name = word_classes(index, terms[rows])
     rows = rows[~is_no_name]
-    return _Candidates(terms[rows], habits.take(rows), is_noun[~is_no_name], is_adjective[~is_no_name], others)
+    return _Candidates(
+        terms[rows], habits.take(rows), is_noun[~is_no_name], is_adjective[~is_no_name], others
+    )
 
 
 def _relative(values: Array) -> Array:
@@ -163,7 +183,9 @@ def _gathered(index: Index, uses: Uses, names: Array, others: Array) -> dict[int
     return forms_of
 
 
-def _add_adjectives(grower: Grower, uses: Uses, forms_of: dict[int, list[int]], adjectives: Array, dwellers: Sets) -> None:
+def _add_adjectives(
+    grower: Grower, uses: Uses, forms_of: dict[int, list[int]], adjectives: Array, dwellers: Sets
+) -> None:
     """Make "hepatic" a form of "liver"."""
     pool = grower.describe(dwellers, _PARTNERS + 1, adjectives[:, None])
     is_noun = np.isin(pool.terms, list(forms_of)) & (grower.index.kinds[pool.terms] == Kind.WORD)

@@ -72,6 +72,8 @@ def themes(
         from engine.catalog import searching
 
         found = searching.themes(catalog, match, level, hidden=hidden)
+        for note in searching.notes(catalog, match, level):
+            say(note)
         rows, scores = [row for row, _ in found], {row.id: score for row, score in found}
     if sort == Order.GROWTH and not catalog.timeline.periods:
         raise ThematicError("Growth cannot be measured: too few of the records differ in year.")

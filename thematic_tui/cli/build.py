@@ -10,7 +10,7 @@ from engine.catalog.selecting import Selection, name_of
 from engine.corpus.importing import status
 from engine.errors import CancelledError, ThematicError
 from engine.project import Project
-from engine.settings import MOST_THEMES
+from engine.settings import MOST_THEMES, Settings
 from thematic_tui.cli.builds import changes_in_brief
 from thematic_tui.cli.common import (
     count_near_matches,
@@ -34,6 +34,15 @@ ThemesOption = Annotated[
         "--themes", min=1, max=MOST_THEMES, metavar="N", help="How many. Otherwise the data decides."
     ),
 ]
+IgnoreOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--ignore", metavar="WORDS", help="From now on, these form no theme and reach no name. Repeats."
+    ),
+]
+UnignoreOption = Annotated[
+    list[str] | None, typer.Option("--unignore", metavar="WORDS", help="Stop ignoring these. Repeats.")
+]
 
 
 @app.command()
@@ -42,6 +51,8 @@ def build(
     project: ProjectOption = None,
     preset: PresetOption = "default",
     themes: ThemesOption = None,
+    ignore: IgnoreOption = None,
+    unignore: UnignoreOption = None,
     changes: SetOption = None,
     threads: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Default: every core allowed.")
@@ -62,6 +73,7 @@ def build(
         say_near_matches(count_near_matches(opened) if imported else 0)
     else:
         opened = open_project(project)
+    settings = _ignoring(opened, settings, ignore or [], unignore or [])
     try:
         with progress_job() as job:
             report = opened.build(settings, threads=threads, scheduler=scheduler, job=job)
@@ -86,6 +98,7 @@ def analyse(
 ) -> None:
     """Find the themes of some records, as a collection of their own."""
     opened, settings = open_project(project), chosen_settings(preset, changes, themes)
+    settings = _ignoring(opened, settings, [], [])
     if not selection:
         raise ThematicError("Choose the records to analyse, with --theme, --match, --years or the like.")
     whole = opened.snapshot.catalog
@@ -96,13 +109,27 @@ def analyse(
     say(f"Stored as {catalog.id}. `thematic themes --in {catalog.id}` lists them.")
 
 
+def _ignoring(project: Project, settings: Settings, more: list[str], fewer: list[str]) -> Settings:
+    """The settings with the words that the project ignores, which outlive a build."""
+    given = [*project.snapshot.catalog.settings.get("ignored", ()), *settings.ignored, *more]
+    words = {" ".join(word.lower().split()): word for word in given}
+    for word in fewer:
+        if words.pop(" ".join(word.lower().split()), None) is None:
+            raise ThematicError(
+                f"'{word}' is not ignored. Ignored now: {', '.join(words.values()) or 'nothing'}."
+            )
+    if words:
+        say(f"Ignoring: {', '.join(words.values())}.")
+    return settings.changed({"ignored": list(words.values())})
+
+
 def _conclude(report: dict[str, Any], wanted: int | None, as_json: bool) -> None:
     if as_json:
         print_json(report)
     else:
         print(f"Records: {report['documents']:,}. Terms: {report['terms']:,}. Themes: {report['themes']:,}.")
     if not report["themes"]:
-        say("No theme formed: the records are too few, or share too little. They can still be read.")
+        say(f"No theme formed. {report['why_no_themes']} The records can still be read.")
     elif wanted and report["themes"] < wanted:
         say(f"The records hold only {report['themes']:,} different themes.")
 

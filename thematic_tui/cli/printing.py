@@ -194,7 +194,15 @@ def _print_terms(terms: Sequence[Term], raw: bool) -> None:
     from engine.themes.spellings import fold
 
     folded = fold(terms)
-    rows = ((float(c.alpha), float(c.weight), c.label, c.where) for c in folded[:_SHOWN_TERMS])
-    print_table(("alpha", "weight", "term", "in"), rows)
+    shown = folded[:_SHOWN_TERMS]
+    print_columns(
+        {
+            "alpha": [float(concept.alpha) for concept in shown],
+            "weight": [float(concept.weight) for concept in shown],
+            "members": [f"{concept.share:4.0%}" if concept.share else None for concept in shown],
+            "term": [concept.label for concept in shown],
+            "in": [concept.where for concept in shown],
+        }
+    )
     if len(folded) > _SHOWN_TERMS:
         print(f"… and {len(folded) - _SHOWN_TERMS:,} more: --raw shows all {len(terms):,} terms")

@@ -125,7 +125,9 @@ class Anchors:
         """A term is a good anchor if the documents that dwell on it are close to the seed."""
         index = self._index
         sureness = sureness * ~self._barred[terms] * (index.kinds[terms] != Kind.HEADING)
-        chosen = best_first(sureness * index.idf[terms], min(_MOST_CANDIDATES, int(np.count_nonzero(sureness))))
+        chosen = best_first(
+            sureness * index.idf[terms], min(_MOST_CANDIDATES, int(np.count_nonzero(sureness)))
+        )
         terms, merits = terms[chosen], sureness[chosen]
         # An adjective, or a word that mostly lies in a phrase, names no subject.
         merits *= (0.55 + index.closed[terms]).clip(max=1) * (0.5 + index.alone[terms]).clip(max=1)

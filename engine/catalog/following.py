@@ -7,7 +7,9 @@ from typing import TypeVar
 import numpy as np
 
 from engine.arrays import Numbers, best_first, offsets
+from engine.index.notation import is_paper
 from engine.themes.model import Term, Theme
+from engine.themes.spellings import spelling_of
 
 # Likeness is the mean of two Dice coefficients, over members and over terms.
 CARRIES_ON, UNCHANGED = 0.45, 0.9
@@ -22,12 +24,27 @@ def fingerprint(theme: Theme) -> str:
 
 
 def term_dice(first: Sequence[Term], second: Sequence[Term]) -> float:
-    """Equation 5.1, with each side's alphas as shares, since they grow with the collection."""
-    shared = {term.term for term in first} & {term.term for term in second}
+    """Equation 5.1, with each side's alphas as shares, since they grow with the collection.
+
+    Concepts and the paper's terms cut a text differently, so between those a shared word is enough.
+    """
+    sides = first, second
+    ours, theirs = (words := [[words_of(term) for term in side] for side in sides])
+    if is_paper(term.term for term in first) == is_paper(term.term for term in second):
+        shared = set(ours) & set(theirs)
+    else:
+        common = frozenset().union(*ours) & frozenset().union(*theirs)
+        shared = {each for each in ours + theirs if each & common}
     return sum(
-        sum(term.alpha for term in side if term.term in shared) / (sum(term.alpha for term in side) or 1) / 2
-        for side in (first, second)
+        sum(term.alpha for term, each in zip(side, some, strict=True) if each in shared)
+        / (2 * sum(term.alpha for term in side) or 1)
+        for side, some in zip(sides, words, strict=True)
     )
+
+
+def words_of(term: Term) -> frozenset[str]:
+    """The same whichever of its forms a build happened to store."""
+    return spelling_of(term.term).stems
 
 
 def likeness(old: Theme, new: Theme) -> float:
