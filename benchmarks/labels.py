@@ -1,135 +1,182 @@
-"""Labels: known themes, text matching against NLM's headings, judged samples, and the time to match."""
+"""Labels: annotated mentions, the senses of the first labels, comparisons, and the time to match."""
 
 import csv
+import gzip
+import json
+import random
 import shutil
 import sys
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import LARGE, Bench, Row, at_least, medians, times_as_long
-from engine.index.builder import build_index
-from engine.labels import shipped
+from benchmarks.harness import (
+    LARGE,
+    Bench,
+    Row,
+    Skipped,
+    at_least,
+    at_most,
+    check,
+    medians,
+    process,
+    thematic,
+    times_as_long,
+)
+from engine.catalog.comparing import compare
+from engine.catalog.labelling import Labelling
+from engine.corpus.columns import having
+from engine.index.current import index_of
+from engine.labels import matches
 from engine.labels.excerpts import excerpt
-from engine.labels.matching import ConceptMatcher, Pairs
-from engine.labels.mentions import Reader
 from engine.labels.model import SHIPPED
 from engine.project import Project
-from engine.records import Record
-from engine.sources import read_records
 
+# Model-labelled, by the criteria in `senses`.
 VERDICTS = Path(__file__).with_name("labels_judged.csv")
-# Model-labelled. A match is right if it means a medicine, a symptom or sign, or the gene or its product.
-JUDGED, SAMPLE = ("Drugs", "Symptoms", "Genes"), 100
+_TARGETS = {
+    "cdr-1000": {"disease": 0.82, "chemical": 0.90},
+    "ncbi-disease-693": {"disease": 0.78},
+    "gnormplus-432": {"gene": 0.72},
+}
+_THEMES, _PASSAGES, _SHUFFLES = 40, 5, 100
 
 
 def run(bench: Bench) -> Iterator[Row]:
-    yield from _known_themes(bench)
-    yield from _speed(bench)
+    """Matching against indexing, each from an empty cache, in a process that has loaded neither."""
+    for corpora in ("abstracts-15k",), LARGE:
+        path = bench.copy(bench.project(*corpora))
 
+        def timed(work: str, path: Path = path) -> Callable[[], float]:
+            return lambda: float(process([sys.executable, "-m", "benchmarks.labels", work, path]).output)
 
-def headings(bench: Bench) -> Iterator[Row]:
-    """Text matching against NLM's headings, with the MeSH hidden."""
-    reader = Reader(shipped.load())
-    for corpus in ("pubmed-30k", "network-analysis-473"):
-        records = [record for record in read_records(bench.corpus(corpus)) if record.mesh]
-        from_text = _match(
-            reader, [Record(title=record.title, abstract=record.abstract) for record in records]
+        work = f"{' and '.join(corpora)}: matching, with loading the vocabulary and storing the result"
+        yield Row(
+            work, *medians(timed("match"), timed("index"), repeat=3), "indexing", target=times_as_long(1)
         )
-        indexed = _match(reader, [Record(mesh=record.mesh) for record in records])
-        has_abstract = np.array([bool(record.abstract) for record in records])
-        for focus in SHIPPED:
-            belongs = reader.foci & shipped.BITS[focus] > 0
-            found, right = (
-                (pairs.numbers.astype(np.int64) << 32 | pairs.concepts)[belongs[pairs.concepts]]
-                for pairs in (from_text, indexed)
-            )
-            if len(found) < SAMPLE or len(right) < SAMPLE:
-                continue
-            recalled = np.isin(right, found)
-            yield Row(f"{corpus}, {focus}: precision", float(np.isin(found, right).mean()), unit="")
-            yield Row(f"{corpus}, {focus}: recall", float(recalled.mean()), unit="")
-            with_abstract = float(recalled[has_abstract[right >> 32]].mean())
-            yield Row(f"{corpus}, {focus}: recall where there is an abstract", with_abstract, unit="")
 
 
-def judged(bench: Bench) -> Iterator[Row]:
-    """Random matches in the text of 64,000 records that are right (model-labelled)."""
-    records = [
-        replace(record, id=record.id or record.pmid, mesh=(), keywords=())
-        for corpus in LARGE
-        for record in read_records(bench.corpus(corpus))
-    ]
-    reader = Reader(shipped.load())
-    pairs = _match(reader, records)
+def mentions(bench: Bench) -> Iterator[Row]:
+    """F1 on the third of each annotated set that nothing was learnt from."""
+    if not (bench.data / "mentions").is_dir():
+        raise Skipped(f"{bench.data} has no mentions")
+    for name, targets in _TARGETS.items():
+        project, corpus, found = (
+            bench.new_path(),
+            bench.new_path(f"{name}.csv.gz"),
+            bench.new_path("found.csv"),
+        )
+        with gzip.open(bench.data / "mentions" / corpus.name, "rt", encoding="utf-8", newline="") as file:
+            header, *rows = csv.reader(file)
+        with gzip.open(corpus, "wt", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header, *(row for row in rows if _is_unseen(row[0]))])
+        with gzip.open(bench.data / "mentions" / f"{name}.concepts.json.gz", "rt") as file:
+            marked = {
+                kind: {id: each for id, each in by_id.items() if _is_unseen(id)}
+                for kind, by_id in json.load(file).items()
+            }
+        corpus.with_name(f"{name}.concepts.json.gz").write_bytes(gzip.compress(json.dumps(marked).encode()))
+        thematic("import", corpus, "-p", project)
+        thematic("export", found, "--format", "mentions", "-p", project)
+        figures = process([sys.executable, bench.data / "tools" / "score_mentions.py", corpus, found]).json
+        for kind, target in targets.items():
+            work = f"{name}, {kind}s: F1 (P {figures[kind]['precision']}, R {figures[kind]['recall']})"
+            yield Row(work, figures[kind]["f1"], unit="", target=at_least(target))
+
+
+def senses(bench: Bench) -> Iterator[Row]:
+    """The first label of each Overview group and of 40 random themes, under every shipped vocabulary.
+
+    Five of a label's records are drawn, and the first passage of each is read. A passage is right if its
+    words there mean that concept or a case of it, in the focus's sense: a medicine for Drugs, the gene or
+    its product for Genes, a part of a living body for Anatomy. A metaphor, a verb, another expansion of an
+    abbreviation or a piece of an unrelated name is wrong. A label is right if at least four fifths of its
+    passages are.
+    """
+    labelling = Project.open(bench.project("modern-10k")).snapshot.labelling()
     with VERDICTS.open(encoding="utf-8") as file:
-        verdicts = {(row["focus"], row["record"], row["label"]): row["right"] for row in csv.DictReader(file)}
-    for focus in JUDGED:
-        chosen = reader.foci[pairs.concepts] & shipped.BITS[focus] > 0
-        matches = [(records[at], reader.names[concept]) for at, concept in np.column_stack(pairs[:2])[chosen]]
-        # Drawing by a hash keeps most of the sample, and its verdicts, when the vocabulary changes.
-        matches.sort(key=lambda match: blake2b(f"{focus} {match[0].id} {match[1]}".encode()).digest())
-        right = 0
-        for record, label in matches[:SAMPLE]:
-            verdict = verdicts.get((focus, record.id, label))
-            right += verdict == "1"
-            if verdict is None:
-                passage = next(
-                    each for _, each in ConceptMatcher(reader).passages(record) if each.label == label
-                )
-                context = "{}«{}»{}".format(*excerpt(record, passage))
-                print(
-                    f"Not judged, so counted as wrong: {focus}|{record.id}|{label}|{context}", file=sys.stderr
-                )
-        yield Row(f"{focus}: right of {SAMPLE}", right, unit="", target=at_least(90))
-
-
-def _match(reader: Reader, records: list[Record]) -> Pairs:
-    matcher, numbers = ConceptMatcher(reader), np.arange(len(records))
-    return Pairs.joined(
-        matcher.match(numbers[at : at + 2000], records[at : at + 2000]) for at in numbers[::2000]
+        verdicts = {
+            (row["focus"], row["label"], row["records"]): row["right"] == "1" for row in csv.DictReader(file)
+        }
+    drawn = list(first_labels(labelling))
+    for focus, label, records, passages in drawn:
+        if (focus, label, records) not in verdicts:
+            print(f"Not judged: {focus}|{label}|{records}|{'|'.join(passages)}", file=sys.stderr)
+    yield Row(
+        f"Right sense, of {len(verdicts)} labels",
+        sum(verdicts.values()) / len(verdicts),
+        unit="",
+        target=at_least(0.97),
+    )
+    yield Row(
+        "Share of this build's sample that is among them",
+        np.mean([each[:3] in verdicts for each in drawn]),
+        unit="",
     )
 
 
-def _known_themes(bench: Bench) -> Iterator[Row]:
-    project = Project.open(bench.project("aids-1545"))
-    for subject, drug in (
-        ("pneumocystis", "Pentamidine"),
-        ("pneumocystis", "Trimethoprim"),
-        ("cytomegalovirus", "Ganciclovir"),
-    ):
-        theme = project.searching.themes(subject)[0][0]
-        drugs = [label.label for label in project.labelling.theme_labels(theme.id, "Drugs")]
-        place = f"number {drugs.index(drug) + 1}" if drug in drugs else "absent"
-        yield Row(
-            f"aids-1545: {drug} is a drug of “{theme.name}” ({place})",
-            drug in drugs,
-            unit="",
-            target=at_least(1),
+def first_labels(labelling: Labelling, seed: int = 0) -> Iterator[tuple[str, str, str, list[str]]]:
+    """Focus, label, the ids of the records that were drawn, and their passages."""
+    catalog, corpus = labelling.catalog, labelling.catalog.corpus
+    for row in *catalog.summaries("overview"), *random.Random(seed).sample(catalog.summaries(), _THEMES):
+        for focus in SHIPPED:
+            for label in labelling.row_labels([row.id], focus, 1)[0]:
+                numbers = labelling.records_with(focus, label, labelling.members(row.id))
+                by_hash = sorted(
+                    zip(corpus.ids(numbers), numbers.tolist(), strict=True), key=lambda pair: _hash(pair[0])
+                )
+                ids, chosen = zip(*by_hash[:_PASSAGES], strict=True)
+                passages = (
+                    excerpt(corpus.get(each), labelling.passages(each, focus, label)[0], 30)
+                    for each in chosen
+                )
+                yield focus, label, " ".join(ids), ["{}«{}»{}".format(*passage) for passage in passages]
+
+
+def comparing(bench: Bench) -> Iterator[Row]:
+    """Planted differences between countries, and none once the countries are shuffled."""
+    if not (answers := bench.data / "faults" / "themes" / "short-answers.csv").exists():
+        raise Skipped(f"{answers} is not here")
+    thematic("build", answers, "-p", path := bench.new_path())
+    labelling = Project.open(path).snapshot.labelling()
+    corpus = labelling.catalog.corpus
+    japan, uk = (having(corpus, "country", country) for country in ("Japan", "UK"))
+    comparison = compare(labelling, japan, uk)
+    for side, (country, word) in enumerate((("Japan", "wifi"), ("the UK", "noise"))):
+        own = [
+            each for each in comparison.differences if comparison.side(each) == side and each.kind != "truth"
+        ]
+        yield check(
+            f"A theme or term of {country} has “{word}”", any(word in each.name.lower() for each in own)
         )
-    with_azt = project.records.search("AZT")[0]
-    counted = project.labelling.records_with("Drugs", "Zidovudine", with_azt)
-    work = f"aids-1545: share of the {len(with_azt)} records with AZT that count as zidovudine"
-    yield Row(work, len(counted) / len(with_azt), unit="", target=at_least(0.95))
+    shuffles = (np.random.default_rng(seed).permutation(corpus.numbers) for seed in range(_SHUFFLES))
+    flukes = sum(
+        bool(compare(labelling, each[: len(japan)], each[-len(uk) :]).differences) for each in shuffles
+    )
+    yield Row(f"Shuffles that show anything, of {_SHUFFLES}", flukes, unit="", target=at_most(1))
 
 
-def _speed(bench: Bench) -> Iterator[Row]:
-    path = bench.copy(bench.project(*LARGE))
+def _hash(text: str) -> bytes:
+    return blake2b(text.encode()).digest()
 
-    def match() -> float:
-        shutil.rmtree(path / "cache", ignore_errors=True)
-        labelling, started = Project.open(path).labelling, time.perf_counter()
-        labelling.prepare()
-        return time.perf_counter() - started
 
-    def index() -> float:
-        records, started = Project.open(path).records, time.perf_counter()
-        build_index(records.batches())
-        return time.perf_counter() - started
+def _is_unseen(record_id: str) -> bool:
+    return _hash(record_id)[0] % 3 == 0
 
-    work = "64,000 records: matching all foci, with loading the vocabulary and storing the result"
-    yield Row(work, *medians(match, index, repeat=3), "indexing, in memory", target=times_as_long(1))
+
+def _time(work: str, path: Path) -> float:
+    """Starting numba is left out, since a build pays for it once, whichever comes first."""
+    from engine.index.tokens import tokenize
+
+    tokenize(["start"])
+    shutil.rmtree(path / "cache", ignore_errors=True)
+    corpus, started = Project.open(path).snapshot.corpus, time.perf_counter()
+    (matches.prepare if work == "match" else index_of)(corpus)
+    return time.perf_counter() - started
+
+
+if __name__ == "__main__":
+    print(_time(sys.argv[1], Path(sys.argv[2])))

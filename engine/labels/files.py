@@ -10,12 +10,13 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.labels.forms import irregular_forms, is_abbreviation, uninverted, words_of
-from engine.labels.vocabulary import TECHNICAL, Case, Concept, Synonym, Trait
+from engine.labels.vocabulary import Case, Concept, Synonym, Trait
 from engine.sources.findings import Findings
 from engine.sources.text import text_blocks
 
 LARGEST_FILE = 500_000_000  # bytes; ChEBI, among the largest ontologies, is half of that
 _LONGEST_TERM = 20  # words
+_UNLESS_REDEFINED = 40  # odds that a definition in the record just outweighs
 _CONCEPT = re.compile(
     r"(concept|label|name|term|word|keyword|preferred|canonical)s?([ _-]?(name|term|label))?"
 )
@@ -62,10 +63,19 @@ def as_concepts(vocabulary: Mapping[str, Sequence[str]]) -> list[Concept]:
         for text in texts:
             is_symbol = is_abbreviation(text) and len(text) <= 5 and text.isalpha() and not in_capitals
             if is_symbol and is_spelled_out:
-                yield Synonym(text, Case.UPPER | Case.MIXED, TECHNICAL, Trait.SYMBOL)
+                yield Synonym(text, Case.UPPER | Case.MIXED, _UNLESS_REDEFINED, Trait.SYMBOL)
             else:
                 yield Synonym(text, Case.UPPER | Case.MIXED if is_symbol else Case.ANY)
-            yield from map(Synonym, sorted({uninverted(text), *irregular_forms(uninverted(text))} - {text}))
+            forms = {uninverted(text), *irregular_forms(uninverted(text))}
+            if not is_symbol and (text.endswith(("s", "S")) or min(map(len, text.split())) <= 5):
+                # Short words in capitals are not taken for plurals, so those forms are terms of their own.
+                forms |= {
+                    text.lower(),
+                    text.upper(),
+                    f"{text.upper()}S",
+                    text[:-1].upper() + text[-1].lower(),
+                }
+            yield from map(Synonym, sorted(forms - {text}))
 
     return [Concept(list(synonyms_of([name, *synonyms]))) for name, synonyms in vocabulary.items()]
 

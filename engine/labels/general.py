@@ -1,26 +1,29 @@
 """The foci whose concepts are the index's own words and phrases: General, and the proper names among them."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
+from engine.corpus.corpus import Corpus
 from engine.index.index import Index
-from engine.index.notation import CONCEPT, SUFFIXES, Kind
-from engine.labels.forms import key, words_of
+from engine.index.notation import CONCEPT, Kind
+from engine.labels.forms import key, singular
+from engine.themes.wording import PLAIN
 
-# The words in which any work is reported, whatever its subject.
-_REPORTING_WORDS = """
-aim analysis analyzed assess assessed associated association background based case ci compared conclusion
-confidence data day demonstrate demonstrated determine difference different effect evaluate evaluated
-evidence finding following found given group high higher however identified important include included
-including increase increased interval investigate investigated level low lower mean method month new number
-objective observed outcome paper participant patient performed potential present provide purpose rate ratio
-recent reduced related report reported research result revealed role sample sd show showed shown significant
-significantly study suggest three time total two use used using value week year
+# The words in which any work is reported, whatever its subject, and those of its statistics.
+_STATISTICS = """
+aor ci confidence hr interval iqr median odds rr sd se significantly show showed shown demonstrate
+demonstrated suggest revealed observed performed identified included including investigate investigated
+evaluate evaluated assess assessed determine analyzed analysed conducted reported provide present
+important recent following
 """
-_REPORTING = frozenset(_REPORTING_WORDS.split())
+_REPORTING = frozenset(f"{PLAIN} {_STATISTICS}".split())
 _LEAST_ALONE = 0.2  # of its records: a word that is nearly always part of a phrase is left to the phrase
+_COMMON, _COMMON_RECORDS, _LEAST_STRESS = 0.02, 30, 0.3
+_SAMPLE = 3000  # records, and characters of each, in which capitals are looked at
+_CAPITALISED, _INSIDE_A_SENTENCE = re.compile(r"[A-Z][a-z]+"), re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _JOINING = ("of", "and", "the", "de", "van", "von")
 
 
@@ -42,25 +45,32 @@ class Terms:
         return self._index.written(terms)
 
     def find(self, name: str) -> int:
-        return self._index.find(self.notation(name))
-
-    def notation(self, name: str) -> str:
-        if not self._index.is_paper:
-            return name + CONCEPT
-        words = name.lower().split() if "'" in name else words_of(name)
-        return " ".join(words) + SUFFIXES[Kind.PHRASE if len(words) > 1 else Kind.WORD]
+        return self._index.find(name + CONCEPT)
 
 
-def eligible_terms(index: Index) -> dict[str, Array]:
-    """Which terms may be labels under General, and which under Names."""
-    terms = np.flatnonzero((index.kinds <= Kind.PHRASE) & ~index.boilerplate & (index.frequency > 0))
-    if not index.is_paper:
-        terms = terms[index.alone[terms] >= _LEAST_ALONE]
-    general, names = np.zeros((2, len(index.keys)), bool)
-    texts = index.written(terms)
-    general[terms] = [not _is_reporting(text) for text in texts]
-    names[terms] = [text[:1].isupper() and _is_proper(text) for text in texts]
-    return {"general": general, "names": names & general}
+def general_terms(index: Index) -> Array:
+    """Which terms may be labels under General."""
+    eligible = (index.kinds <= Kind.PHRASE) & ~index.boilerplate & (index.alone >= _LEAST_ALONE)
+    reporting = index.find_all(word + CONCEPT for word in _REPORTING)
+    eligible[reporting[reporting >= 0]] = False
+    # Where records are long enough to repeat their subjects, a common word that they do not repeat is none.
+    common = np.flatnonzero(eligible & (index.frequency >= max(_COMMON * len(index), _COMMON_RECORDS)))
+    if len(common) and np.median(index.stress[common]) >= _LEAST_STRESS / 2:
+        eligible[common] = (index.stress[common] >= _LEAST_STRESS) | (index.kinds[common] == Kind.PHRASE)
+    return eligible
+
+
+def proper_names(index: Index, corpus: Corpus) -> Array:
+    """Which terms the records mostly write with capitals, and not just because they start a sentence."""
+    terms = np.flatnonzero((index.kinds <= Kind.PHRASE) & (index.alone >= _LEAST_ALONE))
+    seen, inside = set[str](), set[str]()
+    for _, records in corpus.batches(index.numbers[index.live][:_SAMPLE]):
+        text = "\n".join(each[:_SAMPLE] for record in records for each in (record.title, record.abstract))
+        seen.update(_CAPITALISED.findall(text))
+        inside.update(_INSIDE_A_SENTENCE.findall(text))
+    eligible, only_first = np.zeros(len(index.keys), bool), seen - inside
+    eligible[terms] = [_is_proper(text) and text not in only_first for text in index.written(terms)]
+    return eligible
 
 
 def distinct(texts: Sequence[str], counts: Array, top: int) -> list[int]:
@@ -74,8 +84,10 @@ def distinct(texts: Sequence[str], counts: Array, top: int) -> list[int]:
             term in other and term != other and most >= 0.8 * size
             for other, most in zip(words, sizes, strict=True)
         )
-        if not in_phrase and not any(
-            _overlap(term, words[better]) and 2 * size >= sizes[better] for better in shown
+        if (
+            not in_phrase
+            and not _is_reporting(texts[place])
+            and not any(_overlap(term, words[better]) and 2 * size >= sizes[better] for better in shown)
         ):
             shown.append(place)
     return shown
@@ -89,7 +101,8 @@ def _overlap(term: str, other: str) -> bool:
 def _is_reporting(text: str) -> bool:
     words = text.lower().split()
     return len(text) < 2 or all(
-        word in _REPORTING or word[:-1] in _REPORTING or not any(map(str.isalpha, word)) for word in words
+        word in _REPORTING or singular(word) in _REPORTING or not any(map(str.isalpha, word))
+        for word in words
     )
 
 
@@ -97,4 +110,4 @@ def _is_proper(text: str) -> bool:
     """By its commonest spelling in the records. A short run of capitals is more often a thing than a name."""
     words = text.split()
     is_code = any(map(str.isdigit, text)) or (text.isupper() and len(text) < 3)
-    return not is_code and all(word[0].isupper() or word in _JOINING for word in words)
+    return not is_code and text[:1].isupper() and all(word[0].isupper() or word in _JOINING for word in words)

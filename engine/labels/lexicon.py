@@ -12,7 +12,7 @@ from engine.labels.vocabulary import Trait, Vocabulary
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a key into its top bits
 _DISORDER = int(Trait.DISORDER)
-_A, _HYPHEN, _ONE, _NINE = (np.uint64(code) for code in b"a-19")
+_A, _Z, _HYPHEN, _ONE, _NINE = (np.uint64(code) for code in b"az-19")
 _AND, _OR, _OF, _THE = range(4)  # places in `Table.links`
 _RUN_TOGETHER = 9  # letters from which one word may be a term of several: "betablocker", but not "atrial"
 _LONGEST_LIST = 4  # words that may share one head, as in "breast, lung and ovarian cancer"
@@ -140,7 +140,11 @@ def _find(table: Table, text: Text, found: Found) -> int:
                 term = firsts[slot]
                 while term >= 0 and not (cases[term] & case and least <= sizes[term] <= most):
                     term = following[term]
-                if term >= 0 and not (keys[last] == _A and shapes[last] == LOWER):  # "a vitamin a day"
+                # Neither "a vitamin a day" nor "substance (p < 0.05)" ends in a term's letter.
+                is_stray = _A <= keys[last] <= _Z and (
+                    gaps[last] > SPACE or (keys[last] == _A and shapes[last] == LOWER)
+                )
+                if term >= 0 and not (is_stray and last > at):
                     best, best_last, best_least, best_most = term, last, least, most
                 last += 1
                 if last == end:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, offsets, row_of_each
-from engine.labels import definitions, senses
+from engine.labels import cues, definitions, senses
 from engine.labels.folding import Text, fold
 from engine.labels.forms import uninverted
 from engine.labels.lexicon import Found, Lexicon
@@ -103,9 +103,10 @@ class Matcher:
         found = lexicon.find(text)
         texts = row_of_each(text.tokens.starts)[found.firsts]
         traits = vocabulary["traits"][found.terms]
-        local = senses.local_evidence(text, found, traits)
-        local[(texts % 3 == 2) & (traits < Trait.SYMBOL)] = _AS_KEYWORD
-        verdicts, concepts = np.zeros(len(texts), np.uint8), vocabulary.concepts[found.terms]
+        concepts = vocabulary.concepts[found.terms]
+        local = cues.local_evidence(text, found, traits, vocabulary["foci"][concepts])
+        local[(texts % 3 == 2) & (traits < Trait.SYMBOL) & (local == 0)] = _AS_KEYWORD
+        verdicts = np.zeros(len(texts), np.uint8)
         definitions.judge(text, found, texts, concepts, lexicon.words, lexicon.word_starts, verdicts)
         verdicts[(traits != Trait.SYMBOL) & (traits != Trait.GENE)] = definitions.UNDEFINED
 
@@ -118,6 +119,7 @@ class Matcher:
             np.concatenate((found.terms, headings >> 2)),
             np.concatenate((local, np.full(len(owners), 2 * CERTAIN, np.int16))),
             np.pad(verdicts, (0, len(owners))),
+            np.diff(text.tokens.starts[::3]),
         )
         uses.evidence[pairs[len(texts) :]] = CERTAIN
         qualifiers = np.zeros(len(uses.terms), np.uint8)

@@ -3,23 +3,19 @@
 Evidence is added to a term's own odds, in tenths of a natural logarithm.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.characters import CAPITALISED, HYPHEN, LOWER, OPEN, SPACE, STOP
 from engine.index.compiled import kernel
 from engine.labels import definitions
-from engine.labels.folding import Text, keys_of
-from engine.labels.lexicon import Found
-from engine.labels.shipped import BITS
+from engine.labels.shipped import BITS, OTHER_GENOME
 from engine.labels.usage import CERTAIN
-from engine.labels.vocabulary import PLAIN, SURE, Trait, Vocabulary
+from engine.labels.vocabulary import PLAIN, SURE, Origin, Trait, Vocabulary
 
 _BY_DEFINITION = {definitions.AGREES: CERTAIN, definitions.DIFFERS: -45, definitions.OTHER_CONCEPT: -70}
-_AS_VERB, _IN_A_NAME, _AS_GENE, _AS_PROTEIN, _AS_DRUG = -30, -25, 50, 20, 40
+_OF_ANOTHER_GENOME = -65
 _NAMED_OTHERWISE = 40  # the record has the concept by another term too
 _PER_FIT, _CHANCE_FIT, _FULL_FIT = (
     100,
@@ -29,25 +25,11 @@ _PER_FIT, _CHANCE_FIT, _FULL_FIT = (
 _LITTLE_COMPANY = 2.0  # concepts at which that cosine counts half
 _PLAINLY_MEDICAL = 2  # terms with one sense, of these foci
 _MEDICAL_FOCI = sum(
-    BITS[focus] for focus in ("Drugs", "Diseases", "Symptoms", "Procedures", "Organisms", "Genes", "Anatomy")
+    BITS[focus] for focus in ("Drugs", "Diseases", "Symptoms", "Organisms", "Genes", "Anatomy")
 )
 
-_CUES = {
-    "before a verb": "to we they who may might can could will would must should not often also still",
-    "after a verb": "a an the their its these those many several",
-    "after a gene": """gene mutation mutant mutated mrna cdna promoter locus allele polymorphism genotype
-        knockout knockdown overexpression oncogene protooncogene exon transcript""",
-    "after a protein": """protein expression expressing phosphorylation signaling signalling pathway kinase
-        receptor binding deficient mediated dependent activation inhibitor variant positive""",
-    "before a gene": "gene oncogene protooncogene protein kinase human",
-    "about a gene": "mutation polymorphism knockout knockdown overexpression expression phosphorylation",
-    "of": "of in with on",
-    "after a drug": """therapy treatment treated dose dosage infusion administration injection replacement
-        supplementation use user prescription tablet pump analog mg induced versus monotherapy""",
-    "before a drug": """oral intravenous topical inhaled exogenous recombinant receiving received taking
-        given mg kg dose""",
-    "about a drug": "treated treatment therapy dose administration injection infusion efficacy use trial",
-}
+_TECHNICAL_FOCI = _MEDICAL_FOCI | BITS["Chemicals"] | BITS["Procedures"]
+_AMONG_LAY_WORDS, _WHOLE_TEXT = -20, 20  # words
 
 
 class Uses(NamedTuple):
@@ -58,55 +40,13 @@ class Uses(NamedTuple):
     evidence: Array
 
 
-def local_evidence(text: Text, found: Found, traits: Array) -> Array:
-    """What the words on either side say of each term that was found."""
-    evidence = np.zeros(len(traits), np.int16)
-    keys, gaps, shapes = text.keys, np.append(text.tokens.gaps, np.uint8(STOP)), text.tokens.shapes
-
-    def cued(cue: str, at: Array, gap: Array) -> Array:
-        cues, words = _cue_keys(cue), keys.take(at, mode="clip")
-        return (gaps.take(gap, mode="clip") <= OPEN) & (
-            cues.take(cues.searchsorted(words), mode="clip") == words
-        )
-
-    at = np.flatnonzero(traits == Trait.VERB)
-    first, last = found.firsts[at], found.lasts[at]
-    evidence[at] = _AS_VERB * (
-        cued("before a verb", first - 1, first) | cued("after a verb", last + 1, last + 1)
-    )
-
-    # A common noun with a capital, inside a sentence that is not in title case: "the Diels-Alder reaction".
-    at = np.flatnonzero((traits == Trait.WORD) | (traits == Trait.VERB))
-    at = at[shapes[found.firsts[at]] == CAPITALISED]
-    first = found.firsts[at]
-    is_lower = np.append(0, np.cumsum(shapes == LOWER))
-    in_prose = is_lower.take(first + 5, mode="clip") - is_lower.take(first - 4, mode="clip") >= 3
-    is_joined = (gaps[first] == HYPHEN) & (shapes[first - 1] == CAPITALISED)
-    evidence[at] += _IN_A_NAME * (((gaps[first] == SPACE) & in_prose) + 2 * is_joined)
-
-    at = np.flatnonzero(traits == Trait.GENE)
-    first, last = found.firsts[at], found.lasts[at]
-    is_protein = (
-        cued("after a protein", last + 1, last + 1)
-        | cued("before a gene", first - 1, first)
-        | cued("about a gene", first - 2, first - 1) & cued("of", first - 1, first)
-    )
-    evidence[at] = np.where(cued("after a gene", last + 1, last + 1), _AS_GENE, _AS_PROTEIN * is_protein)
-
-    at = np.flatnonzero(traits == Trait.SUBSTANCE)
-    first, last = found.firsts[at], found.lasts[at]
-    evidence[at] = _AS_DRUG * (
-        cued("after a drug", last + 1, last + 1)
-        | cued("before a drug", first - 1, first)
-        | cued("about a drug", first - 2, first - 1) & cued("of", first - 1, first)
-    )
-    return evidence
-
-
 def weigh(
-    vocabulary: Vocabulary, records: Array, terms: Array, local: Array, verdicts: Array
+    vocabulary: Vocabulary, records: Array, terms: Array, local: Array, verdicts: Array, lengths: Array
 ) -> tuple[Uses, Array]:
-    """The evidence for each term in each record, from all its uses; and the pair that each use is in."""
+    """The evidence for each term in each record, from all its uses; and the pair that each use is in.
+
+    `lengths` has the number of words in each record.
+    """
     order = np.argsort(records.astype(np.int64) << 32 | terms, kind="stable")
     records, terms, local, verdicts = records[order], terms[order], local[order], verdicts[order]
     is_first = _changes(records) | _changes(terms)
@@ -115,15 +55,32 @@ def weigh(
     records, terms = records[firsts], terms[firsts]
     odds, concepts = vocabulary["odds"][terms], vocabulary.concepts[terms]
 
-    evidence = np.maximum.reduceat(local, firsts).astype(np.float32)
+    # One clear cue for a sense is enough. Those against it count by their share of the uses.
+    against = np.add.reduceat(local.clip(max=0), firsts, dtype=np.float32) / np.diff(
+        firsts, append=len(order)
+    )
+    evidence = np.maximum.reduceat(local.clip(min=0), firsts) + against.astype(np.float32)
     defined = np.zeros(len(firsts), np.int16)
     for verdict, weight in reversed(_BY_DEFINITION.items()):
         defined[pairs[order[verdicts == verdict]]] = weight
     evidence += defined
 
-    is_technical = (odds >= PLAIN) & (vocabulary["foci"][concepts] & _MEDICAL_FOCI > 0)
+    foci = vocabulary["foci"][concepts]
+    is_technical = (odds >= PLAIN) & (foci & _MEDICAL_FOCI > 0)
     technical = np.bincount(records, is_technical)[records] - is_technical
     evidence += vocabulary["in_medicine"][terms] * (technical / _PLAINLY_MEDICAL).clip(max=1)
+    # A whole text without one technical term is not the place for adenosine triphosphate, or for a limb.
+    is_lay = np.bincount(records, (odds >= PLAIN) & (foci & _TECHNICAL_FOCI > 0))[records] <= (odds >= PLAIN)
+    is_doubtful = np.isin(vocabulary["traits"][terms], (Trait.SYMBOL, Trait.GENE, Trait.VERB)) & (
+        foci & _TECHNICAL_FOCI > 0
+    )
+    evidence += _AMONG_LAY_WORDS * (is_lay & is_doubtful) * (lengths[records] / _WHOLE_TEXT).clip(max=1)
+
+    # In a record on a virus, NSP1 and PB1 are its own genes, and no aliases of human ones.
+    is_alias = (foci == BITS["Genes"]) & (vocabulary["origins"][terms] == Origin.VARIANT)
+    evidence += _OF_ANOTHER_GENOME * (
+        is_alias & (np.bincount(records, (foci >= OTHER_GENOME) & (odds > 0))[records] > 0)
+    )
 
     belief = 1 / (1 + np.exp(-(odds + evidence) / np.float32(10)))
     concept_of = np.cumsum(_changes(records) | _changes(concepts)) - 1
@@ -142,11 +99,6 @@ def weigh(
 
 def _changes(values: Array) -> Array:
     return np.diff(values, prepend=-1) != 0
-
-
-@cache
-def _cue_keys(cue: str) -> Array:
-    return np.sort(np.array(keys_of(_CUES[cue].split()), np.uint64))
 
 
 @kernel

@@ -16,6 +16,7 @@ MESH, SUPPLEMENT, GENES, OTHER_NAMES, DICTIONARY = (
     DATA / f"{name}.tsv.xz" for name in ("mesh", "supplement", "genes", "other-names", "dictionary")
 )
 BITS = {name: 1 << place for place, name in enumerate(SHIPPED)}
+OTHER_GENOME = 1 << 15  # beside those bits: a microbe or a plant, whose genes have names of their own
 MESH_EDITION = "MeSH 2024"
 NLM_CREDIT = "courtesy of the U.S. National Library of Medicine"
 HGNC_CREDIT = "HUGO Gene Nomenclature Committee (HGNC), genenames.org"

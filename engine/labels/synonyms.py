@@ -1,17 +1,17 @@
 """From typed words to MeSH's concepts and their other names. It needs neither a project nor numba."""
 
-from functools import cache
+import zlib
 from typing import NamedTuple
 
 import numpy as np
 
+from engine.arrays import Array
 from engine.labels import shipped
 from engine.labels.forms import plural, singular, uninverted, words_of
-from engine.labels.vocabulary import Origin
+from engine.labels.vocabulary import Origin, Vocabulary
 
 _LONGEST_TERM = 6  # words
 _LEAST_ODDS = -10  # below which a term is more often something else, as "ALL" and "lead" are
-_PUNCTUATION = str.maketrans(dict.fromkeys("-/,()", " "))
 
 
 class Meaning(NamedTuple):
@@ -35,28 +35,41 @@ def meanings(text: str) -> list[Meaning]:
 def meaning(phrase: str) -> Meaning | None:
     """The concept that a whole phrase or heading names, in any case and number."""
     *start, last = words_of(phrase) or [""]
-    known, usable = _terms()
-    forms = (" ".join([*start, form]) for form in (last, singular(last), plural(last)))
-    term = next((known[form] for form in forms if form in known), None)
-    if term is None:
-        return None
     vocabulary = shipped.vocabulary()
-    concept = vocabulary.concepts[term]
-    own = np.arange(*vocabulary.term_starts[concept : concept + 2])
-    [name] = vocabulary.terms(own[:1])
-    others = vocabulary.terms(own[usable[own] & (vocabulary["origins"][own] == Origin.GIVEN)])
-    return Meaning(" ".join([*start, last]), name, list(dict.fromkeys([uninverted(name), *others])))
+    hashes = vocabulary["typed_hashes"]
+    for form in (last, singular(last), plural(last)):
+        typed = " ".join([*start, form])
+        at = int(np.searchsorted(hashes, np.uint32(_hash(typed))))
+        term = vocabulary["typed_terms"][at : at + 1]
+        if (
+            at < len(hashes)
+            and hashes[at] == _hash(typed)
+            and words_of(vocabulary.terms(term)[0]) == typed.split()
+        ):
+            concept = int(np.searchsorted(vocabulary.term_starts, term[0], side="right")) - 1
+            own = np.arange(*vocabulary.term_starts[concept : concept + 2])
+            [name], given = vocabulary.terms(own[:1]), vocabulary["origins"][own] == Origin.GIVEN
+            others = vocabulary.terms(own[given & _is_plain(vocabulary, own)])
+            return Meaning(" ".join([*start, last]), name, list(dict.fromkeys([uninverted(name), *others])))
+    return None
 
 
-@cache
-def _terms() -> tuple[dict[str, int], np.ndarray]:
-    """Headings and their terms, in lower case and without punctuation; and which may stand in text."""
-    vocabulary = shipped.vocabulary()
+def typed_index(vocabulary: Vocabulary) -> dict[str, Array]:
+    """What `meaning` searches: a hash of each heading and of each of its terms, ascending."""
     names = vocabulary.term_starts[: vocabulary["headings"][0] + 1]
-    end = names[-1]
-    usable = (vocabulary["cases"][:end] > 0) & (vocabulary["origins"][:end] != Origin.BORROWED)
-    usable &= vocabulary["odds"][:end] + vocabulary["in_medicine"][:end].astype(int) >= _LEAST_ODDS
-    text = vocabulary["terms"][: vocabulary.lines.starts[end]].tobytes().decode().lower()
-    lines = text.replace("'s", "").translate(_PUNCTUATION).replace("  ", " ").replace(" \n", "\n").split("\n")
-    terms = np.concatenate((np.flatnonzero(usable)[::-1], names[-2::-1])).tolist()  # the last wins
-    return dict(zip(map(lines.__getitem__, terms), terms, strict=True)), usable
+    terms = np.arange(names[-1])
+    terms = np.concatenate(
+        (names[:-1], terms[_is_plain(vocabulary, terms) & (vocabulary["origins"][terms] != Origin.BORROWED)])
+    )
+    hashes = np.array([_hash(" ".join(words_of(text))) for text in vocabulary.terms(terms)], np.uint32)
+    hashes, firsts = np.unique(hashes, return_index=True)
+    return {"typed_hashes": hashes, "typed_terms": terms[firsts].astype(np.int32)}
+
+
+def _is_plain(vocabulary: Vocabulary, terms: Array) -> Array:
+    odds = vocabulary["odds"][terms] + vocabulary["in_medicine"][terms].clip(0).astype(int)
+    return (vocabulary["cases"][terms] > 0) & (odds >= _LEAST_ODDS)
+
+
+def _hash(typed: str) -> int:
+    return zlib.crc32(typed.encode(errors="replace"))

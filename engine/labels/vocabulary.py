@@ -41,11 +41,12 @@ class Trait(IntEnum):
     DISORDER = 5  # nothing, but it may be turned round: "cancer of the breast"
     PLACE = 6  # a person, or part of another name
     SUBSTANCE = 7  # a drug that is also in the body or in the world, as insulin and lithium are
+    SALT = 8  # part of the name of the chemical beside it: "pravastatin sodium"
 
 
 class Origin(IntEnum):
     GIVEN = 0  # by the vocabulary
-    VARIANT = 1  # made by a rule of rewording
+    VARIANT = 1  # made by a rule of rewording, or a gene's alias
     BORROWED = 2  # another concept's, which mentions this one
 
 

@@ -21,7 +21,7 @@ COTRIMOXAZOLE = "Trimethoprim, Sulfamethoxazole Drug Combination"
         ("Drugs", "efavirenz, apixaban, dolutegravir", {"efavirenz", "apixaban", "dolutegravir"}),
         ("Drugs", "water, DNA, glucose, cholesterol and histidine", set()),
         ("Drugs", "insulin resistance; the intercept; a reservoir", set()),
-        ("Chemicals", "water and DNA", {"Water", "DNA"}),
+        ("Chemicals", "glucose and DNA", {"Glucose", "DNA"}),
         ("Chemicals", "this will lead to more", set()),
         ("Chemicals", "blood lead was high", {"Lead"}),
         ("Chemicals", "interferon-γ", {"Interferon-gamma"}),

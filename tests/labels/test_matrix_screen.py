@@ -3,6 +3,7 @@ import csv
 from textual.screen import Screen
 
 from tests.tui.pilot import press, screen_text, settle, showing
+from thematic_tui.heat import CELL, titles
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.screens.matrix import MatrixScreen
 
@@ -63,3 +64,13 @@ async def test_filtering_clicking_and_saving(project, tmp_path, monkeypatch):
         assert "sample-overview.csv exists" in screen_text(pilot.app)
     with (tmp_path / "sample-overview.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.reader(file))) == 1 + len(screen.overview.clusters)
+
+
+def test_each_title_has_a_line_down_to_its_column():
+    labels = [f"label {at}" for at in range(7)]
+    lines = ["".join(text for _, text in line) for line in titles(labels, 20, 70)]
+    for column, label in enumerate(labels):
+        at = 20 + column * CELL + 2
+        [top] = [number for number, line in enumerate(lines) if label in line]
+        assert f"{label} ┐" in lines[top][at - 8 : at + 1] or lines[top][at:].startswith(f"┌ {label}")
+        assert all(line[at] == "│" for line in lines[top + 1 :])

@@ -8,6 +8,8 @@ import numpy as np
 from engine.labels import mesh, shipped
 from engine.labels.making import company, tables
 from engine.labels.making.derivation import derive
+from engine.labels.synonyms import typed_index
+from engine.labels.vocabulary import Vocabulary
 from engine.sources import read_records
 
 
@@ -51,7 +53,8 @@ def main() -> None:
         records = [record for path in arguments.company for record in read_records(path)]
         learnt = company.learn(descriptors, derive(descriptors, company.unknown(descriptors)), records)
         np.savez_compressed(shipped.COMPANY, allow_pickle=False, **learnt)
-    np.savez_compressed(shipped.PACKED, allow_pickle=False, **derive(descriptors, np.load(shipped.COMPANY)))
+    packed = derive(descriptors, np.load(shipped.COMPANY))
+    np.savez_compressed(shipped.PACKED, allow_pickle=False, **packed, **typed_index(Vocabulary(packed)))
     print(f"{sum(path.stat().st_size for path in shipped.DATA.iterdir()):,} bytes in {shipped.DATA}")
 
 

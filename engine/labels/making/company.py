@@ -16,6 +16,7 @@ from engine.labels.forms import key
 from engine.labels.making.derivation import USUAL_AGREEMENT
 from engine.labels.matching import Matcher
 from engine.labels.mesh import Descriptor
+from engine.labels.shipped import BITS
 from engine.labels.usage import CERTAIN
 from engine.labels.vocabulary import PLAIN, TECHNICAL, Vocabulary
 from engine.records import Heading, Record
@@ -98,6 +99,9 @@ def _occurrences(plain: dict[str, Array], records: Sequence[Record], size: int) 
     vocabulary = Vocabulary({**plain, "foci": np.ones_like(plain["foci"]), "homes": plain["homes"] * 0 - 1})
     homes = plain["homes"][vocabulary.concepts]
     is_sure = (plain["odds"] >= PLAIN) & ~np.isin(homes, plain["homes"][is_drug_sense])
+    # Parts of the body and organisms lend their names to everything: a dendrite, an alder.
+    is_lent = plain["foci"][vocabulary.concepts] & (BITS["Anatomy"] | BITS["Organisms"]) > 0
+    is_sure &= ~is_lent | (plain["odds"] >= TECHNICAL)
     matcher, parts = Matcher(vocabulary), []
     for first in range(0, len(records), 2000):
         starts, terms, evidence, _ = matcher.match(records[first : first + 2000])

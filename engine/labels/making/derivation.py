@@ -19,13 +19,14 @@ from engine.labels.making.lists import listed, lists
 from engine.labels.making.odds import FALSE_FRIEND, entry, rated
 from engine.labels.mesh import Descriptor, branch
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import PLAIN, SURE, TECHNICAL, Concept, Origin, Synonym, Trait, pack
+from engine.labels.vocabulary import SURE, TECHNICAL, Concept, Origin, Synonym, Trait, pack
 
 _DRUG, _CHEMICAL, _DISORDER = BITS["Drugs"], BITS["Chemicals"], BITS["Diseases"] | BITS["Symptoms"]
-_INHERITED = _CHEMICAL | BITS["Diseases"] | BITS["Organisms"] | BITS["Procedures"]
+_INHERITED = shipped.OTHER_GENOME | _CHEMICAL | BITS["Diseases"] | BITS["Organisms"] | BITS["Procedures"]
+_MICROBES_AND_PLANTS = ("B01.650", "B01.875", "B02", "B03", "B04")
 _GLOSSED = re.compile(r"(.+) \([^()]+\)")
 # Who gets a term that several concepts have: the lowest. From _FURTHER on, a tie gives it to none.
-_CHOSEN, _HEADING, _ENTRY_TERM, _SUPPLEMENT_NAME, _FURTHER, _SUPPLEMENT_TERM, _VARIANT = range(7)
+_CHOSEN, _HEADING, _ENTRY_TERM, _SUPPLEMENT_NAME, _FURTHER, _SUPPLEMENT_TERM, _VARIANT, _FAMILY = range(8)
 _AS_DRUG = -20  # the odds that a mineral or a hormone is meant as a medicine
 _PROTEINS = ("D08", "D12.644.276", "D12.776", "D23.050", "D23.101", "G05.360.340")
 _ACTING = (
@@ -33,7 +34,6 @@ _ACTING = (
     "D12.776.543.585",
     "D12.776.826",
     "D12.776.157.530",
-    "D08.811.277.656.350",
     "D27.505.519",
     "D27.505.696",
 )
@@ -106,6 +106,8 @@ def _headings(
     too_general = set(listed(lists("foci")["too_general"]))
     for row in descriptors:
         foci = sum(BITS[focus] for focus, names in members.items() if row.name in names)
+        if row.under(_MICROBES_AND_PLANTS):
+            foci |= shipped.OTHER_GENOME
         yield Concept(
             [Synonym(row.name, 0)], row.id, 0 if row.name in too_general else foci, homes.get(row.id, -1)
         )
@@ -130,7 +132,13 @@ def _heading_claims(
         branches += "C"
     chosen = _chosen(concept)
     ranked = {_CHOSEN: chosen, _HEADING: [uninverted(row.name)], _ENTRY_TERM: terms}
-    yield from _claims(at, ranked, branches)
+    # A family of compounds yields its singular: citrate is citric acid before it is "Citrates".
+    is_family = (
+        row.name.endswith(("ates", "ines", "ins", "ols", "oles"))
+        and row.under(("D02", "D03"))
+        and not row.under(("D01",))
+    )
+    yield from _claims(at, {_CHOSEN: chosen, _FAMILY: [*terms, row.name]} if is_family else ranked, branches)
     yield from _further(at, concept, further, branches)
     plain = [
         text for texts in ranked.values() for text in texts if not is_abbreviation(text) and ", " not in text
@@ -222,7 +230,7 @@ def _settle(concepts: Sequence[Concept], claims: list[_Claim]) -> None:
     )
     taken = set()
     for sense, (rank, at, term) in zip(senses, claims, strict=True):
-        if sense not in taken and (rank < _FURTHER or rivals[sense, rank] == 1):
+        if sense not in taken and (not _FURTHER <= rank <= _VARIANT or rivals[sense, rank] == 1):
             synonyms = concepts[at].synonyms
             if term.text == synonyms[0].text:
                 synonyms[0] = term
@@ -242,7 +250,8 @@ def _weigh_by_indexing(concepts: Sequence[Concept], company: Mapping[str, Array]
                 bonus = min(
                     max(bonus, -_MOST_IN_MEDICINE), _BRAND if term.odds == FALSE_FRIEND else _MOST_IN_MEDICINE
                 )
-                bonus = max(bonus, -_BRAND) if term.odds >= PLAIN else bonus
+                if term.odds >= _WHEN_CHOSEN and term.trait != Trait.VERB:
+                    bonus = max(bonus, _WHEN_CHOSEN)  # indexers pass over much that is plain, such as nausea
                 concept.synonyms[at] = term._replace(in_medicine=bonus)
 
 
@@ -264,7 +273,9 @@ def _lend_terms(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) 
     substances = {
         key(term.text): concept
         for concept, row in rows
-        if concept.foci == _CHEMICAL and not row.under(_PROTEINS) and not row.under(("D27",))
+        if concept.foci == _CHEMICAL
+        and (row.under(("D23.469",)) or not row.under(_PROTEINS))
+        and not row.under(("D27",))
         for term in concept.synonyms
         if term.case and term.odds >= -_BRAND and len(term.text) > 3
     }
@@ -278,7 +289,8 @@ def _drug_senses(
     concepts: Sequence[Concept], descriptors: Sequence[Descriptor], brands: Mapping[str, list[str]]
 ) -> Iterator[Concept]:
     """Lithium and insulin are always chemicals, but drugs only at times: so each is two concepts."""
-    natural = branch(descriptors, listed(lists("drugs")["natural"])) - branch(descriptors, ["D27"])
+    named = listed(lists("drugs")["natural"])
+    natural = branch(descriptors, named) - branch(descriptors, ["D27"]) | set(named)
     for concept in concepts:
         if concept.foci & _DRUG and concept.name in natural and not has_stem(concept.name):
             concept.foci &= ~_DRUG

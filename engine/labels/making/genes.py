@@ -10,7 +10,7 @@ from engine.labels.forms import uninverted, words_of
 from engine.labels.making import tables
 from engine.labels.making.lists import listed, lists, words
 from engine.labels.making.odds import entry, is_stop_word, symbol_case
-from engine.labels.vocabulary import SURE, TECHNICAL, Case, Concept, Synonym, Trait
+from engine.labels.vocabulary import SURE, TECHNICAL, Case, Concept, Origin, Synonym, Trait
 
 _ABOUT_A_GENE = re.compile(r"(?:Proto-Oncogene Proteins? |Genes? )?(\S+)(?: Genes?| Protein| Antigens?)?")
 _NUMBERED = re.compile(r"(.+?),? (?:type |member |subunit )?(\d+[A-Za-z]?|[A-Z]\d*|alpha|beta|gamma)")
@@ -61,8 +61,12 @@ def gene_concepts(proteins: Sequence[Concept], mesh: Sequence[Concept], home: in
                 synonym = synonym._replace(odds=min(synonym.odds, 0) + _SHARED + _ALIAS * (key in owners))
             elif key in disorders and text != symbol:
                 continue
-            elif key in others and text != symbol:  # a disease, a chemical or a family of proteins
+            elif (
+                key in others and text not in genes[symbol][:2]
+            ):  # a disease, a chemical or a family of proteins
                 synonym = synonym._replace(odds=min(synonym.odds, 0) + _ELSEWHERE)
+            if symbol not in (text, chosen.get(key)) and synonym.odds < SURE:
+                synonym = synonym._replace(origin=Origin.VARIANT)
             known = synonyms.setdefault(key, synonym)
             synonyms[key] = known._replace(case=known.case | synonym.case)
         first, *aliases = synonyms.values()
@@ -82,7 +86,12 @@ def _take_headings(genes: dict[str, list[str]], mesh: Sequence[Concept]) -> None
             or (text == symbol and len(text) > 3)
         ):
             named[key].add(symbol)
-    terms = [(heading, term.text) for heading in mesh for term in heading.synonyms if term.case]
+    terms = [
+        (heading, term.text)
+        for heading in mesh
+        for term in heading.synonyms
+        if term.case and not heading.foci & shipped.BITS["Drugs"]
+    ]
     bare = [about[1] if (about := _ABOUT_A_GENE.fullmatch(text)) else text for _, text in terms]
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for (heading, _), key in zip(terms, keys_of(bare), strict=True):

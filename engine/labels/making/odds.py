@@ -14,7 +14,7 @@ from engine.labels.making.lists import listed, lists, words
 from engine.labels.vocabulary import PLAIN, SURE, TECHNICAL, Case, Synonym, Trait
 
 _ALL_SUIT, _SHORT_WORD, FALSE_FRIEND = 12, 5, -45
-_ELEMENT, _USUALLY = -8, 2  # the second counts only while nothing speaks against it
+_ELEMENT, _USUALLY = -8, 15
 _SHORT, _LONG = (
     5,
     9,
@@ -75,6 +75,8 @@ def rated(term: str, branches: str) -> Synonym | None:
     case = Case.WORD if is_short else Case.ANY
     if term.lower() in words("terms", "lower_case"):
         case = Case.LOWER
+    if term.lower().removesuffix("s") in words("drugs", "salts") and "D" in branches:
+        return Synonym(term, case, PLAIN, Trait.SALT)
     trait = Trait.VERB if known and known.shares.get("v") else Trait.WORD
     if key(term) in _false_friends():
         return Synonym(term, case, FALSE_FRIEND, trait)

@@ -151,7 +151,9 @@ def dictionary(folder: Path) -> Iterator[list[str]]:
             if not line.startswith(" "):
                 _, file, _, size, *rest = line.split()
                 for word in rest[: 2 * int(size, 16) : 2]:
-                    senses[word.partition("(")[0].lower()][int(file)] += 1
+                    senses[word.partition("(")[0]][int(file)] += 1
+    # The capital of Cancer the sign or Buffalo the city is evidence of its own, so those senses are left out.
+    senses = {word.lower(): kinds for word, kinds in sorted(senses.items())}
     for word, kinds in sorted(senses.items()):
         if re.fullmatch(r"[a-z]{2,}(_[a-z]+)?", word):
             uses = {kind: count + tagged[word, kind] for kind, count in kinds.items()}

@@ -1,0 +1,121 @@
+"""What the words on either side of a term say of its sense, in tenths of a natural logarithm."""
+
+from functools import cache
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SPACE, STOP
+from engine.labels.folding import Text, keys_of
+from engine.labels.lexicon import Found
+from engine.labels.shipped import BITS
+from engine.labels.vocabulary import Trait
+
+_AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL = -30, -25, -90, -90
+_AS_GENE, _AS_PROTEIN, _AS_DRUG = 60, 20, 40
+_CUES = {
+    "before a verb": "to we they who may might can could will would must should not often also still",
+    "after a verb": "a an the their its these those many several",
+    "after a gene": """gene mutation mutant mutated mrna cdna promoter locus allele polymorphism genotype
+        knockout knockdown overexpression oncogene protooncogene exon transcript""",
+    "after a protein": """protein expression expressing phosphorylation signaling signalling pathway kinase
+        receptor binding deficient mediated dependent activation inhibitor variant positive""",
+    "before a gene": "gene oncogene protooncogene protein kinase human",
+    "about a gene": "mutation polymorphism knockout knockdown overexpression expression phosphorylation",
+    "of": "of in with on",
+    "after a drug": """therapy treatment treated dose dosage infusion administration injection replacement
+        supplementation use user prescription tablet pump analog mg induced versus monotherapy""",
+    "before a drug": """oral intravenous topical inhaled exogenous recombinant receiving received taking
+        given mg kg dose""",
+    "about a drug": "treated treatment therapy dose administration injection infusion efficacy use trial",
+}
+
+
+def local_evidence(text: Text, found: Found, traits: Array, foci: Array) -> Array:
+    """For each term that was found. `foci` has the bits of its concept."""
+    evidence, words = np.zeros(len(traits), np.int16), _Words(text)
+    for chosen, weigh in (
+        (traits == Trait.VERB, words.as_verb),
+        ((traits == Trait.WORD) | (traits == Trait.VERB), words.in_a_name),
+        (traits == Trait.GENE, words.as_gene),
+        (traits == Trait.SUBSTANCE, words.as_drug),
+    ):
+        at = np.flatnonzero(chosen)
+        evidence[at] += weigh(found.firsts[at], found.lasts[at])
+
+    at = np.flatnonzero(foci & BITS["Chemicals"])
+    is_salt = traits[at] == Trait.SALT
+    evidence[at[words.in_a_formula(found.firsts[at], found.lasts[at], is_salt)]] = _IN_A_FORMULA
+    at, organisms = np.flatnonzero(foci & BITS["Populations"]), found.firsts[foci & BITS["Organisms"] > 0]
+    evidence[at[words.before(found.lasts[at], organisms)]] = _OF_AN_ANIMAL  # "adult male rats"
+    return evidence
+
+
+class _Words:
+    """Each method takes the first and the last token of some terms."""
+
+    def __init__(self, text: Text) -> None:
+        self._keys, self._shapes = text.keys, text.tokens.shapes
+        self._gaps = np.append(text.tokens.gaps, np.full(3, STOP, np.uint8))
+
+    def as_verb(self, first: Array, last: Array) -> Array:
+        return _AS_VERB * (self._after("before a verb", first) | self._followed("after a verb", last))
+
+    def in_a_name(self, first: Array, _last: Array) -> Array:
+        """A common noun with a capital, in a sentence that is not in title case, or as in "Diels-Alder"."""
+        shapes, gaps, evidence = self._shapes, self._gaps, np.zeros(len(first), np.int16)
+        at = np.flatnonzero(shapes[first] == CAPITALISED)
+        first = first[at]
+        in_prose = (shapes.take(first[:, None] + np.arange(-4, 5), mode="clip") == LOWER).sum(axis=1) >= 3
+        is_joined = (gaps[first] == HYPHEN) & (shapes[first - 1] == CAPITALISED)
+        evidence[at] = _IN_A_NAME * np.where(is_joined, 2, (gaps[first] == SPACE) & in_prose)
+        return evidence
+
+    def as_gene(self, first: Array, last: Array) -> Array:
+        is_protein = self._followed("after a protein", last) | self._introduced("a gene", first)
+        return np.where(self._followed("after a gene", last), _AS_GENE, _AS_PROTEIN * is_protein)
+
+    def as_drug(self, first: Array, last: Array) -> Array:
+        return _AS_DRUG * (self._followed("after a drug", last) | self._introduced("a drug", first))
+
+    def in_a_formula(self, first: Array, last: Array, is_salt: Array) -> Array:
+        """Which chemicals are part of a longer name: "pravastatin sodium", "4-benzyl-1-piperidine"."""
+        gaps = self._gaps
+        starts_one, ends_one = np.zeros((2, len(gaps)), bool)
+        starts_one[first] = ends_one[last] = True
+        follows, leads = (
+            ends_one[first - 1] & (gaps[first] == SPACE),
+            starts_one[last + 1] & (gaps[last + 1] == SPACE),
+        )
+        is_locant = np.append(self._shapes == NUMBER, False)
+        has_locant = is_locant[first - 1] & (gaps[first] == HYPHEN) & (gaps[first - 1] != SPACE)
+        has_locant |= is_locant[last + 1] & (gaps[last + 1] == HYPHEN) & (gaps[last + 2] == HYPHEN)
+        return has_locant | (is_salt & (follows | leads))
+
+    def before(self, last: Array, others: Array) -> Array:
+        """Which terms come at most two words before one of these tokens, in one run of words."""
+        is_other, is_near = np.zeros(len(self._gaps), bool), np.zeros(len(last), bool)
+        is_other[others] = True
+        for step in (3, 2, 1):
+            is_near = (is_near | is_other[last + step]) & (self._gaps[last + step] <= SPACE)
+        return is_near
+
+    def _introduced(self, kind: str, first: Array) -> Array:
+        """As in "oral lithium", or "treated with lithium"."""
+        is_about = self._after("of", first) & self._after(f"about {kind}", first - 1)
+        return self._after(f"before {kind}", first) | is_about
+
+    def _after(self, cue: str, first: Array) -> Array:
+        return self._is(cue, first - 1) & (self._gaps[first] <= OPEN)
+
+    def _followed(self, cue: str, last: Array) -> Array:
+        return self._is(cue, last + 1) & (self._gaps[last + 1] <= OPEN)
+
+    def _is(self, cue: str, at: Array) -> Array:
+        cues, words = _cue_keys(cue), self._keys.take(at, mode="clip")
+        return cues.take(cues.searchsorted(words), mode="clip") == words
+
+
+@cache
+def _cue_keys(cue: str) -> Array:
+    return np.sort(np.array(keys_of(_CUES[cue].split()), np.uint64))

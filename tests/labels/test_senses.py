@@ -1,0 +1,127 @@
+"""A word's sense is decided from its record, and then from its collection."""
+
+import pytest
+
+from engine.records import Record
+
+TENNIS = "She won her first ATP title after a long match, in which both players served well until midnight."
+BATTERY = "Lithium anodes were cycled in a solid electrolyte, and the electrodes kept their capacity."
+
+
+@pytest.mark.parametrize(
+    ("focus", "label", "wrong", "right"),
+    [
+        (
+            "Anatomy",
+            "Face",
+            "Rural hospitals face a shortage of nurses, and health policy ignores primary health care.",
+            "A rash spread over the face, eyelids and scalp, with erythema of the skin.",
+        ),
+        (
+            "Anatomy",
+            "Arm",
+            "In each arm of the trial, chemotherapy with cisplatin prolonged survival in lung cancer.",
+            "The arm was weak from the shoulder to the elbow after a fracture of the humerus.",
+        ),
+        (
+            "Organisms",
+            "Alnus",
+            "We catalysed the Diels-Alder reaction of these alkenes.",
+            "Leaves of alder, birch and willow fell on the soil of the forest.",
+        ),
+        ("Drugs", "Lithium", BATTERY, "Patients with bipolar disorder were treated with lithium."),
+        (
+            "Chemicals",
+            "Adenosine Triphosphate",
+            TENNIS,
+            "Mitochondria make ATP by oxidative phosphorylation.",
+        ),
+        (
+            "Organisms",
+            "Mice",
+            "The mouse and the keyboard stopped once the software and the modem were put on my computer.",
+            "Each mouse was given lipopolysaccharide, and its macrophages and spleen were examined.",
+        ),
+        (
+            "Genes",
+            "EGFR",
+            "The eGFR fell in chronic kidney disease.",
+            "EGFR mutations in lung adenocarcinoma.",
+        ),
+        (
+            "Genes",
+            "PBRM1",
+            "The PB1 gene of influenza A virus was sequenced.",
+            "PBRM1 mutations in renal cancer.",
+        ),
+        (
+            "Drugs",
+            "Insulin",
+            "Fasting raised glucagon and lowered insulin in the islets.",
+            "They began insulin therapy.",
+        ),
+        (
+            "Populations",
+            "Adult",
+            "Adult male rats were used.",
+            "Adults and adolescents with asthma attended as outpatients.",
+        ),
+        ("Chemicals", "Sodium", "They took pravastatin sodium.", "Serum sodium was low."),
+    ],
+)
+def test_one_word_in_two_records(found, focus, label, wrong, right):
+    assert label not in found(focus, wrong)
+    assert label in found(focus, right)
+
+
+def test_the_collection_settles_what_a_record_leaves_in_doubt(found):
+    assert found("Drugs", "On lithium.", among=["They were treated with lithium."] * 20) == {"Lithium"}
+    assert found("Drugs", "On lithium.", among=[BATTERY] * 20) == set()
+    assert found("Chemicals", "ATP news", among=[TENNIS] * 20) == set()
+    assert found("Chemicals", "ATP news", among=["Mitochondria make ATP."] * 20) == {"Adenosine Triphosphate"}
+
+
+def test_labels_do_not_depend_on_how_the_records_arrived(made):
+    texts = ["On lithium.", *(f"Case {at} was treated with lithium." for at in range(12))]
+    whole, parted = made(*texts, name="whole"), made(texts[0], name="parted")
+    assert len(parted.snapshot.labelling().records_with("Drugs", "Lithium")) == 0
+    for first in (1, 7):
+        parted.add(
+            [Record(id=f"r{at}", title=f"Note {at}", abstract=texts[at]) for at in range(first, first + 6)]
+        )
+        parted.snapshot.labelling().prepare()
+    tables = [
+        list(each.snapshot.labelling().mentions(each.snapshot.corpus.numbers)[1]) for each in (whole, parted)
+    ]
+    assert tables[0] == tables[1]
+    assert ["r0", "Drugs", "Lithium", "D008094"] in tables[0]
+    for source in parted.snapshot.corpus.sources[1:]:
+        parted.remove_source(source.number)
+    assert len(parted.snapshot.labelling().records_with("Drugs", "Lithium")) == 0
+
+
+@pytest.mark.parametrize(
+    ("focus", "text", "labels"),
+    [
+        (
+            "Diseases",
+            "renal injury and hepatotoxicity",
+            {"Kidney Diseases", "Chemical and Drug Induced Liver Injury"},
+        ),
+        (
+            "Diseases",
+            "breast, lung and ovarian cancer",
+            {"Breast Neoplasms", "Lung Neoplasms", "Ovarian Neoplasms"},
+        ),
+        ("Diseases", "hepatitis B or C", {"Hepatitis B", "Hepatitis C"}),
+        ("Diseases", "carcinoma of the stomach", {"Stomach Neoplasms"}),
+        ("Genes", "BRCA1/2, IL 6, interleukin-10 and TNFα", {"BRCA1", "BRCA2", "IL6", "IL10", "TNF"}),
+        ("Genes", "PD-L1, HER2 and programmed cell death protein 1", {"CD274", "ERBB2", "PDCD1"}),
+        ("Drugs", "lecanemab, Tylenol and Ozempic", {"lecanemab", "Acetaminophen", "semaglutide"}),
+        ("Drugs", "Paxlovid", {"nirmatrelvir and ritonavir drug combination", "nirmatrelvir", "Ritonavir"}),
+        ("Chemicals", "misuse of any substance (p < 0.05); a profile was prepared", set()),
+        ("Procedures", "a trial", set()),
+    ],
+)
+def test_other_names(found, focus, text, labels):
+    assert found(focus, text) == labels
