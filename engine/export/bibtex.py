@@ -43,6 +43,7 @@ _ESCAPES = str.maketrans(
 _CAPITALS_WITHIN = re.compile(r"\b[^\W_]+[A-Z][^\W_]*")  # which a style would make small
 _KEY = re.compile(r"[A-Za-z\d][\w:./+-]*", re.A)
 _ANY_KEY = re.compile(r"[^\s,={}()\\%#\"]+")  # documents cite the keys that came in, so those stay
+_WITH_INITIALS = re.compile(r"(?=.*[a-z])(.{1,80}) ((?:[A-Z]\.?-?){1,3})")
 _MONTH_MACROS = frozenset(month.lower() for month in MONTHS)
 
 
@@ -126,7 +127,7 @@ def _name(name: str, is_group: bool) -> str:
     """BibTeX takes the last word for the surname, so PubMed's "Lee AB" needs its comma."""
     if is_group or " and " in name or name.count(",") > 2:
         return f"{{{_escaped(name)}}}"
-    if "," not in name and (found := re.fullmatch(r"(.*[a-z].*) ((?:[A-Z]\.?-?){1,3})", name)):
+    if "," not in name and (found := _WITH_INITIALS.fullmatch(name)):
         name = f"{found[1]}, {' '.join(re.findall(r'[A-Z][.]?(?:-[A-Z][.]?)?', found[2]))}"
     return _escaped(name)
 

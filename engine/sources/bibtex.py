@@ -30,7 +30,7 @@ _NAME = re.compile(r"(?:[\s,]|%.*\n)*+([^=,{}\"\n]{1,60})=\s*")
 _BARE = re.compile(r"[^,#{}()\n]*")
 _DELIMITER = re.compile(r'[\\{}"](?:(?<=\\).)?', re.S)  # one class at the start makes the search quick
 _JOINER = re.compile(r"\s*#\s*")
-_AND_OR_BRACE = re.compile(r"\s+(?:and|AND)\s+|;(?=\s)|\\.|[{}]")
+_AND_OR_BRACE = re.compile(r"\s(?:and|AND)\s|;(?=\s)|\\.|[{}]")
 
 
 class _BrokenEntry(Exception):

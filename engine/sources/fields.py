@@ -44,8 +44,8 @@ _NO_AUTHOR = frozenset(
         "[No authors listed]",
     )
 )
-_AND = re.compile(r",?\s+(?:and|AND|&)\s+")
-_LEADING_AND = re.compile(r"^\s*(?:and|&)\s+")
+_AND = re.compile(r",?\s(?:and|AND|&)\s")
+_LEADING_AND = re.compile(r"^\s*+(?:and|&)\s+")
 _GROUP = re.compile(
     r"\b(?:Group|Consortium|Collaborati\w+|Collaborators|Committee|Organi[sz]ation|Investigators|Society|"
     r"Network|Association|Institutes?|Council|Cent(?:er|re)s?|Administration|Agency|Department|Ministry|"

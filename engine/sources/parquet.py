@@ -14,6 +14,8 @@ from engine.sources.columns import Entries
 from engine.sources.findings import Findings, Placed
 from engine.sources.headers import no_text_column
 
+_ENDING = b"PAR1"
+
 
 def read_parquet(file: IO[bytes], findings: Findings, chosen: Mapping[str, str]) -> Parsing:
     rows = enumerate(_rows(file, findings.file), 1)
@@ -38,7 +40,9 @@ def _parse(
 
 
 def _rows(file: IO[bytes], name: str) -> Iterator[dict[str, Any]]:
-    allowed = limits.EXPANSION_GRACE + limits.EXPANSION * file.seek(0, 2)
+    allowed = limits.EXPANSION_GRACE + limits.EXPANSION * file.seek(-len(_ENDING), 2)
+    if file.read() != _ENDING:
+        raise InputError(name, "this Parquet file is truncated")
     file.seek(0)
     try:
         for batch in read_batches(file):
@@ -49,6 +53,6 @@ def _rows(file: IO[bytes], name: str) -> Iterator[dict[str, Any]]:
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":  # Rust's
             raise
-        raise InputError(name, "this Parquet file is truncated or damaged") from None
+        raise InputError(name, "this Parquet file is damaged") from None
     if allowed < 0:
         raise InputError(name, limits.EXPANDS)

@@ -202,7 +202,7 @@ def _parse(
     dialect: Dialect, first_tag: str, expects_end: bool, pieces: Sequence[Piece], findings: Findings
 ) -> Placed:
     seen: dict[str, object] = {}
-    pmid_tag = ""
+    pmid_tag, has_ids = "", False
     for line, whole, earlier in pieces:
         parts = _parted(dialect, first_tag, whole)
         for start, text, tags in parts:
@@ -221,9 +221,11 @@ def _parse(
             record = dialect.record(tags, text)
             if record.pmid and not pmid_tag:  # vendors put it under tags of their own
                 pmid_tag = next((tag for tag, value in tags.pairs if record.pmid in value), "")
+            has_ids = has_ids or bool(record.id)
             yield place, record
     for tag in seen:
-        findings.saw(tag, dialect.field_of.get(tag, "pmid" if tag == pmid_tag else ""))
+        field = dialect.field_of.get(tag, "pmid" if tag == pmid_tag else "")
+        findings.saw(tag, "" if field == "id" and not has_ids else field)
 
 
 def _parted(dialect: Dialect, first_tag: str, text: str) -> list[tuple[int, str, Tags]]:
