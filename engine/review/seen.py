@@ -172,6 +172,10 @@ class Seen:
             wanted[votes.pilot] = True
         return wanted & (votes.votes[self.reviewer] == Code.NONE)
 
+    def second_votes(self) -> Numbers:
+        """The abstracts that have another's vote, and wait for this reviewer's."""
+        return np.flatnonzero(self.waits_for_me(ABSTRACT) & (self.stages[ABSTRACT].cast > 0)).astype(np.int32)
+
     def waiting(self) -> Waiting:
         waiting = Waiting({}, {}, {})
         for stage, votes in self.stages.items():

@@ -15,7 +15,7 @@ from engine.review.progress import reading, sample_members
 from engine.review.seen import Seen
 from engine.themes.model import Term, Theme
 
-SAMPLE = "sample"  # the id of the random sample, where it stands in for a theme
+SAMPLE, SECOND_VOTES = "sample", "second votes"  # the ids of lists that stand in for a theme
 _KEPT_SKIPS = 500
 
 

@@ -30,7 +30,12 @@ KEYS = [
     _decide("bulk", "x", "bulk", "Exclude the whole theme as off topic, unread"),
     _move("previous", "left,b", "previous", "Go to the record before"),
     _move("list", "v", "list", "List the records with their decisions, and go to one"),
-    _move("second_votes", "W", "second votes", "Screen the abstracts that wait for your second vote"),
+    _move(
+        "second_votes",
+        "W",
+        "second votes",
+        "Screen the abstracts that wait for your second vote, or all again",
+    ),
     _text("decide('not-retrieved')", "0", "not retrieved", "Say that the full text could not be had"),
     _text("open_text", "i", "link", "Copy the link to the full text, or the path of its file"),
     _text("attach", "A", "attach", "Attach a file to the record, or match a folder of them"),

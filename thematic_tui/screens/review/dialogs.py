@@ -11,7 +11,7 @@ from engine.errors import ThematicError
 from engine.review import bulk
 from engine.review.decisions import ABSTRACT, UNDECIDED, WORDS, Code, Remarks, checked_name
 from engine.review.methods import methods
-from engine.review.sitting import Sitting, listed
+from engine.review.sitting import SECOND_VOTES, Sitting, listed
 from thematic_tui.colours import styled
 from thematic_tui.keys import with_keys
 from thematic_tui.screens.dialogs import Choice
@@ -59,11 +59,14 @@ def choose_reviewer(screen: SittingScreen) -> None:
 
 
 def screen_second_votes(screen: SittingScreen) -> None:
-    seen = screen.project.refresh().seen
-    numbers = np.flatnonzero(seen.waits_for_me(ABSTRACT) & (seen.stages[ABSTRACT].cast > 0))
-    if not len(numbers):
+    """Or, from those, go back to all records."""
+    now = screen.project.refresh()
+    if screen.sitting.theme.id == SECOND_VOTES:
+        screen.switch_to(now.catalog.theme(ALL))
+        return
+    if not len(numbers := now.seen.second_votes()):
         raise ThematicError("No abstract that another has voted on is waiting for you.")
-    screen.switch_to(listed("", "Waiting for my second vote", numbers.astype(np.int32)))
+    screen.switch_to(listed(SECOND_VOTES, "Waiting for my second vote", numbers))
 
 
 def show_account(screen: SittingScreen) -> None:

@@ -14,7 +14,7 @@ from engine.jobs import Job
 from engine.records import Record
 from engine.review.decisions import ABSTRACT, FULL_TEXT, STAGES, STUDY, Code, counted
 from engine.review.full_texts import attached, link_to
-from engine.review.sitting import Sitting
+from engine.review.sitting import SECOND_VOTES, Sitting
 from engine.review.stopping import TARGET_RECALL, StoppingTest
 from thematic_tui.colours import style, styled
 from thematic_tui.keys import with_keys
@@ -152,7 +152,9 @@ def _at_the_end(sitting: Sitting) -> str:
         return "Putting likely includes first…"
     if sitting.is_sample:
         return "The sample is screened. {review.progress} shows the bound that it gives."
-    if sitting.stage == ABSTRACT:
+    if sitting.theme.id == SECOND_VOTES:
+        lines = ["These have your vote. {review.second_votes} goes back to all records."]
+    elif sitting.stage == ABSTRACT:
         lines = [f"Every record here is decided. {{review.stage}} goes on to the full text, {further}."]
     elif len(sitting.pool):
         lines = [f"Every full text here is decided. {{review.stage}} goes back to abstracts, {further}."]
@@ -160,6 +162,8 @@ def _at_the_end(sitting: Sitting) -> str:
         lines = ["No record here has passed the first stage yet. {review.stage} goes back to abstracts."]
     if conflicts := sum(seen.waiting().conflicts.values()):
         lines.append(f"{{review.conflicts}} settles {counted(conflicts, 'conflict')}.")
+    if lacking := len(seen.second_votes()):
+        lines.append(f"{{review.second_votes}} has {counted(lacking, 'abstract')} for your second vote.")
     if sitting.stage == FULL_TEXT and (withheld := int((seen.passed == Code.WITHHELD).sum())):
         lines.append(
             f"You are blind to {counted(withheld, 'abstract')} that only others decided. "
