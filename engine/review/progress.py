@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, Numbers
+from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
 from engine.review.agreement import Agreement, agreement
 from engine.review.decisions import ABSTRACT, Code, passes, was_read
@@ -19,7 +20,7 @@ class Reading(NamedTuple):
 
     numbers: Numbers
     codes: Array
-    picked: Array
+    apart: Array  # picked, or read before the newest unread record came: these say nothing of the unread
 
 
 class Pair(NamedTuple):
@@ -41,8 +42,9 @@ def reading(seen: Seen, stage: str = ABSTRACT, *, together: bool = False) -> Rea
     np.minimum.at(best, numbers, codes)
     order = np.argsort(since, kind="stable")
     order = order[np.sort(np.unique(numbers[order], return_index=True)[1])]
-    settled = votes.settlements[numbers[order]]
-    return Reading(numbers[order], np.where(was_read(settled), settled, best[numbers[order]]), picked[order])
+    numbers, settled = numbers[order], votes.settlements[numbers[order]]
+    apart = picked[order] | (since[order] < _latest_arrival(seen.corpus, numbers))
+    return Reading(numbers, np.where(was_read(settled), settled, best[numbers]), apart)
 
 
 def curve(seen: Seen, stage: str = ABSTRACT) -> Array:
@@ -51,10 +53,9 @@ def curve(seen: Seen, stage: str = ABSTRACT) -> Array:
 
 
 def stopping(seen: Seen, *, together: bool = False) -> StoppingTest:
-    """On abstracts. Bulk exclusions are unread, and a run of picked records shows nothing about the rest."""
-    _, codes, picked = reading(seen, together=together)
-    relevant, total = passes(codes), len(seen.corpus)
-    apart = picked | (codes == Code.DUPLICATE)
+    """On abstracts. Bulk exclusions are unread."""
+    _, codes, apart = reading(seen, together=together)
+    relevant, total, apart = passes(codes), len(seen.corpus), apart | (codes == Code.DUPLICATE)
     p = p_value(relevant[~apart], total - int(apart.sum()), int(relevant[apart].sum()))
     return StoppingTest(len(codes), total, int(relevant.sum()), p)
 
@@ -135,6 +136,17 @@ def samples(seen: Seen) -> dict[str, Sample]:
             uncovered=int((corpus.live & ~frame & ~was_read(codes)).sum() + frame.sum()) - unread,
         )
     return found
+
+
+def _latest_arrival(corpus: Corpus, read: Numbers) -> float:
+    """When the newest of the unread records was imported."""
+    rows, unread = corpus.rows(), corpus.live.copy()
+    unread[read] = False
+    for source in corpus.sources if unread.any() else ():
+        unread[rows.records[rows.sources == source.number]] = False
+        if not unread.any():
+            return source.time
+    return 0.0
 
 
 def _standing(seen: Seen) -> tuple[Numbers, int]:

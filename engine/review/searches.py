@@ -44,9 +44,13 @@ def searches(seen: Seen) -> list[Search]:
     """A source that nobody has described is a search of its own, unless it only repeats an earlier one."""
     described = {key: entry for entry in seen.searched() for key in entry.event.sources}
     rows, groups = seen.corpus.rows(), defaultdict(list)
+    # An update begins with its first new source.
+    previous = set(seen.protocol.previous)
+    if all(source.key in previous for source in seen.corpus.sources):
+        previous.clear()
     for source in seen.corpus.sources:
         identity = described[source.key].uid if source.key in described else source.query or source.key
-        groups[identity, source.key in seen.protocol.previous].append(source)
+        groups[identity, source.key in previous].append(source)
     found = []
     for (_, is_previous), sources in groups.items():
         brought = [rows.records[(rows.sources == each.number) & ~rows.repeated] for each in sources]

@@ -46,6 +46,13 @@ def test_the_live_test_counts_bulk_exclusions_as_unread_and_picked_records_as_no
     assert "Callaghan and Müller-Hansen (2020) showed 95% recall" in " ".join(methods(a.seen))
 
 
+def test_what_was_read_before_a_record_came_says_nothing_of_it(small, a):
+    a.decide([0], "include")
+    a.decide(range(1, 40), "exclude")
+    small.add(numbered(1, first=40))
+    assert not progress.stopping(a.seen).reached
+
+
 @pytest.mark.parametrize("hidden", [1, 4, 15, 60])
 def test_the_bound_holds_at_its_stated_confidence(hidden):
     outcomes = np.arange(min(hidden, 20) + 1)
