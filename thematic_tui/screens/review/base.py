@@ -104,4 +104,5 @@ def choose_reason(
     ]
     options += [(f"{digit} {reason}", partial(then, reason)) for digit, reason in reasons]
     another = "  Another reason…", partial(screen.ask_for_text, title, then)
-    screen.choose(title, [*options, another, *more], lambda act: act())
+    options += [another, *more]
+    screen.choose(title, options, lambda act: act())
