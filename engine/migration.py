@@ -25,17 +25,24 @@ from engine.jobs import Job
 from engine.store import work
 from engine.store.database import Database
 from engine.store.folder import FORMAT, RECORDS, WORK, Folder, mark_as_current
+from engine.store.scratch import clear_abandoned, scratch
 
 _SCHEMAS = {RECORDS: schema.SCHEMA, WORK: work.SCHEMA}
 _EARLIER_AUTHOR = "format 1"  # of the joins that it kept outside the log
 
 
 def create(path: Path) -> None:
+    """Its files are made apart and then moved in, so a run that is stopped leaves an empty folder."""
+    if path.is_dir():
+        clear_abandoned(path)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise ProjectError(f"{path}: this exists and is not a project. Choose another name.")
     path.mkdir(parents=True, exist_ok=True)
-    _create_databases(path)
-    mark_as_current(path)
+    with scratch(path) as draft:
+        _create_databases(draft)
+        mark_as_current(draft)
+        for file in sorted(draft.iterdir(), key=lambda file: file.name not in _SCHEMAS):
+            file.rename(path / file.name)
 
 
 def upgraded(path: Path, *, read_only: bool) -> Folder:

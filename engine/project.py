@@ -241,7 +241,7 @@ class Project:
         """
         from engine.catalog import building
 
-        chosen, job = _settings(preset).changed(settings), job or Job()
+        chosen, job = self._settings(preset).changed(settings), job or Job()
         with self._building() as catalog:
             report = building.build(catalog, chosen, job, threads, scheduler)
         self._absorb(job)
@@ -265,7 +265,8 @@ class Project:
         from engine.catalog import building
 
         catalog, job = self.refresh().catalog, job or Job()
-        settings = _settings(preset) if preset else stored_settings(catalog.settings).changed({"themes": 0})
+        as_built = stored_settings(catalog.settings).changed({"themes": 0})
+        settings = self._settings(preset) if preset else as_built
         selection = building.analyse(catalog, self._numbers(documents), name, settings, job)
         building.prepare(catalog.selection(selection), job)
         return selection
@@ -698,9 +699,11 @@ class Project:
             themes[0] = self.save(themes[0])
         return GrowthResult(growth.formed, growth.reason, results.results(self.snapshot.catalog, themes))
 
-
-def _settings(preset: str | Settings) -> Settings:
-    return named_preset(preset) if isinstance(preset, str) else preset
+    def _settings(self, preset: str | Settings) -> Settings:
+        """The words that the project ignores outlive a build."""
+        if isinstance(preset, Settings):
+            return preset
+        return named_preset(preset).changed({"ignored": self._catalog().settings.get("ignored", ())})
 
 
 def _listed(ids: Ids) -> tuple[str, ...]:

@@ -175,3 +175,15 @@ def test_every_file_follows_the_umask(tmp_path):
     finally:
         os.umask(before)
     assert [path for path in tmp_path.rglob("*") if not path.stat().st_mode & 0o020] == []
+
+
+def test_a_project_whose_making_was_stopped_can_be_made_again(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("engine.migration.mark_as_current", lambda _: 1 / 0)
+        Project.open(tmp_path / "new", create=True)
+    assert Project.open(tmp_path / "new", create=True).add(RECORDS).added == 3
+
+
+def test_a_project_of_any_name_is_found_afterwards(run, saved):
+    run("import", saved("title\nOne\n", "a.csv"), "-p", "mine")
+    assert run("documents", "--json").json[0]["title"] == "One"
