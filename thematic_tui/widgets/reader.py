@@ -21,6 +21,11 @@ _AUTHORS_SHOWN = 6
 _PART = 12_000  # characters that are marked and wrapped at a time; few abstracts have more
 
 
+def is_long(record: Record) -> bool:
+    """Too long to search for passages between two keys."""
+    return len(record.title) + len(record.abstract) > 2 * _PART
+
+
 def term_passages(record: Record, terms: Sequence[str]) -> Passages:
     """Where these terms, in the paper's notation, stand in a record."""
     from engine.index.notation import mark_terms

@@ -18,7 +18,7 @@ from thematic_tui.explorer.shelf import selection
 from thematic_tui.explorer.state import DIFFERENCES, LABELS, RAW, TERMS, Behind, Place, State
 from thematic_tui.keys import with_keys
 from thematic_tui.text import counted
-from thematic_tui.widgets.reader import term_passages
+from thematic_tui.widgets.reader import is_long, term_passages
 
 _USES = {None: "", Use.THERAPY: " (therapy)", Use.ADVERSE: " (adverse)"}
 
@@ -149,7 +149,8 @@ def _list_behind(
         having = keep_members(theme, np.isin(theme.members, records()))
         if not len(having.members):
             raise ThematicError(f"None of these records has {name}.")
-        passages(int(having.members[0]))  # the first use may load a matcher
+        if not is_long(state.shelf.corpus.get(first := int(having.members[0]))):
+            passages(first)  # the first use may load a matcher
         return Behind(name, replace(having, id="", name=f"{theme.name} with {name}"), passages)
 
     def show(now: State, behind: Behind) -> Outcome:

@@ -1,6 +1,7 @@
 """The Documents pane: a theme's members, and after them the records past its cutoff."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 
 import numpy as np
 from rich.text import Text
@@ -18,6 +19,7 @@ from thematic_tui.explorer.state import State
 from thematic_tui.keys import with_keys
 from thematic_tui.screens.review.marks import mark
 from thematic_tui.text import WIDEST, first_words, plain
+from thematic_tui.widgets.reader import is_long
 from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
 
 _READ_AT_ONCE = 5000  # titles
@@ -98,7 +100,9 @@ class DocumentRows(Rows[int]):
                         *(styled(f"({name}) ", "warning") for name, up in flags._asdict().items() if up),
                         plain(title) if member else styled(title, "quiet"),
                     ),
-                    _in_context(records.get(number), self.behind.passages(number)) if self.behind else "",
+                    _in_context(records.get(number), partial(self.behind.passages, number))
+                    if self.behind
+                    else "",
                 ]
             )
         return rows
@@ -181,8 +185,10 @@ def _is_unchanged(theme: Theme, earlier: Theme) -> bool:
     )
 
 
-def _in_context(record: Record, passages: Sequence[Passage]) -> Text:
-    if not passages:
+def _in_context(record: Record, find: Callable[[], Sequence[Passage]]) -> Text:
+    if is_long(record):
+        return styled(with_keys("a long text: {table.choose} finds the passage"), "quiet")
+    if not (passages := find()):
         return Text()
     passage = min(passages, key=lambda passage: [*_PREFERRED, passage.field].index(passage.field))
     before, found, _ = excerpt(record, passage, _LEAD_IN)

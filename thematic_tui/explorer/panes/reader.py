@@ -1,6 +1,8 @@
 """The record under the cursor, with the theme's terms and the focus's labels marked."""
 
 import re
+from collections.abc import Sequence
+from functools import partial
 
 from rich.text import Text
 
@@ -10,7 +12,7 @@ from thematic_tui.explorer.state import State
 from thematic_tui.keys import with_keys
 from thematic_tui.screens.review.marks import remarks_text
 from thematic_tui.text import plain
-from thematic_tui.widgets.reader import Reader, label_passages, term_passages
+from thematic_tui.widgets.reader import Reader, is_long, label_passages, term_passages
 
 _WORD = re.compile(r"(?<![\w:\[])(?!(?:AND|OR|NOT)\b)\w+\b(?!:)")  # of a query: no operator, field or filter
 
@@ -40,20 +42,23 @@ class ReaderPane(Reader):
         above = remarks_text(shelf.snapshot.seen, number)
         below = Text.assemble(styled("Themes: ", "quiet"), plain("; ".join(holders) or "none"))
 
-        def mark_labels(passages: list[Passage]) -> None:
-            marks["label"] = label_passages(record, passages)
-            self.show_record(record, marks, above=above, below=below, keep=True)
+        show = partial(self.show_record, record, marks, above=above, below=below)
 
-        self.app.jobs.drop("passages")
-        if state.behind:
-            marks["label"] = label_passages(record, state.behind.passages(number))
-        elif state.focus != GENERAL and shelf.labelling.is_ready(state.focus):
-            find = shelf.labelling.passages
-            self.app.run_job(
-                "", lambda _: find(number, state.focus), mark_labels, lane="passages", quiet=True
-            )
+        def mark_labels(passages: Sequence[Passage]) -> None:
+            marks["label"] = label_passages(record, passages)
+            show(keep=same or not state.behind, reveal="label" if state.behind and not same else "")
+
         self.title = f"Record {place_in_list} · {theme.name}"
         self.note = with_keys("{explorer.left} {explorer.right} other records · {screen.back} closes")
-        self.show_record(
-            record, marks, above=above, below=below, keep=same, reveal="label" if state.behind else ""
-        )
+        self.app.jobs.drop("passages")
+        if state.behind and not is_long(record):
+            mark_labels(state.behind.passages(number))
+            return
+        show(keep=same)
+        if state.behind or (state.focus != GENERAL and shelf.labelling.is_ready(state.focus)):
+            find = (
+                state.behind.passages
+                if state.behind
+                else partial(shelf.labelling.passages, focus=state.focus)
+            )
+            self.app.run_job("", lambda _: find(number), mark_labels, lane="passages", quiet=True)
