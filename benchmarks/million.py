@@ -18,7 +18,7 @@ from benchmarks.terminal import explorer
 from engine.project import Project
 
 MILLION, TRIES, ADDED = 1_000_000, 5, 1000
-_WIDE_KERNELS = 100_000  # records, enough to compile the kernels of large collections
+_WIDE_KERNELS = 70_000  # records, enough to compile the kernels of large collections
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -88,9 +88,10 @@ def build(bench: Bench, records: int, *options: object) -> Usage:
 def warm_up(bench: Bench) -> None:
     """Have the file written, and every kernel compiled."""
     planted.ensure(bench.kept, min(size_of(bench), MILLION))
-    if not (path := project_of(bench, _WIDE_KERNELS)).exists():
-        build(bench, _WIDE_KERNELS)
-        planted.write_more(more := bench.new_path("more.csv.gz"), ADDED, _WIDE_KERNELS)
+    records = min(size_of(bench), _WIDE_KERNELS)
+    if not (path := project_of(bench, records)).exists():
+        build(bench, records)
+        planted.write_more(more := bench.new_path("more.csv.gz"), records // 100, records)
         thematic("import", more, "-p", copy := bench.copy(path))
         thematic("grow", "--doc", "p1", "-p", copy)
         shutil.rmtree(copy)
