@@ -36,9 +36,12 @@ def in_processes(work: Callable[[Task], Result], tasks: Iterable[Task], count: i
 def process_pool(count: int, niceness: int = 0) -> Iterator[Executor]:
     """Starting its processes takes about half a second."""
     # Unlike multiprocessing, loky neither forks a process that has threads nor runs the user's script again.
+    from multiprocessing import resource_tracker
+
     from joblib.externals.loky import ProcessPoolExecutor
 
-    with redirect_stderr(sys.__stderr__):  # its helper process inherits stderr, which a screen has replaced
+    with redirect_stderr(sys.__stderr__):  # two helper processes inherit stderr, which a screen has replaced
+        resource_tracker.ensure_running()
         pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(), niceness))
     try:
         yield pool

@@ -19,7 +19,7 @@ from engine.corpus.reconciling import reconcile
 from engine.corpus.schema import FIELDS, FIRST_NEW
 from engine.corpus.sources import Source, read_sources
 from engine.corpus.staging import Staged, Supply, stage, stage_elsewhere
-from engine.errors import ThematicError
+from engine.errors import CancelledError, InputError, ProjectError
 from engine.jobs import Job, usable_cores
 from engine.parallel import Crew
 from engine.sources.reading import Reading
@@ -93,7 +93,7 @@ def _staging_file(folder: Folder, files: Sequence[Reading]) -> Iterator[Path]:
         path = kept or stack.enter_context(scratch(folder.path)) / "staged.sqlite"
         try:
             yield path
-        except ThematicError:  # one that was refused or cancelled leaves nothing
+        except (CancelledError, InputError, ProjectError):  # these leave nothing; a failed cluster resumes
             path.unlink(missing_ok=True)
             raise
         path.unlink()
