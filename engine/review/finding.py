@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from engine.review.tables import FIRST_WORDS
 from engine.sources.findings import Row
 from engine.sources.reading import Reading
 
+_HEADERS = ("", "doi", "pmid", "title", "id")
 _DOI = re.compile(r"10\.\d{4,}/[^\s,;\"]+")
 _PMID = re.compile(r"(?:pmid:? ?|https?://pubmed\S+?/)?(\d{1,9})/?", re.IGNORECASE)
 
@@ -108,16 +110,19 @@ def rows_of(path: Path, column: str) -> tuple[Reading, list[Row]]:
 
 
 def _papers(path: Path) -> list[Record]:
+    with suppress(InputError):
+        papers = [row.record for row in LooseReading(path)]
+        if any(paper.title or paper.doi or paper.pmid for paper in papers):
+            return papers
     try:
-        rows = list(LooseReading(path))
-    except InputError:
-        if not path.is_file():
-            raise
-        rows = []
-    if any(row.record.title or row.record.doi or row.record.pmid for row in rows):
-        return [row.record for row in rows]
-    lines = [line.strip(' ",;\t') for line in path.read_text("utf-8-sig", errors="replace").splitlines()]
-    return [_paper(line) for line in lines if line.lower() not in ("", "doi", "pmid", "title", "id")]
+        lines = [line.strip(' ",;\t') for line in path.read_text("utf-8-sig").splitlines()]
+    except OSError as error:
+        raise InputError(str(path), error.strerror or "it cannot be read") from None
+    except UnicodeDecodeError:
+        raise InputError(str(path), "it is neither an export nor a list in UTF-8 text") from None
+    if not (papers := [_paper(line) for line in lines if line.lower() not in _HEADERS]):
+        raise InputError(str(path), "it lists no paper")
+    return papers
 
 
 def _paper(line: str) -> Record:

@@ -53,6 +53,11 @@ def test_known_papers_are_checked_and_not_imported(add, run, tmp_path):
         ("", []),
     ]
     assert result.code == 3 and run("review", "known", "a.csv").code == 0
+    for text in "Report 1 on the tides\nReport 2, on the tides\n", "PMID\n101\n102\n", "101\n102":
+        (tmp_path / "known.txt").write_text(text)
+        assert [each["id"] for each in run("review", "known", "known.txt", "--json").json] == ["101", "102"]
+    (tmp_path / "known.txt").write_text("\n")
+    assert "lists no paper" in run("review", "known", "known.txt").err
 
 
 def test_an_update_counts_new_studies_apart_from_the_previous_version(add, run):
