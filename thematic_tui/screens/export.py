@@ -1,16 +1,22 @@
-"""Export from any screen: which records, in what format, to which file."""
+"""Export from any screen: what, of which records, to which file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from engine.catalog.catalog import Catalog
-from engine.export.files import AlreadyExistsError, new_file
+from engine.catalog.naming import ALL
+from engine.errors import AlreadyExistsError
+from engine.export.figures import brief_of, write_figure
+from engine.export.files import new_file
 from engine.export.formats import FORMATS, write
 from engine.export.request import Request
+from engine.figures.brief import FIGURES, Brief
 from engine.jobs import Job
+from engine.labels.model import GENERAL
 from engine.levels.model import THEMES
 from engine.project import Project
 from engine.themes.model import Theme
@@ -18,6 +24,9 @@ from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import counted
 
 _OF_RECORDS = ("record", "PMID")
+_OF_THE_REVIEW = ("prisma", "recall")
+_LONGEST_STEM = 60
+Writer = Callable[[Path, bool, Job], str]  # it is told whether to replace the file, and says what it did
 
 
 def open_export(
@@ -29,22 +38,72 @@ def open_export(
     focus: str = "",
     marked: Sequence[str] = (),
 ) -> None:
+    """`marked` are the ids of the themes that the trends and the heat map show."""
     request = Request(project.snapshot, catalog=catalog, level=level, focus=focus)
 
-    def chosen(format: str) -> None:
-        if FORMATS[format].unit in _OF_RECORDS:
-            scopes = [(f"{s.name} ({len(s.records):,})", s) for s in _scopes(request, theme)]
-            screen.choose("Which records?", scopes, lambda scope: _ask_file(screen, scope, format))
-        else:
-            _ask_file(screen, request, format)
+    def with_records(then: Callable[[Request], object], *, all_first: bool = False) -> None:
+        *parts, whole = _scopes(request, theme)
+        scopes = [whole, *parts] if all_first else [*parts, whole]
+        screen.choose("Which records?", [(f"{each.name} ({len(each.records):,})", each) for each in scopes], then)
 
-    screen.choose("Export", [(format.about, name) for name, format in FORMATS.items()], chosen)
+    def in_format(format: str) -> None:
+        if FORMATS[format].unit in _OF_RECORDS:
+            with_records(partial(_save, screen, format))
+        else:
+            _save(screen, format, request)
+
+    def of_kind(kind: str) -> None:
+        if kind in _OF_THE_REVIEW:
+            is_open = bool(request.seen.others) and not request.seen.blind_at
+            save_figure(screen, kind, brief_of(replace(request, team=is_open)))
+        else:
+            with_records(lambda scope: _ask_more(screen, kind, _brief(scope, marked)), all_first=True)
+
+    kinds = [(kind.about, name) for name, kind in FIGURES.items()]
+    options: list[tuple[str, Callable[[], object]]] = [(each.about, partial(in_format, name)) for name, each in FORMATS.items()]
+    options.append(("A figure for a paper: the map, trends, PRISMA…", partial(screen.choose, "Which figure?", kinds, of_kind)))
+    screen.choose("Export", options, lambda chosen: chosen())
+
+
+def save_figure(screen: BaseScreen[Any], kind: str, brief: Brief) -> None:
+    def writer(path: Path, overwrite: bool, job: Job) -> str:
+        warning = write_figure(kind, replace(brief, job=job), path, overwrite=overwrite)
+        return f"Wrote {path.resolve()}. {warning}" if warning else f"Wrote {path.resolve()}"
+
+    _ask_file(screen, f"{_stem(brief.name or brief.snapshot.folder.name)}-{kind}.svg", writer, ".svg, .pdf or .png. ")
+
+
+def _brief(scope: Request, marked: Sequence[str]) -> Brief:
+    focus = "" if scope.focus == GENERAL else scope.focus
+    return brief_of(scope, themes=marked, focus=focus, name="" if scope.numbers is None else scope.name)
+
+
+def _ask_more(screen: BaseScreen[Any], kind: str, brief: Brief) -> None:
+    """The map's colours, or the foci of a grid."""
+
+    def ask(title: str, field: str, values: Sequence[str], then: Callable[[Brief], object], known: Brief) -> None:
+        def chosen(value: Any) -> None:
+            then(replace(known, **{field: value}))
+
+        screen.choose(title, [(value[:1].upper() + value[1:], value) for value in values], chosen)
+
+    save = partial(save_figure, screen, kind)
+    foci = [focus.name for focus in brief.snapshot.labelling(brief.catalog).foci()]
+    foci.sort(key=lambda name: name != brief.focus)
+    if kind == "map":
+        ask("Colour it by", "colour", ("groups", "growth", "screening"), save, brief)
+    elif kind in ("heatmap", "gap"):
+        then = partial(ask, "The rows' focus", "rows", foci, save) if kind == "gap" else save
+        ask("The columns' focus", "focus", foci, then, brief)
+    else:
+        save(brief)
 
 
 def _scopes(request: Request, theme: Theme | None) -> list[Request]:
+    """All the records come last."""
     seen, everything = request.seen, request.records
     scopes = {}
-    if theme and theme.id != "all":
+    if theme and theme.id != ALL:
         scopes[theme.name] = theme.members
         if theme.core < len(theme.members):
             scopes[f"{theme.name}: core"] = theme.members[: theme.core]
@@ -52,44 +111,42 @@ def _scopes(request: Request, theme: Theme | None) -> list[Request]:
     scopes["My includes"] = included = seen.includes()
     if len(kept := seen.having(everything, ["include", "maybe"])) > len(included):
         scopes["My includes and maybes"] = kept
-    requests = [
-        replace(request, name=name, numbers=numbers) for name, numbers in scopes.items() if len(numbers)
-    ]
+    requests = [replace(request, name=name, numbers=numbers) for name, numbers in scopes.items() if len(numbers)]
     if seen.others and not seen.blind_at:
         team = replace(request, name="The team's includes", team=True)
         requests.append(replace(team, numbers=team.seen.includes()))
     return [*requests, replace(request, name="All records")]
 
 
-def _ask_file(screen: BaseScreen[Any], request: Request, format: str) -> None:
+def _save(screen: BaseScreen[Any], format: str, request: Request) -> None:
+    def writer(path: Path, overwrite: bool, job: Job) -> str:
+        with new_file(path, overwrite=overwrite) as file:
+            count = write(replace(request, job=job), format, file)
+        return f"Wrote {counted(count, FORMATS[format].unit)} to {path.resolve()}"
+
     words = request.name or f"{request.snapshot.folder.name} {'report' if format == 'html' else format}"
-    stem = "-".join(re.findall(r"\w+", words.lower()))[:60] or "export"
-
-    def named(text: str) -> None:
-        if text:
-            _write(screen, request, format, Path(text).expanduser(), overwrite=False)
-
-    screen.ask("File to write", named, value=stem + FORMATS[format].suffix, hint=f"In {Path.cwd()}")
+    _ask_file(screen, _stem(words) + FORMATS[format].suffix, writer)
 
 
-def _write(screen: BaseScreen[Any], request: Request, format: str, path: Path, *, overwrite: bool) -> None:
-    def work(job: Job) -> int | None:
-        try:
-            with new_file(path, overwrite=overwrite) as file:
-                return write(replace(request, job=job), format, file)
-        except AlreadyExistsError:
-            return None
+def _stem(words: str) -> str:
+    return "-".join(re.findall(r"\w+", words.lower()))[:_LONGEST_STEM] or "export"
 
-    def answered(replacing: bool) -> None:
-        if replacing:
-            _write(screen, request, format, path, overwrite=True)
-        else:
-            _ask_file(screen, request, format)
 
-    def done(count: int | None) -> None:
-        if count is None:
-            screen.choose(f"{path} exists", [("Choose another name", False), ("Replace it", True)], answered)
-        else:
-            screen.say(f"Wrote {counted(count, FORMATS[format].unit)} to {path.resolve()}")
+def _ask_file(screen: BaseScreen[Any], name: str, writer: Writer, hint: str = "") -> None:
+    def write_to(path: Path, overwrite: bool) -> None:
+        def work(job: Job) -> str | None:
+            try:
+                return writer(path, overwrite, job)
+            except AlreadyExistsError:
+                return None
 
-    screen.run_job("Export", work, done, lane="export")
+        def done(said: str | None) -> None:
+            if said:
+                screen.say(said)
+                return
+            options = [("Choose another name", partial(_ask_file, screen, name, writer, hint)), ("Replace it", partial(write_to, path, True))]
+            screen.choose(f"{path} exists", options, lambda chosen: chosen())
+
+        screen.run_job("Export", work, done, lane="export")
+
+    screen.ask_for_text("File to write", lambda text: write_to(Path(text).expanduser(), False), value=name, hint=f"{hint}In {Path.cwd()}")

@@ -1,0 +1,1 @@
+"""The map of the themes, which stands in for the list of them."""
