@@ -27,6 +27,13 @@ DEFAULTS = {
     "own": "reverse",  # words that the person asked for
     "for": "bold reverse green",  # a review protocol's words
     "against": "reverse strike red",
+    # The map's groups, and the chart's rows. The first two are also decline and growth.
+    "map_1": "cyan",
+    "map_2": "yellow",
+    "map_3": "magenta",
+    "map_4": "green",
+    "map_5": "bright_blue",
+    "map_6": "red",
     "good": "green",
     "bad": "red",
     "warning": "yellow",

@@ -48,16 +48,18 @@ class Places:
         return list(map(tuple, self.points.tolist()))
 
 
+def is_laid_out(catalog: Catalog) -> bool:
+    if not (build := catalog.build):
+        return False
+    cache, name = catalog.corpus.cache, f"map{catalog.id}"
+    if (held := cache.latest(name)) and held.build is build:
+        return True
+    return cache.load(name, cache.value(f"key of {name}", build, lambda: _key(build))) is not None
+
+
 def place_of(catalog: Catalog, theme: Theme) -> tuple[float, float] | None:
     """None until a map of this build has been drawn."""
-    if not (build := catalog.build):
-        return None
-    cache, name = catalog.corpus.cache, f"map{catalog.id}"
-    if not ((held := cache.latest(name)) and held.build is build):
-        key = cache.value(f"key of {name}", build, lambda: _key(build))
-        if cache.load(name, key) is None:
-            return None
-    return places_of(catalog).of_any(theme)
+    return places_of(catalog).of_any(theme) if is_laid_out(catalog) else None
 
 
 def places_of(catalog: Catalog, job: Job | None = None) -> Places:

@@ -9,13 +9,22 @@ from engine.records import Record
 from engine.themes.model import Theme
 from engine.themes.spellings import fold, stems_of
 
-_RECORDS, _CONCEPTS, _OPENING = 40, 12, 4000  # the best members, their best terms, and characters of each text
+_RECORDS, _CONCEPTS, _OPENING = (
+    40,
+    12,
+    4000,
+)  # the best members, their best terms, and characters of each text
 _SHORTEST, _LONGEST = 40, 240  # characters of a sentence that is whole and still quick to read
-_BREAK = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\bvs\.)(?<!\bal\.)(?<!\b[ei]\.[ge]\.)\s+(?=[^\sa-z])|(?<=[。？！।])\s*|\n\s*\n|\n(?=[A-Z ]{4,}:)")
-_HEADING = re.compile(r"[A-Z][A-Za-z &/,]{2,30}:\s+")  # of a structured abstract's part
+_BREAK = re.compile(
+    r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b(?:vs|al)\.)(?<!\b[ei]\.[ge]\.)\s+(?=[^\sa-z])"
+    r"|(?<=[。？！।])\s*|\n\s*\n|\n(?=[A-Z ]{4,}:)"
+)
+_HEADING = re.compile(r"[A-Z][A-Za-z &/,]{2,30}:\s+(?![a-z])")  # of a structured abstract's part
 _DEFINES = re.compile(r"\b(is|are|remains?) (an?|the|one of|among|common|characteri[sz]ed|defined)\b")
 # A sentence with these tells of one study, or leans on the sentence before it.
-_PARTICULAR = re.compile(r"\b(we|our|this|these|here|herein|however|also|were|was|study|aims?)\b|[%=<>±©]|\d\.\d", re.I)
+_PARTICULAR = re.compile(
+    r"\b(we|our|this|these|here|herein|however|also|were|was|study|aims?)\b|[%=<>±©]|\d\.\d", re.I
+)
 _DEFINING, _FIRST, _NOT_GENERAL, _UNWIELDY = 1.6, 1.3, 0.6, 0.3  # factors of a sentence's worth
 _SAID_ALREADY = 0.5  # of a term's weight, once a chosen sentence has it
 
@@ -42,14 +51,22 @@ def key_sentences(corpus: Corpus, theme: Theme, count: int = 3) -> list[Sentence
             for text, factor in _sentences(record):
                 words = stems_of(lowered := text.casefold())
                 # Scripts that put no spaces between words are matched as they are written.
-                has = (c for c, stems in wanted.items() if stems <= words or (not c.isascii() and c in lowered))
+                has = (
+                    c for c, stems in wanted.items() if stems <= words or (not c.isascii() and c in lowered)
+                )
                 candidates.append(_Candidate(Sentence(number, text), frozenset(has), words, factor))
     chosen = list[Sentence]()
     while candidates and len(chosen) < count:
-        best = max(candidates, key=lambda each: each.factor * (1e-6 + sum(weights[c] for c in sorted(each.concepts))))
+        best = max(
+            candidates, key=lambda each: each.factor * (1e-6 + sum(weights[c] for c in sorted(each.concepts)))
+        )
         chosen.append(best.sentence)
         weights |= {concept: weights[concept] * _SAID_ALREADY for concept in best.concepts}
-        candidates = [each for each in candidates if each.sentence.number != best.sentence.number and not _repeats(each, best)]
+        candidates = [
+            each
+            for each in candidates
+            if each.sentence.number != best.sentence.number and not _repeats(each, best)
+        ]
     return chosen
 
 

@@ -30,7 +30,5 @@ def write_figure(kind: str, brief: Brief, path: str | PathLike[str], *, overwrit
         file.buffer.write(sheet.as_bytes(format))
     if format == "svg" or not (missing := sheet.missing_characters()):
         return ""
-    return (
-        f"No font here has {len(missing):,} of its characters, such as {missing[:_SHOWN_CHARACTERS]}, so they show "
-        "as boxes. An SVG uses the fonts of whoever opens it."
-    )
+    some = missing[:_SHOWN_CHARACTERS]
+    return f"Characters such as {some} show as boxes, as no font here has them. An SVG would not."

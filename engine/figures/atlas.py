@@ -54,6 +54,15 @@ def atlas_of(catalog: Catalog, numbers: Numbers | None = None, job: Job | None =
     return Atlas(rows, chosen, [homes[row.id] for row in rows], groups, centres.reshape(-1, 2))
 
 
+def spread_out(points: Array, evenness: float) -> Array:
+    """From 0 to 1 on both axes. Toward an `evenness` of 1, only the order counts, so strays waste no room."""
+    if len(points) == 1:
+        return np.full((1, 2), 0.5)
+    scaled = (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(1e-9)
+    ranks = points.argsort(axis=0, kind="stable").argsort(axis=0) / (len(points) - 1)
+    return (1 - evenness) * scaled + evenness * ranks
+
+
 def _groups(catalog: Catalog) -> list[Summary]:
     """The Overview's. The paper's preset makes none, so there the broadest clusters serve."""
     if groups := catalog.summaries(OVERVIEW):

@@ -14,6 +14,7 @@ from engine.review.seen import Seen
 from engine.themes.model import Summary
 
 GROUPS, GROWTH, SCREENING = "groups", "growth", "screening"
+_MIDDLE = 2  # of the five steps
 _DOUBLING = log(2)
 _LABEL_SHARES = (0, 0.1, 0.25, 0.5)  # the top of each step but the last
 
@@ -24,13 +25,16 @@ class Shading(NamedTuple):
     of_rows: list[int]  # the step of each theme
     is_diverging: bool = False  # the middle step is the neutral one, and not the first
 
+    def stands_out(self, row: int) -> bool:
+        return self.of_rows[row] != _MIDDLE if self.is_diverging else self.of_rows[row] > _MIDDLE
+
 
 def by_growth(rows: Sequence[Summary]) -> Shading:
     def step(growth: float | None) -> int:
         if not growth:
-            return 2
+            return _MIDDLE
         distance = 2 if abs(growth) >= _DOUBLING else 1
-        return 2 + distance if growth > 0 else 2 - distance
+        return _MIDDLE + distance if growth > 0 else _MIDDLE - distance
 
     steps = ("halved", "fell", "no clear change", "rose", "doubled")
     return Shading("Share of newer records against older", steps, [step(row.growth) for row in rows], True)

@@ -33,7 +33,7 @@ class RecordPointed(NamedTuple):
 class RowChosen(NamedTuple):
     """Enter, or a double click."""
 
-    pane: str
+    pane: str  # or "map"
 
 
 class AnalysisChosen(NamedTuple):

@@ -32,6 +32,7 @@ from thematic_tui.explorer.panes.documents import DocumentsPane
 from thematic_tui.explorer.panes.header import Header
 from thematic_tui.explorer.panes.layout import LOWER, UPPER, Layout, layout
 from thematic_tui.explorer.panes.levels import LevelsPane
+from thematic_tui.explorer.panes.map.pane import MapPane
 from thematic_tui.explorer.panes.reader import ReaderPane
 from thematic_tui.explorer.panes.terms import TermsPane
 from thematic_tui.explorer.panes.themes import ThemesPane
@@ -78,6 +79,10 @@ class Explorer(BaseScreen[None]):
     compares its share of the newer records with its share of the older, and is shown only where chance does
     not explain it. Abstracts is the share of them that you have screened, and then of those included.
 
+    # The map
+    Themes that use like words lie together; the directions mean nothing. Colours are the groups, and a larger
+    mark has more records. Only the largest themes have room until you zoom in.
+
     # Focus and labels
     A focus relabels the same rows with drugs, symptoms, genes and so on. Count and share are the records that
     have the label; lift is how many times commoner it is here than overall; score is share times lift. Use
@@ -92,7 +97,8 @@ class Explorer(BaseScreen[None]):
         self.header, self.reader = Header(self.receive), ReaderPane()
         self.levels, self.themes = LevelsPane(self.receive), ThemesPane(self.receive)
         self.terms, self.documents = TermsPane(self.receive), DocumentsPane(self.receive)
-        panes = (self.levels, self.themes, self.reader, self.terms, self.documents)
+        self.map = MapPane(self.receive)
+        panes = (self.levels, self.themes, self.map, self.reader, self.terms, self.documents)
         self._panes: dict[str | None, Pane] = {pane.id: pane for pane in panes}
         self._upper, self._lower = (Horizontal(*map(self._panes.__getitem__, row)) for row in (UPPER, LOWER))
         self._laid_out: Layout | None = None
@@ -100,7 +106,7 @@ class Explorer(BaseScreen[None]):
         self._unsaid: Say | None = None
 
     def body(self) -> ComposeResult:
-        self.reader.display = False
+        self.reader.display = self.map.display = False
         yield from (self.header, self._upper, self._lower)
 
     def on_mount(self) -> None:
@@ -124,6 +130,10 @@ class Explorer(BaseScreen[None]):
         if event.widget is self.focused and self.focused:
             self.apply(self.state.in_pane(self.focused.id or ""))
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The map has its own use for the arrows."""
+        return not (self.focused is self.map and parameters in (("left",), ("right",)))
+
     def action_act(self, name: str) -> None:
         self.act(ACTIONS[name])
 
@@ -134,7 +144,8 @@ class Explorer(BaseScreen[None]):
         self.act(partial(moving.turn_pane, step=-1))
 
     def go_back(self) -> None:
-        self.act(moving.back)
+        if not (self.focused is self.map and self.map.step_back()):
+            self.act(moving.back)
 
     def commands(self) -> list[tuple[str, Callable[[], object]]]:
         state, levels = self.state, [row for row in self.levels.rows.values if not row.analysed]
@@ -159,7 +170,7 @@ class Explorer(BaseScreen[None]):
             case State():
                 self.state = outcome
                 if not self._presenting:
-                    self._present(self.levels, self.header, self.themes)
+                    self._present(self.levels, self.header, self.map if outcome.shows_map else self.themes)
                     self._lay_out()
                     self.app.when_released(self._present_details)
             case Say():
@@ -201,7 +212,9 @@ class Explorer(BaseScreen[None]):
         if then:
             self.apply(then(self.state, result))
 
-    def _present(self, *panes: Header | LevelsPane | ThemesPane | TermsPane | DocumentsPane) -> None:
+    def _present(
+        self, *panes: Header | LevelsPane | ThemesPane | MapPane | TermsPane | DocumentsPane
+    ) -> None:
         """Each pane says where its cursor came to rest, so the next one sees that in the state."""
         self._presenting = True
         try:
@@ -216,6 +229,8 @@ class Explorer(BaseScreen[None]):
         self.key_line.put_first("explorer.screen_all", self.state.shelf.waiting)
         if self.state.place.pane == "levels" and self.levels.current:
             self.set_status(self.levels.current.meaning)
+        elif self.state.shows_map and self.state.shown:
+            self.set_status(_status(self.state, self.state.shelf.summary(self.state.theme_id)))
         else:
             self.set_status(_status(self.state, self.themes.current.row) if self.themes.current else "")
         self._speak()

@@ -10,8 +10,10 @@ import numpy as np
 
 from engine.catalog.edits import keep_members
 from engine.catalog.naming import MINE
+from engine.catalog.places import is_laid_out
 from engine.errors import ThematicError
 from engine.labels.model import GENERAL, Passage
+from engine.levels.model import THEMES
 from engine.project import Project
 from engine.themes.growing.recipe import Changes
 from engine.themes.model import Theme
@@ -57,6 +59,7 @@ class State:
     term_view: str = TERMS
     reading: bool = False
     zoomed: bool = False
+    mapped: bool = False  # the map is wanted in place of the list of all themes
     lower_pane: str = "documents"  # the one that a small terminal shows
     entry: Entry | None = None  # under the cursor of the Terms pane
     marked_themes: tuple[str, ...] = ()
@@ -74,6 +77,11 @@ class State:
     @property
     def project(self) -> Project:
         return self.shelf.project
+
+    @property
+    def shows_map(self) -> bool:
+        """It then stands for the pane "themes". After a new build, it must be asked for again."""
+        return self.mapped and self.place.level == THEMES and is_laid_out(self.shelf.catalog)
 
     @property
     def theme_id(self) -> str:

@@ -22,6 +22,8 @@ TABLE: dict[str, Key] = {
 # A screen's keys are live together with those of these scopes.
 _SHARED = (("app", "screen", "table"), ("app", "screen", "text"))
 _DIALOG = "dialog"
+_MAP = {"app", "screen", "explorer", "map"}
+_OFF_ON_THE_MAP = ("explorer.left", "explorer.right")
 _KEY_NAMES = {
     "escape": "Esc", "enter": "Enter", "pagedown": "PgDn", "pageup": "PgUp", "backspace": "Backspace",
 }  # fmt: skip
@@ -72,14 +74,14 @@ def bindings(scope: str, through: str = "") -> list[BindingType]:
 def clashes(changed: Mapping[str, str] | None = None) -> list[tuple[str, str, str]]:
     """Each key that would mean two things at once, with the ids of both. `changed` maps ids to new keys."""
     changed = changed or {}
-    screens = {key.scope for key in TABLE.values()}.difference(*_SHARED, [_DIALOG])
+    screens = {key.scope for key in TABLE.values()}.difference(*_SHARED, [_DIALOG, "map"])
     live_together = [{*shared, screen} for shared in _SHARED for screen in screens | {"screen"}]
     live_together += [{_DIALOG, *shared} - {"screen"} for shared in _SHARED]
     found = set()
-    for scopes in live_together:
+    for scopes in [*live_together, _MAP]:
         meanings = defaultdict(list)
         for key in TABLE.values():
-            if key.scope in scopes:
+            if key.scope in scopes and not (scopes == _MAP and key.id in _OFF_ON_THE_MAP):
                 for binding in Binding.make_bindings([(changed.get(key.id, key.keys), key.action)]):
                     meanings[binding.key].append(key.id)
         found |= {(name, ids[0], ids[1]) for name, ids in meanings.items() if len(ids) > 1}

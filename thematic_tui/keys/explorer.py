@@ -13,6 +13,7 @@ _hand_on = partial(Key, "explorer", group="Reviewing and handing on")
 
 KEYS = [
     _seed("seed", "s", "seed", "Grow a theme from the record or term under the cursor, or the marked", True),
+    _look("map", "V", "map", "Switch between the map of the themes and their list", True),
     _label("previous_focus", "[", "focus", "Relabel every row under the previous focus", True),
     _label("next_focus", "]", "focus", "Relabel every row under the next focus: drugs, symptoms…", True),
     _find("find_records", "f", "find", "Search the records' full text", True),
@@ -27,7 +28,8 @@ KEYS = [
     _look("left", "left", "fold", "Fold them away; in the reader, the previous record"),
     _look("zoom", "z", "zoom", "Give this pane the whole screen, or put it back", True),
     _look("why", "w", "why", "Show why this record is in the theme, and its other themes", True),
-    _look("trend", "Y", "trend", "Show the theme's records year by year"),
+    _look("trend", "Y", "chart", "Chart the theme, or the marked ones, over time"),
+    _look("card", "i", "card", "Show the theme's card: size, trend, labels and key sentences", True),
     _label("raw_terms", "t", "raw terms", "Switch between folded terms and the paper's raw table"),
     _label("labels", "l", "labels", "Switch between the terms and the focus's labels"),
     _label("differences", "d", "differences", "Show what a cluster's themes share, and how they differ"),

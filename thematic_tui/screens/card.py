@@ -14,13 +14,14 @@ from engine.catalog.sentences import Sentence, key_sentences
 from engine.figures.brief import NothingToDrawError
 from engine.figures.calendar import calendar_of
 from engine.jobs import Job
+from engine.review.tables import short_name
 from engine.themes.model import Summary, Theme
 from thematic_tui.colours import style, styled
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import counted, one_line, plain
-from thematic_tui.widgets.charts import sparkline
 from thematic_tui.widgets.canvas import Line, Pane, fit, segments
+from thematic_tui.widgets.charts import sparkline
 
 _LABELS, _PERIODS = 6, 24
 _HEADS, _LONGEST_LINE = 13, 110  # columns
@@ -47,7 +48,14 @@ def card_of(labelling: Labelling, theme: Theme, row: Summary, job: Job) -> Card:
         if len(shares) - shares.count(None) > 1:
             line = styled(sparkline(shares), "accent")
             ends = calendar.start_name(0), calendar.start_name(len(shares) - 1)
-            facts.append(("Trend", Text.assemble(f"{ends[0]} ", line, f" {ends[1]}", styled(f"  share, by {calendar.unit}", "quiet"))))
+            facts.append(
+                (
+                    "Trend",
+                    Text.assemble(
+                        f"{ends[0]} ", line, f" {ends[1]}", styled(f"  share, by {calendar.unit}", "quiet")
+                    ),
+                )
+            )
     if catalog.timeline.periods:
         facts.append(("Growth", plain(catalog.timeline.describe(row) or "No more than chance explains")))
     if row.note:
@@ -58,10 +66,7 @@ def card_of(labelling: Labelling, theme: Theme, row: Summary, job: Job) -> Card:
         job.check()
         if found := labelling.labels(theme.members, focus.name, _LABELS):
             labels.append((focus.name, [label.label for label in found]))
-    sentences = []
-    for sentence in key_sentences(corpus, theme):
-        record = corpus.get(sentence.number)
-        sentences.append((sentence, " ".join(map(str, filter(None, (*record.authors[:1], record.year)))) or record.id))
+    sentences = [(each, short_name(corpus.get(each.number))) for each in key_sentences(corpus, theme)]
     return Card(theme.name, facts, sentences, labels)
 
 
@@ -96,9 +101,14 @@ class CardPane(Pane):
             for count, part in enumerate(text.wrap(console, room - 2)):
                 part.rstrip()
                 part.stylize(style("cursor") if is_current else "")
-                lines.append((place, Text.assemble("  " if count else f"{'▸' if is_current else '·'} ", part)))
+                lines.append(
+                    (place, Text.assemble("  " if count else f"{'▸' if is_current else '·'} ", part))
+                )
         lines.append((None, Text()))
-        lines += [(None, _headed(focus, plain(_as_many_as_fit(labels, room - _HEADS)))) for focus, labels in self.card.labels]
+        lines += [
+            (None, _headed(focus, plain(_as_many_as_fit(labels, room - _HEADS))))
+            for focus, labels in self.card.labels
+        ]
         self._top = max(min(self._top, len(lines) - height), 0)
         self._below, shown = len(lines) - self._top - height, lines[self._top : self._top + height]
         self._owners = [owner for owner, _ in shown]

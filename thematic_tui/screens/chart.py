@@ -60,7 +60,9 @@ class Bars(Pane):
     def _heading(self, theme: int, width: int) -> Text:
         share = self.shares[theme][self.period]
         figures = counted(int(self.counts[theme][self.period]), "record")
-        figures = f"  {self.calendar.name(self.period)}: {figures}{'' if np.isnan(share) else f', {share:.1%}'} "
+        figures = (
+            f"  {self.calendar.name(self.period)}: {figures}{'' if np.isnan(share) else f', {share:.1%}'} "
+        )
         name = one_line(self.names[theme])
         return Text.assemble(" ", styled(fit(name, max(width - 1 - len(figures), 1)), "heading"), figures)
 
@@ -93,7 +95,10 @@ class Bars(Pane):
         at, thick = (self.period - periods.start) * step, max(step - 1, 1)
         before, after = f"{'└':>{_SCALE}}{''.join(rule[:at])}", "".join(rule[at + thick :])
         pointer = styled("▲".center(thick, "━"), "key")
-        return [Text.assemble(styled(before, "quiet"), pointer, styled(after, "quiet")), Text(" " * _SCALE + dates)]
+        return [
+            Text.assemble(styled(before, "quiet"), pointer, styled(after, "quiet")),
+            Text(" " * _SCALE + dates),
+        ]
 
 
 class ChartScreen(BaseScreen[None]):
@@ -105,7 +110,12 @@ class ChartScreen(BaseScreen[None]):
     the dates span few years. To compare themes, mark them in the list or on the map first.
     """
 
-    def __init__(self, calendar: Calendar, themes: Sequence[Theme], export: Callable[[BaseScreen[Any]], object] | None = None) -> None:
+    def __init__(
+        self,
+        calendar: Calendar,
+        themes: Sequence[Theme],
+        export: Callable[[BaseScreen[Any]], object] | None = None,
+    ) -> None:
         super().__init__()
         self.bars, self._export = Bars(calendar, themes), export
 
@@ -142,6 +152,10 @@ class ChartScreen(BaseScreen[None]):
         bars, calendar = self.bars, self.bars.calendar
         bars.period = min(max(bars.period + step, 0), len(calendar.starts) - 1)
         bars.redraw()
-        status = f"{calendar.name(bars.period)} has {counted(int(calendar.totals[bars.period]), 'record')} in all."
-        left_out = f" Left out: {calendar.left_out:,} with no date or a stray one." if calendar.left_out else ""
+        status = (
+            f"{calendar.name(bars.period)} has {counted(int(calendar.totals[bars.period]), 'record')} in all."
+        )
+        left_out = (
+            f" Left out: {calendar.left_out:,} with no date or a stray one." if calendar.left_out else ""
+        )
         self.set_status(status + left_out)

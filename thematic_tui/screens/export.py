@@ -44,7 +44,9 @@ def open_export(
     def with_records(then: Callable[[Request], object], *, all_first: bool = False) -> None:
         *parts, whole = _scopes(request, theme)
         scopes = [whole, *parts] if all_first else [*parts, whole]
-        screen.choose("Which records?", [(f"{each.name} ({len(each.records):,})", each) for each in scopes], then)
+        screen.choose(
+            "Which records?", [(f"{each.name} ({len(each.records):,})", each) for each in scopes], then
+        )
 
     def in_format(format: str) -> None:
         if FORMATS[format].unit in _OF_RECORDS:
@@ -60,8 +62,15 @@ def open_export(
             with_records(lambda scope: _ask_more(screen, kind, _brief(scope, marked)), all_first=True)
 
     kinds = [(kind.about, name) for name, kind in FIGURES.items()]
-    options: list[tuple[str, Callable[[], object]]] = [(each.about, partial(in_format, name)) for name, each in FORMATS.items()]
-    options.append(("A figure for a paper: the map, trends, PRISMA…", partial(screen.choose, "Which figure?", kinds, of_kind)))
+    options: list[tuple[str, Callable[[], object]]] = [
+        (each.about, partial(in_format, name)) for name, each in FORMATS.items()
+    ]
+    options.append(
+        (
+            "A figure for a paper: the map, trends, PRISMA…",
+            partial(screen.choose, "Which figure?", kinds, of_kind),
+        )
+    )
     screen.choose("Export", options, lambda chosen: chosen())
 
 
@@ -70,7 +79,12 @@ def save_figure(screen: BaseScreen[Any], kind: str, brief: Brief) -> None:
         warning = write_figure(kind, replace(brief, job=job), path, overwrite=overwrite)
         return f"Wrote {path.resolve()}. {warning}" if warning else f"Wrote {path.resolve()}"
 
-    _ask_file(screen, f"{_stem(brief.name or brief.snapshot.folder.name)}-{kind}.svg", writer, ".svg, .pdf or .png. ")
+    _ask_file(
+        screen,
+        f"{_stem(brief.name or brief.snapshot.folder.name)}-{kind}.svg",
+        writer,
+        ".svg, .pdf or .png. ",
+    )
 
 
 def _brief(scope: Request, marked: Sequence[str]) -> Brief:
@@ -81,7 +95,9 @@ def _brief(scope: Request, marked: Sequence[str]) -> Brief:
 def _ask_more(screen: BaseScreen[Any], kind: str, brief: Brief) -> None:
     """The map's colours, or the foci of a grid."""
 
-    def ask(title: str, field: str, values: Sequence[str], then: Callable[[Brief], object], known: Brief) -> None:
+    def ask(
+        title: str, field: str, values: Sequence[str], then: Callable[[Brief], object], known: Brief
+    ) -> None:
         def chosen(value: Any) -> None:
             then(replace(known, **{field: value}))
 
@@ -111,7 +127,9 @@ def _scopes(request: Request, theme: Theme | None) -> list[Request]:
     scopes["My includes"] = included = seen.includes()
     if len(kept := seen.having(everything, ["include", "maybe"])) > len(included):
         scopes["My includes and maybes"] = kept
-    requests = [replace(request, name=name, numbers=numbers) for name, numbers in scopes.items() if len(numbers)]
+    requests = [
+        replace(request, name=name, numbers=numbers) for name, numbers in scopes.items() if len(numbers)
+    ]
     if seen.others and not seen.blind_at:
         team = replace(request, name="The team's includes", team=True)
         requests.append(replace(team, numbers=team.seen.includes()))
@@ -144,9 +162,17 @@ def _ask_file(screen: BaseScreen[Any], name: str, writer: Writer, hint: str = ""
             if said:
                 screen.say(said)
                 return
-            options = [("Choose another name", partial(_ask_file, screen, name, writer, hint)), ("Replace it", partial(write_to, path, True))]
+            options = [
+                ("Choose another name", partial(_ask_file, screen, name, writer, hint)),
+                ("Replace it", partial(write_to, path, True)),
+            ]
             screen.choose(f"{path} exists", options, lambda chosen: chosen())
 
         screen.run_job("Export", work, done, lane="export")
 
-    screen.ask_for_text("File to write", lambda text: write_to(Path(text).expanduser(), False), value=name, hint=f"{hint}In {Path.cwd()}")
+    screen.ask_for_text(
+        "File to write",
+        lambda text: write_to(Path(text).expanduser(), False),
+        value=name,
+        hint=f"{hint}In {Path.cwd()}",
+    )

@@ -8,20 +8,21 @@ from scipy.spatial import KDTree
 
 from engine.arrays import Array
 from engine.figures import shading
-from engine.figures.atlas import NO_GROUP, Atlas, atlas_of
+from engine.figures.atlas import NO_GROUP, Atlas, atlas_of, spread_out
 from engine.figures.brief import Brief, NothingToDrawError
 from engine.figures.drawing.lettering import LINE, SIZE, SMALL, SMALL_LINE, width_of, wrapped
 from engine.figures.drawing.palette import DISTINCT, DIVERGING, FAINT, QUIET, RISING
 from engine.figures.drawing.sheet import MARGIN, Entry, Legend, Sheet, note_of
 
 _ASPECT = 0.72
-_NUDGES = 40
+_NUDGES, _BORDER = 40, 15.0
+_EVENNESS = 0.5  # of a selection, whose few strays would crowd the rest into a corner
 _INKED_SHARE = 0.24  # of the map, which the themes' marks cover between them
 _LARGEST_MARK, _SMALLEST_MARK = 34.0, 1.8  # across, in points
 _NAME_WIDTH, _NAME_GAP = 84.0, 2.5
 _MOST_TRIED = 300  # names, largest theme first
 _OPACITY = 0.58  # so that a name reads over a mark
-# The shapes that tell groups apart once the colours are used up, each with the size that gives a circle's area.
+# Shapes tell groups apart once the colours are used up. Each has the size that gives it a circle's area.
 _SHAPES = {"o": 1.0, "s": 0.886, "D": 0.886, "^": 1.253}
 _NOTE = "Themes that use like words lie together; the directions mean nothing."
 
@@ -46,8 +47,8 @@ def draw(brief: Brief, width: float) -> Sheet:
     axes.set(xlim=(0, inner), ylim=(0, height), xticks=[], yticks=[])
     for spine in axes.spines.values():
         spine.set(visible=True, color=FAINT)
-    points = _fitted(atlas.points, inner, height, 1.5 * LINE)
-    points = _apart(points, across / 2, np.array([inner, height]))
+    room, evenness = np.array([inner, height]), 0 if brief.numbers is None else _EVENNESS
+    points = _apart(_BORDER + spread_out(atlas.points, evenness) * (room - 2 * _BORDER), across / 2, room)
     order = np.argsort(-sizes, kind="stable")
     for shape, scale in _SHAPES.items():
         if len(some := [at for at in order.tolist() if entries[classes[at]].look["marker"] == shape]):
@@ -99,12 +100,6 @@ def _shades(brief: Brief, atlas: Atlas) -> shading.Shading:
 def _entry(text: str, colour: str, shape: str = "o") -> Entry:
     look = {"marker": shape, "markersize": 7 * _SHAPES[shape], "markerfacecolor": colour, "alpha": _OPACITY}
     return Entry(text, look | {"linestyle": "", "markeredgewidth": 0})
-
-
-def _fitted(points: Array, width: float, height: float, border: float) -> Array:
-    spread = np.ptp(points, axis=0)
-    unit = np.where(spread > 0, (points - points.min(axis=0)) / np.where(spread > 0, spread, 1), 0.5)
-    return border + unit * (np.array([width, height]) - 2 * border)
 
 
 def _apart(points: Array, radii: Array, room: Array) -> Array:

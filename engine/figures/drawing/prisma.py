@@ -100,7 +100,7 @@ def _boxes(chart: Flowchart, first: int) -> dict[Cell, Box]:
 
 
 def _lines(box: Box, width: float, size: float) -> list[tuple[float, float, str]]:
-    """Each with its indent and its top. Items lie a little apart, so that a wrapped count keeps to its own."""
+    """Each with its indent and top. Items lie a little apart, so that a wrapped count keeps to its own."""
     lines: list[tuple[float, float, str]] = []
     for count, item in enumerate(box):
         for text in wrapped(item.text, width - item.depth * _INDENT, size):

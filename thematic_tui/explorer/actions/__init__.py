@@ -8,6 +8,7 @@ from thematic_tui.explorer.actions import (
     handing_on,
     labelling,
     moving,
+    picturing,
     seeding,
     steering,
 )  # fmt: skip
@@ -17,7 +18,7 @@ from thematic_tui.explorer.state import Place, State
 # By the names in the table of keys.
 ACTIONS: dict[str, Action] = {
     name: action
-    for module in (building, curating, finding, handing_on, labelling, moving, seeding, steering)
+    for module in (building, curating, finding, handing_on, labelling, moving, picturing, seeding, steering)
     for name, action in module.ACTIONS.items()
 }
 _ON_ENTER: dict[str, Action] = {
@@ -46,6 +47,8 @@ def answer(state: State, message: messages.Message) -> Outcome:
             return (
                 moved.but(reading=False).in_pane("documents") if record is None and state.reading else moved
             )
+        case messages.RowChosen("map"):
+            return state.in_pane("documents")
         case messages.RowChosen(pane):
             return _ON_ENTER[pane](state.in_pane(pane))
         case messages.AnalysisChosen(selection_id):

@@ -1,26 +1,21 @@
 """Searching the records and the themes, and selecting by year."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from rich.text import Text
 
 from engine.errors import NotFoundError, ThematicError
 from engine.jobs import Job
 from engine.themes.model import Theme
-from thematic_tui.colours import styled
-from thematic_tui.explorer.effects import Ask, Outcome, Run, Say, Tell, named
+from thematic_tui.explorer.effects import Ask, Outcome, Run, Say, named
 from thematic_tui.explorer.shelf import FOUND, Shelf, selection
 from thematic_tui.explorer.state import Place, State
 from thematic_tui.keys import key_for
 from thematic_tui.text import counted
-from thematic_tui.widgets.charts import bar
 
 _SYNTAX = 'Words, "a phrase", prefix*, AND, OR, NOT and brackets.'
-_BAR = 40
 
 
 class FoundThemes(NamedTuple):
@@ -69,21 +64,6 @@ def _select(state: State, theme: Theme, notes: Sequence[str] = ()) -> Outcome:
         raise ThematicError(" ".join([f"No record matches: {theme.name}.", *notes]))
     said = f"{counted(len(theme.members), 'record')}. {key_for('screen.back')} goes back."
     return state.in_selection(theme), Say(" ".join([said, *notes]))
-
-
-def trend(state: State) -> Tell:
-    theme, dates = state.theme, state.shelf.corpus.years
-    own = Counter(dates[theme.members].tolist())
-    everything = np.bincount(dates[state.shelf.theme(state.shelf.all_id).members])
-    if not (dated := sorted(filter(None, own))):
-        raise ThematicError("These records have no years.")
-    most = max(own[year] for year in dated)
-    lines = [styled("year  records  of the year's", "quiet")]
-    for year in range(dated[0], dated[-1] + 1):
-        if year < len(everything) and everything[year]:
-            figures = f"{year}  {own[year]:>7,}  {own[year] / everything[year]:>13.1%}  "
-            lines.append(Text.assemble(figures, styled(bar(own[year] / most, _BAR), "accent")))
-    return Tell(theme.name, lines)
 
 
 def find_themes(state: State) -> Ask:
@@ -152,4 +132,4 @@ def _search(find: Callable[[Shelf], FoundThemes]) -> Run:
     return Run("Searching", lambda state, _: find(state.shelf), show, "search", replace=True)
 
 
-ACTIONS = named(find_records, find_themes, themes_with, years, trend)
+ACTIONS = named(find_records, find_themes, themes_with, years)

@@ -30,7 +30,10 @@ def export(state: State) -> Lend:
 
     catalog, chosen = state.shelf.catalog, state.chosen_records()
     level = state.place.level if any(each.name == state.place.level for each in catalog.levels()) else THEMES
-    return Lend(lambda screen: open_export(screen, state.project, chosen, catalog, level, state.focus))
+    marked = [each for each in state.marked_themes if catalog.has(each)]
+    return Lend(
+        lambda screen: open_export(screen, state.project, chosen, catalog, level, state.focus, marked)
+    )
 
 
 def duplicates(state: State) -> Open:

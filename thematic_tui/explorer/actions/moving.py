@@ -58,6 +58,10 @@ def back(state: State) -> Outcome:
         return zoom(state)
     if state.behind:
         return state.but(behind=None, marked_records=()).in_pane("terms")
+    if state.shows_map and on_themes:
+        state = state.but(mapped=False)
+        if not state.history:
+            return state
     if state.history and (on_themes or not is_stored(state.theme_id)):
         return state.but(history=state.history[:-1]).at(state.history[-1])
     if not on_themes:

@@ -14,14 +14,20 @@ def toggle_map(state: State) -> Outcome:
     if state.shows_map:
         return state.but(mapped=False)
     catalog = state.shelf.catalog
-    return Run("Laying out the map", lambda _, job: places_of(catalog, job), lambda now, _: _on_map(now), "map")
+    return Run(
+        "Laying out the map", lambda _, job: places_of(catalog, job), lambda now, _: _on_map(now), "map"
+    )
 
 
 def _on_map(state: State) -> State:
     """On the theme under the cursor, or on the first that a group holds."""
     if state.place.level != THEMES:
         theme = state.shown
-        theme_id = theme.children[0] if theme and theme.kind in ("group", "cluster") and theme.children else state.theme_id
+        theme_id = (
+            theme.children[0]
+            if theme and theme.kind in ("group", "cluster") and theme.children
+            else state.theme_id
+        )
         state = state.jumped(Place(THEMES, (theme_id,)))
     return state.but(mapped=True, reading=False).in_pane("themes")
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from thematic_tui.explorer.state import LISTS, State
 from thematic_tui.keys import with_keys
 
-UPPER, LOWER = ("levels", "themes", "reader"), ("terms", "documents")
+UPPER, LOWER = ("levels", "themes", "map", "reader"), ("terms", "documents")
 _ROOMY_WIDTH, _ROOMY_HEIGHT = 100, 28  # the smallest terminal that takes all four lists
 _BARS, _FRAME = 3, 3  # lines above and below the panes; and of a list's frame and headings
-_UNDER_THE_READER, _LEAST_LOWER = 9, 13  # lines
-_NEIGHBOURS = {"themes": "levels", "terms": "documents", "documents": "terms"}
+_UNDER_THE_READER, _UNDER_A_SMALL_MAP, _LEAST_LOWER = 9, 6, 13  # lines
+_NEIGHBOURS = {"themes": "levels", "map": "levels", "terms": "documents", "documents": "terms"}
 
 
 class Layout(NamedTuple):
@@ -33,11 +33,17 @@ def layout(state: State, width: int, height: int, groups: int) -> Layout:
     else:
         shown = {*LISTS}
 
+    if state.shows_map and "themes" in shown:
+        active = "map" if active == "themes" else active
+        shown = {*shown.difference(UPPER), "map", active}
+
     room = height - _BARS
     if shown.isdisjoint(UPPER):
         lower = room
     elif state.reading:
         lower = _UNDER_THE_READER
+    elif "map" in shown and (roomy or active == "map"):
+        lower = max(_LEAST_LOWER, room // 3) if roomy else _UNDER_A_SMALL_MAP
     else:
         lower = min(room - room // 2, max(room - groups - _FRAME, _LEAST_LOWER))
 

@@ -38,12 +38,13 @@ def of_groups(atlas: Atlas, themes: Sequence[int], shown: Sequence[int]) -> Look
         for at in themes
     }
     small, medium, big = _SIZE_GLYPHS
-    return Looks(marks, styled(f"{big} {steps[1]:,}+ records {medium} {steps[0]:,}+ {small} fewer", "quiet"))
+    return Looks(marks, styled(f"{big} {steps[1]:,}+ records  {medium} {steps[0]:,}+  {small} fewer", "quiet"))
 
 
 def of_shading(shading: Shading) -> Looks:
     steps = _DIVERGING if shading.is_diverging else _RISING
     parts = (
-        Text.assemble(styled(*mark), styled(f" {words}", "quiet")) for mark, words in zip(steps, shading.steps, strict=True)
+        Text.assemble(styled(*mark), styled(f" {words}", "quiet"))
+        for mark, words in zip(steps, shading.steps, strict=True)
     )
     return Looks({at: steps[step] for at, step in enumerate(shading.of_rows)}, Text("  ").join(parts))

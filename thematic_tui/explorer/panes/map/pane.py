@@ -75,7 +75,7 @@ class MapPane(Pane):
         if inner := self._inner():
             self._zoom_to([*self._zooms, inner])
         else:
-            self._send(RowChosen("themes", opens=False))
+            self._send(RowChosen("map"))
 
     def action_mark(self) -> None:
         theme_id, marked = self._state.theme_id, self._state.marked_themes
@@ -97,10 +97,22 @@ class MapPane(Pane):
             offer("Growth", lambda _, atlas: shading.by_growth(atlas.rows))
         offer("Screening progress", _by_screening)
         if (entry := state.entry) and entry.label:
-            offer(f"The share of records with {entry.text}", partial(_by_label, entry.label.label, state.focus))
+            offer(
+                f"The share of records with {entry.text}", partial(_by_label, entry.label.label, state.focus)
+            )
         elif entry and entry.terms:
             offer(f"The share of records with {entry.text}", partial(_by_term, entry.terms[0], entry.text))
-        options.append(("The share of a label that you type…", partial(screen.ask_for_text, "Colour by which label?", typed, hint="A drug, a disease, a journal or any term")))
+        options.append(
+            (
+                "The share of a label that you type…",
+                partial(
+                    screen.ask_for_text,
+                    "Colour by which label?",
+                    typed,
+                    hint="A drug, a disease, a journal or any term",
+                ),
+            )
+        )
         screen.choose("Colour the map by", options, lambda chosen: chosen())
 
     def on_click(self, event: events.Click) -> None:
@@ -117,7 +129,9 @@ class MapPane(Pane):
         view, cursor = self._view(width, height - 1), self._cursor
         home = NO_GROUP if cursor is None else self._atlas.homes[self._themes[cursor]]
         lit = home if self.app.no_color and not self._shading and len(self._zooms) == 1 else None
-        lines = view.lines(cursor, style("cursor" if self.active else "marked"), self._state.marked_themes, lit)
+        lines = view.lines(
+            cursor, style("cursor" if self.active else "marked"), self._state.marked_themes, lit
+        )
         key = Text.assemble(" ", view.looks.key)
         if not self._shading and cursor is not None and home != NO_GROUP:
             colour = view.looks.marks[self._themes[cursor]][1]
@@ -130,7 +144,8 @@ class MapPane(Pane):
         inner, shown = self._inner(), len(self._drawn[1].plot.cells)
         hints = ["{map.open}: documents"]
         if inner:
-            hints = ["{map.open} zooms to " + ("its sub-themes" if inner.theme else "its group")]
+            hints = ["{map.open} " + ("shows sub-themes" if inner.theme else "zooms in")]
+        hints.append("{map.colour} recolours")
         hints.append("{screen.back} zooms out" if len(self._zooms) > 1 else "{explorer.map}: the list")
         total = len(self._themes) if len(self._zooms) > 1 else len(self._atlas.rows)
         count = counted(total, "theme") if shown == total else f"{shown:,} of {total:,} themes"
@@ -159,16 +174,17 @@ class MapPane(Pane):
 
     def _zoom_to(self, zooms: list[Scope]) -> None:
         self._zooms, self._themes = zooms, zooms[-1].themes(self._atlas)
+        if shades := self._shading:
+            self._themes.sort(key=lambda at: not shades.stands_out(at))  # so that they have room
         self._places = {self._atlas.rows[at].id: place for place, at in enumerate(self._themes)}
-        self._changed()
-
-    def _changed(self) -> None:
-        names = [self._name(scope) for scope in self._zooms[1:]][-2:]
+        names = [self._title_of(scope) for scope in self._zooms[1:]][-2:]
         self._drawn = None
         self.retitle(" › ".join(["2 Map", *names]) + (f" · {self._shading.title}" if self._shading else ""))
 
-    def _name(self, scope: Scope) -> str:
-        row = self._atlas.rows[self._rows[scope.theme]] if scope.theme else self._atlas.groups[scope.group or 0]
+    def _title_of(self, scope: Scope) -> str:
+        row = (
+            self._atlas.rows[self._rows[scope.theme]] if scope.theme else self._atlas.groups[scope.group or 0]
+        )
         return row.name
 
     def _inner(self) -> Scope | None:
@@ -212,7 +228,7 @@ class MapPane(Pane):
         def arrived(shades: shading.Shading | None) -> None:
             if atlas is self._atlas:
                 self._colouring, self._shading = colouring, shades
-                self._changed()
+                self._zoom_to(self._zooms)
 
         if colouring or self._colouring:
             self.app.run_job("Colouring the map", work, arrived, lane="map", quiet=quiet, replace=True)
@@ -231,4 +247,6 @@ def _by_label(label: str, focus: str | None, shelf: Shelf, atlas: Atlas) -> shad
 
 
 def _by_term(term: str, name: str, shelf: Shelf, atlas: Atlas) -> shading.Shading:
-    return shading.by_records(_members(shelf, atlas), records_with(shelf.corpus, term), shelf.corpus.capacity, name)
+    return shading.by_records(
+        _members(shelf, atlas), records_with(shelf.corpus, term), shelf.corpus.capacity, name
+    )

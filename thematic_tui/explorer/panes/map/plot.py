@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 from rich.cells import cell_len
 
 from engine.arrays import Array
+from engine.figures.atlas import spread_out
 from thematic_tui.text import one_line
 from thematic_tui.widgets.canvas import fit
 
 CELL_HEIGHT = 2  # in a cell's widths
 _CELLS_FOR_A_MARK = 9  # any denser, and the marks are a texture
+_EVENNESS = 0.6  # cells are scarce, so room counts for more than true distances
 _NAMED_SHARE = 0.36  # of the cells
 _LONGEST_NAME = 30
 _CLEARANCE = 2  # blank cells beyond a name, so that it is plain which mark it belongs to
@@ -39,8 +40,7 @@ class Plot:
         self.cells: dict[int, Cell] = {}
         self.names: dict[int, Name] = {}
         self._taken = [bytearray(width) for _ in range(height)]
-        spread = np.ptp(points, axis=0)
-        unit = np.where(spread > 0, (points - points.min(axis=0)) / np.where(spread > 0, spread, 1), 0.5)
+        unit = spread_out(points, _EVENNESS)
         # North is up, as in the figure.
         exact = (unit * (1, -1) + (0, 1)) * (max(width - 3, 0), height - 1) + (min(width - 1, 1), 0)
         self._wanted: list[Cell] = list(map(tuple, exact.round().astype(int).tolist()))
@@ -81,7 +81,9 @@ class Plot:
         for theme, name in self.names.items():
             if name.line == line and name.column <= column < name.end:
                 return theme
-        gaps = ((abs(x - column) + CELL_HEIGHT * abs(y - line), theme) for theme, (x, y) in self.cells.items())
+        gaps = (
+            (abs(x - column) + CELL_HEIGHT * abs(y - line), theme) for theme, (x, y) in self.cells.items()
+        )
         return min(gaps)[1]
 
     def _free_near(self, cell: Cell, reach: int) -> Cell | None:
@@ -102,7 +104,9 @@ class Plot:
 
     def _has_room(self, name: Name) -> bool:
         """The one cell that is taken around it is its own mark's."""
-        return sum(self._taken[name.line][max(name.column - _CLEARANCE - 1, 0) : name.end + _CLEARANCE + 1]) == 1
+        return (
+            sum(self._taken[name.line][max(name.column - _CLEARANCE - 1, 0) : name.end + _CLEARANCE + 1]) == 1
+        )
 
     def _take(self, line: int, first: int, end: int) -> None:
         first, end = max(first, 0), min(end, self.width)

@@ -51,7 +51,9 @@ class _Piece(NamedTuple):
 class MapView:
     """A theme is known by its place in `themes`, which are rows of the atlas."""
 
-    def __init__(self, atlas: Atlas, themes: list[int], shading: Shading | None, width: int, height: int) -> None:
+    def __init__(
+        self, atlas: Atlas, themes: list[int], shading: Shading | None, width: int, height: int
+    ) -> None:
         self._atlas, self._themes, self._width = atlas, themes, width
         self.plot = Plot(atlas.points[themes], [atlas.rows[at].name for at in themes], width, height)
         shown = [themes[theme] for theme in self.plot.cells]
@@ -61,7 +63,9 @@ class MapView:
             self._on_line[line].append(theme)
         self._resting: tuple[object, list[Line]] = (None, [])  # the lines without a cursor, and what for
 
-    def lines(self, cursor: int | None, cursor_style: Style, marked: Collection[str], lit: int | None) -> list[Line]:
+    def lines(
+        self, cursor: int | None, cursor_style: Style, marked: Collection[str], lit: int | None
+    ) -> list[Line]:
         """With `lit`, every other group is dim: that is how a screen without colours shows them."""
         if self._resting[0] != (marked, lit):
             self._resting = (marked, lit), [self._line(line, marked, lit) for line in range(self.plot.height)]
@@ -78,11 +82,15 @@ class MapView:
             lines[line] = self._line(line, marked, lit, shown)
         return lines
 
-    def _line(self, line: int, marked: Collection[str], lit: int | None, cursor: _Piece | None = None) -> Line:
+    def _line(
+        self, line: int, marked: Collection[str], lit: int | None, cursor: _Piece | None = None
+    ) -> Line:
         pieces = [piece for theme in self._on_line[line] for piece in self._pieces(theme, marked, lit)]
         if cursor:
             first, end = cursor.column, cursor.column + cell_len(cursor.text)
-            pieces = [each for each in pieces if each.column > end or each.column + cell_len(each.text) < first]
+            pieces = [
+                each for each in pieces if each.column > end or each.column + cell_len(each.text) < first
+            ]
             pieces.append(cursor)
         segments, reached = [], 0
         for column, text, look in sorted(pieces, key=lambda piece: piece.column):
