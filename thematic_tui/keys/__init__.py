@@ -23,6 +23,7 @@ TABLE: dict[str, Key] = {
 _SHARED = (("app", "screen", "table"), ("app", "screen", "text"))
 _DIALOG = "dialog"
 _MAP = {"app", "screen", "explorer", "map"}
+_WITHOUT_LISTS = [{"app", "screen", "chart"}, {"app", "screen", "card"}, _MAP]
 _OFF_ON_THE_MAP = ("explorer.left", "explorer.right")
 _KEY_NAMES = {
     "escape": "Esc", "enter": "Enter", "pagedown": "PgDn", "pageup": "PgUp", "backspace": "Backspace",
@@ -74,11 +75,11 @@ def bindings(scope: str, through: str = "") -> list[BindingType]:
 def clashes(changed: Mapping[str, str] | None = None) -> list[tuple[str, str, str]]:
     """Each key that would mean two things at once, with the ids of both. `changed` maps ids to new keys."""
     changed = changed or {}
-    screens = {key.scope for key in TABLE.values()}.difference(*_SHARED, [_DIALOG, "map"])
+    screens = {key.scope for key in TABLE.values()}.difference(*_SHARED, *_WITHOUT_LISTS, [_DIALOG]) | {"explorer"}
     live_together = [{*shared, screen} for shared in _SHARED for screen in screens | {"screen"}]
     live_together += [{_DIALOG, *shared} - {"screen"} for shared in _SHARED]
     found = set()
-    for scopes in [*live_together, _MAP]:
+    for scopes in live_together + _WITHOUT_LISTS:
         meanings = defaultdict(list)
         for key in TABLE.values():
             if key.scope in scopes and not (scopes == _MAP and key.id in _OFF_ON_THE_MAP):
