@@ -6,7 +6,7 @@ from engine.arrays import Array
 from engine.records import Record
 from engine.store.folder import Folder
 
-_STEP = 2000
+_STEP, _SAMPLE = 2000, 500
 _COLUMNS = "t.title, t.abstract, t.mesh, t.keywords, t.types"
 _TEXTS = "FROM json_each(?) AS chosen CROSS JOIN texts t ON t.number = chosen.value"
 
@@ -20,6 +20,12 @@ def read_texts(folder: Folder, texts: Array) -> list[Record]:
             _COLUMNS, _TEXTS, json.dumps(texts[start : start + _STEP].tolist())
         )
     ]
+
+
+def usual_length(folder: Folder, texts: Array) -> float:
+    """The mean characters of their abstracts, judged by a few."""
+    some = texts[:: len(texts) // _SAMPLE + 1]
+    return folder.reader.one(f"SELECT avg(length(t.abstract)) {_TEXTS}", json.dumps(some.tolist())) or 0.0
 
 
 def _items(lines: str) -> tuple[str, ...]:

@@ -130,6 +130,10 @@ def places_in(known: Array, wanted: Array, order: Array | None = None) -> Array:
     """Where each wanted value lies among those known, or -1. `known` ascends, or else `order` sorts it."""
     if not len(known):
         return np.full(len(wanted), -1)
-    places = np.minimum(np.searchsorted(known, wanted, sorter=order), len(known) - 1)
+    places, ascending = (
+        np.empty(len(wanted), np.int64),
+        np.argsort(wanted),
+    )  # in order, a search is far quicker
+    places[ascending] = np.minimum(np.searchsorted(known, wanted[ascending], sorter=order), len(known) - 1)
     places = places if order is None else order[places]
     return np.where(known[places] == wanted, places, -1)

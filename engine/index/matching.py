@@ -52,9 +52,7 @@ class Matcher:
         stream = rewritten(segment, self._glossary.abbreviations)
         spellings = stream.spellings
         # Concepts are numbered afresh for each segment, so that the kernel's tables stay in the cache.
-        order = np.argsort(spellings.keys)
-        word_rows = np.empty(len(order), np.int64)
-        word_rows[order] = self._glossary.rows_of(spellings.keys[order])
+        word_rows = self._glossary.rows_of(spellings.keys)
         local = Numbering()
         local.number(self._phrases)
         words = _Words(

@@ -14,15 +14,15 @@ import numpy as np
 
 from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
-from engine.corpus.texts import read_texts
+from engine.corpus.texts import read_texts, usual_length
 from engine.jobs import Job, usable_cores
 from engine.parallel import Crew, in_processes, in_threads
 from engine.records import Record
 from engine.store.cache import Arrays
 from engine.store.folder import Folder
 
-MOST_TEXTS = 16_000  # in a segment
-_SMALL = 1000  # texts. Fewer are not worth a segment of their own
+MOST_TEXTS, _MOST_CHARACTERS = 16_000, 30_000_000  # in a segment
+_SMALL = 1000  # texts. Fewer of a usual length are not worth a segment of their own
 _MOST_SMALL = 8  # segments, before they are made again as one
 WORTH_PROCESSES = 60_000  # texts
 _CONTENTS = ".texts"  # ends the name of the list of a segment's texts, which is stored last
@@ -91,9 +91,11 @@ def pieces_of(
         is_missing[_rows_of(texts, wanted)[1]] = False
     if is_missing.any():
         missing = wanted[is_missing]
-        outdone = _small_ones(contents)
+        most = max(1, min(MOST_TEXTS, int(_MOST_CHARACTERS / (usual_length(corpus.folder, wanted) + 1))))
+        small = [name for name, texts in contents.items() if len(texts) * MOST_TEXTS < _SMALL * most]
+        outdone = small if len(small) >= _MOST_SMALL else []
         missing = np.unique(np.concatenate([missing, *map(contents.pop, outdone)]))
-        for stored, texts in _make(corpus, recipe, missing, job, threads, crew):
+        for stored, texts in _make(corpus, recipe, missing, most, job, threads, crew):
             segments[stored.name], contents[stored.name] = stored, texts
         for name in outdone:
             _drop(corpus, name)
@@ -136,17 +138,13 @@ def _rows_of(texts: Array, wanted: Array) -> tuple[Array, Array]:
     return rows[found], first + found
 
 
-def _small_ones(contents: dict[str, Array]) -> list[str]:
-    small = [name for name, texts in contents.items() if len(texts) < _SMALL]
-    return small if len(small) >= _MOST_SMALL else []
-
-
 def _make(
-    corpus: Corpus, recipe: Recipe, missing: Array, job: Job, threads: int, crew: Crew | None
+    corpus: Corpus, recipe: Recipe, missing: Array, most: int, job: Job, threads: int, crew: Crew | None
 ) -> Iterator[tuple[Stored, Array]]:
     """Each is stored as soon as it is made, so work that is killed goes on from there."""
-    rounds = -(-len(missing) // (MOST_TEXTS * threads))
-    shares = np.array_split(missing, max(1, min(rounds * threads, len(missing) // _SMALL), rounds))
+    needed = -(-len(missing) // most)
+    evenly = needed + -needed % threads  # so that no thread is left waiting for the last
+    shares = np.array_split(missing, max(needed, min(evenly, len(missing) // _SMALL)))
     names = [
         f"{recipe.name}/{texts[0]:012}-{texts[-1]:012}-{zlib.crc32(texts.data):08x}-{corpus.revision}"
         for texts in shares

@@ -160,6 +160,15 @@ def test_only_missing_segments_are_made_and_small_ones_are_merged(project, recor
     lengths()
 
 
+def test_long_texts_make_smaller_segments(project, records, monkeypatch):
+    monkeypatch.setattr(segments, "_MOST_CHARACTERS", 100_000)
+    project.add(
+        [replace(record, abstract=f"{n} " + "liver " * 5000) for n, record in enumerate(records[:12])]
+    )
+    pieces = pieces_of(project.snapshot.corpus, Recipe("titles", "1", titles))
+    assert [len(piece.rows) for piece in pieces] == [3] * 4
+
+
 def test_work_that_is_stopped_goes_on_from_its_segments(project, records):
     project.add(records)
     read, corpus = [], project.snapshot.corpus
