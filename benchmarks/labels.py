@@ -118,7 +118,7 @@ def senses(bench: Bench) -> Iterator[Row]:
     )
 
 
-def first_labels(labelling: Labelling, seed: int = 0) -> Iterator[tuple[str, str, str, list[str]]]:
+def first_labels(labelling: Labelling, seed: int = 2) -> Iterator[tuple[str, str, str, list[str]]]:
     """Focus, label, the ids of the records that were drawn, and their passages."""
     catalog, corpus = labelling.catalog, labelling.catalog.corpus
     for row in *catalog.summaries("overview"), *random.Random(seed).sample(catalog.summaries(), _THEMES):

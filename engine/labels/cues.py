@@ -11,7 +11,7 @@ from engine.labels.lexicon import Found
 from engine.labels.shipped import BITS
 from engine.labels.vocabulary import Trait
 
-_AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL = -30, -25, -90, -90
+_AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL, _AS_ACTION = -30, -25, -90, -90, -70
 _AS_GENE, _AS_PROTEIN, _AS_DRUG = 60, 20, 40
 _CUES = {
     "before a verb": "to we they who may might can could will would must should not often also still",
@@ -24,7 +24,10 @@ _CUES = {
     "about a gene": "mutation polymorphism knockout knockdown overexpression expression phosphorylation",
     "of": "of in with on",
     "after a drug": """therapy treatment treated dose dosage infusion administration injection replacement
-        supplementation use user prescription tablet pump analog mg induced versus monotherapy""",
+        supplementation use user prescription tablet pump analog mg induced versus monotherapy
+        drug agent medication consumption""",
+    "after an action": """activity effect efficacy action property function role response potential capacity
+        mechanism performance ability defense immunity cytokine peptide enzyme and""",
     "before a drug": """oral intravenous topical inhaled exogenous recombinant receiving received taking
         given mg kg dose""",
     "about a drug": "treated treatment therapy dose administration injection infusion efficacy use trial",
@@ -39,6 +42,7 @@ def local_evidence(text: Text, found: Found, traits: Array, foci: Array) -> Arra
         ((traits == Trait.WORD) | (traits == Trait.VERB), words.in_a_name),
         (traits == Trait.GENE, words.as_gene),
         (traits == Trait.SUBSTANCE, words.as_drug),
+        (traits == Trait.ACTION, words.as_action),
     ):
         at = np.flatnonzero(chosen)
         evidence[at] += weigh(found.firsts[at], found.lasts[at])
@@ -55,7 +59,7 @@ class _Words:
     """Each method takes the first and the last token of some terms."""
 
     def __init__(self, text: Text) -> None:
-        self._keys, self._shapes = text.keys, text.tokens.shapes
+        self._text, self._keys, self._shapes = text, text.keys, text.tokens.shapes
         self._gaps = np.append(text.tokens.gaps, np.full(3, STOP, np.uint8))
 
     def as_verb(self, first: Array, last: Array) -> Array:
@@ -77,6 +81,15 @@ class _Words:
 
     def as_drug(self, first: Array, last: Array) -> Array:
         return _AS_DRUG * (self._followed("after a drug", last) | self._introduced("a drug", first))
+
+    def as_action(self, _first: Array, last: Array) -> Array:
+        """Such a word is a noun in the plural: "antivirals", but "antiviral activity"."""
+        text = self._text
+        ends = (
+            text.bounds[np.searchsorted(text.tokens.starts, last, side="right") - 1] + text.tokens.ends[last]
+        )
+        is_drug = (text.characters[ends - 1] == ord("s")) | self._followed("after a drug", last)
+        return np.where(is_drug, _AS_DRUG, _AS_ACTION * self._followed("after an action", last))
 
     def in_a_formula(self, first: Array, last: Array, is_salt: Array) -> Array:
         """Which chemicals are part of a longer name: "pravastatin sodium", "4-benzyl-1-piperidine"."""

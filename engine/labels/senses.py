@@ -87,11 +87,13 @@ def weigh(
     together = np.bincount(concept_of, belief)[concept_of]
     evidence += _NAMED_OTHERWISE * (together - belief).clip(max=1)
 
+    # A class of drugs and the action that it is named for keep the same company.
+    is_weighed = (odds < SURE) & (vocabulary["traits"][terms] != Trait.ACTION)
     company, fits = vocabulary["company"], np.zeros((2, len(terms)), np.float32)
     weights = (belief / together.clip(min=1)).astype(np.float32)
     homes, starts = vocabulary["homes"][concepts], np.append(np.flatnonzero(_changes(records)), len(terms))
     _fit(
-        starts, homes, concept_of, weights, odds < SURE, company, np.empty(company.shape[1], np.float32), fits
+        starts, homes, concept_of, weights, is_weighed, company, np.empty(company.shape[1], np.float32), fits
     )
     evidence += _PER_FIT * (fits[0].clip(max=_FULL_FIT) - _CHANCE_FIT) * fits[1] / (fits[1] + _LITTLE_COMPANY)
     return Uses(records, terms, evidence.round().clip(-CERTAIN, CERTAIN).astype(np.int8)), pairs

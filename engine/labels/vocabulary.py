@@ -42,6 +42,7 @@ class Trait(IntEnum):
     PLACE = 6  # a person, or part of another name
     SUBSTANCE = 7  # a drug that is also in the body or in the world, as insulin and lithium are
     SALT = 8  # part of the name of the chemical beside it: "pravastatin sodium"
+    ACTION = 9  # what something does, and no class of drugs: "antiviral activity"
 
 
 class Origin(IntEnum):

@@ -66,6 +66,13 @@ BATTERY = "Lithium anodes were cycled in a solid electrolyte, and the electrodes
             "Adult male rats were used.",
             "Adults and adolescents with asthma attended as outpatients.",
         ),
+        ("Drugs", "Antiviral Agents", "The peptide has antiviral activity.", "They were given antivirals."),
+        (
+            "Genes",
+            "CA2",
+            "Ca2+ signalling and gene expression in neurons.",
+            "CA2 mutations in osteopetrosis.",
+        ),
         ("Chemicals", "Sodium", "They took pravastatin sodium.", "Serum sodium was low."),
     ],
 )

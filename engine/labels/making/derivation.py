@@ -24,6 +24,7 @@ from engine.labels.vocabulary import SURE, TECHNICAL, Concept, Origin, Synonym, 
 _DRUG, _CHEMICAL, _DISORDER = BITS["Drugs"], BITS["Chemicals"], BITS["Diseases"] | BITS["Symptoms"]
 _INHERITED = shipped.OTHER_GENOME | _CHEMICAL | BITS["Diseases"] | BITS["Organisms"] | BITS["Procedures"]
 _MICROBES_AND_PLANTS = ("B01.650", "B01.875", "B02", "B03", "B04")
+_ADJECTIVE = re.compile(r"(anti[- ]?)?[a-z]+(ic|al|ant|ive|ory|orie)s?", re.IGNORECASE)
 _GLOSSED = re.compile(r"(.+) \([^()]+\)")
 # Who gets a term that several concepts have: the lowest. From _FURTHER on, a tie gives it to none.
 _CHOSEN, _HEADING, _ENTRY_TERM, _SUPPLEMENT_NAME, _FURTHER, _SUPPLEMENT_TERM, _VARIANT, _FAMILY = range(8)
@@ -78,6 +79,9 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
     concepts.append(Concept([Synonym("idioms", 0)], foci=0))
     _settle(concepts, claims)
     _weigh_by_indexing(concepts[: len(descriptors)], company)
+    for concept, row in zip(concepts, descriptors, strict=False):
+        if row.under(("D27",)):
+            concept.synonyms = list(map(_of_a_class, concept.synonyms))
 
     _imply_components(concepts, branch(descriptors, ["Drug Combinations"]))
     headings, supplement = concepts[: len(descriptors)], concepts[len(descriptors) :]
@@ -253,6 +257,15 @@ def _weigh_by_indexing(concepts: Sequence[Concept], company: Mapping[str, Array]
                 if term.odds >= _WHEN_CHOSEN and term.trait != Trait.VERB:
                     bonus = max(bonus, _WHEN_CHOSEN)  # indexers pass over much that is plain, such as nausea
                 concept.synonyms[at] = term._replace(in_medicine=bonus)
+
+
+def _of_a_class(term: Synonym) -> Synonym:
+    """A class of drugs is named for what they do, and other things do that too."""
+    if term.text.lower().endswith(("effect", "effects", "activity")):
+        return term._replace(case=0)
+    if _ADJECTIVE.fullmatch(term.text):
+        return term._replace(odds=min(term.odds, _BRAND), trait=Trait.ACTION, in_medicine=0)
+    return term
 
 
 def _imply_components(concepts: Sequence[Concept], combinations: set[str]) -> None:

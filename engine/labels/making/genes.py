@@ -67,6 +67,8 @@ def gene_concepts(proteins: Sequence[Concept], mesh: Sequence[Concept], home: in
                 synonym = synonym._replace(odds=min(synonym.odds, 0) + _ELSEWHERE)
             if symbol not in (text, chosen.get(key)) and synonym.odds < SURE:
                 synonym = synonym._replace(origin=Origin.VARIANT)
+            if re.fullmatch(r"[A-Z]{2}\d", symbol) and symbol[:2].title() in words("terms", "elements"):
+                synonym = synonym._replace(case=synonym.case & ~Case.CAPITALISED)  # Ca2+ is no CA2
             known = synonyms.setdefault(key, synonym)
             synonyms[key] = known._replace(case=known.case | synonym.case)
         first, *aliases = synonyms.values()
