@@ -49,6 +49,9 @@ GROUPS = {
     # These hold on a busy machine too.
     "scores": (
         "quality",
+        "growing.judged",
+        "growing.classes",
+        "growing.strategies",
         "labels.headings",
         "labels.judged",
         "screening",

@@ -7,19 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, Numbers
-from engine.catalog.strategies.blocks import Evidence, chosen_blocks
-from engine.catalog.strategies.entries import entries_of
+from engine.catalog.strategies.blocks import chosen_blocks
+from engine.catalog.strategies.entries import Entry, entries_of
+from engine.catalog.strategies.evidence import Evidence
 from engine.catalog.strategies.writing import SYNTAXES
 from engine.catalog.thesaurus import MESH
 from engine.corpus.corpus import Corpus
 from engine.corpus.query.finding import find
 from engine.corpus.query.parsing import parse
-from engine.corpus.query.tree import Indexed, Query, Reading, Text
+from engine.corpus.query.tree import Filter, Indexed, Query, Reading, Text
 from engine.errors import ThematicError
+from engine.index.current import index_of
 from engine.jobs import Job
 
 RECALL = 0.95
-_MOST_READ = 500  # of the wanted records, for their terms
 _MOST_WANTED, _MOST_OTHERS = 2000, 20_000  # records on which blocks are compared
 
 
@@ -71,14 +72,14 @@ def strategy(
         return reduce(np.logical_or, map(holders, queries), np.zeros(len(sample), bool))
 
     entries, rows = [], []
-    offered = entries_of(
-        [record for _, some in corpus.batches(_spread(wanted, _MOST_READ)) for record in some]
-    )
+    index = index_of(corpus, job)
+    types = {kind for (listed,) in corpus.select("t.types", wanted) for kind in listed.split("\n")}
+    offered = entries_of(index, index.positions(wanted), sorted(types))
     for done, entry in enumerate(offered):
         job.report("Counting terms", done, len(offered))
         # Keywords are not relied on, since those of a file may be index terms that PubMed lacks.
         in_text = [Text(text, ("title", "abstract")) for text in entry.texts]
-        indexed = [Indexed((entry.heading, *MESH.narrower(entry.heading)))] if entry.heading else []
+        indexed = [_indexed(entry)] if entry.heading else []
         rows.append((any_of([*in_text, *indexed]), any_of(Text(text, ("title",)) for text in entry.texts)))
         # A vocabulary's name that no record uses would only make the strategy longer.
         entries.append(entry._replace(texts=tuple(text.text for text in in_text if holders(text).any())))
@@ -96,6 +97,14 @@ def strategy(
     missed = np.setdiff1d(numbers, found)
     blocks = [Block(text, len(each)) for text, each in zip(texts, hits, strict=True)]
     return Strategy(joiner.join(texts), blocks, len(found), len(numbers) - len(missed), len(numbers), missed)
+
+
+def _indexed(entry: Entry) -> Query:
+    return (
+        Filter("type", entry.heading)
+        if entry.is_type
+        else Indexed((entry.heading, *MESH.narrower(entry.heading)))
+    )
 
 
 def _spread(numbers: Numbers, most: int) -> Numbers:

@@ -7,14 +7,17 @@ from engine.catalog.strategies.entries import Entry, fewest
 
 def pubmed_block(entries: Sequence[Entry]) -> str:
     """PubMed drops a phrase that its phrase index lacks, unless it is asked for as words 0 apart."""
-    headings = [f'"{_spelt(entry.heading)}"[mh]' for entry in entries if entry.heading]
+    headings = [
+        f'"{_spelt(entry.heading)}"[{"pt" if entry.is_type else "mh"}]' for entry in entries if entry.heading
+    ]
     texts = [f'"{text}"[tiab:~0]' if " " in text else f"{text}[tiab]" for text in _texts(entries)]
     return f"({' OR '.join(headings + texts)})"
 
 
 def ovid_block(entries: Sequence[Entry]) -> str:
     """Quotes keep "and", and Ovid's other reserved words, from being read as syntax."""
-    headings = [f'exp "{_spelt(entry.heading)}"/' for entry in entries if entry.heading]
+    forms = (('"{}".pt.' if entry.is_type else 'exp "{}"/', entry.heading) for entry in entries)
+    headings = [form.format(_spelt(heading)) for form, heading in forms if heading]
     texts = " or ".join(text if text.endswith("*") else f'"{text}"' for text in _texts(entries))
     return f"({' or '.join([*headings, f'({texts}).ti,ab,kf.'] if texts else headings)})"
 
