@@ -161,13 +161,14 @@ class _Encoder:
         self._started = time.monotonic()
         self._pool: Executor | None = None
         self._greetings: list[Future[_Encoded]] = []
+        self._busy: list[Future[_Encoded]] = []
 
     def __iter__(self) -> Iterator[tuple[_Tally, _Encoded | None]]:
         waiting: deque[tuple[_Tally, Future[_Encoded] | _Encoded | None]] = deque()
         for tally in self._tallies:
             for part in self._parts(tally.supply, tally.batches):
                 waiting.append((tally, part))
-                while waiting and (len(waiting) > _AHEAD * self._processes or _is_done(waiting[0][1])):
+                while waiting and (len(waiting) > _AHEAD * (self._processes + 1) or _is_done(waiting[0][1])):
                     yield _finished(*waiting.popleft())
         while waiting:
             yield _finished(*waiting.popleft())
@@ -176,7 +177,7 @@ class _Encoder:
         if isinstance(supply, Reading):
             for batch in islice(supply.batches(), stored, None):
                 pool = None if batch.is_parsed else self._ready_pool()
-                yield pool.submit(_parsed, batch) if pool else _parsed(batch)
+                yield self._submitted(pool, batch) if pool else _parsed(batch)
         else:
             rows = iter(supply)
             while some := list(islice(rows, _BATCH)):
@@ -184,11 +185,18 @@ class _Encoder:
         yield None
 
     def _ready_pool(self) -> Executor | None:
-        """Reading goes on here while its processes start."""
-        if self._pool is None and self._processes > 1 and self._seconds_to_go() > _WORTH_PROCESSES:
-            self._pool = self._stack.enter_context(process_pool(self._processes))
-            self._greetings = [self._pool.submit(_encoded, []) for _ in range(self._processes)]
-        return self._pool if any(greeting.done() for greeting in self._greetings) else None
+        """Batches are parsed here while its processes start, and whenever they have enough to do."""
+        others = self._processes - 1
+        if self._pool is None and others and self._seconds_to_go() > _WORTH_PROCESSES:
+            self._pool = self._stack.enter_context(process_pool(others))
+            self._greetings = [self._pool.submit(_encoded, []) for _ in range(others)]
+        self._busy = [future for future in self._busy if not future.done()]
+        is_ready = any(greeting.done() for greeting in self._greetings)
+        return self._pool if is_ready and len(self._busy) < _AHEAD * others else None
+
+    def _submitted(self, pool: Executor, batch: Batch) -> Future[_Encoded]:
+        self._busy.append(pool.submit(_parsed, batch))
+        return self._busy[-1]
 
     def _seconds_to_go(self) -> float:
         spent = time.monotonic() - self._started

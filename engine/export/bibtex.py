@@ -7,7 +7,7 @@ from itertools import count
 from urllib.parse import quote
 
 from engine.export.annotations import Annotation
-from engine.export.tagging import Fields, Line, groups_among, lines, notes_of, updated, with_work
+from engine.export.tagging import Fields, Line, groups_among, lines, notes_of, updated, with_comma, with_work
 from engine.records import Record
 from engine.sources.bibtex import entry_record, original_of
 from engine.sources.dates import MONTHS
@@ -43,7 +43,6 @@ _ESCAPES = str.maketrans(
 _CAPITALS_WITHIN = re.compile(r"\b[^\W_]+[A-Z][^\W_]*")  # which a style would make small
 _KEY = re.compile(r"[A-Za-z\d][\w:./+-]*", re.A)
 _ANY_KEY = re.compile(r"[^\s,={}()\\%#\"]+")  # documents cite the keys that came in, so those stay
-_WITH_INITIALS = re.compile(r"(?=.*[a-z])(.{1,80}) ((?:[A-Z]\.?-?){1,3})")
 _MONTH_MACROS = frozenset(month.lower() for month in MONTHS)
 
 
@@ -124,12 +123,9 @@ def _fields(record: Record, kind: str, keywords: Sequence[str], said: Annotation
 
 
 def _name(name: str, is_group: bool) -> str:
-    """BibTeX takes the last word for the surname, so PubMed's "Lee AB" needs its comma."""
     if is_group or " and " in name or name.count(",") > 2:
         return f"{{{_escaped(name)}}}"
-    if "," not in name and (found := _WITH_INITIALS.fullmatch(name)):
-        name = f"{found[1]}, {' '.join(re.findall(r'[A-Z][.]?(?:-[A-Z][.]?)?', found[2]))}"
-    return _escaped(name)
+    return _escaped(with_comma(name))
 
 
 def _escaped(text: str) -> str:

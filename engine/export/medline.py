@@ -13,6 +13,7 @@ from engine.export.tagging import (
     notes_of,
     original_of,
     updated,
+    with_comma,
     with_work,
 )
 from engine.records import Record
@@ -84,7 +85,7 @@ def _date(record: Record, found: Mapping[str, str]) -> str:
 def _authors(record: Record, found: Mapping[str, str]) -> list[Line]:
     groups, written = groups_among(record, found), []
     for name in record.authors:
-        written += lines("CN", name) if name in groups else lines("FAU", name) + lines("AU", name)
+        written += lines("CN", name) if name in groups else lines("FAU", with_comma(name)) + lines("AU", name)
     return written
 
 

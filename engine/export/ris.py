@@ -13,6 +13,7 @@ from engine.export.tagging import (
     notes_of,
     original_of,
     updated,
+    with_comma,
     with_work,
 )
 from engine.records import Record
@@ -64,7 +65,9 @@ def _fields(record: Record, keywords: Sequence[str], said: Annotation) -> Fields
     return {
         "reference_type": lines("TY", kind),
         "title": lines("TI", record.title),
-        "authors": lines("AU", *(_group(name) if name in groups else name for name in record.authors)),
+        "authors": lines(
+            "AU", *(_group(name) if name in groups else with_comma(name) for name in record.authors)
+        ),
         "editors": lines("A3" if kind == "BOOK" else "A2", *found.get("editors", "").split("; ")),
         "year": lines("PY", str(record.year or "")),
         "date": lines("DA", found.get("date", "").replace("-", "/")),

@@ -17,6 +17,8 @@ Line: TypeAlias = tuple[str, str]  # a tag and its value
 Fields: TypeAlias = dict[str, list[Line]]  # each field's lines
 
 _NAMES_A_PMID = re.compile("pmid|pubmed|http", re.IGNORECASE)
+_WITH_INITIALS = re.compile(r"(?=.*[a-z])(.{1,80}) ((?:[A-Z]\.?-?){1,3})")
+_INITIAL = re.compile(r"[A-Z]\.?(?:-[A-Z]\.?)?")
 
 
 def lines(tag: str, *values: str) -> list[Line]:
@@ -28,6 +30,12 @@ def lines(tag: str, *values: str) -> list[Line]:
 def groups_among(record: Record, found: Mapping[str, str]) -> set[str]:
     """The authors that are bodies. `found` are the record's details."""
     return {*found.get("group_authors", "").split("; "), *filter(is_group, record.authors)}
+
+
+def with_comma(name: str) -> str:
+    """PubMed's "Lee AB" as "Lee, A B". Other programs would take the initials for the surname."""
+    found = None if "," in name else _WITH_INITIALS.fullmatch(name)
+    return f"{found[1]}, {' '.join(_INITIAL.findall(found[2]))}" if found else name
 
 
 def original_of(record: Record, dialect: Dialect) -> list[Line]:

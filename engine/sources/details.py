@@ -1,5 +1,6 @@
 """What cites a record, under the names of `DETAILS`, whatever its table called the columns."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from engine.sources.dates import date_in
 from engine.sources.fields import trials_in
 from engine.sources.vendors import plain
 
+_ISSN = re.compile(r"(?<!\d)(\d{4})-?(\d{3}[\dX])(?![\d-])")
 # A name that two types share means the earlier.
 _CODES = {plain(name): code for code, names in reversed(vendors.TYPES.items()) for name in (code, *names)}
 
@@ -18,10 +20,12 @@ def details(record: Record) -> dict[str, str]:
     """Those that the record has. `reference_type` is always there."""
     found = {detail: value for name, value in record.extra.items() if (detail := detail_of(name))}
     found |= {name: value for name, value in record.extra.items() if name in DETAILS}
-    if "date" in found and not (day := date_in(found.pop("date"), record.year)).find(str(record.year)):
+    if (day := date_in(found.pop("date", ""), record.year)).startswith(str(record.year)):
         found["date"] = day
     if "trial_ids" in found:
         found["trial_ids"] = trials_in(found["trial_ids"]) or found["trial_ids"]
+    if numbers := _ISSN.findall(found.get("issn", "")):
+        found["issn"] = "; ".join(dict.fromkeys(map("-".join, numbers)))
     stated = found.get("reference_type", "")
     is_code = stated.isupper() and stated.isalpha() and stated == record.extra.get("reference_type")
     found["reference_type"] = stated if is_code else type_code([stated]) or _implied_type(record)

@@ -77,7 +77,7 @@ def _record(article: Element, seen: dict[str, object]) -> Record:
             parts[tag].append(part)
         else:
             parts[tag] = [part]
-    seen.update(parts)
+    seen.update(dict.fromkeys(parts))
     texts = {tag: " ".join(text_of(found[0]).split()) for tag, found in parts.items() if tag in _TEXTS}
     extra = {_EXTRA[tag]: text for tag, text in texts.items() if text and tag in _EXTRA}
     title = texts.get("ArticleTitle", "")

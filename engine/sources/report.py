@@ -129,13 +129,18 @@ class Report:
 
     def mapping(self) -> list[str]:
         """Which columns or tags became which fields, and which became none."""
-        sources: dict[str, list[str]] = {}
+        sources: dict[str, dict[str, str]] = {}
         for name, own in self.fields.items():
-            sources.setdefault(own, []).append(name)
-        told = [
-            _named(own, sources[own]) for own in sorted(sources, key=lambda own: (*FIELDS, own).index(own))
+            sources.setdefault(own, {}).setdefault(plain(name), name)
+        kinds = {
+            "Fields": [own for own in FIELDS if own in sources],
+            "Details": [own for own in sources if own not in FIELDS],
+        }
+        lines = [
+            f"{kind}: {', '.join(_named(own, list(sources[own].values())) for own in owns)}."
+            for kind, owns in kinds.items()
+            if owns
         ]
-        lines = [f"Fields: {', '.join(told)}."] if told else []
         if self.unused:
             lines.append(f"Not used as a field: {listed(self.unused, _SHOWN_UNUSED)}.")
         return lines

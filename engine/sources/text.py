@@ -38,11 +38,12 @@ def _decoded(chunks: Iterable[bytes], file: str) -> Iterator[str]:
 
     rest = iter(chunks)
     for chunk in rest:
-        encoding = chardet.detect(chunk, max_bytes=len(chunk) + 1, prefer_superset=True)["encoding"]
+        # A chunk of ASCII fits any encoding, so the answer holds for the rest only if there was more in it.
+        is_telling = not chunk.isascii()
+        encoding = chardet.detect(chunk, max_bytes=len(chunk) + 1, prefer_superset=is_telling)["encoding"]
         if encoding is None:
             raise InputError(file, "this is not text, nor a spreadsheet or archive that Thematic reads")
-        # A chunk of ASCII fits any encoding, so the answer holds for the rest only if there was more in it.
-        yield from codecs.iterdecode(chain([chunk], () if chunk.isascii() else rest), encoding, "replace")
+        yield from codecs.iterdecode(chain([chunk], rest if is_telling else ()), encoding, "replace")
 
 
 def whole_lines(blocks: Iterable[str], file: str) -> Iterator[str]:

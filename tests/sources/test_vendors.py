@@ -331,7 +331,8 @@ def test_an_import_tells_what_became_of_each_tag(read):
     report = Report()
     report.close(findings, 0, 0)
     assert report.mapping() == [
-        "Fields: title (T1), abstract (N2), pmid (U1), reference type (TY).",
+        "Fields: title (T1), abstract (N2), pmid (U1).",
+        "Details: reference type (TY).",
         "Not used as a field: C1.",
     ]
 

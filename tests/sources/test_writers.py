@@ -113,6 +113,11 @@ def test_bibtex_has_distinct_keys_and_no_live_latex():
     assert "\\input" not in library.entries[2]["title"]
 
 
+def test_initials_are_parted_from_the_surname():
+    paper = Record("a", "One", authors=("de Reed AB", "Pond J.-P.", "WHO"))
+    assert rispy.loads(ris_text(paper, {}))[0]["authors"] == ["de Reed, A B", "Pond, J.-P.", "WHO"]
+
+
 def test_a_tables_details_reach_a_bibliography(read):
     [record], _ = read(
         "Title,Source title,Art. No.,Document Type,Publisher\nOne,Marsh 2019,e12,Conference paper,Fen\n"
