@@ -1,15 +1,16 @@
-"""Growing a theme: its time, its ranking beside tf-idf cosine, and the search strategies made from records."""
+"""Growing a theme: its time, its ranking beside tf-idf, and search strategies."""
 
 import gzip
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.harness import LARGE, Bench, Row, Skipped, at_least, at_most, times_as_high, times_as_long
-from benchmarks.score_themes import read_classes, read_corpus
+from benchmarks.score_themes import SMALLEST_CLASS, read_classes, read_corpus
 from benchmarks.seeds import yardstick_seconds
 from engine.arrays import Array, best_first
 from engine.catalog import growing
@@ -55,8 +56,7 @@ def judged(bench: Bench) -> Iterator[Row]:
     yield from _Rankers(bench, corpus).rows("Kitchenham, includes", tasks, 1, None)
 
     corpus = bench.corpus("modern-7k")
-    keywords = {keyword: set(ids) for keyword, ids in read_classes(corpus).items()}
-    yield from _Rankers(bench, corpus).rows("modern-7k, typed keywords", keywords, 1, None)
+    yield from _Rankers(bench, corpus).rows("modern-7k, typed keywords", _members(corpus), 1, None)
 
 
 def classes(bench: Bench) -> Iterator[Row]:
@@ -64,7 +64,7 @@ def classes(bench: Bench) -> Iterator[Row]:
     for name in ("abstracts-15k", "ohsumed-34k", "newsgroups-19k"):
         corpus = bench.corpus(name)
         rankers = _Rankers(bench, corpus)
-        tasks = _sharing({key: set(ids) for key, ids in read_classes(corpus).items()}, SEEDS)
+        tasks = _sharing(_members(corpus), SEEDS)
         yield from rankers.rows(name, tasks, 1, None)
         precisions = np.mean(rankers.member_precisions, axis=0)
         yield Row(f"{name}: precision of members", *precisions, "as many neighbours", "", times_as_high(1))
@@ -93,6 +93,15 @@ def _imported(bench: Bench, corpus: Path) -> Project:
     project = Project.open(bench.new_path(), create=True)
     project.add(corpus)
     return project
+
+
+def _members(corpus: Path) -> Tasks:
+    """Of each class that has enough of them."""
+    members: defaultdict[str, set[str]] = defaultdict(set)
+    for record, names in read_classes(corpus).items():
+        for name in names:
+            members[name].add(record)
+    return {name: ids for name, ids in members.items() if len(ids) >= SMALLEST_CLASS}
 
 
 def _sharing(groups: Tasks, count: int) -> Tasks:

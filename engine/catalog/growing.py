@@ -131,7 +131,7 @@ def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored:
     return (
         Growth(True, "", themes)
         if themes
-        else _no_theme(index, reason, anchors.neighbours(), related, stored)
+        else _no_theme(index, reason, anchors.neighbours(docs), related, stored)
     )
 
 

@@ -130,7 +130,7 @@ class Steerer:
             return anchor
         if seed.pinned:
             raise NoThemeError("No theme forms: too few other records have what is pinned.")
-        return Anchor(members[:0], anchors.neighbours())
+        return Anchor(members[:0], anchors.neighbours(exemplars))
 
     def _resized(self, docs: Array, related: Array, widen: int) -> Array:
         """A record that is released is a member again only if it is as closely related as one that is."""

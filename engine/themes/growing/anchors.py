@@ -5,22 +5,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, best_first
+from engine.arrays import Array, best_first, row_of_each
 from engine.index.index import Index
 from engine.index.notation import IN_TITLE, KEYWORD, Kind
-from engine.themes.growing.concepts import holders, with_forms
+from engine.themes.grammar import word_classes
+from engine.themes.growing.concepts import are_methods, holders, with_forms
 from engine.themes.growing.likeness import PROMINENT, rows_of
 from engine.themes.growing.subjects import Subject, nearest
 from engine.themes.lexicon import lexicon_of
 
 FEWEST = 3  # documents besides the seeds. Fewer are no theme
-_DWELLING = 3  # uses
+_DWELLING, _TERMS_FOR_A_USE = 3, 20  # uses; terms of a shorter text for each that is needed
 _ENOUGH_DWELLERS = 5  # of a typed concept. With fewer, a mention will do
 _MOST_CANDIDATES, _CLOSEST = 40, 8
-_IN_TITLE, _AS_KEYWORD, _IN_TEXT = 1.0, 0.85, 0.65  # how surely a seed is about a term that it dwells on
+_IN_TITLE, _AS_KEYWORD, _IN_TEXT = 1.0, 0.85, 0.57  # how surely a seed is about a term that it dwells on
+_ADJECTIVE = 0.65  # of a noun's merit
 _CHANCE = 1.5  # documents. So many may be close by chance
 _STRESS_POWER, _USUAL_STRESS = 0.35, 0.4
-_SUBJECT, _OTHER_SUBJECT = 0.14, 0.12  # the least merit of the first anchor, and of an alternative
+# The least merit of the first anchor: if few of the nearest neighbours dwell on it, and if most do.
+_SUBJECT, _AGREED_SUBJECT, _ASKED = 0.17, 0.08, 5
+_OTHER_SUBJECT, _OTHER_IN_TITLES = 0.12, 0.05  # an alternative's merit, and its share of records' titles
 # Shares of the relatedness of the closest documents, that one needs with the anchor and without it.
 _WITH_ANCHOR, _WITHOUT_ANCHOR = 0.45, 0.9
 # A broad anchor has subjects of its own, so from this many documents on, the share rises to the next.
@@ -28,6 +32,7 @@ _BROAD, _WITH_BROAD_ANCHOR = (15, 300), 0.75
 _NARROWNESS = 0.1  # the power of its documents by which a broader anchor is passed over
 _USUAL_LEAD = 0.4  # of a record's closest relatives. A few typed words have less, so theirs is raised to this
 _MOST_OF_TEXT = 0.6  # of a typed text's weight. A concept with so much of it is what was asked for
+_FOR_TITLE, _CONTENDERS = 1.5, 20  # what a neighbour gains by dwelling on all of the seed's title
 _AS_NEIGHBOUR, _MOST_NEIGHBOURS = 0.8, 5
 
 
@@ -50,23 +55,40 @@ class Anchors:
                 yield from filter(None, [asked])
                 return
         terms, merits = self._rated(*(self._of_documents(seeds) if len(seeds) else self._of_text(seed)))
-        is_method = lexicon_of(self._index).is_method[terms]
+        is_method = are_methods(self._index, terms)
         subjects = np.flatnonzero(~is_method)
-        if not len(subjects) or merits[subjects[0]] < _SUBJECT:
+        if not (len(subjects) and self._will_do(terms[subjects[0]], merits[subjects[0]])):
             if len(seeds) >= FEWEST:  # a person has said that these belong together
                 yield self._around(terms[:0], nearest(self._related, _BROAD[1]), _WITH_BROAD_ANCHOR)
             return
         for place in (*subjects, *np.flatnonzero(is_method)):
-            if merits[place] >= _OTHER_SUBJECT:
+            is_titled = self._index.titled[terms[place]] >= _OTHER_IN_TITLES
+            if place == subjects[0] or (merits[place] >= _OTHER_SUBJECT and is_titled):
                 term = terms[place, None]
                 docs = self._dwellers(with_forms(self._index, term))
                 least = np.interp(np.log(len(docs)), np.log(_BROAD), (_WITH_ANCHOR, _WITH_BROAD_ANCHOR))
                 yield self._around(term, docs, least, others=place == subjects[0])
 
-    def neighbours(self) -> Array:
-        """Those that are nearly as close as the closest."""
-        docs = nearest(self._related, _MOST_NEIGHBOURS)
-        return docs[self._lead[docs] >= _AS_NEIGHBOUR * self._lead[docs[:2]].mean()] if len(docs) else docs
+    def neighbours(self, seeds: Array) -> Array:
+        """Those that are nearly as close as the closest. One that dwells on the seeds' titles is closer."""
+        index, docs = self._index, nearest(self._related, _CONTENDERS)
+        _, terms, _, marks = rows_of(index, seeds)
+        stated = np.unique(terms[(marks & PROMINENT > 0) & ~self._barred[terms]])
+        stated = stated[~lexicon_of(index).is_method[stated]]
+        starts, terms, counts, marks = rows_of(index, docs)
+        weights = index.rarity[terms] * index.stress[terms] * np.isin(terms, stated)
+        weights *= np.where(marks & PROMINENT > 0, 1, counts.clip(max=_DWELLING) / (_DWELLING + 1))
+        whole = (index.rarity[stated] * index.stress[stated]).sum() + 1e-9
+        leads = self._lead[docs] * (
+            1 + _FOR_TITLE * np.bincount(row_of_each(starts), weights, len(docs)) / whole
+        )
+        best = best_first(leads, _MOST_NEIGHBOURS)
+        return docs[best[leads[best] >= _AS_NEIGHBOUR * leads[best[:2]].mean()]] if len(docs) else docs
+
+    def _will_do(self, term: int, merit: float) -> bool:
+        """A weak anchor must be borne out by the seed's nearest neighbours."""
+        agreement = np.isin(nearest(self._related, _ASKED), self._dwellers(np.array([term]))).sum() / _ASKED
+        return merit >= np.interp(agreement, (0.2, 0.8), (_SUBJECT, _AGREED_SUBJECT))
 
     def _typed(self, concepts: tuple[Array, ...], *, is_pinned: bool) -> Anchor | None:
         """The documents with all of the concepts or, if they are too few, with all but the commonest."""
@@ -104,10 +126,9 @@ class Anchors:
 
     def _of_documents(self, seeds: Array) -> tuple[Array, Array]:
         """The terms that the seeds dwell on, and how surely they are about each."""
-        _, terms, counts, marks = rows_of(self._index, seeds)
+        starts, terms, counts, marks = rows_of(self._index, seeds)
         where = np.select([marks & IN_TITLE > 0, marks & KEYWORD > 0], [_IN_TITLE, _AS_KEYWORD], _IN_TEXT)
-        # A text with no title may be too short to repeat anything.
-        dwells = (marks & PROMINENT > 0) | (counts >= min(_DWELLING, counts.max(initial=0)))
+        dwells = (marks & PROMINENT > 0) | (counts >= np.repeat(self._uses_needed(seeds), np.diff(starts)))
         sureness = where * dwells * (0.7 + 0.1 * counts.clip(max=_DWELLING))
         if not (marks & IN_TITLE).any():
             sureness /= _IN_TEXT
@@ -130,7 +151,9 @@ class Anchors:
         )
         terms, merits = terms[chosen], sureness[chosen]
         # An adjective, or a word that mostly lies in a phrase, names no subject.
-        merits *= (0.55 + index.closed[terms]).clip(max=1) * (0.5 + index.alone[terms]).clip(max=1)
+        is_noun, _, is_no_name = word_classes(index, terms)
+        merits *= np.where(is_noun, (0.65 + index.closed[terms]).clip(max=1), _ADJECTIVE) * ~is_no_name
+        merits *= (0.5 + index.alone[terms]).clip(max=1)
         for place, term in enumerate(terms):
             leads = self._lead[self._dwellers(term[None])]
             if (count := len(leads)) < FEWEST:
@@ -145,8 +168,14 @@ class Anchors:
         order = best_first(merits)
         return terms[order], merits[order]
 
+    def _uses_needed(self, docs: Array) -> Array:
+        """To dwell on a term. A short text has no room to repeat itself."""
+        starts = self._index.doc_starts
+        return (1 + (starts[docs + 1] - starts[docs]) // _TERMS_FOR_A_USE).clip(max=_DWELLING)
+
     def _dwellers(self, concept: Array) -> Array:
         _, docs, counts, marks = self._index.postings(concept)
-        docs = docs[(marks & PROMINENT > 0) | (counts >= _DWELLING)].astype(np.int64)
+        docs = docs.astype(np.int64)
+        docs = docs[(marks & PROMINENT > 0) | (counts >= self._uses_needed(docs))]
         docs = np.unique(docs) if len(concept) > 1 else docs
         return docs[self._related[docs] > 0]

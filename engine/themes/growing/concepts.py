@@ -8,9 +8,11 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.index import Index
 from engine.index.notation import CONCEPT, Kind, keyword_term
+from engine.themes import wording
 from engine.themes.growing.likeness import STEM, space_of
 from engine.themes.lexicon import lexicon_of
 
+_METHODS = re.compile(rf"\b(?:{'|'.join(map(str.strip, wording.METHODS.split(',')))})s?\b", re.IGNORECASE)
 _ENDING = 3  # letters at the end of a word that its other forms may lack
 
 
@@ -47,6 +49,12 @@ def covered_by(index: Index, terms: Array) -> Array:
         lexicon_of(index).holding(index.written(wholes[index.kinds[wholes] != Kind.HEADING]))
     )
     return np.unique(np.concatenate([parts, rows[is_made_of], holding]))
+
+
+def are_methods(index: Index, terms: Array) -> Array:
+    """Which are a study's design or statistics, or have one in them: "meta-analysis of randomized trials"."""
+    has_one = [bool(_METHODS.search(name)) for name in index.written(terms)]
+    return lexicon_of(index).is_method[terms] | np.array(has_one, bool)
 
 
 def holders(index: Index, terms: Array) -> Array:

@@ -5,8 +5,8 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.index import Index
 from engine.index.notation import Kind
+from engine.themes.growing.concepts import are_methods
 from engine.themes.growing.sprouting import Sprout
-from engine.themes.lexicon import lexicon_of
 from engine.themes.names import capitalised, salience
 
 _MOST_PARTS = 3
@@ -23,7 +23,7 @@ def name_of(index: Index, anchors: Array, sprout: Sprout) -> str:
         words = index.words_of(parts)
         is_new = ~np.isin(index.words_of(terms), words[words != 0]).any(axis=1)
         is_noun = (index.closed[terms] >= _NOUN) & (index.kinds[terms] != Kind.HEADING)
-        fits = is_new & is_noun & ~lexicon_of(index).is_method[terms] & (shares >= _MOST_MEMBERS)
+        fits = is_new & is_noun & ~are_methods(index, terms) & (shares >= _MOST_MEMBERS)
         if fits.any() or not parts:
             parts.append(int(terms[(salience(index, terms, shares) * (fits + 1e-3)).argmax()]))
     return capitalised(", ".join(text.partition("!")[0] for text in index.written(parts)))

@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Array, best_first
 from engine.index.index import Index
 from engine.index.notation import Kind
-from engine.index.terms import terms_in
+from engine.index.terms import forms_of, terms_in
 from engine.records import Record
 from engine.themes.growing.concepts import found_in, holders, named_by, texts_of, with_forms
 from engine.themes.growing.likeness import STEM, WORTH, WORTH_TO_WORDS, space_of
@@ -20,6 +20,7 @@ from engine.themes.lexicon import lexicon_of
 
 SHORT_TEXT = 25  # words. Such a text asks for each of its concepts, as a query does
 _SEED_TERMS = 150
+_METHOD = 0.5  # what a study's design or statistics count for
 _SYNONYM = 0.6  # what a name counts for beside the typed one, if records have that too
 _CONCEPTS_IN_QUESTION = 2.5  # from so many on, a typed text is a question rather than a keyword
 _WORD_IN_CONCEPT = 0.4  # what "heart" and "attack" still count for, beside the concept that they name
@@ -58,7 +59,7 @@ class Subject(NamedTuple):
 
 
 def of_documents(index: Index, docs: Array, banned: Array) -> Subject:
-    return Subject(space_of(index).of_documents(docs).without(banned).top(_SEED_TERMS))
+    return Subject(_centroid(index, docs).without(banned).top(_SEED_TERMS))
 
 
 def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> Subject:
@@ -69,8 +70,12 @@ def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> S
         return Subject(Vector(terms, WORTH[counts] * index.rarity[terms]).top(_SEED_TERMS))
 
     concepts, within = [], np.zeros(0, np.int64)
-    for typed, names in synonyms.items():
-        if len(concept := with_forms(index, named_by(index, [typed, *names]))):
+    # A text this short defines no abbreviation, so each means what the records mostly mean by it.
+    abbreviations = {word: forms_of(index, word) for word in re.findall(r"\b[A-Z]{2,}s?\b", text)}
+    named = {typed: named_by(index, [typed, *names]) for typed, names in synonyms.items()}
+    for typed in {**abbreviations, **named}:
+        found = (each.get(typed, terms[:0]) for each in (abbreviations, named))
+        if len(concept := with_forms(index, np.union1d(*found).astype(np.int64))):
             concepts.append(concept)
             within = np.union1d(within, terms_in(index, Record(title=typed))[0])
     terms = np.union1d(terms, _nearest_words(index, text, terms))
@@ -100,7 +105,7 @@ def with_context(index: Index, seed: Subject, seeds: Array, count: int, banned: 
     """The seed, and `count` terms that the documents nearest to it share."""
     closeness = _closeness(index, seed, seeds)
     context = nearest(closeness, _FED_BACK)
-    shared = space_of(index).of_documents(context, closeness[context] ** _FEEDBACK_POWER)
+    shared = _centroid(index, context, closeness[context] ** _FEEDBACK_POWER)
     return seed._replace(vector=seed.vector.plus(shared.without(banned).top(count).times(_vagueness(seed))))
 
 
@@ -133,6 +138,11 @@ def nearest(closeness: Array, count: int) -> Array:
     floor = stretches.max(axis=1).min() if stretches.size else 0
     contenders = np.flatnonzero(closeness >= max(floor, 1e-300))
     return contenders[best_first(closeness[contenders], count)]
+
+
+def _centroid(index: Index, docs: Array, shares: Array | None = None) -> Vector:
+    centroid = space_of(index).of_documents(docs, shares)
+    return centroid.times(np.where(lexicon_of(index).is_method[centroid.terms], _METHOD, 1))
 
 
 def _vagueness(subject: Subject) -> float:
