@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from engine.arrays import Array, Numbers
-from engine.catalog.catalog import Catalog
+from engine.catalog.catalog import Catalog, LevelInfo
 from engine.catalog.edits import keep_members
 from engine.catalog.labelling import Labelling
 from engine.catalog.naming import ALL, MINE
@@ -62,8 +62,13 @@ class Shelf:
         return self.snapshot.labelling(self.catalog)
 
     @cached_property
+    def levels(self) -> dict[str, LevelInfo]:
+        """Those that are built, by name."""
+        return {level.name: level for level in self.catalog.levels()}
+
+    @property
     def has_themes(self) -> bool:
-        return any(level.name == THEMES and level.clusters for level in self.catalog.levels())
+        return THEMES in self.levels and self.levels[THEMES].clusters > 0
 
     @cached_property
     def foci(self) -> list[str]:

@@ -57,7 +57,7 @@ def matrix(state: State) -> Open:
     from thematic_tui.screens.matrix import MatrixScreen
 
     state.shelf.catalog.require_built()
-    built = [level.name for level in state.shelf.catalog.levels()]
+    built = list(state.shelf.levels)
     level = state.place.level if state.place.level in built else built[0]
 
     def go(now: State, chosen: tuple[str, str, str | None]) -> Outcome:

@@ -22,7 +22,7 @@ _NAME, _NAME_BESIDE_STATES = 44, 26  # characters, so that a narrow screen cuts 
 def _heading(shelf: Shelf) -> Text:
     folder, catalog = shelf.snapshot.folder, shelf.catalog
     records = len(catalog.records) if catalog.id else len(shelf.corpus)
-    themes = sum(level.clusters for level in catalog.levels() if level.name == THEMES)
+    themes = shelf.levels[THEMES].clusters if shelf.has_themes else 0
     name = f"{folder.name} › {catalog.name}" if catalog.id else catalog.name
     possible = {
         "partial ({explorer.builds} resumes)": catalog.partial,

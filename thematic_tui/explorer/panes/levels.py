@@ -66,13 +66,13 @@ class LevelsPane(ListPane):
 
 def level_rows(shelf: Shelf) -> list[LevelRow]:
     catalog = shelf.catalog
-    built = {level.name: level for level in catalog.levels()} if shelf.has_themes else {}
+    built = shelf.levels if shelf.has_themes else {}
     rows = []
     for name, level in built.items():
         if name in _MEANINGS:
             rows.append(_named(name, level.clusters))
         else:
-            tops = sum(parent is None for parent in catalog.require_built().parents[: built[THEMES].clusters])
+            tops = catalog.require_built().parents[: built[THEMES].clusters].count(None)
             meaning = (
                 f"Clusters of {tops / level.clusters:.1f} themes on average, "
                 f"{level.largest:,} at most · joined at Dice {level.threshold or 0:#.2g}"

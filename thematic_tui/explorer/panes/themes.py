@@ -73,6 +73,7 @@ class ThemeRows(Rows[Node]):
 
     def lay_out(self, focus: str, ready: bool) -> None:
         self._focus, self._ready = focus, ready
+        self._lines: list[str] = []  # what a filter reads, by position, once one has been typed
         spans = self._shelf.catalog.timeline.spans if any(node.row.shares for node in self.values) else []
         years = f"{spans[0][0]}–{spans[-1][1]}" if spans else ""
         for_years = 0 if focus == GENERAL else _ROOM_FOR_BOTH
@@ -141,31 +142,37 @@ class ThemeRows(Rows[Node]):
 
     def arrange(self, text: str, sort: str, reverse: bool) -> Array:
         """A filter reads names, notes and labels, and also finds the themes of closed rows."""
-        words = text.casefold().split()
-        labels = (
-            self._labels([self.values[at] for at in (self.top if self._has_all else self._all())])
-            if words
-            else {}
-        )
-
-        def matches(row: Summary) -> bool:
-            line = f"{row.id} {row.name} {row.note} {' '.join(labels.get(row.id, ()))}".casefold()
-            return all(word in line for word in words)
+        hits = set(self.matching(text).tolist()) if text.strip() else set()
+        paths = [self.values[at].path for at in hits if at not in self.top]
+        leading_to_hits = {path[:depth] for path in paths for depth in range(1, len(path))}
 
         def listed(positions: Sequence[int], filtered: bool) -> Iterator[int]:
+            if filtered:
+                positions = [at for at in positions if at in hits or self.values[at].path in leading_to_hits]
             if sort:
                 positions = sorted(positions, key=lambda at: _ORDERS[sort](self.values[at].row))
             for at in positions[::-1] if reverse else positions:
-                row = self.values[at].row
-                wanted = not filtered or matches(row)
-                if wanted and row.id in self.opened:
-                    yield from (at, *listed(self.children(at), False))
-                elif filtered and not self._has_all and (inside := list(listed(self.children(at), True))):
-                    yield from (at, *inside)
-                elif wanted:
-                    yield at
+                yield at
+                row, path = self.values[at]
+                if row.id in self.opened and (not filtered or at in hits):
+                    yield from listed(self.children(at), False)
+                elif filtered and path in leading_to_hits:
+                    yield from listed(self.children(at), True)
 
-        return np.fromiter(listed(self.top, bool(words)), np.int64)
+        return np.fromiter(listed(self.top, bool(text.strip())), np.int64)
+
+    def matching(self, text: str) -> Array:
+        if not self._lines:
+            nodes = [self.values[at] for at in (self.top if self._has_all else self._all())]
+            labels = self._labels(nodes)
+            self._lines = [
+                f"{row.id} {row.name} {row.note} {' '.join(labels.get(row.id, ()))}".casefold()
+                for row, _ in nodes
+            ]
+        positions: Sequence[int] = range(len(self._lines))
+        for word in text.casefold().split():
+            positions = [at for at in positions if word in self._lines[at]]
+        return np.array(positions, np.int64)
 
     def unlabelled(self) -> list[str]:
         """The ids of the rows that have no stored labels."""
