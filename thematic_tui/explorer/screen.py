@@ -10,7 +10,6 @@ from textual.containers import Horizontal
 
 from engine.levels.model import OVERVIEW
 from engine.project import Project
-from engine.themes.model import Summary
 from thematic_tui.colours import styled
 from thematic_tui.explorer.actions import ACTIONS, answer, building, moving, starting
 from thematic_tui.explorer.effects import (
@@ -45,6 +44,7 @@ from thematic_tui.widgets.canvas import Pane
 
 _WARM_AFTER_SECONDS = 0.5
 _KEEP_UP_SECONDS = 3
+_BETWEEN = " · "
 
 
 class Explorer(BaseScreen[None]):
@@ -185,6 +185,8 @@ class Explorer(BaseScreen[None]):
                 self.choose(title, options, self.act, hint=hint)
             case Open(screen, then):
                 self.open(screen, partial(self._go_on, then), otherwise=partial(self._go_on, None, None))
+            case Explore(selection_id) if not self.is_active:
+                self.apply(Say(f"The analysis is ready. It is {selection_id}, under Levels."))
             case Explore(selection_id):
                 shelf = Shelf(self.state.project, self.state.shelf.snapshot, selection_id)
                 inner = State(shelf, focus=self.state.focus, term_view=self.state.term_view)
@@ -229,10 +231,8 @@ class Explorer(BaseScreen[None]):
         self.key_line.put_first("explorer.screen_all", self.state.shelf.waiting)
         if self.state.place.pane == "levels" and self.levels.current:
             self.set_status(self.levels.current.meaning)
-        elif self.state.shows_map and self.state.shown:
-            self.set_status(_status(self.state, self.state.shelf.summary(self.state.theme_id)))
         else:
-            self.set_status(_status(self.state, self.themes.current.row) if self.themes.current else "")
+            self.set_status(_status(self.state, self.app.size.width))
         self._speak()
 
     def _lay_out(self) -> None:
@@ -256,17 +256,18 @@ class Explorer(BaseScreen[None]):
             self._unsaid = None
 
 
-def _status(state: State, row: Summary) -> Text:
-    catalog, facts = state.shelf.catalog, [counted(row.size, "record")]
-    if growth := catalog.timeline.describe(row):
-        facts = [growth]
+def _status(state: State, width: int) -> Text:
+    """Where the line is short, the name gives way to the facts: the list has it already."""
+    if state.shown is None:
+        return Text()
+    catalog, row = state.shelf.catalog, state.shelf.summary(state.theme_id)
+    facts = [styled(f"✎ {row.note}", "accent")] if row.note else []
+    facts.append(styled(catalog.timeline.describe(row) or counted(row.size, "record"), "quiet"))
     if row.parent and catalog.has(row.parent):
-        facts.append(f"under {catalog.summary(row.parent).name}")
+        facts.append(styled(f"under {catalog.summary(row.parent).name}", "quiet"))
     if banned := state.theme.recipe.get("ban"):
-        facts.append(f"{len(banned)} banned")
-    return Text.assemble(
-        styled(f"{row.id} ", "quiet") if is_stored(row.id) and row.id[-1].isdigit() else "",
-        plain(row.name),
-        styled("".join(f" · {fact}" for fact in facts), "quiet"),
-        styled(f" ✎ {row.note}", "accent") if row.note else "",
-    )
+        facts.append(styled(f"{len(banned)} banned", "quiet"))
+    has_id = is_stored(row.id) and row.id[-1].isdigit()
+    name = Text.assemble(styled(f"{row.id} ", "quiet") if has_id else "", plain(row.name))
+    fits = row.growth is None or name.cell_len + len(_BETWEEN) + facts[0].cell_len < width
+    return Text(_BETWEEN).join([name, *facts] if fits else facts)

@@ -34,6 +34,8 @@ def segments(text: str | Text, width: int, console: Console, right: bool = False
     base = console.get_style(text.style) if text.style else None
     if not text.spans:
         return [Segment(fit(text.plain, width, right), base)]
+    if not right and (spare := width - text.cell_len) >= 0:  # Rich's own fitting copies the text twice
+        return [*Segment.apply_style(text.render(console), base), Segment(" " * spare, base)]
     fitted = text.copy()
     fitted.truncate(width, overflow="ellipsis")
     fitted.align("right" if right else "left", width)

@@ -1,5 +1,6 @@
 """Wrapped text that scrolls."""
 
+from rich._wrap import divide_line
 from rich.segment import Segment
 from rich.text import Text
 
@@ -8,6 +9,19 @@ from thematic_tui.text import counted
 from thematic_tui.widgets.canvas import Line, Pane, segments
 
 _LONGEST_LINE = 110  # longer lines are hard to read
+
+
+def _wrapped(text: Text, width: int) -> list[Text]:
+    """Rich's `wrap` breaks at the same places, but copies every line several times."""
+    breaks, start = [], 0
+    for paragraph in text.plain.split("\n"):
+        breaks += [start + offset for offset in divide_line(paragraph, width)]
+        start += len(paragraph) + 1
+        breaks.append(start)
+    lines = list(text.divide(breaks[:-1]))
+    for line in lines:
+        line.rstrip()
+    return lines
 
 
 class TextView(Pane):
@@ -63,9 +77,9 @@ class TextView(Pane):
     def body(self, width: int, height: int) -> list[Line]:
         console, wrap_at = self.app.console, min(width - 2, _LONGEST_LINE)
         if self._wrapped_width != wrap_at:
-            self._wrapped, self._wrapped_width = list(self.text.wrap(console, wrap_at)), wrap_at
+            self._wrapped, self._wrapped_width = _wrapped(self.text, wrap_at), wrap_at
         if self._reveal is not None:
-            line = len(self.text[: self._reveal + 1].wrap(console, wrap_at))
+            line = len(_wrapped(self.text[: self._reveal + 1], wrap_at))
             self._top, self._reveal = (0 if line < height - 1 else line - height // 2), None
         self._top = max(min(self._top, len(self._wrapped) - height), 0)
         shown = self._wrapped[self._top : self._top + height]

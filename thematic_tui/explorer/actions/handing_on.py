@@ -29,7 +29,7 @@ def export(state: State) -> Lend:
     from thematic_tui.screens.export import open_export
 
     catalog, chosen = state.shelf.catalog, state.chosen_records()
-    level = state.place.level if any(each.name == state.place.level for each in catalog.levels()) else THEMES
+    level = state.place.level if state.place.level in state.shelf.levels else THEMES
     marked = [each for each in state.marked_themes if catalog.has(each)]
     return Lend(
         lambda screen: open_export(screen, state.project, chosen, catalog, level, state.focus, marked)

@@ -32,10 +32,8 @@ class ReaderPane(Reader):
         shelf, number, theme = state.shelf, state.record, state.theme
         record = shelf.corpus.get(number)
         sought = _WORD.findall(f"{theme.recipe.get('match', '')} {state.record_filter}")
-        marks = {
-            "term": term_passages(record, [term.term for term in theme.terms]),
-            "own": term_passages(record, [f"{word}!!c" for word in sought]),
-        }
+        terms = {"term": [term.term for term in theme.terms], "own": [f"{word}!!c" for word in sought]}
+        marks = {colour: term_passages(record, marked) for colour, marked in terms.items() if marked}
         holders = [
             row.name if core else f"{row.name} (near)" for row, core in state.shelf.catalog.themes_of(number)
         ]

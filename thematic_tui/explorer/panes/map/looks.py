@@ -38,7 +38,9 @@ def of_groups(atlas: Atlas, themes: Sequence[int], shown: Sequence[int]) -> Look
         for at in themes
     }
     small, medium, big = _SIZE_GLYPHS
-    return Looks(marks, styled(f"{big} {steps[1]:,}+ records  {medium} {steps[0]:,}+  {small} fewer", "quiet"))
+    return Looks(
+        marks, styled(f"{big} {steps[1]:,}+ records  {medium} {steps[0]:,}+  {small} fewer", "quiet")
+    )
 
 
 def of_shading(shading: Shading) -> Looks:
