@@ -98,27 +98,19 @@ def senses(bench: Bench) -> Iterator[Row]:
     """
     labelling = Project.open(bench.project("modern-10k")).snapshot.labelling()
     with VERDICTS.open(encoding="utf-8") as file:
-        verdicts = {
-            (row["focus"], row["label"], row["records"]): row["right"] == "1" for row in csv.DictReader(file)
-        }
+        verdicts = list(csv.DictReader(file))
+    judged = {(row["focus"], row["label"], row["records"]) for row in verdicts}
     drawn = list(first_labels(labelling))
     for focus, label, records, passages in drawn:
-        if (focus, label, records) not in verdicts:
+        if (focus, label, records) not in judged:
             print(f"Not judged: {focus}|{label}|{records}|{'|'.join(passages)}", file=sys.stderr)
-    yield Row(
-        f"Right sense, of {len(verdicts)} labels",
-        sum(verdicts.values()) / len(verdicts),
-        unit="",
-        target=at_least(0.97),
-    )
-    yield Row(
-        "Share of this build's sample that is among them",
-        np.mean([each[:3] in verdicts for each in drawn]),
-        unit="",
-    )
+    right = sum(row["right"] == "1" for row in verdicts) / len(verdicts)
+    yield Row(f"Right sense, of {len(verdicts)} stored verdicts", right, unit="", target=at_least(0.97))
+    known = sum(each[:3] in judged for each in drawn) / len(drawn)
+    yield Row("Share of this build's sample that those verdicts cover", known, unit="")
 
 
-def first_labels(labelling: Labelling, seed: int = 2) -> Iterator[tuple[str, str, str, list[str]]]:
+def first_labels(labelling: Labelling, seed: int = 3) -> Iterator[tuple[str, str, str, list[str]]]:
     """Focus, label, the ids of the records that were drawn, and their passages."""
     catalog, corpus = labelling.catalog, labelling.catalog.corpus
     for row in *catalog.summaries("overview"), *random.Random(seed).sample(catalog.summaries(), _THEMES):

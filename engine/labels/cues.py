@@ -5,13 +5,15 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SPACE, STOP
+from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP
 from engine.labels.folding import Text, keys_of
 from engine.labels.lexicon import Found
 from engine.labels.shipped import BITS
 from engine.labels.vocabulary import Trait
 
 _AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL, _AS_ACTION = -30, -25, -90, -90, -70
+_AS_ADJECTIVE = -15
+_LONGEST_DESCRIPTION = 6  # words, as in "adult male and female C57BL/6J mice"
 _AS_GENE, _AS_PROTEIN, _AS_DRUG = 60, 20, 40
 _CUES = {
     "before a verb": "to we they who may might can could will would must should not often also still",
@@ -22,6 +24,7 @@ _CUES = {
         receptor binding deficient mediated dependent activation inhibitor variant positive""",
     "before a gene": "gene oncogene protooncogene protein kinase human",
     "about a gene": "mutation polymorphism knockout knockdown overexpression expression phosphorylation",
+    "ending a phrase": "of in with on by for from to at who that were was are is had have the a",
     "of": "of in with on",
     "after a drug": """therapy treatment treated dose dosage infusion administration injection replacement
         supplementation use user prescription tablet pump analog mg induced versus monotherapy
@@ -50,7 +53,7 @@ def local_evidence(text: Text, found: Found, traits: Array, foci: Array) -> Arra
     at = np.flatnonzero(foci & BITS["Chemicals"])
     is_salt = traits[at] == Trait.SALT
     evidence[at[words.in_a_formula(found.firsts[at], found.lasts[at], is_salt)]] = _IN_A_FORMULA
-    at, organisms = np.flatnonzero(foci & BITS["Populations"]), found.firsts[foci & BITS["Organisms"] > 0]
+    at, organisms = np.flatnonzero(foci & BITS["Populations"]), found.firsts[foci == BITS["Organisms"]]
     evidence[at[words.before(found.lasts[at], organisms)]] = _OF_AN_ANIMAL  # "adult male rats"
     return evidence
 
@@ -60,7 +63,7 @@ class _Words:
 
     def __init__(self, text: Text) -> None:
         self._text, self._keys, self._shapes = text, text.keys, text.tokens.shapes
-        self._gaps = np.append(text.tokens.gaps, np.full(3, STOP, np.uint8))
+        self._gaps = np.append(text.tokens.gaps, np.full(_LONGEST_DESCRIPTION + 1, STOP, np.uint8))
 
     def as_verb(self, first: Array, last: Array) -> Array:
         return _AS_VERB * (self._after("before a verb", first) | self._followed("after a verb", last))
@@ -89,7 +92,9 @@ class _Words:
             text.bounds[np.searchsorted(text.tokens.starts, last, side="right") - 1] + text.tokens.ends[last]
         )
         is_drug = (text.characters[ends - 1] == ord("s")) | self._followed("after a drug", last)
-        return np.where(is_drug, _AS_DRUG, _AS_ACTION * self._followed("after an action", last))
+        return np.select(
+            [is_drug, self._followed("after an action", last)], [_AS_DRUG, _AS_ACTION], _AS_ADJECTIVE
+        )
 
     def in_a_formula(self, first: Array, last: Array, is_salt: Array) -> Array:
         """Which chemicals are part of a longer name: "pravastatin sodium", "4-benzyl-1-piperidine"."""
@@ -106,11 +111,12 @@ class _Words:
         return has_locant | (is_salt & (follows | leads))
 
     def before(self, last: Array, others: Array) -> Array:
-        """Which terms come at most two words before one of these tokens, in one run of words."""
+        """Which terms come shortly before one of these tokens, in one noun phrase."""
         is_other, is_near = np.zeros(len(self._gaps), bool), np.zeros(len(last), bool)
         is_other[others] = True
-        for step in (3, 2, 1):
-            is_near = (is_near | is_other[last + step]) & (self._gaps[last + step] <= SPACE)
+        for step in range(_LONGEST_DESCRIPTION, 0, -1):
+            goes_on = (self._gaps[last + step] <= SLASH) & ~self._is("ending a phrase", last + step)
+            is_near = (is_near | is_other[last + step]) & goes_on
         return is_near
 
     def _introduced(self, kind: str, first: Array) -> Array:
