@@ -66,11 +66,11 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
     places = {row.id: at for at, row in enumerate(descriptors)}
     for id, names, parent in tables.read(shipped.SUPPLEMENT):
         above, (name, *others) = concepts[places[parent]], tables.items(names)
-        foci = above.foci & _INHERITED or _CHEMICAL * ("D" in branches[places[parent]])
+        foci = above.foci & _INHERITED or (_CHEMICAL if "D" in branches[places[parent]] else 0)
         is_drug = foci & _CHEMICAL and (
             id in medicines or has_drug_name(name) or name.endswith("combination")
         )
-        concept = Concept([Synonym(name, 0)], id, foci | _DRUG * bool(is_drug), above.home)
+        concept = Concept([Synonym(name, 0)], id, foci | _DRUG if is_drug else foci, above.home)
         claims += _supplement_claims(
             len(concepts), concept, others, branches[places[parent]], further.get(id, [])
         )
