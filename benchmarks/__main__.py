@@ -24,6 +24,7 @@ GROUPS = {
         "build",
         "build.paper",
         "explorer",
+        "maps",
         "explorer.held_log",
         "explorer.beside_release",
         "commands",
@@ -52,6 +53,7 @@ GROUPS = {
         "growing.judged",
         "growing.classes",
         "growing.strategies",
+        "maps.trust",
         "labels.headings",
         "labels.judged",
         "screening",
@@ -62,7 +64,7 @@ GROUPS = {
         "reading.round_trips",
         "quality.lda",
     ),
-    "checks": ("ssh", "install", "fetching", "kills", "reviewing.ris", "reviewing.report"),
+    "checks": ("ssh", "install", "fetching", "kills", "reviewing.ris", "maps.report"),
 }
 
 

@@ -1,13 +1,10 @@
 """From a decision's key to the next record, on 64,000 records, while the queue learns."""
 
-import os
-import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import lxml.html
 import rispy
 
 from benchmarks.explorer import PRESSES, STEP, on_themes
@@ -23,10 +20,6 @@ import json, sys
 from asreview.data.ris import RISReader
 print(json.dumps([(r.title, r.abstract, r.doi) for r in RISReader.read_records(sys.argv[1], "exported")]))
 """
-_CHROMIUM_FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --hide-scrollbars --window-size=1280,4000"
-)
 
 
 def run(bench: Bench) -> Iterator[Row]:
@@ -88,18 +81,3 @@ def ris(bench: Bench) -> Iterator[Row]:
                 len(written), len(rows)
             )
             yield Row(f"{len(written):,} records, by {reader}", same, unit="", target=at_least(1))
-
-
-def report(bench: Bench) -> Iterator[Row]:
-    """The report of pubmed-30k in headless Chromium. With --keep, report.png is left there to look at."""
-    if not (chromium := shutil.which("chromium")):
-        raise Skipped("chromium is not on the PATH")
-    page = bench.new_path("report.html")
-    project = _screened(bench, "pubmed-30k")
-    yield Row("Writing the report", thematic("export", page, "-p", project).seconds)
-    browser = [chromium, *_CHROMIUM_FLAGS.split(), f"--user-data-dir={bench.new_path('profile')}"]
-    browser += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    process([*browser, f"--screenshot={bench.kept / 'report.png'}", page.as_uri()], timeout=300)
-    shown = lxml.html.fromstring(process([*browser, "--dump-dom", page.as_uri()], timeout=300).output)
-    themes = len(Project.open(project).snapshot.catalog.summaries())
-    yield Row("Themes on the page", len(shown.xpath("//article")), unit="", target=at_least(themes))

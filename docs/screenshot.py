@@ -1,4 +1,4 @@
-"""Draws explorer.svg from the sample data: python docs/screenshot.py"""
+"""Draws explorer.svg, map.svg and figure.svg from the sample data: python docs/screenshot.py"""
 
 import asyncio
 import io
@@ -15,8 +15,11 @@ from sample_data import SAMPLE
 from thematic_tui.app import ThematicApp
 from thematic_tui.explorer.actions.moving import to_theme
 from thematic_tui.explorer.screen import Explorer
+from thematic_tui.explorer.shelf import Shelf
+from thematic_tui.explorer.state import State
 
 SIZE = (120, 34)
+PICTURES = {"explorer": ("]", "l"), "map": ("V",)}  # and the keys that lead to each
 _EIGHT = [
     (30, 32, 38),
     (230, 100, 100),
@@ -30,18 +33,19 @@ _EIGHT = [
 COLOURS = TerminalTheme(_EIGHT[0], _EIGHT[-1], _EIGHT)
 
 
-async def picture(project: Project) -> str:
-    explorer = Explorer(project)
+async def picture(project: Project, name: str) -> str:
+    explorer = Explorer(State(Shelf(project, project.snapshot)))
     theme = project.themes(match="pneumocystis")[0]
     async with ThematicApp(explorer).run_test(size=SIZE) as pilot:
-        await pilot.press("]", "l")
+        await pilot.press(*PICTURES[name])
+        await pilot.pause(1)
         explorer.apply(to_theme(explorer.state, theme.id))
-        await pilot.pause(0.3)
+        await pilot.pause(1)
         console = Console(width=SIZE[0], file=io.StringIO(), force_terminal=True, record=True)
         for line in explorer._compositor.render_strips():
             console.print(Segments(line), end="")
             console.print()
-    svg = console.export_svg(title="thematic demo", theme=COLOURS, unique_id="explorer")
+    svg = console.export_svg(title="thematic demo", theme=COLOURS, unique_id=name)
     return re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)  # the page then fetches nothing
 
 
@@ -50,4 +54,7 @@ if __name__ == "__main__":
         sample = Project.open(Path(folder) / "sample.themes", create=True)
         sample.add(SAMPLE)
         sample.build()
-        Path(__file__).with_name("explorer.svg").write_text(asyncio.run(picture(sample)), encoding="utf-8")
+        for name in PICTURES:
+            svg = asyncio.run(picture(sample, name))
+            Path(__file__).with_name(f"{name}.svg").write_text(svg, encoding="utf-8")
+        sample.figure("map").savefig(Path(__file__).with_name("figure.svg"), metadata={"Date": None})

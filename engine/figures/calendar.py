@@ -37,6 +37,11 @@ class Calendar(NamedTuple):
             return {1: "month", 3: "quarter", 6: "half-year"}[self.width]
         return "year" if self.width == 1 else f"{self.width} years"
 
+    @property
+    def omission(self) -> str:
+        lacking = "month" if self.by_month else "year"
+        return f"Left out: {self.left_out:,} with no {lacking}, or a stray date." if self.left_out else ""
+
     def name(self, period: int) -> str:
         first, last = int(self.starts[period]), int(self.starts[period]) + self.width - 1
         ends = (month_abbr[end % 12 + 1] if self.by_month else str(end) for end in (first, last))

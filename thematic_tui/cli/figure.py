@@ -9,6 +9,8 @@ from engine.catalog.selecting import Selection
 from engine.export.figures import brief_of, write_figure
 from engine.export.request import Request
 from engine.figures.brief import COLUMN_MM, FIGURES, PAGE_MM, figure_kind
+from engine.review.decisions import Code
+from engine.review.seen import Seen
 from thematic_tui.cli.common import catalog_in, open_project, print_json, progress_job, say
 from thematic_tui.cli.export import (
     DecisionOption,
@@ -69,7 +71,13 @@ def figure(
         brief = brief_of(request, themes=themes, level=level, rows=rows, colour=colour, width=width)
         warning = write_figure(kind, brief, file, overwrite=force)
     say(f"Wrote {file}. {warning}".strip())
-    if kind in ("prisma", "recall") and request.seen.blind_at and request.seen.others:
+    if kind in ("prisma", "recall") and _hides_votes(request.seen):
         say(f"It shows only what {request.seen.reviewer} may see. --team draws the whole team's.")
     if as_json:
         print_json({"path": str(file), "figure": kind, "records": len(request.records)})
+
+
+def _hides_votes(seen: Seen) -> bool:
+    return any(
+        (codes == Code.WITHHELD).any() for stage in seen.stages.values() for codes in stage.votes.values()
+    )

@@ -75,7 +75,9 @@ def bindings(scope: str, through: str = "") -> list[BindingType]:
 def clashes(changed: Mapping[str, str] | None = None) -> list[tuple[str, str, str]]:
     """Each key that would mean two things at once, with the ids of both. `changed` maps ids to new keys."""
     changed = changed or {}
-    screens = {key.scope for key in TABLE.values()}.difference(*_SHARED, *_WITHOUT_LISTS, [_DIALOG]) | {"explorer"}
+    screens = {key.scope for key in TABLE.values()}.difference(*_SHARED, *_WITHOUT_LISTS, [_DIALOG]) | {
+        "explorer"
+    }
     live_together = [{*shared, screen} for shared in _SHARED for screen in screens | {"screen"}]
     live_together += [{_DIALOG, *shared} - {"screen"} for shared in _SHARED]
     found = set()

@@ -152,10 +152,5 @@ class ChartScreen(BaseScreen[None]):
         bars, calendar = self.bars, self.bars.calendar
         bars.period = min(max(bars.period + step, 0), len(calendar.starts) - 1)
         bars.redraw()
-        status = (
-            f"{calendar.name(bars.period)} has {counted(int(calendar.totals[bars.period]), 'record')} in all."
-        )
-        left_out = (
-            f" Left out: {calendar.left_out:,} with no date or a stray one." if calendar.left_out else ""
-        )
-        self.set_status(status + left_out)
+        total = counted(int(calendar.totals[bars.period]), "record")
+        self.set_status(f"{calendar.name(bars.period)}: {total} in all. {calendar.omission}")

@@ -4,8 +4,6 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from engine.export.figures import brief_of
 from engine.export.request import Request
 from engine.figures.brief import PAGE_MM, NothingToDrawError
@@ -22,7 +20,7 @@ _TAG, _NAMESPACE, _NAME = (
 
 
 class Picture(NamedTuple):
-    svg: Markup
+    svg: str  # matplotlib has escaped its text
     caption: str
 
 
@@ -45,6 +43,5 @@ def _picture(kind: str, sheet: Sheet) -> Picture:
     def in_page(tag: re.Match[str]) -> str:
         return _NAME.sub(rf"\1{kind}-", _NAMESPACE.sub("", tag[0]))
 
-    return Picture(
-        Markup(_TAG.sub(in_page, _NOT_FOR_A_PAGE.sub("", sheet.as_bytes("svg").decode()))), sheet.caption
-    )
+    svg = _NOT_FOR_A_PAGE.sub("", sheet.as_bytes("svg").decode())
+    return Picture(_TAG.sub(in_page, svg), sheet.caption)

@@ -13,9 +13,10 @@ from engine.figures.brief import Brief, NothingToDrawError
 from engine.figures.drawing.lettering import LINE, SIZE, SMALL, SMALL_LINE, width_of, wrapped
 from engine.figures.drawing.palette import DISTINCT, DIVERGING, FAINT, QUIET, RISING
 from engine.figures.drawing.sheet import MARGIN, Entry, Legend, Sheet, note_of
+from engine.figures.text import first_clauses
 
 _ASPECT = 0.72
-_NUDGES, _BORDER = 40, 15.0
+_NUDGES, _BORDER = 40, 22.0
 _EVENNESS = 0.5  # of a selection, whose few strays would crowd the rest into a corner
 _INKED_SHARE = 0.24  # of the map, which the themes' marks cover between them
 _LARGEST_MARK, _SMALLEST_MARK = 34.0, 1.8  # across, in points
@@ -134,7 +135,8 @@ def _names(
     firsts = [at for at in order.tolist() if at in leaders]  # so that no group goes without a name
     for at in dict.fromkeys(firsts + order[:_MOST_TRIED].tolist()):
         size = SIZE if across[at] > across.max() / 2 else SMALL
-        lines = wrapped(atlas.rows[at].name, _NAME_WIDTH, size, most=3)
+        name = first_clauses(atlas.rows[at].name, lambda text: len(wrapped(text, _NAME_WIDTH)) <= 2)
+        lines = wrapped(name, _NAME_WIDTH, size, most=3)
         half_width, half_height = max(width_of(line, size) for line in lines) / 2, len(lines) * size * 0.6
         x = min(max(points[at, 0], half_width + _NAME_GAP), room[0] - half_width - _NAME_GAP)
         shift = half_height + across[at] / 4

@@ -29,7 +29,7 @@ def draw(brief: Brief, width: float) -> Sheet:
         width,
         f"The first {len(shown)} of {len(chosen):,} are shown." if len(shown) < len(chosen) else "",
         "A period with few records has no share." if len(panels) > 1 and np.isnan(shares[0]).any() else "",
-        f"Left out: {calendar.left_out:,} with no date or a stray one." if calendar.left_out else "",
+        calendar.omission,
     )
     panel = max(_PANEL, width / 4) * (1 if len(panels) > 1 else 1.4)
     foot = 2 * MARGIN + len(panels) * (panel + _GAP) - _GAP + _AXIS

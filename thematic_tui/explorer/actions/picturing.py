@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from engine.catalog.places import is_laid_out, places_of
 from engine.levels.model import THEMES
 from thematic_tui.explorer.effects import Action, Open, Outcome, Run
 from thematic_tui.explorer.shelf import is_stored
@@ -9,11 +10,10 @@ from thematic_tui.explorer.state import Place, State
 
 
 def toggle_map(state: State) -> Outcome:
-    from engine.catalog.places import places_of
-
     if state.shows_map:
         return state.but(mapped=False)
-    catalog = state.shelf.catalog
+    if is_laid_out(catalog := state.shelf.catalog):
+        return _on_map(state)
     return Run(
         "Laying out the map", lambda _, job: places_of(catalog, job), lambda now, _: _on_map(now), "map"
     )
@@ -59,7 +59,7 @@ def card(state: State) -> Run:
     shelf, theme = state.shelf, state.theme
 
     def read(now: State, number: int) -> State:
-        return now.but(behind=None).at(now.place._replace(record=number)).in_pane("reader")
+        return now.but(behind=None).at(state.place._replace(record=number)).in_pane("reader")
 
     return Run(
         "Making the card",

@@ -8,16 +8,18 @@ from rich.cells import cell_len
 
 from engine.arrays import Array
 from engine.figures.atlas import spread_out
+from engine.figures.text import first_clauses
 from thematic_tui.text import one_line
 from thematic_tui.widgets.canvas import fit
 
 CELL_HEIGHT = 2  # in a cell's widths
 _CELLS_FOR_A_MARK = 9  # any denser, and the marks are a texture
 _EVENNESS = 0.6  # cells are scarce, so room counts for more than true distances
-_NAMED_SHARE = 0.36  # of the cells
-_LONGEST_NAME = 30
+_NAMED_SHARE = 0.42  # of the cells
+_HANDY_NAME, _LONGEST_NAME = 24, 34  # cells: past the first, clauses are dropped; past the second, letters
 _CLEARANCE = 2  # blank cells beyond a name, so that it is plain which mark it belongs to
-_NEAR, _FAR = 3, 12  # how many cells' widths a mark may give way: on a crowded map, and on one that holds all
+# How many columns a mark may give way: for its name, on a crowded map, and on one that holds all.
+_FOR_A_NAME, _NEAR, _FAR = 4, 3, 12
 
 Cell = tuple[int, int]  # column and line
 
@@ -36,7 +38,8 @@ class Plot:
     """Themes are known by their places in `names`, which has the most important first."""
 
     def __init__(self, points: Array, names: Sequence[str], width: int, height: int) -> None:
-        self.width, self.height, self._texts = width, height, names
+        self.width, self.height = width, height
+        self._text_of = cache(lambda theme: _cut(names[theme], min(_LONGEST_NAME, width // 2 - 2)))
         self.cells: dict[int, Cell] = {}
         self.names: dict[int, Name] = {}
         self._taken = [bytearray(width) for _ in range(height)]
@@ -48,13 +51,23 @@ class Plot:
         for theme in range(len(names)):
             if len(self.cells) == most:
                 break
-            if cell := self._free_near(self._wanted[theme], _FAR if len(names) <= most else _NEAR):
+            wanted = self._wanted[theme]
+            nearby = self._free_near(wanted, _FOR_A_NAME) if budget > 0 else ()
+            named = (
+                (cell, name)
+                for cell in nearby
+                for name in self._names_beside(theme, cell)
+                if self._has_room(name)
+            )
+            free = self._free_near(wanted, _FAR if len(names) <= most else _NEAR)
+            cell, name = next(named, None) or (next(free, None), None)
+            if cell:
                 self.cells[theme] = cell
                 self._take(cell[1], cell[0], cell[0] + 1)
-                if budget > 0 and (name := next(filter(self._has_room, self._names_beside(theme)), None)):
-                    self.names[theme] = name
-                    self._take(name.line, name.column - _CLEARANCE, name.end + _CLEARANCE)
-                    budget -= cell_len(name.text) + _CLEARANCE
+            if name:
+                self.names[theme] = name
+                self._take(name.line, name.column - _CLEARANCE, name.end + _CLEARANCE)
+                budget -= cell_len(name.text) + _CLEARANCE
 
     def cell_of(self, theme: int) -> Cell:
         """Also of one that there was no room for."""
@@ -62,7 +75,7 @@ class Plot:
 
     def name_of(self, theme: int) -> Name | None:
         """Its own, or else one that may lie over others."""
-        return self.names.get(theme) or next(self._names_beside(theme), None)
+        return self.names.get(theme) or next(self._names_beside(theme, self.cell_of(theme)), None)
 
     def toward(self, theme: int, right: int, down: int) -> int | None:
         """The nearest theme that way. Straying sideways counts double."""
@@ -86,31 +99,33 @@ class Plot:
         )
         return min(gaps)[1]
 
-    def _free_near(self, cell: Cell, reach: int) -> Cell | None:
+    def _free_near(self, cell: Cell, reach: int) -> Iterator[Cell]:
         for dx, dy in _offsets(reach):
             column, line = cell[0] + dx, cell[1] + dy
             is_inside = 0 <= column < self.width and 0 <= line < self.height
             if is_inside and not any(self._taken[line][max(column - 1, 0) : column + 2]):
-                return column, line
-        return None
+                yield column, line
 
-    def _names_beside(self, theme: int) -> Iterator[Name]:
-        """On the right of its mark, or the left, where the frame allows."""
-        (column, line), text = self.cell_of(theme), one_line(self._texts[theme])
-        length = min(cell_len(text), _LONGEST_NAME, max(self.width // 2 - 2, 0))
-        for first in column + 2, column - 1 - length:
-            if length and first >= 0 and first + length <= self.width:
-                yield Name(line, first, fit(text, length))
+    def _names_beside(self, theme: int, cell: Cell) -> Iterator[Name]:
+        """On the right of a mark in that cell, or the left, where the frame allows."""
+        (column, line), text = cell, self._text_of(theme)
+        for first in column + 2, column - 1 - cell_len(text):
+            if text and first >= 0 and first + cell_len(text) <= self.width:
+                yield Name(line, first, text)
 
     def _has_room(self, name: Name) -> bool:
-        """The one cell that is taken around it is its own mark's."""
-        return (
-            sum(self._taken[name.line][max(name.column - _CLEARANCE - 1, 0) : name.end + _CLEARANCE + 1]) == 1
+        return not any(
+            self._taken[name.line][max(name.column - _CLEARANCE - 1, 0) : name.end + _CLEARANCE + 1]
         )
 
     def _take(self, line: int, first: int, end: int) -> None:
         first, end = max(first, 0), min(end, self.width)
         self._taken[line][first:end] = b"\1" * (end - first)
+
+
+def _cut(name: str, longest: int) -> str:
+    text = first_clauses(one_line(name), lambda text: cell_len(text) <= min(longest, _HANDY_NAME))
+    return fit(text, min(cell_len(text), max(longest, 0)))
 
 
 @cache

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from engine.figures.atlas import Atlas
+from engine.figures.atlas import NO_GROUP, Atlas
 from engine.figures.shading import Shading
 from thematic_tui.colours import style
 from thematic_tui.explorer.panes.map import looks
@@ -38,7 +38,8 @@ class Scope(NamedTuple):
         if self.group is not None:
             return [at for at in order if atlas.homes[at] == self.group]
         tops = [at for at in order if rows[at].parent not in parents]
-        leaders = {atlas.homes[at]: at for at in reversed(tops)}.values()  # so that every group has a name
+        # The largest of each group come first, so that every group has a name.
+        leaders = {atlas.homes[at]: at for at in reversed(tops) if atlas.homes[at] != NO_GROUP}.values()
         return sorted(tops if len(tops) >= _LEAST_THEMES else order, key=lambda at: at not in leaders)
 
 
