@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Array, Numbers
 from engine.catalog.catalog import Catalog
+from engine.catalog.places import place_of
 from engine.corpus.corpus import Corpus
 from engine.themes.model import Summary, Term, Theme
 from engine.themes.trends import Timeline
@@ -34,6 +35,7 @@ def themes_json(catalog: Catalog, themes: Sequence[tuple[Theme, Summary]]) -> li
             "growth": row.growth,
             "periods": _periods_json(catalog.owner(theme.id).timeline, row),
             "parent": theme.parent,
+            "place": place_of(catalog.owner(theme.id), theme),
             "starred": row.starred,
             "hidden": row.hidden,
             "note": row.note,
