@@ -1,5 +1,6 @@
 """The foci whose concepts are the index's own words and phrases: General, and the proper names among them."""
 
+import calendar
 import re
 from collections.abc import Sequence
 
@@ -68,8 +69,15 @@ def proper_names(index: Index, corpus: Corpus) -> Array:
         text = "\n".join(each[:_SAMPLE] for record in records for each in (record.title, record.abstract))
         seen.update(_CAPITALISED.findall(text))
         inside.update(_INSIDE_A_SENTENCE.findall(text))
-    eligible, only_first = np.zeros(len(index.keys), bool), seen - inside
-    eligible[terms] = [_is_proper(text) and text not in only_first for text in index.written(terms)]
+    eligible, only_first = (
+        np.zeros(len(index.keys), bool),
+        seen - inside | {*calendar.month_name, *calendar.day_name},
+    )
+    # An abbreviation is a name only if what it stands for is one.
+    eligible[terms] = [
+        _is_proper(text) and text not in only_first and not (text.isupper() and other.islower())
+        for text, other in zip(index.written(terms), index.abbreviations(terms), strict=True)
+    ]
     return eligible
 
 

@@ -25,7 +25,7 @@ from engine.store.cache import Arrays
 if TYPE_CHECKING:
     from engine.labels.matching import Matcher
 
-VERSION = 6  # raise it when the same vocabulary would match other records
+VERSION = 7  # raise it when the same vocabulary would match other records
 _RECORDS_AT_ONCE = 400  # whose words fit the processor's cache
 
 
@@ -56,8 +56,7 @@ class Matches(NamedTuple):
         """Its flags are each `Use`, and its codes the vocabulary's concepts."""
 
         def make() -> Arrays:
-            concepts, thresholds = self.vocabulary.concepts, self.thresholds(job)
-            thresholds = np.where(self.belongs(focus)[concepts], thresholds, np.int8(127))
+            concepts, thresholds = self.vocabulary.concepts, self._thresholds_of(focus, job)
             parts: list[tuple[Array, ...]] = [tuple(np.zeros((3, 0), np.uint8))]
             for numbers, starts, terms, evidence, uses in self._segments(job):
                 kept = np.flatnonzero(evidence > thresholds[terms])
@@ -69,7 +68,7 @@ class Matches(NamedTuple):
             return Column.of(numbers, found, names, self.corpus.capacity, uses).arrays()
 
         cache, name = self.corpus.cache, f"foci/{file_name(focus)}"
-        key = f"{self.key} {own.digest if (own := self.stored.own.get(focus)) else ''}"
+        key = self._key_of(focus)
         return cache.value(name, key, lambda: Column(**cache.arrays(name, key, make)))
 
     def thresholds(self, job: Job | None = None) -> Array:
@@ -112,11 +111,15 @@ class Matches(NamedTuple):
         return [name.capitalize() if name[:5].isalpha() and name.islower() else name for name in names]
 
     def passages(self, number: int, focus: str) -> list[Passage]:
-        belongs = self.belongs(focus)
-        every = self.matcher.passages(self.corpus.get(number), self.thresholds())
-        found = [(concept, passage) for concept, passage in dict.fromkeys(every) if belongs[concept]]
-        names = self.names(np.array([concept for concept, _ in found], np.int64))
-        return [passage._replace(label=name) for (_, passage), name in zip(found, names, strict=True)]
+        def find() -> list[Passage]:
+            belongs, thresholds = self.belongs(focus), self._thresholds_of(focus)
+            every = dict.fromkeys(self.matcher.passages(self.corpus.get(number), thresholds))
+            concepts = sorted({concept for concept, _ in every if belongs[concept]})
+            names = dict(zip(concepts, self.names(np.array(concepts, np.int64)), strict=True))
+            return [Passage(*passage[:-1], names[concept]) for concept, passage in every if concept in names]
+
+        # A record stays on show while its passages are asked for again, and a very long one takes a while.
+        return self.corpus.cache.value("passages", (self._key_of(focus), number), find)
 
     def meanings(self, phrase: str, focus: str) -> list[str]:
         """The names of the concepts of a focus that a phrase is a term of."""
@@ -130,6 +133,18 @@ class Matches(NamedTuple):
     @property
     def _name(self) -> str:
         return f"matches-{file_name(self.own.name)}" if self.own else "matches"
+
+    def _key_of(self, focus: str) -> str:
+        own = self.stored.own.get(focus)
+        return f"{self.key} {own.digest if own else focus}"
+
+    def _thresholds_of(self, focus: str, job: Job | None = None) -> Array:
+        """With the terms of other foci out of reach."""
+
+        def make() -> Array:
+            return np.where(self.belongs(focus)[self.vocabulary.concepts], self.thresholds(job), np.int8(127))
+
+        return self.corpus.cache.value(f"thresholds {focus}", self._key_of(focus), make)
 
     def _usage(self, job: Job | None) -> Arrays:
         def make() -> Arrays:
