@@ -11,6 +11,7 @@ from engine.errors import ThematicError
 from engine.export.request import Request
 from engine.labels.model import GENERAL
 from engine.review import tables as review_tables
+from engine.review.decisions import STAGES
 from engine.themes.model import Summary, Theme
 
 Table: TypeAlias = tuple[list[str], list[list[object]]]
@@ -28,18 +29,20 @@ def chosen_themes(request: Request, level: str | None = None) -> list[tuple[Summ
 
 
 def themes(request: Request) -> Table:
-    """`decided` and `included` count abstracts."""
+    """`decided` and `included` go by the later stage that a record has a decision at."""
     from engine.themes.spellings import fold
 
     seen = request.seen
     more = ["core", "growth", "decided", "included", "starred", "themes", "terms", "note", "parent"]
+    more += [f"{stage}_{count}" for stage in ("abstract", "full_text") for count in ("decided", "included")]
     return [*_NAMED, *more], [
         [
             *(row.id, row.name, row.size, row.core, "" if row.growth is None else round(exp(row.growth), 2)),
-            *seen.progress(theme.members),
+            *seen.progress(theme.members, None),
             *("yes" if row.starred else "", "; ".join(row.children)),
             "; ".join(concept.label for concept in fold(theme.terms)[:_TERMS_IN_A_CELL]),
             *(row.note, row.parent or ""),
+            *(count for stage in STAGES for count in seen.progress(theme.members, stage)),
         ]
         for row, theme in chosen_themes(request)
     ]

@@ -82,10 +82,9 @@ class Searched(Event, kind="review search"):
 
 
 def judgements_of(entry: Entry[Said]) -> list[Judgement]:
-    is_old = entry.event.version == 1
-    logged = {"uid": entry.uid, "author": entry.author, "is_old": is_old}
-    said = [Judgement(**{"time": entry.time, **stored, **logged}) for stored in entry.event.entries]
-    if not is_old:
+    event, time, uid, author = entry.event, entry.time, entry.uid, entry.author
+    said = [Judgement(**{"time": time, **stored}, uid=uid, author=author) for stored in event.entries]
+    if event.version > 1:
         return said
-    imported = entry.event.says.startswith("import ")  # format 1 kept neither this nor `picked`
-    return [each._replace(picked=not each.queued, imported=imported) for each in said]
+    imported = event.says.startswith("import ")  # format 1 kept neither this nor `picked`
+    return [each._replace(picked=not each.queued, imported=imported, is_old=True) for each in said]

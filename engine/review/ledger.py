@@ -5,28 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
 from engine.review.decisions import DUPLICATE, NOTE, STAGES, TAGS, TEAM, WORDS, Code, Remarks, Verdict
 from engine.review.events import Judgement, Said, judgements_of
+from engine.review.filing import TICK, Filed, Filing, History
 from engine.store.log import Entry
 
-_TICK = 1e-6  # seconds between the records of one judgement, which keeps them in order
 _BULK = Code.BULK.value  # looking it up takes as long as filing a record
-
-
-class Filed(NamedTuple):
-    key: str
-    judgement: Judgement
-    time: float
-
-
-History: TypeAlias = tuple[Filed, ...]
+_LOTS = 100  # one for each per cent
 
 
 class Sheet(NamedTuple):
@@ -36,10 +28,11 @@ class Sheet(NamedTuple):
     since: Array  # when the record was first read
     picked: Array
     lots: Array  # from 0 to 99, the same in every copy: the lowest are screened twice
+    voted: Array  # also where the vote was "duplicate", and has lapsed with a join
 
     @classmethod
     def empty(cls, capacity: int) -> "Sheet":
-        return cls(*(np.zeros(capacity, kind) for kind in (np.int8, np.float64, bool, np.uint8)))
+        return cls(*(np.zeros(capacity, kind) for kind in (np.int8, np.float64, bool, np.uint8, bool)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,38 +43,38 @@ class Ledger:
     """
 
     corpus: Corpus
-    histories: Mapping[tuple[str, str], Mapping[int, History]] = field(default_factory=dict)
+    filings: Mapping[tuple[str, str], Filing] = field(default_factory=dict)
     sheets: Mapping[tuple[str, str], Sheet] = field(default_factory=dict)  # both by reviewer and topic
 
     def after(self, changes: Sequence[tuple[Entry[Said], bool]]) -> "Ledger":
         """The ledger with these events, each of which has come into force or left it."""
-        judgements = [(each, stands) for entry, stands in changes for each in judgements_of(entry)]
-        numbers = iter(self.corpus.resolve([key for each, _ in judgements for key in each.records]).tolist())
-        changed: dict[tuple[str, str], dict[int, History]] = defaultdict(dict)
-        for judgement, stands in judgements:
-            whose = judgement.reviewer, judgement.topic
-            before, now = self.histories.get(whose, {}), changed[whose]
-            for place, key in enumerate(judgement.records):
-                if (number := next(numbers)) < 0:
-                    continue
-                history = now[number] if number in now else before.get(number, ())
-                if stands:
-                    now[number] = (*history, Filed(key, judgement, judgement.time + place * _TICK))
-                else:
-                    now[number] = tuple(filed for filed in history if filed.judgement.uid != judgement.uid)
-        histories = {whose: {**self.histories.get(whose, {}), **now} for whose, now in changed.items()}
-        sheets = {whose: self._sheet(whose, now) for whose, now in changed.items() if whose[1] in STAGES}
-        return replace(self, histories={**self.histories, **histories}, sheets={**self.sheets, **sheets})
+        changed: dict[tuple[str, str], tuple[list[Judgement], list[Judgement]]] = defaultdict(lambda: ([], []))
+        for entry, stands in changes:
+            for each in judgements_of(entry):
+                changed[each.reviewer, each.topic][stands].append(each)
+        filings, sheets = dict(self.filings), dict(self.sheets)
+        for whose, (gone, come) in changed.items():
+            filing = self.filing(*whose).without({each.uid for each in gone}) if gone else self.filing(*whose)
+            numbers = self._numbers(come)
+            filings[whose] = filing = filing.with_more(come, numbers)
+            if whose[1] in STAGES:
+                touched = np.concatenate([numbers, self._numbers(gone)])
+                sheets[whose] = self._sheet(self.sheet(*whose), filing, touched[touched >= 0])
+        return replace(self, filings=filings, sheets=sheets)
 
     @cached_property
     def reviewers(self) -> list[str]:
-        return sorted({name for (name, _), filed in self.histories.items() if any(filed.values())} - {TEAM})
+        return sorted({name for (name, _), filing in self.filings.items() if len(filing.numbers)} - {TEAM})
 
     def sheet(self, reviewer: str, stage: str) -> Sheet:
         return self.sheets.get((reviewer, stage)) or Sheet.empty(self.corpus.capacity)
 
+    def filing(self, reviewer: str, topic: str) -> Filing:
+        return self.filings.get((reviewer, topic)) or Filing()
+
     def history(self, reviewer: str, topic: str, number: int) -> History:
-        return self.histories.get((reviewer, topic), {}).get(number, ())
+        filing = self.filings.get((reviewer, topic))
+        return filing.history(number) if filing else ()
 
     def standing(self, reviewer: str, topic: str, number: int) -> History:
         return _standing(self.history(reviewer, topic, number))
@@ -105,8 +98,13 @@ class Ledger:
         )
 
     def spoken_of(self, reviewer: str, topic: str) -> list[int]:
-        histories = self.histories.get((reviewer, topic), {})
-        return sorted(number for number, history in histories.items() if _standing(history))
+        if topic in STAGES:
+            return np.flatnonzero(self.sheet(reviewer, topic).codes).tolist()
+        filing = self.filing(reviewer, topic)
+        return [n for n in dict.fromkeys(filing.numbers.tolist()) if _standing(filing.history(n))]
+
+    def _numbers(self, judgements: Sequence[Judgement]) -> Numbers:
+        return self.corpus.resolve([key for each in judgements for key in each.records])
 
     def _decisive(self, history: History, number: int) -> Judgement | None:
         """If records were judged apart and then joined, the most inclusive decision holds.
@@ -120,22 +118,38 @@ class Ledger:
         ]
         return min(judgements, key=_code, default=None)
 
-    def _sheet(self, whose: tuple[str, str], changed: Mapping[int, History]) -> Sheet:
-        sheet = Sheet(*map(np.copy, self.sheet(*whose)))
-        rows = [self._row(history, number) for number, history in changed.items()]
-        for column, values in zip(sheet, zip(*rows, strict=True), strict=False):
-            column[list(changed)] = values
+    def _sheet(self, before: Sheet, filing: Filing, changed: Numbers) -> Sheet:
+        sheet = Sheet(*map(np.copy, before))
+        first, end = (filing.numbers.searchsorted(changed, side) for side in ("left", "right"))
+        is_plain = (end - first == 1) & (self.corpus.parts[changed] == 1)  # nearly all, so it must be quick
+        for column, values in zip(sheet, _plain_rows(filing, first[is_plain]), strict=True):
+            column[changed[is_plain]] = values
+        for number in set(changed[~is_plain].tolist()):
+            for column, value in zip(sheet, self._row(filing.history(number), number), strict=True):
+                column[number] = value
         return sheet
 
-    def _row(self, history: History, number: int) -> tuple[int, float, bool, int]:
-        if len(history) == 1 and history[0].judgement.value != DUPLICATE:  # nearly all, so it must be quick
-            judgement, first = history[0].judgement, history[0]
-        elif decisive := self._decisive(history, number):
-            readings = (filed for filed in history if filed.judgement.value and not filed.judgement.bulk)
-            judgement, first = decisive, min(readings, key=_order, default=history[0])
-        else:
-            return Code.NONE, 0, False, 0
-        return _code(judgement), first.time, first.judgement.picked, crc32(first.key.encode()) % 100
+    def _row(self, history: History, number: int) -> tuple[int, float, bool, int, bool]:
+        if not _standing(history):
+            return Code.NONE, 0, False, 0, False
+        earliest, decisive = min(history, key=_order), self._decisive(history, number)
+        readings = (filed for filed in history if filed.judgement.value and not filed.judgement.bulk)
+        first = min(readings, key=_order, default=earliest)
+        code = _code(decisive) if decisive else Code.NONE
+        return code, first.time, first.judgement.picked, crc32(earliest.key.encode()) % _LOTS, True
+
+
+def _plain_rows(filing: Filing, entries: Array) -> Sheet:
+    """As `Ledger._row` gives them, for records that were judged once and never joined."""
+    which, places = filing.which[entries], filing.places[entries]
+    first = int(which.min(initial=len(filing.judgements)))
+    said, which = filing.judgements[first:], which - first
+    codes = np.array([_code(each) for each in said], np.int8)[which]
+    times = np.array([each.time for each in said])[which] + places * TICK
+    picked = np.array([each.picked for each in said], bool)[which]
+    keys = [said[each].records[place] for each, place in zip(which.tolist(), places.tolist(), strict=True)]
+    lots = np.fromiter(map(crc32, map(str.encode, keys)), np.uint32, len(keys)) % _LOTS
+    return Sheet(codes, times, picked, lots, codes != Code.NONE)
 
 
 def _standing(history: History) -> History:

@@ -153,8 +153,8 @@ class Seen:
     def includes(self) -> Numbers:
         return np.flatnonzero(self.codes() == Code.INCLUDE).astype(np.int32)
 
-    def progress(self, numbers: Numbers, stage: str = ABSTRACT) -> tuple[int, int]:
-        """How many of these records are decided at a stage, and how many included."""
+    def progress(self, numbers: Numbers, stage: str | None = ABSTRACT) -> tuple[int, int]:
+        """How many of these records are decided, and how many included. `stage` is as for `codes`."""
         codes = self.codes(stage)[numbers]
         return int(np.count_nonzero(codes)), int(np.count_nonzero(codes == Code.INCLUDE))
 
@@ -283,7 +283,7 @@ class Seen:
 
     def read_before(self, draw: Entry[Sampled]) -> list[int]:
         """The abstracts that whoever drew one of `samples` had read by then."""
-        spoken = self._ledger.histories.get((draw.author, ABSTRACT), {})
+        spoken = dict.fromkeys(self._ledger.filing(draw.author, ABSTRACT).numbers.tolist())
         then = ((n, self._ledger.decisive(draw.author, ABSTRACT, n, draw.time)) for n in spoken)
         return [number for number, judgement in then if judgement and not judgement.bulk]
 

@@ -29,10 +29,11 @@ class Blinds:
         self._ledger, self.reviewer, self._stages = ledger, reviewer, stages
 
     def codes(self, name: str, stage: str) -> Array:
-        codes = self._ledger.sheet(name, stage).codes
+        """A vote that has lapsed stays withheld, since only a "duplicate" lapses."""
+        sheet = self._ledger.sheet(name, stage)
         if name == self.reviewer or stage not in self._stages or (name, stage) not in self._ledger.sheets:
-            return codes
-        shown = np.where((codes == Code.NONE) | self._voted(stage), codes, np.int8(Code.WITHHELD))
+            return sheet.codes
+        shown = np.where(sheet.voted & ~self._voted(stage), np.int8(Code.WITHHELD), sheet.codes)
         # That a full text was read tells how its abstract fared.
         return shown if stage == ABSTRACT else shown * self.in_sight
 

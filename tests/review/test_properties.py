@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine.errors import ThematicError
@@ -37,6 +37,7 @@ VOTES = st.one_of(
 RULES = [{"abstract_votes": 2}, {"full_text_votes": 2}, {"abstract_votes": 1}, {"twice": 50}]
 OTHERS = st.one_of(
     st.tuples(st.sampled_from(["clear", "tag", "link", "pilot"]), NUMBERS),
+    st.tuples(st.just("join"), NUMBERS),
     st.tuples(st.just("amend"), st.sampled_from(RULES)),
     st.tuples(st.sampled_from(["undo", "redo", "update", "other methods"])),
 )
@@ -59,10 +60,12 @@ def new_project(tmp_path_factory):
 
 def take(person, kind, *details, flipped=()):
     corpus = person.project.snapshot.corpus
+    if details and isinstance(given := details[0], list):
+        details = (corpus.roots[given].tolist(), *details[1:])
     match kind, *details:
         case "vote" | "settle", numbers, stage, way, other_way:
-            for number in numbers:
-                decision, _, reason = (other_way if number in flipped else way).partition(":")
+            for part, number in zip(given, numbers, strict=True):
+                decision, _, reason = (other_way if part in flipped else way).partition(":")
                 if decision == "bulk" and kind == "vote":
                     person.apply(bulk.exclude(person.review, person.name, np.array([number]), "Off topic"))
                 else:
@@ -75,6 +78,9 @@ def take(person, kind, *details, flipped=()):
         case "link", numbers:
             with suppress(ThematicError):
                 person.apply(full_texts.link(person.review, person.name, numbers, f"Study {numbers[0]}"))
+        case "join", numbers:
+            with suppress(ThematicError):
+                person.project.join(*corpus.ids([numbers[0], corpus.roots[given[0] - 1]]))
         case "pilot", numbers:
             person.amend(pilot=corpus.keys(numbers))
         case "amend", changes:
@@ -120,7 +126,9 @@ def test_prisma_adds_up_and_each_count_is_what_its_export_lists(new_project, ste
 
         # In an update, the diagram is of the new records.
         team, flow = me.team, flows.whole
-        new = now.corpus.numbers[5:] if flows.previous else now.corpus.numbers
+        rows = now.corpus.rows()
+        old = rows.records[rows.sources == now.corpus.sources[0].number] if flows.previous else []
+        new = np.setdiff1d(now.corpus.numbers, old)
 
         def count(stage, *decisions, seen=team, among=new):
             rows = exported(seen, now, "csv", seen.having(among, decisions, stage))
@@ -164,9 +172,9 @@ def shown(project):
             (name, [(v.decision, v.reason, v.by) for v in said.verdicts.values()], said[1:])
             for name, said in seen.remarks(n).items()
         ]
-        for n in range(RECORDS)
+        for n in now.corpus.numbers.tolist()
     ]
-    sitting = Sitting(seen, everything(project), {}, at=0)
+    sitting = Sitting(seen, everything(project), {}, at=now.corpus.numbers[0])
     order = [sitting.upcoming()]
     sitting.set_stage(FULL_TEXT)
     return {
@@ -186,11 +194,14 @@ def shown(project):
 
 @settings(max_examples=40)
 @given(STEPS)
+@example([("B", ("vote", [1], ABSTRACT, "duplicate", "include")), ("A", ("join", [1]))])
+@example([("B", ("settle", [1], ABSTRACT, "duplicate", "exclude")), ("B", ("join", [1]))])
 def test_nothing_shown_to_a_blind_reviewer_depends_on_a_vote_that_they_have_not_matched(new_project, steps):
     with new_project() as one, new_project() as other:
         for name, step in steps:
             take(Person(one, name), *step)
-        mine = {stage: votes.votes["A"] for stage, votes in Person(one).seen.stages.items()}
+        roots = one.snapshot.corpus.roots
+        mine = {stage: votes.votes["A"][roots] for stage, votes in Person(one).seen.stages.items()}
         for name, step in steps:
             is_theirs = name == "B" and step[0] in ("vote", "settle")
             flipped = np.flatnonzero(mine[step[2]] == Code.NONE) if is_theirs else ()
