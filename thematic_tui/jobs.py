@@ -83,9 +83,15 @@ class Jobs:
         if len(lane) == 1:
             self._run(task)
             # Keys that arrive together then see each other's changes, unless the disk is slow.
-            if task.saves and wait([task.outcome], _SAVE_SECONDS).done:
-                self._finish(task)
+            if task.saves:
+                self.finish_within(task.lane, _SAVE_SECONDS)
         self._on_change()
+
+    def finish_within(self, lane: str, seconds: float) -> bool:
+        """Wait that long at most for the lane's running task, and say whether the lane is then free."""
+        if (tasks := self._lanes.get(lane)) and wait([tasks[0].outcome], seconds).done:
+            self._finish(tasks[0])
+        return self.is_free(lane)
 
     def drop(self, lane: str) -> None:
         """Stop a lane's tasks, and never report on them."""
@@ -142,7 +148,7 @@ class Jobs:
 
     def _finish(self, task: Task) -> None:
         lane = self._lanes.get(task.lane, [])
-        if task not in lane:  # `start` has finished it
+        if task not in lane:  # `finish_within` has finished it
             return
         try:
             if not task.unwanted:

@@ -1,4 +1,4 @@
-"""One reviewer's judgements on one topic, filed by record number. Only a record that is asked for is unpacked."""
+"""One reviewer's judgements on one topic, by record number. Only a record that is asked for is unpacked."""
 
 from collections.abc import Sequence, Set
 from typing import NamedTuple, TypeAlias

@@ -48,7 +48,9 @@ class Ledger:
 
     def after(self, changes: Sequence[tuple[Entry[Said], bool]]) -> "Ledger":
         """The ledger with these events, each of which has come into force or left it."""
-        changed: dict[tuple[str, str], tuple[list[Judgement], list[Judgement]]] = defaultdict(lambda: ([], []))
+        changed: dict[tuple[str, str], tuple[list[Judgement], list[Judgement]]] = defaultdict(
+            lambda: ([], [])
+        )
         for entry, stands in changes:
             for each in judgements_of(entry):
                 changed[each.reviewer, each.topic][stands].append(each)

@@ -15,6 +15,7 @@ from engine.arrays import Array, Numbers, best_first
 from engine.index.index import Index
 from engine.records import Record
 from engine.review.features import topics, vectors
+from engine.review.rough import rough_order
 
 # These and the views' shares were chosen on ten finished reviews: docs/performance.md says how.
 _SQUARE, _TOPICS, _INTERCEPT = 5.5, 0.33, 30  # the kernel's parts, beside a similarity of weight 1
@@ -23,7 +24,6 @@ _NEAREST_INCLUDE, _NEAREST_EXCLUDE = 0.34, 0.085  # in standard deviations, besi
 # These bound the time and memory of a training, whatever the size of the collection.
 _CANDIDATES, _EXAMPLES, _BLOCK = 10_000, 2_000, 256
 _STALE_AFTER, _STALE_SLACK = 0.25, 5  # the growth in decisions at which candidates are chosen again
-_ROCCHIO_EXCLUDES = -0.5
 
 
 class Queue:
@@ -62,22 +62,13 @@ class Queue:
     def _choose_rows(self, decided: Numbers, examples: Numbers, labels: Array) -> None:
         candidates = self._pool
         if len(candidates) > _CANDIDATES:
-            candidates = candidates[best_first(self._rough_scores(examples, labels))]
+            candidates = rough_order(self._index(), candidates, examples, labels)
             candidates = candidates[np.argsort(np.isin(candidates, decided), kind="stable")]
         rows = np.union1d(candidates[:_CANDIDATES], examples)
         self._vectors = vectors(self._read(rows))
         self._by_feature, self._topics = self._vectors.T.tocsr(), topics(self._vectors)
         self._rows, self._rest = rows, candidates[~np.isin(candidates, rows)]
         self._chosen_at, self._similarities = len(decided), {}
-
-    def _rough_scores(self, examples: Numbers, labels: Array) -> Array:
-        """Rocchio's method, in one pass over the index."""
-        index = self._index()
-        weights = np.zeros(len(index.idf), np.float32)
-        for numbers, sign in (examples[labels], 1), (examples[~labels], _ROCCHIO_EXCLUDES):
-            terms, counts = index.count(index.positions(numbers))
-            weights[terms] += sign * counts / max(len(numbers), 1) * index.idf[terms] ** 2
-        return (index.row_sums(weights) / np.sqrt(np.diff(index.doc_starts) + 1))[index.positions(self._pool)]
 
     def _similarity(self, examples: Numbers) -> Array:
         known, wanted = self._similarities, examples.tolist()

@@ -7,11 +7,13 @@ import pytest
 import rispy
 from Bio import Medline
 
+from engine.export.request import Request
+from engine.export.tables import themes
 from engine.index.current import terms_of
 from engine.project import Project
 from engine.records import Record
 from engine.sources import read_records
-from tests.review.conftest import Person
+from tests.review.conftest import Person, first_themes
 
 AWKWARD = Record(
     title='=HYPERLINK("x") <script>alert(1)</script> β-blockers',
@@ -99,3 +101,13 @@ def test_a_file_is_never_replaced_unasked(small, run, tmp_path):
     assert run("export", "-o", "kept.ris", "--force").code == 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["kept.ris", "small.themes"]
     assert "--format" in run("export", "what.docx").err
+
+
+def test_the_themes_table_counts_the_later_stage_and_each_by_name(project):
+    me, theme = Person(project), first_themes(project)[0]
+    me.decide(theme.members[:3], "include")
+    me.decide(theme.members[:1], "exclude", "Too small", "full-text")
+    headers, rows = themes(Request(project.snapshot))
+    row = next(dict(zip(headers, row, strict=True)) for row in rows if row[0] == theme.id)
+    stages = "", "abstract_", "full_text_"
+    assert [(row[f"{stage}decided"], row[f"{stage}included"]) for stage in stages] == [(3, 2), (3, 3), (1, 0)]

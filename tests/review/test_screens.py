@@ -1,13 +1,24 @@
+import sqlite3
 import threading
+import time
+from contextlib import closing
+
+import numpy as np
 
 from benchmarks.kills import kill_repeatedly
 from engine.errors import ProjectError
+from engine.records import Record
+from engine.review import learning
 from engine.review.decisions import ABSTRACT, FULL_TEXT, STUDY, Code
 from engine.review.full_texts import attached
+from engine.review.queue import Queue
 from engine.review.searches import searches
+from engine.store.folder import WORK
 from tests.review.conftest import Person, everything, first_themes
-from tests.tui.pilot import enter, press, screen_text, showing
+from tests.tui.pilot import enter, press, screen_text, send, showing, until
+from thematic_tui.app import ThematicApp
 from thematic_tui.colours import style
+from thematic_tui.screens.review import saving
 from thematic_tui.screens.review import screen as review_screen
 from thematic_tui.screens.review.screen import ReviewScreen
 
@@ -91,10 +102,46 @@ async def test_bulk_exclusion_shows_its_count_and_undoes_in_one_step(project):
 async def test_a_key_never_waits_for_the_queue(small, monkeypatch):
     released, screen = threading.Event(), all_records(small)
     async with showing(screen) as pilot:
-        monkeypatch.setattr(review_screen, "rank", lambda *_: released.wait(30) and None)
+        monkeypatch.setattr(review_screen, "rank", lambda *_, **__: released.wait(30) and None)
         await pilot.press("y", "n", "n")
         assert screen.sitting.current == 3 and not pilot.app.jobs.idle
         released.set()
+
+
+async def test_a_long_list_has_a_rough_order_before_the_queue_has_read_it(small, a, monkeypatch):
+    small.add([Record(title="Quaggas graze at dawn"), Record(title="Quaggas graze at dusk")])
+    a.decide([40], "include")
+    released, screen = threading.Event(), all_records(small)
+    monkeypatch.setattr(learning, "_SHORT_LIST", 10)
+    monkeypatch.setattr(Queue, "order", lambda *_: released.wait(30) and np.arange(42))
+    async with ThematicApp(screen).run_test() as pilot:
+        await until(pilot, lambda: screen.sitting.current == 41)
+        released.set()
+        await until(pilot, lambda: screen.sitting.ranking[0] == 0)
+
+
+async def test_the_screen_goes_on_while_another_process_holds_the_log(small, a, monkeypatch):
+    monkeypatch.setattr(saving, "_TYPED_AHEAD_SECONDS", 0)
+    screen = all_records(small)
+    async with showing(screen) as pilot:
+        with closing(sqlite3.connect(small.folder.path / WORK)) as other:
+            other.execute("BEGIN EXCLUSIVE")
+            await send(pilot, "y", "n")
+            assert "waiting to be saved" in screen_text(pilot.app) and screen.sitting.current == 0
+            await send(pilot, "?")
+            await until(pilot, lambda: pilot.app.screen is not screen)
+        await press(pilot, "escape")
+        assert screen.sitting.current == 1
+    assert a.seen.codes()[:2].tolist() == [Code.INCLUDE, Code.NONE]
+
+
+async def test_keys_that_are_typed_ahead_of_a_slow_disk_all_count(small, a, monkeypatch):
+    apply = small.apply
+    monkeypatch.setattr(saving, "_TYPED_AHEAD_SECONDS", 30)
+    monkeypatch.setattr(small, "apply", lambda *events, **more: time.sleep(0.15) or apply(*events, **more))
+    async with showing(all_records(small)) as pilot:
+        await press(pilot, "m", "n", "a", "y", "enter")
+    assert a.seen.codes()[:3].tolist() == [Code.MAYBE, Code.EXCLUDE, Code.NONE] and a.remarks(2).note == "y"
 
 
 async def test_a_failed_write_leaves_the_record_on_show(small, a, monkeypatch):

@@ -13,9 +13,9 @@ from engine.review.progress import agreements
 from engine.review.seen import Seen
 from thematic_tui.colours import styled
 from thematic_tui.keys import bindings
-from thematic_tui.screens.base import BaseScreen
 from thematic_tui.screens.review.base import choose_reason
 from thematic_tui.screens.review.marks import mark, said_text
+from thematic_tui.screens.review.saving import SavingScreen
 from thematic_tui.widgets.reader import Reader
 from thematic_tui.widgets.rows import Cell, Column, Rows
 from thematic_tui.widgets.table import Table
@@ -26,7 +26,7 @@ class Conflict(NamedTuple):
     stage: str
 
 
-class ConflictsScreen(BaseScreen[bool]):
+class ConflictsScreen(SavingScreen[bool]):
     BINDINGS = bindings("conflicts")
     DEFAULT_CSS = "ConflictsScreen > Reader { height: 2fr; }"
     HELP = """\
@@ -73,6 +73,7 @@ Settling does not change it."""
         self._changed()
 
     def action_settle(self, decision: str) -> None:
+        self.require_saved()
         if not (conflict := self.table.current):
             return
         settle = partial(self._settle, conflict, decision)
@@ -85,14 +86,18 @@ Settling does not change it."""
             settle("")
 
     def action_undo(self) -> None:
-        if step := deciding.undo(self._project.snapshot.review, self._project.reviewer):
-            self._project.apply(step.event)
-        self.say(f"Undone: {step.says}" if step else "Nothing to undo.")
-        rows = self.table.rows.values
-        self.table.rearrange(
-            next((at for at, c in enumerate(rows) if step and c.number == step.number), None)
-        )
-        self._changed()
+        self.require_saved()
+        if not (step := deciding.undo(self._project.snapshot.review, self._project.reviewer)):
+            self.say("Nothing to undo.")
+            return
+
+        def undone(_: object) -> None:
+            self.say(f"Undone: {step.says}")
+            rows = enumerate(self.table.rows.values)
+            self.table.rearrange(next((at for at, each in rows if each.number == step.number), None))
+            self._changed()
+
+        self.save(partial(self._project.apply, step.event), undone)
 
     def go_back(self) -> None:
         self.dismiss(True)
@@ -101,12 +106,15 @@ Settling does not change it."""
         self.dismiss(True)
 
     def _settle(self, conflict: Conflict, decision: str, reason: str) -> None:
-        now = self._project.snapshot
-        self._project.apply(
-            deciding.settle(now.review, now.reviewer, [conflict.number], decision, reason, conflict.stage)
-        )
-        self.table.move_to(self.table.cursor + 1)
-        self._changed()
+        now, at = self._project.snapshot, self.table.cursor
+        event = deciding.settle(now.review, now.reviewer, [conflict.number], decision, reason, conflict.stage)
+
+        def settled(_: object) -> None:
+            if self.table.cursor == at:
+                self.table.move_to(at + 1)
+            self._changed()
+
+        self.save(partial(self._project.apply, event), settled)
 
     def _changed(self) -> None:
         conflicts = self.table.rows.values

@@ -1,6 +1,7 @@
 """The boxes that choose what is screened and by whom, and that give an account of it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from rich.text import Text
@@ -12,7 +13,6 @@ from engine.review import bulk
 from engine.review.decisions import ABSTRACT, UNDECIDED, WORDS, Code, Remarks, checked_name
 from engine.review.methods import methods
 from engine.review.sitting import SECOND_VOTES, Sitting, listed
-from thematic_tui.colours import styled
 from thematic_tui.keys import with_keys
 from thematic_tui.screens.dialogs import Choice
 from thematic_tui.screens.review.base import SittingScreen
@@ -29,12 +29,11 @@ def exclude_in_bulk(screen: SittingScreen) -> None:
 
     def exclude(taken: bulk.Taken) -> None:
         says = f"Excluded in bulk: {taken}."
-        if len(taken.numbers):
-            event = bulk.exclude(screen.review, sitting.seen.reviewer, taken.numbers, theme.name)
-            sitting.seen = screen.project.apply(event).seen
-            says += with_keys(" {review.undo} undoes it.")
-        sitting.move_on()
-        screen.moved(styled(says, "heading"))
+        if not len(taken.numbers):
+            screen.move_on(says)
+            return
+        event = bulk.exclude(screen.review, sitting.seen.reviewer, taken.numbers, theme.name)
+        screen.write(event, then=partial(screen.move_on, says + with_keys(" {review.undo} undoes it.")))
 
     has_near = len(bulk.core_of(catalog, theme)) < len(theme.members)
     scopes = {"Core members": False, "Near ones too": True} if has_near else {"Members": False}
@@ -45,9 +44,12 @@ def exclude_in_bulk(screen: SittingScreen) -> None:
 
 def choose_reviewer(screen: SittingScreen) -> None:
     def sign_in(name: str) -> None:
-        sitting, name = screen.sitting, checked_name(name)
+        name = checked_name(name)
         screen.close()
-        screen.project.sign_in(name)
+        screen.save(partial(screen.project.sign_in, name), signed_in)
+
+    def signed_in(_: None) -> None:
+        sitting = screen.sitting
         # A sample belongs to the reviewer who drew it.
         screen.switch_to(screen.project.snapshot.catalog.theme(ALL) if sitting.is_sample else sitting.theme)
 
@@ -60,6 +62,7 @@ def choose_reviewer(screen: SittingScreen) -> None:
 
 def screen_second_votes(screen: SittingScreen) -> None:
     """Or, from those, go back to all records."""
+    screen.require_saved()
     now = screen.project.refresh()
     if screen.sitting.theme.id == SECOND_VOTES:
         screen.switch_to(now.catalog.theme(ALL))

@@ -1,5 +1,6 @@
 """The boxes of the full-text stage: getting a report, attaching it, and linking it to its study."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from thematic_tui.widgets.rows import Cell, Column, Rows
 
 def open_text(screen: SittingScreen) -> None:
     """Over SSH no browser can be started, so the place goes to the terminal's clipboard."""
-    number = screen.sitting.require_current()
+    number = screen.current_record()
     file = full_texts.attached(screen.seen, number)
     if not (place := str(file.resolve()) if file else full_texts.link_to(screen.seen.corpus.get(number))):
         raise ThematicError("This record has no DOI, PMID, address or attached file.")
@@ -26,6 +27,7 @@ def open_text(screen: SittingScreen) -> None:
 
 
 def attach(screen: SittingScreen) -> None:
+    screen.require_saved()
     number = screen.sitting.current
 
     def take(typed: str) -> None:
@@ -53,7 +55,7 @@ def attach(screen: SittingScreen) -> None:
 
 
 def link(screen: SittingScreen) -> None:
-    seen, number = screen.seen, screen.sitting.require_current()
+    seen, number = screen.seen, screen.current_record()
 
     def cells(other: int) -> list[Cell]:
         if other == number:
@@ -77,10 +79,9 @@ def open_abstracts(screen: SittingScreen) -> None:
     if ABSTRACT not in screen.seen.blind_at:
         raise ThematicError("The full texts that others passed are on your list already.")
 
-    def confirmed(_: bool) -> None:
-        screen.apply(abstracts_opened(screen.seen.reviewer))
+    def opened() -> None:
         screen.sitting.set_stage(FULL_TEXT)
         screen.moved()
 
-    options = [("Add them, and stop being blind at the first stage", True)]
-    screen.choose("The full texts that others passed", options, confirmed)
+    options = [("Add them, and stop being blind at the first stage", abstracts_opened(screen.seen.reviewer))]
+    screen.choose("The full texts that others passed", options, partial(screen.write, then=opened))

@@ -74,8 +74,9 @@ def describe_search(screen: SittingScreen) -> None:
             screen.ask("Searched on", partial(dated, name), value=search.date, hint="As 2024-03-05.")
 
         def dated(name: str, date: str) -> None:
-            keep(search, database=name, kind=kind, date=date)
-            screen.ask_for_text("Strategy", lambda text: keep(search, strategy=text), value=search.strategy)
+            described = partial(keep, search, database=name, kind=kind, date=date)
+            described()
+            screen.ask_for_text("Strategy", lambda text: described(strategy=text), value=search.strategy)
 
         screen.ask("Its name", named, value=search.name, hint="Such as Embase (Ovid), or citation searching.")
 

@@ -109,36 +109,40 @@ protocol's words are green if they speak for a record, and red and struck out if
         )
 
     def action_clear(self) -> None:
-        self._remark(self.sitting.require_current(), decision="")
+        self._remark(self.current_record(), decision="")
 
     def action_note(self) -> None:
-        number = self.sitting.require_current()
+        number = self.current_record()
         note = self.review.ledger.remarks(self.seen.reviewer, number).note
         self.ask("Note", lambda text: self._remark(number, note=text), value=note)
 
     def action_tag(self) -> None:
-        number = self.sitting.require_current()
+        number = self.current_record()
         tags = ", ".join(self.review.ledger.remarks(self.seen.reviewer, number).tags)
         hint = "Commas between tags. One such as design=trial makes a column."
         self.ask("Tags", lambda text: self._remark(number, tags=parse_list(text)), value=tags, hint=hint)
 
     def action_undo(self) -> None:
+        self.require_saved()
         if not (step := deciding.undo(self.review, self.seen.reviewer)):
             self.say("Nothing to undo.")
             return
-        self.sitting.seen = self.project.apply(step.event).seen
-        self.sitting.return_to(step.number)
-        self.moved(styled(f"Undone: {step.says}", "heading"))
+
+        def undone() -> None:
+            self.sitting.return_to(step.number)
+            self.moved(styled(f"Undone: {step.says}", "heading"))
+
+        self.write(step.event, then=undone)
 
     def action_redo(self) -> None:
-        if not (step := deciding.redo(self.review, self.seen.reviewer)):
+        self.require_saved()
+        if step := deciding.redo(self.review, self.seen.reviewer):
+            self.write(step.event, then=partial(self.move_on, f"Redone: {step.says}"))
+        else:
             self.say("Nothing to redo.")
-            return
-        self.sitting.seen = self.project.apply(step.event).seen
-        self.sitting.move_on()
-        self.moved(styled(f"Redone: {step.says}", "heading"))
 
     def action_skip(self) -> None:
+        self.require_saved()
         before, self.sitting.seen = self.sitting.current, self.project.refresh().seen
         self.sitting.skip()
         self.moved()
@@ -146,15 +150,18 @@ protocol's words are green if they speak for a record, and red and struck out if
             self.say("No other record is waiting.")
 
     def action_previous(self) -> None:
+        self.require_saved()
         if not self.sitting.back():
             self.say("No record came before this one.")
         self.moved()
 
     def action_order(self) -> None:
+        self.require_saved()
         self.sitting.set_learning(not self.sitting.learning)
         self.moved(keep=True)
 
     def action_stage(self) -> None:
+        self.require_saved()
         self.sitting.seen = self.project.refresh().seen
         self.sitting.set_stage(FULL_TEXT if self.sitting.stage == ABSTRACT else ABSTRACT)
         self.moved(Text())
@@ -191,15 +198,18 @@ protocol's words are green if they speak for a record, and red and struck out if
         full_texts.open_abstracts(self)
 
     def action_bulk(self) -> None:
+        self.require_saved()
         dialogs.exclude_in_bulk(self)
 
     def action_list(self) -> None:
+        self.require_saved()
         dialogs.list_records(self)
 
     def action_second_votes(self) -> None:
         dialogs.screen_second_votes(self)
 
     def action_reviewer(self) -> None:
+        self.require_saved()
         dialogs.choose_reviewer(self)
 
     def action_account(self) -> None:
@@ -208,11 +218,13 @@ protocol's words are green if they speak for a record, and red and struck out if
     def action_progress(self) -> None:
         from thematic_tui.screens.review.stopping import StoppingScreen
 
+        self.require_saved()
         self.open(StoppingScreen(self.project, self.sitting.stage), self.switch_to)
 
     def action_conflicts(self) -> None:
         from thematic_tui.screens.review.conflicts import ConflictsScreen
 
+        self.require_saved()
         if len(self.project.refresh().seen.reviewers) < 2:
             self.say(with_keys("Conflicts need two reviewers. {review.reviewer} changes who is reviewing."))
         else:
@@ -228,7 +240,7 @@ protocol's words are green if they speak for a record, and red and struck out if
         blind = self.seen.protocol.blind
         blinding = f"{'Show reviewers' if blind else 'Hide from reviewers'} each other's decisions"
         return [
-            ("Review all records", lambda: self.switch_to(self.project.snapshot.catalog.theme(ALL))),
+            ("Review all records", self._review_all),
             ("Edit the reasons for exclusion", partial(protocol.edit, self, "reasons")),
             ("Begin an update of the review", partial(protocol.begin_update, self)),
             (blinding, lambda: self.apply(*amend(blind=not blind))),
@@ -240,6 +252,10 @@ protocol's words are green if they speak for a record, and red and struck out if
     def action_leave(self) -> None:
         self.close()
         self.dismiss(True)
+
+    def _review_all(self) -> None:
+        self.require_saved()
+        self.switch_to(self.project.snapshot.catalog.theme(ALL))
 
     def _returned(self) -> None:
         self.sitting.seen = self.project.snapshot.seen
@@ -268,17 +284,19 @@ protocol's words are green if they speak for a record, and red and struck out if
             return
         sitting, self._looking = self.sitting, True
         seen, stage, pool, learning = sitting.seen, sitting.stage, sitting.pool, sitting.learning
+        is_first = sitting.ranking is None
 
         def work(_job: Job) -> tuple[Numbers | None, StoppingTest]:
             try:
                 time.sleep(_DRAWING_SECONDS)
-                return rank(seen, pool, stage) if learning else None, stopping(seen)
+                return rank(seen, pool, stage, is_first=is_first) if learning else None, stopping(seen)
             finally:
                 self._looking = False
 
         def done(results: tuple[Numbers | None, StoppingTest]) -> None:
             if sitting is self.sitting and stage == sitting.stage:
                 was_waiting, sitting.ranking = sitting.awaits_ranking, results[0]
+                self._stale |= is_first and sitting.ranking is not None  # that order may be a rough one
                 self._take_test(results[1])
                 if was_waiting:
                     sitting.move_on()

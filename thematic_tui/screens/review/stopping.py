@@ -14,7 +14,7 @@ from engine.review.stopping import CONFIDENCE, TARGET_RECALL, pace
 from engine.themes.model import Theme
 from thematic_tui.colours import styled
 from thematic_tui.keys import bindings, with_keys
-from thematic_tui.screens.base import BaseScreen
+from thematic_tui.screens.review.saving import SavingScreen
 from thematic_tui.widgets.canvas import Line, Pane, segments
 from thematic_tui.widgets.text_view import TextView
 
@@ -46,7 +46,7 @@ class Curve(Pane, can_focus=False):
         return [segments(line, width, console) for line in lines]
 
 
-class StoppingScreen(BaseScreen[Theme]):
+class StoppingScreen(SavingScreen[Theme]):
     """Dismissed with the sample, if that is to be screened."""
 
     BINDINGS = bindings("stopping")
@@ -99,10 +99,10 @@ screened, the includes in it give an upper bound, at {CONFIDENCE:.0%} confidence
         def draw(text: str) -> None:
             if not (digits := text.replace(",", "")).isdecimal():
                 raise ThematicError(f"'{text}' is not a number of records.")
-            self.dismiss(
-                sample_theme(self._project.apply(progress.draw_sample(self._seen, int(digits))).seen)
-            )
+            drawn = progress.draw_sample(self._seen, int(digits))
+            self.save(lambda: self._project.apply(drawn), lambda now: self.dismiss(sample_theme(now.seen)))
 
+        self.require_saved()
         size = progress.suggested_size(self._seen)
         hint = (
             f"If a sample of {size:,} holds no include, recall is at least {TARGET_RECALL:.0%}. "
