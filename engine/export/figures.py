@@ -1,5 +1,6 @@
 """Figures as files."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,16 @@ _SHOWN_CHARACTERS = 5
 
 def brief_of(request: Request, **more: Any) -> Brief:
     """`more` are other fields of `Brief`."""
-    given = {"numbers": request.numbers, "name": request.name, "focus": request.focus, "job": request.job}
-    return Brief(request.snapshot, request.themes, request.seen, **(given | more))
+    brief = Brief(
+        request.snapshot,
+        request.themes,
+        request.seen,
+        request.numbers,
+        request.name,
+        focus=request.focus,
+        job=request.job,
+    )
+    return replace(brief, **more)
 
 
 def write_figure(kind: str, brief: Brief, path: str | PathLike[str], *, overwrite: bool = False) -> str:

@@ -8,10 +8,10 @@ from engine.arrays import Array
 from engine.catalog.labelling import Labelling
 from engine.figures.brief import Brief, NothingToDrawError
 from engine.labels.matrices import Sets
-from engine.labels.model import GENERAL
+from engine.labels.model import GENERAL, NAMES
 
 # The foci that say most about a set of records, for when none is named.
-_TELLING = ("Diseases", "Drugs", "Procedures", "Organisms", "Populations")
+_TELLING = ("Diseases", "Drugs", GENERAL, NAMES)
 
 
 class Grid(NamedTuple):
@@ -65,7 +65,7 @@ def gap_grid(brief: Brief, most_rows: int, most_columns: int) -> Grid:
 def _spare_focus(brief: Brief, labelling: Labelling, taken: str = "") -> str:
     """The first that these records have labels of."""
     labelling.prepare(brief.job)
-    offered = [focus.name for focus in labelling.foci() if focus.kind in ("shipped", "own", "names")]
+    offered = [focus.name for focus in labelling.foci()]
     ordered = [*(name for name in _TELLING if name in offered), *offered]
     taken = taken and labelling.focus(taken).name
     usable = (

@@ -68,6 +68,15 @@ async def test_the_map_recolours_and_follows_the_review(made):
         assert "2 themes ┛" in screen_text(pilot.app)
 
 
+async def test_hiding_a_theme_moves_the_cursor_to_another(made):
+    async with exploring(made) as (pilot, explorer):
+        await press(pilot, "V")
+        await press(pilot, "h")
+        await press(pilot, "space")
+        assert explorer.state.marked_themes == (explorer.state.theme_id,) != ("T1",)
+        assert "3 themes ┛" in screen_text(pilot.app) and "✓" in screen_text(pilot.app)
+
+
 async def test_the_chart_has_the_marked_themes_and_saves_them(made, tmp_path):
     async with exploring(made, (80, 24)) as (pilot, _):
         await press(pilot, "V")

@@ -75,7 +75,7 @@ def _review(request: Request) -> dict[str, Any] | None:
 def _overview(request: Request, themes: list[Card]) -> dict[str, Any] | None:
     """The Overview's groups, or else the first themes, against the foci that label most of them."""
     groups = chosen_themes(request, OVERVIEW) or [(card.row, card.theme) for card in themes[:_OVERVIEW_ROWS]]
-    labelling, columns = request.snapshot.labelling(request.themes), {}
+    labelling, columns = request.snapshot.labelling(request.themes), dict[str, list[list[str]]]()
     labelling.prepare(request.job)
     for focus in labelling.foci():
         if focus.kind not in ("field", "column", "review") and len(columns) < _FOCI:

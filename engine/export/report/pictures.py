@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.export.figures import brief_of
 from engine.export.request import Request
-from engine.figures.brief import PAGE_MM, NothingToDrawError
+from engine.figures.brief import PAGE_MM, Brief, NothingToDrawError
 from engine.figures.drawing import Sheet, draw
 
 # What only a file of its own needs, and the names of groups, which would repeat from figure to figure.
@@ -26,7 +26,7 @@ class Picture(NamedTuple):
 
 def pictures(request: Request, *, of_themes: bool, of_review: bool) -> dict[str, Picture]:
     """Those that have anything to show. The review's are of the whole collection, as its methods are."""
-    briefs = {}
+    briefs: dict[str, Brief] = {}
     if of_themes:
         briefs |= dict.fromkeys(("map", "trends", "heatmap"), brief_of(request, width=PAGE_MM))
     if of_review:

@@ -75,8 +75,8 @@ def draw_gap_map(brief: Brief, width: float) -> Sheet:
     axes.hlines(np.arange(len(grid.rows) + 1) - 0.5, *axes.get_xlim(), FAINT, linewidth=0.4, clip_on=False)
     axes.vlines(np.arange(len(grid.columns) + 1) - 0.5, *axes.get_ylim(), FAINT, linewidth=0.4, clip_on=False)
     for (row, column), count in np.ndenumerate(grid.counts):
-        look = {"size": SMALL, "ha": "center", "va": "center_baseline", "color": INK if count else QUIET}
-        axes.text(column, row, _brief_count(int(count)), **look)
+        text, colour = _brief_count(int(count)), INK if count else QUIET
+        axes.text(column, row, text, size=SMALL, ha="center", va="center_baseline", color=colour)
     return sheet
 
 
@@ -126,9 +126,9 @@ def _framed(
     axes.tick_params(length=2, color=QUIET)
     axes.tick_params(axis="x", pad=4)
     sheet.write(left, MARGIN, [shortened(grid.across, (width - left) * 0.8)], weight="bold")
-    look = {"rotation": 90, "ha": "center", "va": "bottom", "weight": "bold", "transform": sheet.in_points}
     title = shortened(grid.down, (top + height) * 0.8)
-    sheet.text(MARGIN + LINE / 2, top + min(height, (height + width_of(title, bold=True)) / 2), title, **look)
+    middle = top + min(height / 2, height - width_of(title, bold=True) / 2)
+    sheet.write_upright(MARGIN + LINE / 2, middle, title)
     sheet.write_note(note)
     return sheet, axes, top + height
 

@@ -1,5 +1,6 @@
 """Anybody's text, measured and fitted to a width. Sizes are in points."""
 
+import logging
 import re
 import unicodedata
 from functools import cache
@@ -20,6 +21,9 @@ _OTHER_FONTS = re.compile(
 )
 BOLD_WIDTH = 1.15  # of the regular
 _LONGEST = 400  # characters: more than any box or label has room for
+
+# Many of those fonts have one weight, which will do for bold too.
+logging.getLogger(font_manager.__name__).addFilter(lambda record: "font weight" not in record.getMessage())
 
 
 @cache

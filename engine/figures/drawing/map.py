@@ -21,6 +21,7 @@ _EVENNESS = 0.5  # of a selection, whose few strays would crowd the rest into a 
 _INKED_SHARE = 0.24  # of the map, which the themes' marks cover between them
 _LARGEST_MARK, _SMALLEST_MARK = 34.0, 1.8  # across, in points
 _NAME_WIDTH, _NAME_GAP = 84.0, 2.5
+_LEAST_NAMED = 0.01  # of the largest theme. Among chosen records, many themes have only one or two
 _MOST_TRIED = 300  # names, largest theme first
 _OPACITY = 0.58  # so that a name reads over a mark
 # Shapes tell groups apart once the colours are used up. Each has the size that gives it a circle's area.
@@ -52,10 +53,12 @@ def draw(brief: Brief, width: float) -> Sheet:
     points = _apart(_BORDER + spread_out(atlas.points, evenness) * (room - 2 * _BORDER), across / 2, room)
     order = np.argsort(-sizes, kind="stable")
     for shape, scale in _SHAPES.items():
-        if len(some := [at for at in order.tolist() if entries[classes[at]].look["marker"] == shape]):
+        if some := [at for at in order.tolist() if entries[classes[at]].look["marker"] == shape]:
             colours = [entries[classes[at]].look["markerfacecolor"] for at in some]
-            look = {"marker": shape, "alpha": _OPACITY, "edgecolors": "white", "linewidths": 0.3}
-            axes.scatter(*points[some].T, (across[some] * scale) ** 2, colours, **look)
+            (xs, ys), areas = points[some].T, (across[some] * scale) ** 2
+            axes.scatter(
+                xs, ys, areas, colours, marker=shape, alpha=_OPACITY, edgecolors="white", linewidths=0.3
+            )
     for lines, x, y, size in _names(atlas, points, across, order, (inner, height)):
         axes.text(x, y, "\n".join(lines), size=size, ha="center", va="center", linespacing=1.05)
 
@@ -134,6 +137,8 @@ def _names(
     leaders = {atlas.homes[at]: at for at in reversed(order.tolist())}.values()
     firsts = [at for at in order.tolist() if at in leaders]  # so that no group goes without a name
     for at in dict.fromkeys(firsts + order[:_MOST_TRIED].tolist()):
+        if atlas.rows[at].size < _LEAST_NAMED * atlas.rows[order[0]].size:
+            continue
         size = SIZE if across[at] > across.max() / 2 else SMALL
         name = first_clauses(atlas.rows[at].name, lambda text: len(wrapped(text, _NAME_WIDTH)) <= 2)
         lines = wrapped(name, _NAME_WIDTH, size, most=3)

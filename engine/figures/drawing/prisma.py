@@ -81,8 +81,8 @@ def draw(brief: Brief, width: float) -> Sheet:
         sheet.write(frame.x, frame.y - len(text) * line / 2, text, size, ha="center", weight="bold")
     for cell, frame in frames.items():
         _fill(sheet, frame, "white", INK)
-        for indent, down, text in lines[cell]:
-            sheet.write(frame.left + _PAD + indent, frame.top + _PAD + down, [text], size)
+        for indent, down, words in lines[cell]:
+            sheet.write(frame.left + _PAD + indent, frame.top + _PAD + down, [words], size)
     _put_bands(sheet, frames, size)
     _put_arrows(sheet, frames, chart, first)
     sheet.write_note(note)
@@ -116,8 +116,7 @@ def _put_bands(sheet: Sheet, frames: dict[Cell, _Frame], size: float) -> None:
         top = min(frame.top for frame in beside)
         band = _Frame(MARGIN, top, _BAND, max(frame.bottom for frame in beside) - top)
         _fill(sheet, band, _BAND_FILL)
-        look = {"rotation": 90, "ha": "center", "va": "center", "weight": "bold", "size": size}
-        sheet.text(band.x + 0.5, band.y, name, transform=sheet.in_points, **look)
+        sheet.write_upright(band.x + 0.5, band.y, name, size)
 
 
 def _put_arrows(sheet: Sheet, frames: dict[Cell, _Frame], chart: Flowchart, first: int) -> None:
@@ -150,5 +149,5 @@ def _arrow(sheet: Sheet, *points: tuple[float, float]) -> None:
 
 
 def _fill(sheet: Sheet, frame: _Frame, colour: str, edge: str = "none") -> None:
-    look = {"facecolor": colour, "edgecolor": edge, "linewidth": 0.7, "transform": sheet.in_points}
-    sheet.add_artist(Rectangle((frame.left, frame.top), frame.width, frame.height, **look))
+    corner, size = (frame.left, frame.top), (frame.width, frame.height)
+    sheet.add_artist(Rectangle(corner, *size, fc=colour, ec=edge, linewidth=0.7, transform=sheet.in_points))

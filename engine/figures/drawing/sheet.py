@@ -92,6 +92,20 @@ class Sheet(Figure):
             baseline = top + size * (0.95 + count * LINE / SIZE)
             self.text(x, baseline, line, size=size, transform=self.in_points, **look)
 
+    def write_upright(self, x: float, middle: float, text: str, size: float = SIZE) -> None:
+        """A heading that reads from the bottom up."""
+        self.text(
+            x,
+            middle,
+            text,
+            size=size,
+            rotation=90,
+            ha="center",
+            va="center",
+            weight="bold",
+            transform=self.in_points,
+        )
+
     def write_note(self, lines: Sequence[str]) -> None:
         """At the foot."""
         self.write(MARGIN, self.height - MARGIN - len(lines) * SMALL_LINE, lines, SMALL, color=QUIET)
@@ -108,7 +122,7 @@ class Sheet(Figure):
         with house_style():
             super().draw(renderer)
 
-    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+    def savefig(self, fname: Any, **options: Any) -> None:
         with house_style():
             super().savefig(fname, **options)
 

@@ -12,7 +12,7 @@ from engine.figures.shading import Shading
 from thematic_tui.colours import styled
 
 _GROUP_COLOURS = tuple(f"map_{number}" for number in range(1, 7))
-_SIZE_GLYPHS = "·•●"
+_SIZE_GLYPHS = ("·", "•", "●")
 _SIZE_STEPS = (0.35, 0.75)  # quantiles of the sizes on show
 _ROUND_SIZES = [first * 10**zeros for zeros in range(9) for first in (1, 2, 3, 4, 5, 6, 8)]
 _DIVERGING = (("▼", "map_1"), ("▽", "map_1"), ("·", "quiet"), ("△", "map_2"), ("▲", "map_2"))

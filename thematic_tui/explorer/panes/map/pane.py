@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from rich.text import Text
 from textual import events
 
 from engine.arrays import Numbers
+from engine.catalog.places import places_of
 from engine.figures import shading
 from engine.figures.atlas import NO_GROUP, Atlas, atlas_of
 from engine.index.current import records_with
@@ -201,7 +203,10 @@ class MapPane(Pane):
     def _find_cursor(self) -> None:
         """The state names a theme that is out of sight, or one that is not on the map."""
         if (at := self._rows.get(self._state.theme_id)) is None:
-            self._point(0)
+            place = places_of(self._state.shelf.catalog).of(
+                self._state.theme_id
+            )  # a hidden one has its place
+            self._point(int(np.hypot(*(self._atlas.points[self._themes] - place).T).argmin()) if place else 0)
             return
         home, parent = self._atlas.homes[at], self._atlas.rows[at].parent
         self._zoom_to([Scope()])
@@ -217,6 +222,8 @@ class MapPane(Pane):
     def _point(self, place: int | None) -> None:
         if place is not None:
             theme_id = self._atlas.rows[self._themes[place]].id
+            # While the screen is presenting, it does not hand back the state that this message makes.
+            self._state = self._state.at(self._state.place._replace(path=(theme_id,)))
             self._send(ThemePointed((theme_id,), self._state.marked_themes))
 
     def _recolour(self, colouring: Colouring | None, quiet: bool = False) -> None:

@@ -26,7 +26,7 @@ class Scope(NamedTuple):
     theme: str = ""
 
     def themes(self, atlas: Atlas) -> list[int]:
-        """Rows of the atlas, those that matter most first."""
+        """Rows of the atlas, those that matter most first. A theme that is now hidden has none."""
         rows, parents = atlas.rows, {row.id: row.parent for row in atlas.rows}
 
         def is_under(theme_id: str | None) -> bool:
@@ -34,7 +34,7 @@ class Scope(NamedTuple):
 
         order = sorted(range(len(rows)), key=lambda at: (rows[at].parent in parents, -rows[at].size))
         if self.theme:
-            return [at for at in order if is_under(rows[at].id)]
+            return [at for at in order if self.theme in parents and is_under(rows[at].id)]
         if self.group is not None:
             return [at for at in order if atlas.homes[at] == self.group]
         tops = [at for at in order if rows[at].parent not in parents]
