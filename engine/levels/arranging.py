@@ -124,9 +124,10 @@ class Arranger:
         clusters = {entry: rows for rows, entry in entries.items() if len(rows) > 1}
         sets = top.members.unions(list(clusters.values()))
         children = [[themes[row].id for row in rows] for rows in clusters.values()]
-        # The paper's themes are many near repeats, so their names would say less than the cluster's terms.
-        names = [
-            "" if self._settings.is_paper else listed([first_subject(themes[row]) for row in rows])
-            for rows in clusters.values()
-        ]
-        return levels, self._described(list(clusters), "cluster", sets, children, names)
+        names, subjects = {theme.id: theme.name for theme in themes}, list(map(first_subject, themes))
+        for level in levels:  # a name need only differ from those that are listed beside it
+            self._namer.forget_names()
+            for entry in sorted(level.entries, key=lambda entry: entry not in names):
+                name = names.get(entry) or listed(subjects[row] for row in clusters[entry])
+                names[entry] = self._namer.claim(name)
+        return levels, self._described(list(clusters), "cluster", sets, children, [names[entry] for entry in clusters])

@@ -1,16 +1,18 @@
 """Names for clusters and groups, from the themes in them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
-from engine.themes.model import Theme
-from engine.themes.names import LONGEST
+from engine.index.notation import split
+from engine.themes.model import EITHER, Theme
+from engine.themes.names import LONGEST, capitalised
 from engine.themes.spellings import stems_of
 
 # For each of some subjects, the broad areas of a vocabulary that it lies in.
 Areas = Callable[[Sequence[str]], list[list[str]]]
 
-_MOST_PARTS = 3
+_MOST_PARTS, _THEMES_READ = 3, 12
 _KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the records to be of its field
 _TERMS_READ = 6  # of a theme, whose subject alone may be unknown or have several senses
 _FITS, _FITS_WELL, _ADDS = (
@@ -22,22 +24,26 @@ _FEWEST_THEMES = 8  # in a group. Fewer are best named by themselves
 _ROOT = 5
 
 
-def listed(subjects: Sequence[str]) -> str:
+def listed(subjects: Iterable[str]) -> str:
     """The first few of these subjects that each bring a new word."""
     chosen: list[str] = []
     said = set[str]()
-    for subject in subjects:
+    for subject in islice(subjects, _THEMES_READ):
         roots = {stem[:_ROOT] for stem in stems_of(subject.lower())}
         if not roots & said and (not chosen or len(", ".join([*chosen, subject])) <= LONGEST):
             chosen.append(subject)
             said |= roots
             if len(chosen) == _MOST_PARTS:
                 break
-    return ", ".join(chosen)
+    return capitalised(", ".join(chosen))
 
 
 def first_subject(theme: Theme) -> str:
-    return theme.name.partition(", ")[0]
+    """As it is written inside a sentence."""
+    if theme.subject:
+        return split(theme.subject[0].partition(EITHER)[0])[0]
+    subject = theme.name.partition(", ")[0]
+    return subject.lower() if subject[1:].islower() and "'" not in subject else subject
 
 
 def group_names(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[str]:
@@ -53,8 +59,11 @@ def group_names(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[
     known = dict(zip(distinct, areas(distinct), strict=True))
     if sum(bool(known[some[0]]) for some in texts.values()) < _KNOWN * len(themes):
         return [""] * len(groups)
+    names = [_shared([_areas_of([known[text] for text in texts[theme.id]]) for theme in group]) for group in groups]
+    # Where two groups lie in the same areas, their first themes tell them apart.
     return [
-        _shared([_areas_of([known[text] for text in texts[theme.id]]) for theme in group]) for group in groups
+        f"{name}: {', '.join(map(first_subject, group[:2]))}" if name and names.count(name) > 1 else name
+        for name, group in zip(names, groups, strict=True)
     ]
 
 

@@ -7,7 +7,7 @@ from engine.index.index import Index
 from engine.settings import DEFAULT, SUMMARY_TERMS, Settings
 from engine.themes.lexicon import barred_terms
 from engine.themes.model import Term, Theme
-from engine.themes.names import Namer, Reader, salience
+from engine.themes.names import TERMS_READ, Namer, Reader, salience
 from engine.themes.statistics import NESTED, best_terms, once_each
 
 
@@ -28,5 +28,6 @@ def describe(
     order = best_first(scores)
     members = index.numbers[positions[order]]
     if name is None:
-        name = Namer(read).name(terms, salience(index, held[places], shares), shares, members, broad=True)
+        best = best_first(alphas * salience(index, held[places], shares), TERMS_READ).tolist()
+        name = Namer(read).name([terms[place] for place in best], int(members[0]) if len(members) else None, broad=True)
     return Theme("", "selection", name, terms, members, scores[order], len(members))

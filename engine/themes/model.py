@@ -1,6 +1,8 @@
 """A theme as it is stored and shown: term text and record numbers, with no tie to any index."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -26,6 +28,12 @@ class Term(NamedTuple):
     def text(self) -> str:
         """The term for people to read: "COVID-19", "pentamidine/adverse effects"."""
         return self.written or split(self.term)[0].replace("!*", "*").rstrip("!").replace("!", "/")
+
+
+def terms_from(texts: Sequence[str], alphas: Array, weights: Array, shares: Array) -> list[Term]:
+    """A build makes up to millions, and this is three times as quick as calling `Term`."""
+    rows = zip(texts, alphas.tolist(), weights.tolist(), shares.tolist(), repeat(""))
+    return list(map(tuple.__new__, repeat(Term), rows))  # type: ignore[arg-type]
 
 
 def terms_of(index: Index, terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:

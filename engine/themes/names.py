@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import count, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,8 @@ from engine.themes.spellings import spelling_of
 Reader = Callable[[Numbers], Iterable[tuple[Numbers, Sequence[Record]]]]
 
 LONGEST = 52  # characters
-_RECORDS_READ, _CHARACTERS_READ, _TERMS_READ = 2, 2500, 30
+_CHARACTERS_READ = 2500
+TERMS_READ = 12  # the worthiest
 _MOST_SUBJECTS = 4
 _AS_SECOND = 0.15  # of the first subject's alpha
 _COVERS = 2 / 3  # a phrase that this share of the records has can be a name alone, or stand for its word
@@ -28,8 +29,6 @@ _NO_NOUN, _NO_SUBJECT = 0.3, 0.05  # what a term's salience is multiplied by
 _HEADING = 0.25  # beside a concept, which is in the authors' own words
 _IN_TITLE = 4  # what a title term or a starred heading is worth beside a mention
 _ROOT = 5  # forms of one word, such as "diabetes" and "diabetic", begin with the same letters
-_WORDS = re.compile(r"[^\W_]+")
-_GAPS = str.maketrans(dict.fromkeys("-‐‑–/", " ") | {"İ": "i"})  # lower case must keep the text's length
 
 
 def salience(index: Index, terms: Array, shares: Array) -> Array:
@@ -45,7 +44,10 @@ def salience(index: Index, terms: Array, shares: Array) -> Array:
         is_text = index.kinds[distinct] != Kind.HEADING
         merit *= np.where(is_text & ~is_noun, np.where(is_no_name, _NO_SUBJECT, _NO_NOUN), 1)
         merit *= np.where(is_text, (index.titled[distinct].clip(max=0.4) + 0.05) ** 0.5, _HEADING)
-    return merit[places] * shares
+    is_chosen = np.isin(index.kinds[distinct], (Kind.TITLE_WORD, Kind.TITLE_PHRASE))
+    headings = np.flatnonzero(index.kinds[distinct] == Kind.HEADING)
+    is_chosen[headings] = [text.endswith("*") for text in index.texts(distinct[headings])]
+    return (merit * np.where(is_chosen, _IN_TITLE, 1))[places] * shares
 
 
 def name_of(subjects: Sequence[str]) -> str:
@@ -61,144 +63,139 @@ def capitalised(name: str) -> str:
     return name[0].upper() + name[1:] if is_word and len(first[0]) > 1 else name  # type: ignore[index]
 
 
-class _Subject(NamedTuple):
+class _Spelling(NamedTuple):
     text: str
     roots: frozenset[str]
-    alpha: float
-    share: float
-    worth: float
     is_written: bool  # as records write it, and not in the lower case of a heading or of the paper's terms
     is_heading: bool
+
+
+class _Subject(NamedTuple):
+    spelling: _Spelling
+    alpha: float
+    share: float
 
 
 class Namer:
     """No two names that one namer gives are the same."""
 
-    def __init__(self, read: Reader, taken: Iterable[str] = ()) -> None:
+    def __init__(self, read: Reader) -> None:
         self._read = read
-        self._taken = {name.casefold() for name in taken}
-        self._texts: dict[int, tuple[str, str]] = {}
+        self._taken: set[str] = set()
+        self._records: dict[int, Record] = {}
+        self._written: dict[str, str] = {}
 
     def forget_names(self) -> None:
         self._taken.clear()
 
-    def read_ahead(self, memberships: Iterable[Numbers]) -> None:
-        """Fetch in one go the records that naming these may need."""
-        wanted = {number for members in memberships for number in members[:_RECORDS_READ].tolist()}
-        if missing := sorted(wanted - self._texts.keys()):
+    def read_ahead(self, examples: Iterable[int]) -> None:
+        """Fetch in one go the records that names may need."""
+        if missing := sorted(set(examples) - self._records.keys()):
             for numbers, records in self._read(np.array(missing, np.int32)):
-                self._texts.update(zip(numbers.tolist(), map(_text_of, records), strict=True))
+                self._records.update(zip(numbers.tolist(), records, strict=True))
 
-    def name(
-        self, terms: Sequence[Term], salience: Array, shares: Array, members: Numbers, *, broad: bool = False
-    ) -> str:
-        """Each term has a `salience`, and a share of the members. A broad set gets more subjects."""
-        chosen: list[_Subject] = []
-        for subject in islice(
-            _subjects(terms[:_TERMS_READ], salience.tolist(), shares.tolist()), _MOST_SUBJECTS
-        ):
-            is_slight = bool(chosen) and not broad and subject.alpha < _AS_SECOND * chosen[0].alpha
-            is_too_long = len(_listed([*chosen, subject])) > LONGEST
-            if (is_slight or is_too_long) and self._is_free(chosen):
+    def name(self, terms: Sequence[Term], example: int | None, *, broad: bool = False) -> str:
+        """Of the records whose terms these are, the worthiest first. A broad set gets more subjects.
+
+        `example` is the number of one of them, which shows how the paper's terms and headings are written.
+        """
+        parts: list[str] = []
+        for subject in islice(_subjects(terms), _MOST_SUBJECTS):
+            if not parts:
+                least = 0 if broad else _AS_SECOND * subject.alpha
+                is_whole = len(subject.spelling.roots) > 1 and subject.share >= _COVERS
+                enough = 3 if broad else 1 if is_whole else 2
+            is_too_long = len(", ".join([*parts, subject.spelling.text])) > LONGEST
+            if (subject.alpha < least or is_too_long) and self._is_free(parts):
                 break
-            chosen.append(subject if subject.is_written else self._as_written(subject, members))
-            is_whole = len(chosen[0].roots) > 1 and chosen[0].share >= _COVERS
-            if (len(chosen) >= 3 if broad else len(chosen) >= 2 or is_whole) and self._is_free(chosen):
+            parts.append(self._as_written(subject.spelling, example))
+            if len(parts) >= enough and self._is_free(parts):
                 break
-        return self.claim(_listed(chosen) or "Mixed records")
+        return self.claim(capitalised(", ".join(parts)) or "Mixed records")
 
     def claim(self, name: str) -> str:
         """The name, with a number if it is taken."""
-        numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
-        name = next(each for each in numbered if each.casefold() not in self._taken)
-        self._taken.add(name.casefold())
-        return name
+        free, number = name, 1
+        while free.casefold() in self._taken:
+            number += 1
+            free = f"{name} ({number})"
+        self._taken.add(free.casefold())
+        return free
 
-    def _is_free(self, chosen: list[_Subject]) -> bool:
-        return bool(chosen) and _listed(chosen).casefold() not in self._taken
+    def _is_free(self, parts: list[str]) -> bool:
+        return bool(parts) and ", ".join(parts).casefold() not in self._taken
 
-    def _as_written(self, subject: _Subject, members: Numbers) -> _Subject:
-        self.read_ahead([members])
-        texts = [self._texts[number] for number in members[:_RECORDS_READ].tolist()]
-        words = subject.text.split()
-        # The paper's pairs cross a bracket, as in "zidovudine (AZT)".
-        for some in (words,) if subject.is_heading or len(words) < 2 else (words, words[:-1]):
-            if found := _find(" ".join(some), texts):
-                return subject._replace(text=found)
-        return subject._replace(text=" ".join(_find(word, texts) or word for word in words))
-
-
-def _text_of(record: Record) -> tuple[str, str]:
-    """As written, and as long in lower case. A title and a heading may have capitals of their own."""
-    headings = " ".join(
-        word.lower() if word.istitle() else word for word in _WORDS.findall(" ".join(record.mesh))
-    )
-    written = f". {record.abstract[:_CHARACTERS_READ]}. {record.title}. {headings}. "
-    return written, written.translate(_GAPS).lower()
+    def _as_written(self, spelling: _Spelling, example: int | None) -> str:
+        if spelling.is_written or example is None:
+            return spelling.text
+        if spelling.text not in self._written:
+            if example not in self._records:
+                self.read_ahead([example])
+            self._written[spelling.text] = _written_in(self._records[example], spelling)
+        return self._written[spelling.text]
 
 
-def _find(words: str, texts: list[tuple[str, str]]) -> str:
-    """The words as the first of these texts to have them writes them, less the capital of a sentence."""
-    words = words.replace("-", " ")
-    for written, plain in texts:
-        at = plain.find(words)
-        while at >= 0:
-            end = at + len(words)
-            if not (plain[at - 1].isalnum() or plain[end].isalnum()):
-                found, starts_sentence = written[at:end], written[at - 2] in ".:?" or written[at - 1] == "["
-                return found.lower() if starts_sentence and found[1:].islower() and len(found) > 3 else found
-            at = plain.find(words, end)
+def _written_in(record: Record, spelling: _Spelling) -> str:
+    """A title and a heading may have capitals of their own, so the abstract comes first."""
+    written = f". {record.abstract[:_CHARACTERS_READ]}. {record.title}. "
+    words = spelling.text.replace("-", " ").split()
+    # The paper's pairs cross a bracket, as in "zidovudine (AZT)".
+    for some in (words,) if spelling.is_heading or len(words) < 2 else (words, words[:-1]):
+        if found := _find(" ".join(some), written):
+            return found
+    heading = next((each for each in record.mesh if words[0] in each.lower()), "").partition("/")[0]
+    symbols = {word.lower(): word for word in re.findall(r"\w+", heading) if len(word) < 2 or not word.istitle()}
+    return re.sub(r"\w+", lambda word: symbols.get(word[0]) or _find(word[0], written) or word[0], spelling.text)
+
+
+def _find(words: str, written: str) -> str:
+    """The words as a text first writes them, less the capital of a sentence."""
+    plain = written.replace("İ", "I").lower().replace("-", " ")  # as long as the text
+    at = plain.find(words)
+    while at >= 0:
+        end = at + len(words)
+        if not (plain[at - 1].isalnum() or plain[end].isalnum()):
+            found, starts_sentence = written[at:end], written[at - 2] in ".:?" or written[at - 1] == "["
+            return found.lower() if starts_sentence and found[1:].islower() and len(found) > 3 else found
+        at = plain.find(words, end)
     return ""
 
 
-def _subjects(terms: Sequence[Term], salience: list[float], shares: list[float]) -> Iterator[_Subject]:
-    """Best first. Each brings only new words."""
-    by_text: dict[str, _Subject] = {}
-    for term, merit, share in zip(terms, salience, shares, strict=False):
-        text, roots, factor, is_written = _read(term.term)
-        worth = term.alpha * merit * factor
-        if known := by_text.get(text.lower()):
-            best = known if known.is_written or not is_written else known._replace(text=text, is_written=True)
-            by_text[text.lower()] = best._replace(share=max(share, known.share), worth=known.worth + worth)
-        else:
-            by_text[text.lower()] = _Subject(
-                text, roots, term.alpha, share, worth, is_written, "!!" not in term.term
-            )
-    candidates, said = sorted(by_text.values(), key=lambda each: -each.worth), set[str]()
-    phrases = [each for each in candidates if len(each.roots) > 1]
-    for subject in candidates:
-        if not subject.roots & said and len(subject.text) > 1:
-            subject = _completed(subject, [each for each in phrases if not each.roots & said])
-            said |= subject.roots
-            yield subject
+def _subjects(terms: Sequence[Term]) -> Iterator[_Subject]:
+    """Each brings only new words."""
+    spellings, said = [_spelling(term.term) for term in terms], set[str]()
+    for spelling, term in zip(spellings, terms, strict=True):
+        if said.isdisjoint(spelling.roots) and len(spelling.text) > 1:
+            least = _COVERS * term.share
+            phrases = [
+                each
+                for each, other in zip(spellings, terms, strict=True)
+                if len(each.roots) > 1 and other.share >= least and said.isdisjoint(each.roots)
+            ]
+            whole = _completed(spelling, phrases)
+            said |= whole.roots
+            yield _Subject(whole, term.alpha, term.share)
 
 
-def _completed(subject: _Subject, phrases: list[_Subject]) -> _Subject:
-    """A word gives way to a phrase that most of its records have, and the paper's pairs of words are joined."""
-    phrases = [each for each in phrases if each.share >= _COVERS * subject.share]
-    fuller = next((each for each in phrases if subject.roots < each.roots), subject)
-    subject = fuller._replace(alpha=subject.alpha)
-    for pair in phrases if not (subject.is_written or subject.is_heading) and " " in subject.text else ():
-        first, _, second = pair.text.partition(" ")
-        if pair.is_heading or pair.roots <= subject.roots or len(subject.text) + len(pair.text) > LONGEST:
-            continue
-        if subject.text.endswith(f" {first}"):
-            subject = subject._replace(text=f"{subject.text} {second}", roots=subject.roots | pair.roots)
-        elif subject.text.startswith(f"{second} "):
-            subject = subject._replace(text=f"{first} {subject.text}", roots=subject.roots | pair.roots)
-    return subject
+def _completed(spelling: _Spelling, phrases: list[_Spelling]) -> _Spelling:
+    """A word gives way to one of these phrases, and the paper's pairs of words are joined."""
+    spelling = next((each for each in phrases if spelling.roots < each.roots), spelling)
+    if spelling.is_written or spelling.is_heading or " " not in spelling.text:
+        return spelling
+    text, roots = spelling[:2]
+    for pair in phrases:
+        if not (pair.is_heading or pair.roots <= roots or len(text) + len(pair.text) > LONGEST):
+            first, _, second = pair.text.partition(" ")
+            if text.endswith(f" {first}"):
+                text, roots = f"{text} {second}", roots | pair.roots
+            elif text.startswith(f"{second} "):
+                text, roots = f"{first} {text}", roots | pair.roots
+    return _Spelling(text, roots, False, False)
 
 
 @lru_cache(maxsize=1 << 16)
-def _read(term: str) -> tuple[str, frozenset[str], float, bool]:
-    """A term's text and the roots of its words, what its kind is worth, and whether it is as records write it."""
+def _spelling(term: str) -> _Spelling:
     text, kind, stems = spelling_of(term)
     if kind == Kind.HEADING and " and " not in text:
         text = " ".join(reversed(text.split(", ")))  # MeSH's "sarcoma, kaposi"
-    is_chosen = kind in (Kind.TITLE_WORD, Kind.TITLE_PHRASE) or term.endswith("*")
-    roots = frozenset(stem.lower()[:_ROOT] for stem in stems)
-    return text, roots, _IN_TITLE if is_chosen else 1, term.endswith(CONCEPT)
-
-
-def _listed(chosen: Sequence[_Subject]) -> str:
-    return capitalised(", ".join(subject.text for subject in chosen))
+    return _Spelling(text, frozenset(stem[:_ROOT] for stem in stems), term.endswith(CONCEPT), kind == Kind.HEADING)

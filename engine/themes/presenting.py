@@ -1,14 +1,15 @@
 """From an index's term numbers and positions to `Theme`s, which have text, record numbers and a name."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from engine.arrays import row_of_each
 from engine.index.index import Index
 from engine.themes.found import NO_PARENT, Found
-from engine.themes.model import Kind, Term, Theme
-from engine.themes.names import Namer, salience
+from engine.themes.model import Kind, Theme, terms_from
+from engine.themes.names import TERMS_READ, Namer, salience
 from engine.themes.tallying import tally
 
 
@@ -21,16 +22,21 @@ def present(
     members = members.best_first()
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
-    terms = list(map(Term, texts, pool.alphas.tolist(), pool.weights.tolist(), shares.tolist()))
+    terms = terms_from(texts, pool.alphas, pool.weights, shares)
     numbers, cores = index.numbers[members.docs], (found.cores if has_cutoff else members).lengths.tolist()
-    names = [name and namer.claim(name) for name in found.names]
+    names = [name and (name if kind == "cluster" else namer.claim(name)) for name in found.names]
     if unnamed := [row for row, name in enumerate(names) if not name]:
-        is_unnamed, merits = np.isin(row_of_each(pool.starts), unnamed), np.zeros(len(terms))
-        merits[is_unnamed] = salience(index, pool.terms[is_unnamed], shares[is_unnamed])
-        namer.read_ahead(numbers[members.span(row)] for row in unnamed)
-        for row in unnamed:
-            span, held = pool.span(row), numbers[members.span(row)]
-            names[row] = namer.name(terms[span], merits[span], shares[span], held, broad=not has_cutoff)
+        rows = row_of_each(pool.starts)
+        held = np.flatnonzero(np.isin(rows, unnamed))
+        worth = pool.alphas[held] * salience(index, pool.terms[held], shares[held])
+        held = held[np.argsort(rows[held] - worth / (2 * worth.max(initial=1)), kind="stable")]
+        firsts = np.searchsorted(rows[held], [*unnamed, len(pool)]).tolist()
+        examples = [int(numbers[members.starts[row]]) if members.lengths[row] else None for row in unnamed]
+        if index.is_paper:
+            namer.read_ahead(number for number in examples if number is not None)
+        for row, example, (first, last) in zip(unnamed, examples, pairwise(firsts), strict=True):
+            best = [terms[place] for place in held[first : min(last, first + TERMS_READ)].tolist()]
+            names[row] = namer.name(best, example, broad=not has_cutoff)
     children: list[list[str]] = [[] for _ in ids]
     for row in np.flatnonzero(found.parents != NO_PARENT).tolist():
         children[found.parents[row]].append(ids[row])
