@@ -1,6 +1,7 @@
 """Arrange themes in levels, and describe each cluster and group as a set of documents."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -27,23 +28,31 @@ class Arranger:
     def __init__(
         self, index: Index, settings: Settings, read: Reader, threads: int, areas: Areas | None = None
     ) -> None:
-        self._index, self._settings, self._namer, self._areas = index, settings, Namer(read), areas
+        self._index, self._settings, self._read, self._areas = index, settings, read, areas
         self._grower = Grower(index, replace(settings, least_share=0, boilerplate=False), threads=threads)
 
     def arrange(self, found: Found, job: Job, watch: Stopwatch) -> Analysis:
         index, ids = self._index, [f"theme {row}" for row in range(len(found.pool))]
         with watch("names"):
             job.report("Naming themes")
-            named = list(present(index, ids, "theme", found, self._namer, self._grower.threads))
+            named = list(present(index, ids, "theme", found, Namer(self._read), self._grower.threads))
         rows = np.flatnonzero(found.parents == NO_PARENT)
         top, top_themes = found.take(rows), [named[row] for row in rows.tolist()]
-        with watch("levels"):
-            job.report("Linking themes")
-            levels, clusters = self._dice_levels(top, top_themes)
-            levels[0] = replace(levels[0], name=THEMES, entries=tuple(ids))
-        with watch("overview"):
-            groups = self._overview(found, named, job)
-            rest = self._rest(found.members.docs)
+        job.report("Linking themes")
+
+        def linked() -> tuple[list[Level], dict[str, Theme]]:
+            with watch("levels"):
+                return self._dice_levels(top, top_themes)
+
+        # Each has steps that use one core, so they run side by side.
+        with ThreadPoolExecutor(1) as beside:
+            linking = beside.submit(linked)
+            if self._grower.threads == 1:
+                linking.result()
+            with watch("overview"):
+                groups, rest = self._overview(found, named, job), self._rest(found.members.docs)
+            levels, clusters = linking.result()
+        levels[0] = replace(levels[0], name=THEMES, entries=tuple(ids))
         themes = {theme.id: theme for theme in named} | clusters | groups | {REST: rest}
         levels.insert(0, Level(OVERVIEW, None, tuple(groups)))
         return Analysis(np.sort(index.numbers), themes, levels, asdict(self._settings))
@@ -60,7 +69,6 @@ class Arranger:
 
     def _overview(self, found: Found, themes: list[Theme], job: Job) -> dict[str, Theme]:
         """Broad groups, largest first, and then the themes of no group. Each holds its themes' cores."""
-        self._namer.forget_names()  # groups are never listed beside themes
         is_top = found.parents == NO_PARENT
         subjects, methods = (
             np.flatnonzero(is_top & ~found.is_method),
@@ -105,7 +113,7 @@ class Arranger:
         self, ids: Sequence[str], kind: Kind, sets: Sets, children: Sequence[Sequence[str]], names: list[str]
     ) -> dict[str, Theme]:
         found = replace(Found.unrelated(self._grower.describe(sets, SUMMARY_TERMS), sets), names=names)
-        themes = present(self._index, ids, kind, found, self._namer, self._grower.threads)
+        themes = present(self._index, ids, kind, found, Namer(self._read), self._grower.threads)
         return {
             theme.id: replace(theme, children=tuple(held))
             for theme, held in zip(themes, children, strict=True)
@@ -126,8 +134,8 @@ class Arranger:
         children = [[themes[row].id for row in rows] for rows in clusters.values()]
         names, subjects = {theme.id: theme.name for theme in themes}, list(map(first_subject, themes))
         for level in levels:  # a name need only differ from those that are listed beside it
-            self._namer.forget_names()
+            namer = Namer(self._read)
             for entry in sorted(level.entries, key=lambda entry: entry not in names):
                 name = names.get(entry) or listed(subjects[row] for row in clusters[entry])
-                names[entry] = self._namer.claim(name)
+                names[entry] = namer.claim(name)
         return levels, self._described(list(clusters), "cluster", sets, children, [names[entry] for entry in clusters])

@@ -10,14 +10,14 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.index.index import Index
-from engine.index.notation import HAS_ABSTRACT
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
 from engine.settings import MOST_THEMES, Settings
 from engine.themes import crossing, selection
+from engine.themes.causes import why_no_theme
 from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
 from engine.themes.found import Found
-from engine.themes.gaps import themes_apart
+from engine.themes.gaps import lie_apart, themes_apart
 from engine.themes.grower import Grower, Steering
 from engine.themes.holding import Held, hold
 from engine.themes.lexicon import lexicon_of
@@ -34,6 +34,19 @@ _NO_SUBJECT = -1
 _CROSSING_SIZE = 1.5  # times the fewest members of any theme
 _CROSSING_WORTH = 0.25  # beside the lesser of its two subjects
 _APART_WORTH = 10  # beside the worthiest subject: a theme that lies apart comes before any that repeats it
+
+
+class _Offer(NamedTuple):
+    """Themes to choose from."""
+
+    held: Held
+    subjects: Array  # two columns
+    worth: Array  # of each member
+    overlaps: Overlaps
+
+    def best(self, count: int) -> "_Offer":
+        rows = selection.select(self.overlaps, self.worth, self.held.members.lengths, count)
+        return _Offer(self.held.take(rows), self.subjects[rows], self.worth[rows], self.overlaps.among(rows))
 
 
 class Discovery:
@@ -73,9 +86,8 @@ class Discovery:
         waves = min(-(-len(self._index) // sample), _MOST_WAVES) if sample else 1
         if count and not self.started:
             with self._watch("seeds"):
-                self._apart = themes_apart(
-                    self._grower, self._uses, self._subjects.wordings, self._fewest, job
-                )
+                if lie_apart(self._grower, self._uses, self._subjects.wordings):
+                    self._apart = themes_apart(self._grower, self._workers, self._fewest, job)
         while (first := len(self._held.pool)) < count:
             if self.started:
                 yield
@@ -89,33 +101,10 @@ class Discovery:
 
     def themes(self) -> Found:
         """Those so far."""
-        subjects, records = self._subjects, len(self._index)
         with self._watch("selection"):
-            rows = np.arange(len(self._held.pool))
-            pairs = np.column_stack([rows, np.full(len(rows), _NO_SUBJECT)])
-            worth = np.where(self._held.members.lengths >= self._fewest, subjects.worth[rows], 0)
-            apart = Held(self._apart, self._grower.cores(self._apart))
-            held = Held.joined([self._held, apart])
-            pairs = np.vstack([pairs, np.full((len(apart.pool), 2), _NO_SUBJECT)])
-            worth = np.append(worth, np.full(len(apart.pool), _APART_WORTH * worth.max(initial=1)))
-            overlaps = Overlaps.of(held.members, records)
-            chosen = selection.select(overlaps, worth, held.members.lengths, MOST_THEMES)
-            held, pairs, worth, overlaps = (
-                held.take(chosen),
-                pairs[chosen],
-                worth[chosen],
-                overlaps.among(chosen),
-            )
+            chosen = self._with_one_subject().best(MOST_THEMES)
         with self._watch("sub-themes"):
-            broad, other, crossings = self._crossings(overlaps, pairs[:, 0])
-            held = Held.joined([held, crossings])
-            pairs = np.vstack([pairs, np.column_stack([pairs[broad, 0], pairs[other, 0]])])
-            worth = np.append(worth, _CROSSING_WORTH * np.minimum(worth[broad], worth[other]))
-            overlaps = Overlaps.of(held.members, records)
-            chosen = selection.select(
-                overlaps, worth, held.members.lengths, self._settings.themes or MOST_THEMES
-            )
-            return self._found(held.take(chosen), pairs[chosen], overlaps.among(chosen))
+            return self._found(self._with_crossings(chosen).best(self._settings.themes or MOST_THEMES))
 
     @cached_property
     def _subjects(self) -> Subjects:
@@ -138,9 +127,22 @@ class Discovery:
             job.report("Finding themes", done, len(subjects.worth))
         return Held.joined(parts).take(np.argsort(np.concatenate(tasks)))
 
-    def _crossings(self, overlaps: Overlaps, subjects: Array) -> tuple[Array, Array, Held]:
-        """The rows of a broad theme and of another, and the theme where they meet."""
+    def _with_one_subject(self) -> _Offer:
+        """The themes that lie apart come first, and have no subject."""
+        count, apart = len(self._held.pool), Held(self._apart, self._grower.cores(self._apart))
+        held = Held.joined([apart, self._held]) if len(apart.pool) else self._held
+        subjects = np.full((len(held.pool), 2), _NO_SUBJECT)
+        subjects[len(apart.pool) :, 0] = np.arange(count)
+        worth = np.where(self._held.members.lengths >= self._fewest, self._subjects.worth[:count], 0)
+        overlaps = Overlaps.of(held.members, len(self._index))
+        if len(apart.pool):
+            worth[selection.are_scattered(overlaps, len(apart.pool))] = 0
+        worth = np.append(np.full(len(apart.pool), _APART_WORTH * worth.max(initial=1)), worth)
+        return _Offer(held, subjects, worth, overlaps)
+
+    def _with_crossings(self, offer: _Offer) -> _Offer:
         wordings, fewest = self._subjects.wordings, round(_CROSSING_SIZE * self._fewest)
+        subjects, overlaps = offer.subjects[:, 0], offer.overlaps
         may_cross = (subjects != _NO_SUBJECT) & ~self._is_method(subjects)
         broad, other = crossing.crossings(overlaps, self._words(subjects), may_cross, fewest)
 
@@ -155,7 +157,12 @@ class Discovery:
             given.append((wordings.take(distinct), pairs.reshape(-1, 2)))
         parts = list(self._workers.map(partial(_cross, self._settings, fewest), self._index, given))
         rows = np.concatenate([task[kept] for task, (kept, _) in zip(tasks, parts, strict=True)])
-        return broad[rows], other[rows], Held.joined([held for _, held in parts])
+        if not len(rows):
+            return offer
+        held, pairs = Held.joined([offer.held, *(held for _, held in parts)]), np.column_stack([broad, other])[rows]
+        worth = np.append(offer.worth, _CROSSING_WORTH * offer.worth[pairs].min(axis=1))
+        overlaps = Overlaps.of(held.members, len(self._index))
+        return _Offer(held, np.vstack([offer.subjects, subjects[pairs]]), worth, overlaps)
 
     def _is_method(self, subjects: Array) -> Array:
         return np.append(self._subjects.is_method, False)[subjects]
@@ -165,8 +172,8 @@ class Discovery:
         words = self._index.words[self._subjects.wordings.names]
         return np.vstack([words, np.full((1, words.shape[1]), -1)])[subjects]
 
-    def _found(self, held: Held, pairs: Array, overlaps: Overlaps) -> Found:
-        index, wordings = self._index, self._subjects.wordings
+    def _found(self, offer: _Offer) -> Found:
+        (held, pairs, _, overlaps), index, wordings = offer, self._index, self._subjects.wordings
         is_method = self._is_method(pairs[:, 0])
         parents = selection.parents_of(overlaps, is_method, self._words(pairs[:, 0]))
         row_of = {first: row for row, (first, second) in enumerate(pairs.tolist()) if second == _NO_SUBJECT}
@@ -179,22 +186,9 @@ class Discovery:
             tuple(EITHER.join(texts[wordings.starts[each] : wordings.starts[each + 1]]) for each in some)
             for some in subjects
         ]
-        why_none = "" if len(names) else self._why_none()
+        why_none = "" if len(names) else why_no_theme(self._grower, self._fewest)
         return Found(held.pool, held.members, parents, is_method, names, forms, why_none)
 
-    def _why_none(self) -> str:
-        index, fewest = self._index, self._fewest
-        if len(index) < 2 * fewest:
-            return f"A theme needs {fewest} records on one subject and as many on others, and there are only {len(index)}."
-        if not len(index.keys):
-            return "No two records have a word in common: they have no text, or it was read from the wrong column."
-        frequency = index.frequency[self._grower.allowed()]
-        if not (frequency >= fewest).any():
-            lack = "" if (index.traits & HAS_ABSTRACT).any() else " They have titles only."
-            return f"No word that could name a subject is in {fewest} records.{lack}"
-        if (frequency[frequency >= fewest] > len(index) / 2).all():
-            return "The records are too alike: the words that they share are in most of them, and set none apart."
-        return f"Records share words, but no {fewest} of them dwell on one subject and have other terms in common."
 
 
 class _Holder(NamedTuple):

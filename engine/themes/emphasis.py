@@ -16,6 +16,7 @@ TWICE, REPEATED, TITLED = 1, 2, 3
 _DWELLING = 3  # uses
 _TERMS_FOR_A_USE = 30  # a text with no title and fewer terms than this has no room to repeat itself
 _TERMS_FOR_ANOTHER_USE = 400  # a long text repeats much that it is not about
+_AT_A_TIME = 20_000  # records
 _STATED = IN_TITLE | KEYWORD
 
 
@@ -68,9 +69,10 @@ def _needed(starts: Array, marks: Array, traits: Array) -> Array:
     lengths = np.diff(starts)
     needed = _DWELLING + lengths // _TERMS_FOR_ANOTHER_USE
     short = np.flatnonzero((lengths < _DWELLING * _TERMS_FOR_A_USE) & (traits & HAS_ABSTRACT > 0))
-    bounds, held = gather_rows(starts, marks, short)
-    untitled = short[np.diff(offsets(held & IN_TITLE)[bounds]) == 0]
-    needed[untitled] = 1 + lengths[untitled] // _TERMS_FOR_A_USE
+    for some in np.array_split(short, len(short) // _AT_A_TIME + 1):
+        bounds, held = gather_rows(starts, marks, some)
+        untitled = some[np.diff(offsets(held & IN_TITLE)[bounds]) == 0]
+        needed[untitled] = 1 + lengths[untitled] // _TERMS_FOR_A_USE
     return needed.astype(np.int32)
 
 

@@ -17,7 +17,7 @@ from engine.themes.pool import Pool
 from engine.themes.statistics import FIXED_POINT
 
 _MOST_ROUNDS = 4  # most themes stand still by then, and the others only drift to one corner of their subject
-_ON_SUBJECT = 0.7  # of the records that a lower cutoff lets in. Two uses count as half
+_ON_SUBJECT = 0.78  # of the records that a lower cutoff lets in. Two uses count as half
 _WITHOUT_NAME = 2.0  # what a record counts against a cutoff, besides, if it never mentions the subject
 _NAME_WEIGHT = (
     3  # times that of equation 3.13. The rest is its prior, in favour of the records that have the name

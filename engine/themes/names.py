@@ -85,9 +85,6 @@ class Namer:
         self._records: dict[int, Record] = {}
         self._written: dict[str, str] = {}
 
-    def forget_names(self) -> None:
-        self._taken.clear()
-
     def read_ahead(self, examples: Iterable[int]) -> None:
         """Fetch in one go the records that names may need."""
         if missing := sorted(set(examples) - self._records.keys()):

@@ -16,10 +16,9 @@ from engine.themes.focusing import focus
 from engine.themes.found import Found
 from engine.themes.grower import Grower, Runs
 from engine.themes.pool import Pool
-from engine.themes.seeding import Workers
+from engine.themes.seeding import Workers, seed_count
 
 _SEEDS_IN_A_WAVE = 10_000  # when the whole collection is searched
-_FEWEST_SEEDS = 3000
 _WHY_NONE = "From every seed the EM ended with one record, with all of them, or with too few terms for the stringency."
 
 
@@ -88,7 +87,7 @@ class PaperDiscovery:
 
     def _search_all(self, job: Job) -> tuple[int, Runs, Runs]:
         """How many documents have now had their turn, their runs, and the themes that are new."""
-        wanted = self._seed_count(len(self._index))
+        wanted = seed_count(len(self._index), self._settings)
         last = min(self._searched + _SEEDS_IN_A_WAVE, wanted)
         with self._watch("seeds"):
             runs = self._seed(self._index, np.arange(self._searched, last), job)
@@ -101,18 +100,14 @@ class PaperDiscovery:
         with self._watch("sampling"):
             sample = self._index.subset(np.arange(self._searched, last))
         with self._watch("seeds"):
-            runs = self._seed(sample, np.arange(self._seed_count(len(sample))), job)
+            runs = self._seed(sample, np.arange(seed_count(len(sample), self._settings)), job)
         with self._watch("sampling"):
             return last, runs, self._lifted(sample, runs.unique().pool, job)
-
-    def _seed_count(self, documents: int) -> int:
-        share = self._settings.seed_share
-        return min(documents, max(round(documents * share), round(_FEWEST_SEEDS * min(3 * share, 1)), 1))
 
     def _seed(self, searched: Index, seeds: Array, job: Job) -> Runs:
         each = len(self._settings.stringencies)
         done = len(self._seeded) if searched is self._index else 0
-        total = each * self._seed_count(len(searched))
+        total = each * seed_count(len(searched), self._settings)
         detail = f"{len(self._kept.pool):,} so far" if self.started else ""
         parts = []
         job.report("Finding themes", done, total, detail)

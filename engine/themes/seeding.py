@@ -14,6 +14,13 @@ from engine.settings import Settings
 from engine.themes.em import new_memo
 from engine.themes.grower import Grower, Runs
 
+_FEWEST_SEEDS = 3000
+
+
+def seed_count(documents: int, settings: Settings) -> int:
+    share = settings.seed_share
+    return min(documents, max(round(documents * share), round(_FEWEST_SEEDS * min(3 * share, 1)), 1))
+
 
 class Seeder:
     """Several threads may call `run` at once."""

@@ -9,10 +9,11 @@ from engine.arrays import Array, row_of_each
 from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT
 
-_READ = 150_000  # records, for overlaps. They lie in the order of a hash, so the first are a random sample
+_READ = 100_000  # records, for overlaps. They lie in the order of a hash, so the first are a random sample
 _ALREADY_PLACED = 0.25  # the log of what a record loses in worth with each earlier theme that has it
 _FOR_SIZE = 1.3  # the power of its members that a theme counts for. Broad subjects are never tight
 _REPEATS = 0.42  # the Jaccard coefficient at which two themes are one
+_ALL, _PART_REPEATS = 0.9, 0.6  # a theme that lies all in another is a sub-theme, unless it is most of it
 _WITHIN = 0.53  # of a sub-theme's members that its parent has, beyond those that it would have by chance
 _VAST = 1 / 3  # of the records. A larger theme is the collection's own subject, and all would lie under it
 _BROADER = 1.5  # a parent's size over its sub-theme's
@@ -32,10 +33,12 @@ class Overlaps(NamedTuple):
         return Overlaps(self.shared[rows][:, rows], self.sizes[rows], self.records)
 
 
-def select(overlaps: Overlaps, worth: Array, members: Array, count: int) -> Array:
+def select(overlaps: Overlaps, worth: Array, members: Array, count: int, *, nested: bool = True) -> Array:
     """At most `count` rows, most important first. A theme whose `members` are worth 0 is left out."""
     (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
-    repeats = shared >= _REPEATS * (sizes[row_of_each(starts)] + sizes[others] - shared)
+    own, other = sizes[row_of_each(starts)], sizes[others]
+    is_part = nested & (shared >= _ALL * np.minimum(own, other))
+    repeats = shared >= np.where(is_part, _PART_REPEATS, _REPEATS) * (own + other - shared)
     losses = np.where(repeats, np.inf, _ALREADY_PLACED * shared / sizes[others])
     with np.errstate(divide="ignore"):
         gains = np.log(worth * members**_FOR_SIZE)
@@ -67,6 +70,12 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
     parents = np.full(len(sizes), NO_PARENT)
     parents[children] = others[order[first]]
     return parents
+
+
+def are_scattered(overlaps: Overlaps, first: int) -> Array:
+    """Which of the themes after the `first` have their members in those, and yet lie under none of them."""
+    shared, sizes = overlaps.shared[first:, :first], overlaps.sizes[first:]
+    return (shared.sum(axis=1) >= sizes) & (shared.max(axis=1).toarray().ravel() < _WITHIN * sizes)
 
 
 def _parts(matrix: sparse.csr_array) -> tuple[Array, Array, Array]:

@@ -49,7 +49,7 @@ class _Candidates(NamedTuple):
 
 def fewest_members(records: int) -> int:
     """It levels off, since fifteen records are a subject in any collection."""
-    return int(np.clip(round(records**0.5 / 9), 3 if records < 100 else 5, 15))
+    return int(np.clip(round(records**0.5 / 9), np.clip(2 + records // 150, 3, 5), 15))
 
 
 def find_subjects(grower: Grower, uses: Uses) -> Subjects:
@@ -83,9 +83,9 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
         * tightness**0.75
         * taken_up**2
         * wholeness
-        * (habits.dwell / fewest_members(len(index))) ** 0.25
+        * (habits.dwell / fewest_members(len(index))) ** 0.35
     )
-    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4))
+    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _SELF_SUFFICIENT / 2))
     worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(
         lexicon.word_counts[terms] > 1, _PHRASE, 1
     )
