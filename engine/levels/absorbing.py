@@ -15,8 +15,9 @@ from engine.index.sets import Sets
 from engine.jobs import Job
 from engine.levels.model import ACROSS, KMEANS, METHODS, Analysis
 from engine.themes.crossing import crossed
-from engine.themes.emphasis import REPEATED, Uses, emphasis
+from engine.themes.emphasis import Uses, emphasis
 from engine.themes.forms import wordings_of
+from engine.themes.holding import belongs
 from engine.themes.model import EITHER, Theme
 
 _AT_A_TIME = 2000  # records: their scores under every theme are held at once
@@ -111,8 +112,8 @@ class _Rules:
             [emphasis(Uses.of_some(index, positions), self._wordings), Sets.of([positions[:0]])]
         )
         both = crossed(each.take(self._ends[:, 0]), each.take(self._ends[:, 1]))
-        dwells = both.scores >= REPEATED
-        is_member[self._named[both.rows[dwells]], both.docs[dwells]] = True
+        rows = self._named[both.rows]
+        is_member[rows, both.docs] = belongs(scores[rows, both.docs], self._cutoffs[rows], both.scores)
 
         is_member[self._rest] = ~is_member[self._themes].any(axis=0)
         is_member |= (self._holding_members @ is_member > 0) | (self._holding_cores @ in_core > 0)

@@ -19,6 +19,7 @@ from engine.index.sets import Sets
 from engine.jobs import Job
 from engine.records import Record
 from engine.settings import DEFAULT
+from engine.themes.company import in_company
 from engine.themes.emphasis import Uses, emphasis
 from engine.themes.forms import wordings_of
 from engine.themes.grower import Grower
@@ -73,6 +74,7 @@ def run_the_others(paper: bool) -> None:
     habits_of(index, uses, one, 1)
     company_of(uses, one, one)
     likeness(index, index.idf, np.zeros(len(index.keys), bool), sets, one, 1)
+    in_company(index, pool, sets, one > 0, 1)
     held_e_step(uses, pool, one > 0, emphasis(uses, wordings_of(index, [[1]])))
 
 

@@ -112,6 +112,7 @@ def _emphasis(uses: Uses, wordings: Wordings, scratch: Array, out: tuple[Array, 
         for doc in docs[first:met]:
             count, counts[doc] = counts[doc], 0
             docs[kept] = doc
-            levels[kept] = TITLED if count >= stated else REPEATED if count >= uses.needed[doc] else TWICE
+            is_stated = count >= stated or uses.needed[doc] == 1
+            levels[kept] = TITLED if is_stated else REPEATED if count >= uses.needed[doc] else TWICE
             kept += count >= min(2, uses.needed[doc])
         starts[row + 1] = kept

@@ -17,7 +17,7 @@ from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
 from engine.themes.grower import Grower, Runs
 from engine.themes.pool import Pool
 from engine.themes.seeding import Workers, seed_count
-from engine.themes.selection import Overlaps, select
+from engine.themes.selection import Overlaps, are_fused, select
 
 _STRINGENCIES = 6, 4  # the first finds a theme, and the second takes in its fainter members
 _BELOW = 0.65  # of the cutoff
@@ -79,8 +79,9 @@ def _widened(grower: Grower, starts: Sets, fewest: int) -> Pool:
 
 def _distinct(sets: Sets, records: int, settled: int) -> Array:
     """The rows that repeat neither a larger set nor one of the first `settled`."""
-    worth = np.where(np.arange(len(sets)) < settled, float(records) ** 2, 1)
-    return select(Overlaps.of(sets, records), worth, sets.lengths, MOST_THEMES, nested=False)
+    overlaps, worth = Overlaps.of(sets, records), np.where(np.arange(len(sets)) < settled, float(records) ** 2, 1)
+    worth[are_fused(overlaps) & (worth == 1)] = 0
+    return select(overlaps, worth, sets.lengths, MOST_THEMES, nested=False)
 
 
 def _near(grower: Grower, pool: Pool) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from engine.index.compiled import between, kernel, kernel_part, places
 from engine.index.sets import Sets
 from engine.settings import MOST_TERMS
 from engine.themes.company import SPARE, in_company
-from engine.themes.emphasis import REPEATED, Uses
+from engine.themes.emphasis import REPEATED, TITLED, Uses
 from engine.themes.grower import Grower
 from engine.themes.pool import Pool
 from engine.themes.statistics import FIXED_POINT
@@ -26,6 +26,17 @@ _ONCE = -1  # the emphasis of a record that only mentions the subject
 _FEWEST_IN_CORE, _LEAST_CORE = 3, 0.15  # records, and share of those that dwell on the subject
 _LONG, _READ_FOR_LENGTH = 4, 2000  # times the terms of the median record, among the first so many
 _WIDEST = 8  # a core has at most this many records for each that does more than mention the subject
+
+
+_NEAR = 0.6  # of the cutoff, that a record must pass if it only repeats the subject
+
+
+def belongs(score: Any, cutoff: Any, level: Any) -> Any:
+    """Whether a record is a member, in the core or near it. `level` is its emphasis on the subject."""
+    return (score > cutoff) | (level == TITLED) | (level == REPEATED) & (score > _NEAR * cutoff)
+
+
+_belongs = kernel_part(belongs)
 
 
 class Held(NamedTuple):
@@ -140,7 +151,7 @@ def _place(
         stringency = stringencies[row] = _stringency(steps[: n_u + 1])
         cutoff, kept = stringency * total // max(n_u, 1), member_starts[row]
         for doc in met[:listed]:
-            is_member = (stringency >= 0) & ((scores[doc] > cutoff) | (levels[doc] >= REPEATED))
+            is_member = (stringency >= 0) & _belongs(scores[doc], cutoff, levels[doc])
             member_docs[kept], member_scores[kept] = doc, scores[doc] / FIXED_POINT
             kept += is_member
             scores[doc], levels[doc] = 0, 0

@@ -27,6 +27,7 @@ _LEAST_MERIT = (
     0.6  # below which most terms are such as "onset" and "layer", which have a sense in every field
 )
 _SELF_SUFFICIENT = 0.4  # likeness by a term's own words, in records that hardly say anything else
+_MOST_OWN = 0.2  # more says only that the records are short
 _METHOD_PART = 0.45  # of the likeness of a method's records
 _TIGHTEST = 3  # times the median term's likeness. Beyond it, the records are mostly one group's series
 _NO_NOUN, _PHRASE = 0.3, 1.5  # what such a name is worth beside a single noun
@@ -85,10 +86,8 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
         * wholeness
         * (habits.dwell / fewest_members(len(index))) ** 0.35
     )
-    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _SELF_SUFFICIENT / 2))
-    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(
-        lexicon.word_counts[terms] > 1, _PHRASE, 1
-    )
+    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _MOST_OWN))
+    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(lexicon.word_counts[terms] > 1, _PHRASE, 1)
 
     # A noun speaks for its other forms, and of two nouns the one with more records.
     order = np.lexsort((-habits.dwell, ~is_noun))

@@ -53,3 +53,27 @@ def contents(analysis, records):
 
 def best_f1(themes, truth):
     return max(2 * len(np.intersect1d(t.members, truth)) / (len(t.members) + len(truth)) for t in themes)
+
+
+def written_about(subjects, seed=0):
+    """Abstracts as people write them: each dwells on one subject, with a few of many related words.
+
+    `subjects` maps a phrase to how many records have it. A record's id is its phrase and a number. Subjects
+    that end in the same word share their related words.
+    """
+    chance = np.random.default_rng(seed)
+    common = 1 / np.arange(5, 1505)
+    fields = list(dict.fromkeys(phrase.split()[-1] for phrase in subjects))
+
+    def general(count):
+        return [f"word{each}x" for each in chance.choice(len(common), count, p=common / common.sum())]
+
+    records = []
+    for phrase, count in subjects.items():
+        field = fields.index(phrase.split()[-1])
+        for number in range(count):
+            related = [f"near{field}to{each}x" for each in chance.choice(25, chance.integers(1, 9))]
+            words = chance.permutation([*general(45), *related, *[phrase] * 3])
+            title = f"On {phrase} in {' or '.join(general(2))}"
+            records.append(Record(id=f"{phrase} {number}", title=title, abstract=", ".join(words) + "."))
+    return records

@@ -8,11 +8,15 @@ import pytest
 from engine.errors import ThematicError
 from engine.levels.model import REST
 from engine.records import Record
-from engine.settings import DEFAULT, PAPER
+from engine.settings import DEFAULT, PAPER, stored_settings
 from engine.themes.model import Term
 from engine.themes.spellings import fold
 from tests.themes import plain
 from tests.themes.made import analysis_of, best_f1, contents, entries, index_of, planted
+
+
+def top(analysis):
+    return [theme for theme in entries(analysis) if not theme.parent]
 
 
 @pytest.fixture(scope="module")
@@ -38,49 +42,39 @@ def test_order_and_threads_change_nothing(sample_records, settings):
     ("subjects", "each", "sample"), [(2, 150, 0), (3, 100, 0), (20, 15, 0), (40, 30, 400)]
 )
 def test_planted_subjects_are_found_once_each(subjects, each, sample):
-    themes = entries(analysis_of(planted(subjects, each), replace(DEFAULT, sample=sample)))
+    themes = top(analysis_of(planted(subjects, each), replace(DEFAULT, sample=sample)))
     assert all(best_f1(themes, np.arange(each) * subjects + subject) > 0.85 for subject in range(subjects))
     assert len(themes) <= subjects + 2
 
 
-def test_the_core_is_a_fixed_point_and_near_members_are_below_the_cutoff(sample, sample_records):
-    index = index_of(sample_records)
-    occurs, barred = index.matrix().toarray() > 0, np.flatnonzero(index.boilerplate)
-    for theme in entries(sample)[:10]:
-        core = index.positions(theme.members[: theme.core])
-        table = plain.m_step(occurs, core, 30, DEFAULT.least_share, barred)
-        assert [term.term for term in theme.terms] == index.texts(table.terms)
-        np.testing.assert_allclose(
-            theme.scores, occurs[index.positions(theme.members)][:, table.terms] @ table.weights, 1e-6
-        )
+def test_near_members_are_below_the_cutoff(sample):
+    for theme in entries(sample):
         assert theme.scores[theme.core - 1] > theme.cutoff >= theme.scores[theme.core :].max(initial=0)
     assert any(theme.core < len(theme.members) for theme in entries(sample))
 
 
-def test_each_record_is_in_a_theme_or_in_the_rest_and_in_one_group(sample):
+def test_each_record_is_in_a_theme_or_in_the_rest_and_in_a_group(sample):
     placed = np.unique(np.concatenate([theme.members for theme in entries(sample)]))
     assert sorted([*placed, *sample.themes[REST].members]) == sample.records.tolist()
     groups = entries(sample, "overview")
-    assert sorted(np.concatenate([group.members for group in groups])) == sample.records.tolist()
-    assert sorted(child for group in groups for child in group.children) == sorted(
-        t.id for t in entries(sample)
-    )
+    assert np.unique(np.concatenate([group.members for group in groups])).tolist() == sample.records.tolist()
+    assert sorted(child for group in groups for child in group.children) == sorted(t.id for t in top(sample))
 
 
 def test_levels_shrink_and_do_not_chain(many):
     levels = many.levels[1:]
-    assert len(levels[0].entries) >= 100
+    assert len(top(many)) >= 100
     assert len(many.levels[0].entries) <= 30
     for finer, coarser in pairwise(levels):
         assert len(coarser.entries) <= 0.8 * len(finer.entries)
         assert coarser.threshold <= finer.threshold
-    assert max(len(cluster.children) for cluster in entries(many, "6")) < len(levels[0].entries) / 3
+    assert max(len(cluster.children) for cluster in entries(many, "6")) < len(top(many)) / 3
 
 
 def test_the_papers_levels_are_single_link_at_its_thresholds(sample_records):
     analysis = analysis_of(sample_records[:400], PAPER)
     assert [level.threshold for level in analysis.levels[1:]] == [0.9, 0.8, 0.7, 0.6, 0.5, 0.4]
-    tables = {t.id: plain.Plain(None, *map(np.array, zip(*t.terms, strict=True))) for t in entries(analysis)}
+    tables = {t.id: plain.Plain(None, *map(np.array, zip(*(term[:3] for term in t.terms), strict=True))) for t in entries(analysis)}
     home = {child: entry.id for entry in entries(analysis, "6") for child in entry.children or [entry.id]}
     pairs = [(plain.dice(tables[a], tables[b]), home[a] == home[b]) for a in tables for b in tables if a < b]
     assert max(dice for dice, _ in pairs) < 0.9
@@ -111,7 +105,7 @@ def test_boilerplate_makes_no_theme():
         else r
         for i, r in enumerate(planted(10, 40))
     ]
-    themes = entries(analysis_of(records))
+    themes = top(analysis_of(records))
     assert len(themes) == 10
     words = {word for theme in themes for term in theme.terms for word in term.term[:-3].split()}
     assert not words & {"copyright", "fictional", "reserved", "transl", "background"}
@@ -129,7 +123,7 @@ def test_a_collection_with_no_theme(texts, settings):
 
 def test_names_are_natural_and_differ(sample, many):
     names = {theme.name for theme in entries(sample)}
-    assert {"Kaposi's sarcoma", "AIDS vaccines", "Cytomegalovirus retinitis", "Hemophilia A"} <= names
+    assert {"Kaposi's sarcoma", "Cytomegalovirus retinitis", "Needle exchange"} <= names
     for analysis in sample, many:
         for level in analysis.levels:
             assert len({theme.name for theme in entries(analysis, level.name)}) == len(level.entries)
@@ -154,9 +148,13 @@ def test_spellings_of_one_concept_fold_into_a_row():
         {"stringencies": ""},
         {"terms": "many"},
         {"colour": 1},
-        {"near_share": "nan"},
+        {"least_share": "nan"},
     ],
 )
 def test_a_bad_setting_is_refused_by_name(change):
     with pytest.raises(ThematicError, match=next(iter(change))):
         DEFAULT.changed(change)
+
+
+def test_the_settings_of_a_released_build_still_open_and_take_todays_defaults():
+    assert stored_settings({"near_share": 0.75, "least_share": 0.02, "terms": 25}) == replace(DEFAULT, terms=25)

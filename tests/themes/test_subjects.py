@@ -1,0 +1,180 @@
+"""The default on records that dwell on named subjects."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.catalog.areas import PACKED, areas_of
+from engine.catalog.areas.__main__ import packed
+from engine.levels.group_names import group_names
+from engine.levels.model import METHODS
+from engine.records import Record
+from engine.settings import DEFAULT
+from engine.themes.model import Theme
+from tests.themes.made import analysis_of, entries, written_about
+
+SUBJECTS = {
+    "lung cancer": 30,
+    "breast cancer": 30,
+    "skin cancer": 20,
+    "malaria": 80,
+    "pregnancy": 60,
+    "asthma": 30,
+    "type 2 diabetes": 30,
+    "sepsis": 30,
+    "glaucoma": 30,
+    "soil erosion": 30,
+}
+
+
+def by_name(analysis):
+    return {theme.name: theme for theme in entries(analysis)}
+
+
+@pytest.fixture(scope="module")
+def records():
+    return written_about(SUBJECTS)
+
+
+@pytest.fixture(scope="module")
+def analysis(records):
+    return analysis_of(records)
+
+
+def test_each_subject_is_one_theme_of_its_own_records(analysis, records):
+    themes = by_name(analysis)
+    assert themes.keys() == {"Cancer", *map(str.capitalize, SUBJECTS)}
+    for phrase in SUBJECTS:
+        members = {records[number].id for number in themes[phrase.capitalize()].members}
+        assert members == {f"{phrase} {number}" for number in range(SUBJECTS[phrase])}
+
+
+def test_sub_themes_lie_under_the_broader_one_and_only_top_themes_are_clustered(analysis):
+    cancer = by_name(analysis)["Cancer"]
+    children = [analysis.themes[child] for child in cancer.children]
+    assert {child.name for child in children} == {"Lung cancer", "Breast cancer", "Skin cancer"}
+    assert {child.parent for child in children} == {cancer.id}
+    for level in "overview", "2", "6":
+        held = [row.children if row.kind != "theme" else [row.id] for row in entries(analysis, level)]
+        assert sorted(sum(map(list, held), [])) == sorted(t.id for t in entries(analysis) if not t.parent)
+
+
+def test_a_concept_counts_once_and_shares_are_of_the_members(analysis, records):
+    theme = by_name(analysis)["Type 2 diabetes"]
+    assert [term.text for term in theme.terms if "diabetes" in term.text] == ["type 2 diabetes"]
+    for term in theme.terms:
+        holders = sum(term.text in f"{records[n].title} {records[n].abstract}" for n in theme.members)
+        assert term.share == holders / len(theme.members)
+
+
+def test_the_cutoff_decides_the_core(analysis, records):
+    for theme in entries(analysis):
+        texts = [f"{record.title} {record.abstract}" for record in records]
+        scores = np.array([sum(t.weight for t in theme.terms if t.text in text) for text in texts])
+        assert sorted(theme.members[: theme.core]) == np.flatnonzero(scores > theme.cutoff).tolist()
+        np.testing.assert_allclose(theme.scores, scores[theme.members])
+
+
+def test_titles_other_forms_and_other_words_join_and_a_mention_does_not(records):
+    field = list(dict.fromkeys(phrase.split()[-1] for phrase in SUBJECTS)).index("pregnancy")
+    pregnant = [replace(r, abstract=f"{r.abstract} Pregnant.") if "pregnancy" in r.id else r for r in records]
+    extra = [
+        Record(id="title", title="Pregnancy"),
+        *(Record(id="form", title=f"Pregnant at {age}") for age in range(3)),
+        Record(id="words", title="Untitled", abstract=", ".join(f"near{field}to{n}x" for n in range(25))),
+        Record(id="mention", title="Other things", abstract="word1x, pregnancy, word2x, word3x."),
+    ]
+    everything = pregnant + extra
+    themes = by_name(analysis_of(everything))
+    joined = {everything[number].id for number in themes["Pregnancy"].members}
+    assert joined & {each.id for each in extra} == {"title", "form", "words"}
+    assert "Pregnant" not in themes
+
+
+def test_where_two_subjects_meet_there_is_a_sub_theme(records):
+    both = [
+        replace(r, title=f"{r.title}, with pregnancy", abstract=f"{r.abstract} In pregnancy, or pregnancy.")
+        if r.id.startswith("malaria") and int(r.id.split()[1]) < 15
+        else r
+        for r in records
+    ]
+    themes = by_name(analysis_of(both))
+    crossing = themes["Malaria and pregnancy"]
+    assert (crossing.parent, len(crossing.members)) == (themes["Malaria"].id, 15)
+
+
+def test_errata_and_series_form_no_theme_and_reach_no_name(records):
+    labels = ["Erratum: {}", "Letter to the editor: {}", "Clinical rounds at Riverside: {}"]
+    notices = [Record(title=labels[n % 3].format(record.title)) for n, record in enumerate(records[::4])]
+    analysis = analysis_of(records + notices)
+    names = " ".join(theme.name for theme in analysis.themes.values()).lower()
+    assert not [word for word in ("erratum", "letter", "editor", "rounds", "riverside") if word in names]
+
+
+def test_study_designs_are_the_last_group_and_in_no_subjects_table(records):
+    trials = [
+        replace(r, title=f"{r.title}: a meta-analysis", abstract=f"{r.abstract} A meta-analysis, with odds ratios.")
+        if n % 6 == 0
+        else r
+        for n, r in enumerate(records)
+    ]
+    analysis = analysis_of(trials)
+    last = entries(analysis, "overview")[-1]
+    assert (last.name, [analysis.themes[child].name for child in last.children]) == (METHODS, ["Meta-analysis"])
+    others = [theme for theme in entries(analysis) if theme.name != "Meta-analysis"]
+    assert not [term for theme in others for term in theme.terms if term.text == "meta-analysis"]
+
+
+def test_ignored_words_form_no_theme_and_reach_no_name_or_table(records):
+    analysis = analysis_of(records, DEFAULT.changed({"ignored": "Cancers, soil erosion"}))
+    said = [theme.name for theme in analysis.themes.values()]
+    said += [term.text for theme in analysis.themes.values() for term in theme.terms]
+    assert not [text for text in said if "cancer" in text.lower() or "soil erosion" in text.lower()]
+    assert "Malaria" in by_name(analysis)
+
+
+def test_a_group_holds_the_cores_of_its_themes(analysis):
+    for group in entries(analysis, "overview"):
+        for theme in map(analysis.themes.get, group.children):
+            assert np.isin(theme.members[: theme.core], group.members).all()
+
+
+def test_short_answers_without_titles_give_themes():
+    answers = {
+        "Breakfast": ["The breakfast was cold", "Lovely breakfast", "No fruit at breakfast", "Breakfast ends early"],
+        "Parking": ["Parking is hard", "No parking near the door", "We paid for parking", "Cheap parking"],
+        "Pool": ["The pool was shut", "A warm pool", "Children liked the pool", "Leaves in the pool"],
+    }
+    texts = [text + end for some in answers.values() for text in some for end in (".", ", sadly", " again") * 2]
+    themes = by_name(analysis_of([Record(abstract=text) for text in texts]))
+    assert [len(themes[name].members) for name in answers] == [24, 24, 24]
+    assert "Sadly" not in themes
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"),
+    [
+        (["lung", "liver"], "too few records"),
+        ([f"word{n}x" for n in range(20)], "No two records have a word in common"),
+        (["lung cancer"] * 40, "too alike"),
+        ([f"A study of the results of word{n}x" for n in range(20)], "name no subject"),
+    ],
+)
+def test_where_no_theme_forms_the_cause_is_given(texts, cause):
+    assert cause in analysis_of([Record(title=text) for text in texts]).report["why_no_themes"]
+
+
+def test_mesh_names_a_group_only_if_it_knows_the_subjects():
+    def group(names):
+        nothing = np.zeros(0, np.int32)
+        return [Theme(name, "theme", name, (), nothing, nothing, 0) for name in names.split(";")]
+
+    heart = group("Heart failure;Aneurysms;Stroke;Hypertension;Aorta;Angioplasty;Tachycardia;Atherosclerosis")
+    assert group_names([heart], areas_of) == ["Heart and blood vessels"]
+    assert group_names([group("Modems;Fonts;Playoffs;Clutch;Widgets;Orbit;Tax;Printers")], areas_of) == [""]
+
+
+def test_the_packed_areas_are_up_to_date():
+    with np.load(PACKED) as stored:
+        assert all(np.array_equal(stored[name], made) for name, made in packed().items())
