@@ -22,7 +22,7 @@ class Settings:
     boilerplate: bool = False  # whether its terms can be used
     ignored: tuple[str, ...] = ()  # words and phrases that form no theme and reach no name
 
-    # Seeding from every record (section 6). The default starts from concepts, and has no use for these
+    # Seeding from every record (section 6). The default starts from concepts, and seldom needs these
     merge_dice: float = 0.0  # equation 6.1. 0 starts from concepts
     neighbours: int = 20  # in the set that the EM starts from
     seed_share: float = 0.34  # of the documents that are seeds; a small collection uses more

@@ -28,16 +28,15 @@ def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analys
     """`fresh` are the records that are new or whose text has changed. `index` has all the records."""
     themes, positions = list(analysis.themes.values()), np.sort(index.positions(fresh))
     rules = _Rules(analysis, index)
-    parts = []
+    nothing = np.zeros(0, np.int32)
+    parts: list[tuple[Array, Array, Array]] = [(nothing, nothing, nothing)]
     for first in range(0, len(positions), _AT_A_TIME):
         job.report("Adding records to themes", first, len(positions))
         some = positions[first : first + _AT_A_TIME]
         scores, is_member = rules.place(some)
         rows, docs = np.nonzero(is_member)
         parts.append((rows, index.numbers[some[docs]], scores[rows, docs]))
-    rows, numbers, scores = (
-        np.concatenate(column) for column in zip(*parts or [np.zeros((3, 0), np.int32)], strict=True)
-    )
+    rows, numbers, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
     order, starts = np.argsort(rows, kind="stable"), offsets(np.bincount(rows, minlength=len(themes)))
 
     records = np.sort(index.numbers[index.live])
@@ -52,7 +51,7 @@ def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analys
 
 
 class _Rules:
-    """What makes a record a member of each theme, cluster and group. They are rows, in the analysis's order."""
+    """What makes a record a member of each theme, cluster and group: a row each, in the analysis's order."""
 
     def __init__(self, analysis: Analysis, index: Index) -> None:
         self._index, themes = index, list(analysis.themes.values())

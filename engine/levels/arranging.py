@@ -138,4 +138,6 @@ class Arranger:
             for entry in sorted(level.entries, key=lambda entry: entry not in names):
                 name = names.get(entry) or listed(subjects[row] for row in clusters[entry])
                 names[entry] = namer.claim(name)
-        return levels, self._described(list(clusters), "cluster", sets, children, [names[entry] for entry in clusters])
+        return levels, self._described(
+            list(clusters), "cluster", sets, children, [names[entry] for entry in clusters]
+        )

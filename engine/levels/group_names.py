@@ -15,11 +15,8 @@ Areas = Callable[[Sequence[str]], list[list[str]]]
 _MOST_PARTS, _THEMES_READ = 3, 12
 _KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the records to be of its field
 _TERMS_READ = 6  # of a theme, whose subject alone may be unknown or have several senses
-_FITS, _FITS_WELL, _ADDS = (
-    0.5,
-    0.65,
-    0.1,
-)  # shares of a group's themes: that a name, and each part, must cover
+# Shares of a group's themes: that a name must cover, that need no further part, and that a part must add.
+_FITS, _FITS_WELL, _ADDS = 0.5, 0.65, 0.1
 _FEWEST_THEMES = 8  # in a group. Fewer are best named by themselves
 _ROOT = 5
 
@@ -59,7 +56,9 @@ def group_names(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[
     known = dict(zip(distinct, areas(distinct), strict=True))
     if sum(bool(known[some[0]]) for some in texts.values()) < _KNOWN * len(themes):
         return [""] * len(groups)
-    names = [_shared([_areas_of([known[text] for text in texts[theme.id]]) for theme in group]) for group in groups]
+    names = [
+        _shared([_areas_of([known[text] for text in texts[theme.id]]) for theme in group]) for group in groups
+    ]
     # Where two groups lie in the same areas, their first themes tell them apart.
     return [
         f"{name}: {', '.join(map(first_subject, group[:2]))}" if name and names.count(name) > 1 else name

@@ -21,4 +21,4 @@ def why_no_theme(grower: Grower, fewest: int) -> str:
         return f'The words that the records share name no subject, like "study" and "results"{ignored}.'
     if (shared > len(index) / 2).all():
         return "The records are too alike: the words that they share are in most of them, and set none apart."
-    return f"No {fewest} records dwell on one subject, in their titles or by repeating it, and share other words too."
+    return f"No {fewest} records that are otherwise alike have one subject in their titles, or repeat it."

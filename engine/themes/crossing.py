@@ -29,13 +29,13 @@ def crossings(overlaps: Overlaps, words: Array, may_cross: Array, fewest: int) -
 
 def crossed(one: Sets, other: Sets) -> Sets:
     """The records that are in both of each pair of sets, each with the lower of its two scores."""
-    keys = (sets.rows.astype(np.int64) << 32 | sets.docs for sets in (one, other))
-    _, here, there = np.intersect1d(*keys, assume_unique=True, return_indices=True)
+    ours, theirs = (sets.rows.astype(np.int64) << 32 | sets.docs for sets in (one, other))
+    _, here, there = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
     scores = np.zeros(len(one.docs))
     scores[here] = np.minimum(one.scores[here], other.scores[there])
     return Sets(one.starts, one.docs, scores).where(scores > 0)
 
 
-def is_subject(emphases: Sets, members: Array) -> Array:
+def is_a_subject(emphases: Sets, members: Array) -> Array:
     """Whether authors write of the two together, and do not just use both words."""
     return np.bincount(emphases.rows, emphases.scores == TITLED, len(emphases)) >= _IN_TITLES * members

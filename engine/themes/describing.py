@@ -29,5 +29,7 @@ def describe(
     members = index.numbers[positions[order]]
     if name is None:
         best = best_first(alphas * salience(index, held[places], shares), TERMS_READ).tolist()
-        name = Namer(read).name([terms[place] for place in best], int(members[0]) if len(members) else None, broad=True)
+        name = Namer(read).name(
+            [terms[place] for place in best], int(members[0]) if len(members) else None, broad=True
+        )
     return Theme("", "selection", name, terms, members, scores[order], len(members))

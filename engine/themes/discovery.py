@@ -86,7 +86,7 @@ class Discovery:
         waves = min(-(-len(self._index) // sample), _MOST_WAVES) if sample else 1
         if count and not self.started:
             with self._watch("seeds"):
-                if lie_apart(self._grower, self._uses, self._subjects.wordings):
+                if lie_apart(self._grower, self._uses, self._subjects.wordings, self._fewest):
                     self._apart = themes_apart(self._grower, self._workers, self._fewest, job)
         while (first := len(self._held.pool)) < count:
             if self.started:
@@ -159,7 +159,10 @@ class Discovery:
         rows = np.concatenate([task[kept] for task, (kept, _) in zip(tasks, parts, strict=True)])
         if not len(rows):
             return offer
-        held, pairs = Held.joined([offer.held, *(held for _, held in parts)]), np.column_stack([broad, other])[rows]
+        held, pairs = (
+            Held.joined([offer.held, *(held for _, held in parts)]),
+            np.column_stack([broad, other])[rows],
+        )
         worth = np.append(offer.worth, _CROSSING_WORTH * offer.worth[pairs].min(axis=1))
         overlaps = Overlaps.of(held.members, len(self._index))
         return _Offer(held, np.vstack([offer.subjects, subjects[pairs]]), worth, overlaps)
@@ -188,7 +191,6 @@ class Discovery:
         ]
         why_none = "" if len(names) else why_no_theme(self._grower, self._fewest)
         return Found(held.pool, held.members, parents, is_method, names, forms, why_none)
-
 
 
 class _Holder(NamedTuple):
@@ -221,6 +223,6 @@ def _cross(settings: Settings, fewest: int, index: Index, task: tuple[Wordings, 
     each = emphasis(holder.uses, wordings)
     both = crossing.crossed(each.take(pairs[:, 0]), each.take(pairs[:, 1]))
     sizes = np.bincount(both.rows, both.scores >= REPEATED, len(both))
-    kept = np.flatnonzero((sizes >= fewest) & crossing.is_subject(both, sizes))
+    kept = np.flatnonzero((sizes >= fewest) & crossing.is_a_subject(both, sizes))
     grower = Grower(index, settings, holder.of_subjects)
     return kept, hold(grower, holder.uses, both.take(kept), wordings.names[pairs[kept]])

@@ -32,10 +32,15 @@ class Found:
 
     def take(self, rows: Array) -> "Found":
         """These themes, which must have no parent."""
-        listed = ([each[row] for row in rows.tolist()] for each in (self.names, self.subjects))
+        names, subjects = [self.names[row] for row in rows], [self.subjects[row] for row in rows]
         return Found(
-            self.pool.take(rows), self.members.take(rows), self.parents[rows], self.is_method[rows], *listed
-        )  # type: ignore[arg-type]
+            self.pool.take(rows),
+            self.members.take(rows),
+            self.parents[rows],
+            self.is_method[rows],
+            names,
+            subjects,
+        )
 
     @cached_property
     def cores(self) -> Sets:

@@ -1,7 +1,7 @@
 """Themes that no one concept names, but that a gap in the scores parts from all other records.
 
-Few real abstracts lie so clearly apart, and there the EM wanders from its subject unless it is held. Where the
-records do, as those written to templates may, the EM is best left to itself.
+Few real abstracts lie so clearly apart, and there the EM wanders from its subject unless it is held. Where
+the records do, as those written to templates may, the EM is best left to itself.
 """
 
 from dataclasses import replace
@@ -22,21 +22,27 @@ from engine.themes.selection import Overlaps, are_fused, select
 _STRINGENCIES = 6, 4  # the first finds a theme, and the second takes in its fainter members
 _BELOW = 0.65  # of the cutoff
 _GAP = 1.5  # the most records above that, for each one above the cutoff
-_GAP_OF_VAST = 1.1  # a theme of much of the collection has few records left to take in
-_TELLING = 20  # records. The terms of a smaller theme are fitted so closely that it always seems to lie apart
+_CLEAN_GAP = 1.1  # for a vast theme, which has few records left to take in, and for a small one
+_TELLING = 20  # records. The terms of a smaller theme are fitted so closely that it often seems to lie apart
 _PROBES, _MOST = 48, 0.6
 _SAMPLE = 40_000  # records that a wave searches, so that no step compares every record with every other
 _WORTH_ANOTHER_WAVE = 1.02  # times as many themes as before
 _SWELLS = 3  # a theme that gains more than this times the records just below it has run into another
 
 
-def lie_apart(grower: Grower, uses: Uses, subjects: Wordings) -> bool:
+def lie_apart(grower: Grower, uses: Uses, subjects: Wordings, fewest: int) -> bool:
     """Whether most of the themes do that the EM reaches from a few of these subjects."""
     count = len(subjects.names)
     found = emphasis(uses, subjects.take(np.arange(0, count, count // _PROBES + 1)))
-    pool = grower.grow(found.where(found.scores >= REPEATED), grower.settings.terms, _STRINGENCIES[0]).unique().pool
-    pool = pool.take(np.flatnonzero(pool.sizes >= min(_TELLING, len(grower.index) // 8)))
-    return bool(_have_gaps(grower, pool, _near(grower, pool)).sum() > _MOST * len(pool))
+    pool = (
+        grower.grow(found.where(found.scores >= REPEATED), grower.settings.terms, _STRINGENCIES[0])
+        .unique()
+        .pool
+    )
+    pool = pool.take(np.flatnonzero(pool.sizes >= min(_TELLING, 2 * fewest)))
+    near = _near(grower, pool)
+    is_apart = _have_gaps(grower, pool, near) & ((pool.sizes >= _TELLING) | (near <= _CLEAN_GAP * pool.sizes))
+    return bool(is_apart.sum() > _MOST * len(pool))
 
 
 def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Pool:
@@ -52,11 +58,19 @@ def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Poo
             job.check()
             parts.append(part)
         pool = Runs.joined(parts).unique().pool
-        starts = Grower(sample, settings, threads=grower.threads).cores(pool.take(np.flatnonzero(pool.sizes >= fewest // 2)))
+        starts = Grower(sample, settings, threads=grower.threads).cores(
+            pool.take(np.flatnonzero(pool.sizes >= fewest // 2))
+        )
         starts = starts.take(_distinct(starts, len(sample), 0))
-        pool = _widened(grower, Sets(starts.starts, taken[starts.docs].astype(np.int32), starts.scores), fewest)
+        pool = _widened(
+            grower, Sets(starts.starts, taken[starts.docs].astype(np.int32), starts.scores), fewest
+        )
 
-        before, found, cores = len(found), Pool.joined([found, pool]), Sets.joined([cores, grower.cores(pool)])
+        before, found, cores = (
+            len(found),
+            Pool.joined([found, pool]),
+            Sets.joined([cores, grower.cores(pool)]),
+        )
         rows = _distinct(cores, len(index), before)
         found, cores = found.take(rows), cores.take(rows)
         if len(found) <= _WORTH_ANOTHER_WAVE * before or sample is index:
@@ -79,7 +93,10 @@ def _widened(grower: Grower, starts: Sets, fewest: int) -> Pool:
 
 def _distinct(sets: Sets, records: int, settled: int) -> Array:
     """The rows that repeat neither a larger set nor one of the first `settled`."""
-    overlaps, worth = Overlaps.of(sets, records), np.where(np.arange(len(sets)) < settled, float(records) ** 2, 1)
+    overlaps, worth = (
+        Overlaps.of(sets, records),
+        np.where(np.arange(len(sets)) < settled, float(records) ** 2, 1),
+    )
     worth[are_fused(overlaps) & (worth == 1)] = 0
     return select(overlaps, worth, sets.lengths, MOST_THEMES, nested=False)
 
@@ -90,4 +107,4 @@ def _near(grower: Grower, pool: Pool) -> Array:
 
 
 def _have_gaps(grower: Grower, pool: Pool, near: Array) -> Array:
-    return near <= np.where(pool.sizes > len(grower.index) / 8, _GAP_OF_VAST, _GAP) * pool.sizes
+    return near <= np.where(pool.sizes > len(grower.index) / 8, _CLEAN_GAP, _GAP) * pool.sizes

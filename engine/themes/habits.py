@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.compiled import between, in_parts, kernel
 from engine.index.index import Index
-from engine.index.notation import ALONE, HAS_ABSTRACT, IN_TITLE, KEYWORD, NOTICE
+from engine.index.notation import ALONE, HAS_ABSTRACT, IN_TITLE, KEYWORD
 from engine.themes.emphasis import Uses
 
 _READ = 200_000  # records, for pairs. They lie in the order of a hash, so the first are a random sample
@@ -19,8 +19,7 @@ class Habits(NamedTuple):
     dwell: Array  # have it in the title or as a keyword, or repeat it
     alone: Array  # ... and have it outside any longer phrase
     titled: Array  # have it in the title
-    notices: Array  # ... and are letters, errata and the like
-    with_abstract: Array  # have it in the title, and have an abstract
+    with_abstract: Array  # ... and have an abstract
     taken_up: Array  # ... that uses it too
 
     def take(self, rows: Array) -> "Habits":
@@ -47,9 +46,8 @@ def _count(uses: Uses, traits: Array, terms: Array, counts: Array) -> None:
                 counts[row, 1] += marks & ALONE > 0
                 if marks & IN_TITLE:
                     counts[row, 2] += 1
-                    counts[row, 3] += traits[doc] & NOTICE > 0
-                    counts[row, 4] += traits[doc] & HAS_ABSTRACT > 0
-                    counts[row, 5] += traits[doc] & HAS_ABSTRACT > 0 and uses.counts[at] > 1
+                    counts[row, 3] += traits[doc] & HAS_ABSTRACT > 0
+                    counts[row, 4] += traits[doc] & HAS_ABSTRACT > 0 and uses.counts[at] > 1
 
 
 class Company(NamedTuple):

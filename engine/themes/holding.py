@@ -19,16 +19,14 @@ from engine.themes.statistics import FIXED_POINT
 _MOST_ROUNDS = 4  # most themes stand still by then, and the others only drift to one corner of their subject
 _ON_SUBJECT = 0.78  # of the records that a lower cutoff lets in. Two uses count as half
 _WITHOUT_NAME = 2.0  # what a record counts against a cutoff, besides, if it never mentions the subject
-_NAME_WEIGHT = (
-    3  # times that of equation 3.13. The rest is its prior, in favour of the records that have the name
-)
+_NAME_WEIGHT = 3  # times that of equation 3.13: the rest is a prior in favour of the records that have it
 _ONCE = -1  # the emphasis of a record that only mentions the subject
 _FEWEST_IN_CORE, _LEAST_CORE = 3, 0.15  # records, and share of those that dwell on the subject
 _LONG, _READ_FOR_LENGTH = 4, 2000  # times the terms of the median record, among the first so many
 _WIDEST = 8  # a core has at most this many records for each that does more than mention the subject
 
 
-_NEAR = 0.6  # of the cutoff, that a record must pass if it only repeats the subject
+_NEAR = 0.5  # of the cutoff, that a record must pass if it only repeats the subject
 
 
 def belongs(score: Any, cutoff: Any, level: Any) -> Any:
@@ -85,7 +83,7 @@ def _m_step(grower: Grower, sets: Sets, names: Array) -> tuple[Pool, Array]:
 
 
 def _typical(sets: Sets, is_long: Array) -> Sets:
-    """Without the long records, unless a set needs them. They have so many terms that they would decide the table."""
+    """Without the long records, whose many terms would decide the table, unless a set needs them."""
     is_typical = ~is_long[sets.docs]
     is_enough = np.bincount(sets.rows, is_typical, len(sets)) >= _FEWEST_IN_CORE
     return sets.where(is_typical | ~is_enough[sets.rows])
@@ -125,13 +123,13 @@ def _place(
     (starts, terms, weights, is_name), (member_starts, member_docs, member_scores) = table, members
     scores, levels, met, steps = scratch
     for row in range(len(stringencies)):
-        n_u, total, listed = starts[row + 1] - starts[row], 0, 0
+        n_u, total, of_names, listed = starts[row + 1] - starts[row], 0, 0, 0
         for at in places(emphases[0], row):
             doc = met[listed] = emphases[1][at]
             levels[doc] = emphases[2][at]
             listed += 1
         for place in places(starts, row):
-            total += weights[place]
+            total, of_names = total + weights[place], of_names + weights[place] * is_name[place]
             for at in between(uses.starts, uses.ends, terms[place]):
                 doc = met[np.uint64(listed)] = uses.docs[at]
                 listed += (scores[doc] == 0) & (levels[doc] == 0) & (weights[place] > 0)
@@ -143,12 +141,12 @@ def _place(
             steps[step, 0] = steps[step, 1] = steps[step, 2] = steps[step, 3] = 0
         per_score = n_u / max(total, 1)
         for doc in met[:listed]:
-            step = np.uint64(max(scores[doc] - 1, 0) * per_score)  # the highest stringency that it passes
+            step = int(max(scores[doc] - 1, 0) * per_score)  # the highest stringency that it passes
             steps[step, 0] += 1
             steps[step, 1] += levels[doc] > 0
             steps[step, 2] += levels[doc] >= REPEATED
             steps[step, 3] += levels[doc] == 0
-        stringency = stringencies[row] = _stringency(steps[: n_u + 1])
+        stringency = stringencies[row] = _stringency(steps[: n_u + 1], of_names * per_score)
         cutoff, kept = stringency * total // max(n_u, 1), member_starts[row]
         for doc in met[:listed]:
             is_member = (stringency >= 0) & _belongs(scores[doc], cutoff, levels[doc])
@@ -159,7 +157,7 @@ def _place(
 
 
 @kernel_part
-def _stringency(steps: Array) -> int:
+def _stringency(steps: Array, of_names: float) -> int:
     """The one that best parts the records on the subject from the others, or -1 if none gives a core.
 
     A row of `steps` counts the records that pass that stringency and no higher: all of them, those that do
@@ -176,7 +174,7 @@ def _stringency(steps: Array) -> int:
             - _ON_SUBJECT * steps[step, 0]
             - _WITHOUT_NAME * steps[step, 3]
         )
-        if core > _WIDEST * emphatic - 2:
+        if core > _WIDEST * emphatic - 2 or (step < of_names and best >= 0):  # a mention alone is not enough
             break
         if (
             core >= _FEWEST_IN_CORE

@@ -1,4 +1,4 @@
-"""What kind of wording each term of an index is: plain, a method, or one that the project ignores."""
+"""What kind of wording each term is: plain, a label, a method, or one that the project ignores."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -6,12 +6,17 @@ from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, offsets
 from engine.index.glossary import places_in
 from engine.index.index import Index
-from engine.index.notation import CONCEPT, SUFFIXES, Kind
+from engine.index.notation import CONCEPT, HAS_ABSTRACT, IN_TITLE, NOTICE, SUFFIXES, Kind
 from engine.settings import Settings
 from engine.themes import wording
+
+_ENOUGH_ABSTRACTS = 0.3  # of the records, for a term's absence from them to mean something
+_FEWEST_LABELLED = 5
+_UNSPOKEN = 0.15  # abstracts that use a label, for each of its titles that may be expected to have one
+_OF_NOTICES = 0.6  # of a label's titles
 
 _lexicons: WeakKeyDictionary[Index, "Lexicon"] = WeakKeyDictionary()
 
@@ -26,7 +31,7 @@ def barred_terms(index: Index, settings: Settings) -> Array:
     """A new mask of the terms that no theme may use."""
     barred = index.boilerplate & (not settings.boilerplate)
     if not index.is_paper:
-        barred |= lexicon_of(index).is_plain
+        barred |= lexicon_of(index).is_plain | lexicon_of(index).is_label
     if settings.ignored:
         barred |= lexicon_of(index).holding(settings.ignored)
     return barred
@@ -55,6 +60,28 @@ class Lexicon:
         is_plain = np.zeros(len(self.words), bool)
         is_plain[self._made_of(self._plain_words)] = True
         return is_plain & ~self.is_method
+
+    @cached_property
+    def is_label(self) -> Array:
+        """What heads letters, errata and the parts of a series: titles have it, and abstracts do not."""
+        index, is_label = self._index, np.zeros(len(self.words), bool)
+        abstracts = np.count_nonzero(index.traits & HAS_ABSTRACT) / max(len(index), 1)
+        if index.is_paper or abstracts < _ENOUGH_ABSTRACTS:
+            return is_label
+        terms = np.flatnonzero(
+            (index.titled >= 0.5) & (index.frequency >= _FEWEST_LABELLED) & (index.kinds != Kind.HEADING)
+        )
+        starts, docs, counts, marks = index.postings(terms)
+        in_title, traits = marks & IN_TITLE > 0, index.traits[docs]
+        in_abstract = (traits & HAS_ABSTRACT > 0) & (counts > in_title)
+        titles, spoken, notices = (
+            np.diff(offsets(each)[starts])
+            for each in (in_title, in_abstract, in_title & (traits & NOTICE > 0))
+        )
+        is_label[terms] = (spoken < _UNSPOKEN * abstracts * titles) | (notices > _OF_NOTICES * titles) & (
+            spoken < titles / 2
+        )
+        return is_label
 
     def single_words(self, terms: Array) -> Array:
         """A row for each term: the term that each of its words is alone, or -1."""

@@ -12,6 +12,7 @@ from engine.index.sets import Sets
 
 # Records lie in the order of a hash, so the first are a random sample.
 _READ_OF_A_SET, _READ_FOR_THE_MEAN = 100, 3000
+_RANDOM_PAIRS, _FEWEST_PAIRS = 500, 30  # with fewer, nothing can be said of chance
 _TITLE = np.float32(0.7)  # what a term's being in the title adds to its damped count
 
 
@@ -21,6 +22,7 @@ class Likeness(NamedTuple):
     subject: Array
     method: Array  # the part of it that lies in study designs and statistics
     own: Array  # the part in the words that the set was chosen by
+    error: Array  # the standard deviation of the first two, in a random set of its size
 
 
 class _Vectors(NamedTuple):
@@ -45,7 +47,11 @@ def likeness(
     )
     mean = _mean(index, worth)
     vectors = _Vectors(*rows, DAMPED, worth, mean, index.words, is_method)
-    own_words, out = index.words[names], np.zeros((len(sets), 3))
+    count, pairs = len(sets), min(len(index) // 2, _RANDOM_PAIRS)
+    sets = Sets.joined(
+        [sets, Sets(2 * np.arange(pairs + 1), np.arange(2 * pairs, dtype=np.int32), np.zeros(2 * pairs))]
+    )
+    own_words, out = np.pad(index.words[names], ((0, pairs), (0, 0))), np.zeros((len(sets), 3))
     out[:, 0], out[:, 1] = np.bincount(is_method, mean**2, 2)
 
     def measure(some: range) -> None:
@@ -54,7 +60,10 @@ def likeness(
         _likeness(vectors, sets.starts[some.start :], sets.docs, own_words[span], scratch, out[span])
 
     in_parts(measure, len(sets), threads)
-    return Likeness(*out.T)
+    # A few pairs on one subject would swell a plain standard deviation.
+    spread = np.quantile(np.abs(out[count:, :2].sum(axis=1)), 0.9) / 1.645 if pairs >= _FEWEST_PAIRS else 0
+    read = sets.lengths[:count].clip(2, _READ_OF_A_SET)
+    return Likeness(*out[:count].T, error=spread * np.sqrt(2 / (read * (read - 1))))  # type: ignore[misc]
 
 
 def _mean(index: Index, worth: Array) -> Array:

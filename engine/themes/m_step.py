@@ -59,7 +59,7 @@ def m_step(relation: Relation, rules: Rules, work: Workspace, size: int) -> None
 
 @kernel_part
 def _count_concepts_once(words: Array, work: Workspace, size: int) -> None:
-    """Keep the `size` best terms of U of which none lies within another. The E step takes them as independent."""
+    """Keep the `size` best terms of U of which none lies within another, as `once_each` does."""
     terms, alphas, listed = work.terms, work.alphas, work.state[N_U]
     merits, masks = alphas[listed:], work.inside
     for place in range(listed):

@@ -33,7 +33,7 @@ class Term(NamedTuple):
 def terms_from(texts: Sequence[str], alphas: Array, weights: Array, shares: Array) -> list[Term]:
     """A build makes up to millions, and this is three times as quick as calling `Term`."""
     rows = zip(texts, alphas.tolist(), weights.tolist(), shares.tolist(), repeat(""))
-    return list(map(tuple.__new__, repeat(Term), rows))  # type: ignore[arg-type]
+    return list(map(tuple.__new__, repeat(Term), rows))
 
 
 def terms_of(index: Index, terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:

@@ -141,8 +141,12 @@ def _written_in(record: Record, spelling: _Spelling) -> str:
         if found := _find(" ".join(some), written):
             return found
     heading = next((each for each in record.mesh if words[0] in each.lower()), "").partition("/")[0]
-    symbols = {word.lower(): word for word in re.findall(r"\w+", heading) if len(word) < 2 or not word.istitle()}
-    return re.sub(r"\w+", lambda word: symbols.get(word[0]) or _find(word[0], written) or word[0], spelling.text)
+    symbols = {
+        word.lower(): word for word in re.findall(r"\w+", heading) if len(word) < 2 or not word.istitle()
+    }
+    return re.sub(
+        r"\w+", lambda word: symbols.get(word[0]) or _find(word[0], written) or word[0], spelling.text
+    )
 
 
 def _find(words: str, written: str) -> str:
@@ -195,4 +199,6 @@ def _spelling(term: str) -> _Spelling:
     text, kind, stems = spelling_of(term)
     if kind == Kind.HEADING and " and " not in text:
         text = " ".join(reversed(text.split(", ")))  # MeSH's "sarcoma, kaposi"
-    return _Spelling(text, frozenset(stem[:_ROOT] for stem in stems), term.endswith(CONCEPT), kind == Kind.HEADING)
+    return _Spelling(
+        text, frozenset(stem[:_ROOT] for stem in stems), term.endswith(CONCEPT), kind == Kind.HEADING
+    )

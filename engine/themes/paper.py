@@ -19,7 +19,7 @@ from engine.themes.pool import Pool
 from engine.themes.seeding import Workers, seed_count
 
 _SEEDS_IN_A_WAVE = 10_000  # when the whole collection is searched
-_WHY_NONE = "From every seed the EM ended with one record, with all of them, or with too few terms for the stringency."
+_WHY_NONE = "From every seed the EM ended with one record, with all, or with fewer terms than the stringency."
 
 
 class PaperDiscovery:

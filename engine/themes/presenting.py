@@ -41,9 +41,9 @@ def present(
     for row in np.flatnonzero(found.parents != NO_PARENT).tolist():
         children[found.parents[row]].append(ids[row])
     for row, (theme_id, parent) in enumerate(zip(ids, found.parents.tolist(), strict=True)):
-        held = members.span(row)
+        span = members.span(row)
         yield Theme(
-            *(theme_id, kind, names[row], tuple(terms[pool.span(row)]), numbers[held], members.scores[held]),
+            *(theme_id, kind, names[row], tuple(terms[pool.span(row)]), numbers[span], members.scores[span]),
             core=cores[row],
             cutoff=float(pool.cutoffs[row]) if has_cutoff else None,
             children=tuple(children[row]),

@@ -14,9 +14,9 @@ _ALREADY_PLACED = 0.25  # the log of what a record loses in worth with each earl
 _FOR_SIZE = 1.3  # the power of its members that a theme counts for. Broad subjects are never tight
 _REPEATS = 0.42  # the Jaccard coefficient at which two themes are one
 _ALL, _PART_REPEATS = 0.9, 0.6  # a theme that lies all in another is a sub-theme, unless it is most of it
-_PART = 0.8
+_PART = 0.8  # of a theme that lies in a fused one, and the most of the fused one that it may be
 _WITHIN = 0.53  # of a sub-theme's members that its parent has, beyond those that it would have by chance
-_VAST = 1 / 3  # of the records. A larger theme is the collection's own subject, and all would lie under it
+_VAST = 1 / 3  # of the records. Too much would lie under a larger theme, unless it had to hold nearly all
 _BROADER = 1.5  # a parent's size over its sub-theme's
 
 
@@ -60,7 +60,9 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
     (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
     rows = row_of_each(starts)
     by_chance = sizes[others] / overlaps.records
-    holds = (shared / sizes[rows] - by_chance >= _WITHIN * (1 - by_chance)) & (by_chance <= _VAST)
+    holds = (shared / sizes[rows] - by_chance >= _WITHIN * (1 - by_chance)) & (
+        (by_chance <= _VAST) | (shared >= _ALL * sizes[rows])
+    )
     holds &= sizes[others] >= _BROADER * sizes[rows]
     holds &= is_method[rows] == is_method[others]
     rows, others, shared = rows[holds], others[holds], shared[holds]
@@ -77,7 +79,11 @@ def are_fused(overlaps: Overlaps) -> Array:
     """Which themes are little more than two others that have hardly a member in common."""
     (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
     rows = row_of_each(starts)
-    is_part = (shared >= _PART * sizes[others]) & (shared >= (1 - _PART) * sizes[rows]) & (sizes[others] < _PART * sizes[rows])
+    is_part = (
+        (shared >= _PART * sizes[others])
+        & (shared >= (1 - _PART) * sizes[rows])
+        & (sizes[others] < _PART * sizes[rows])
+    )
     is_fused = np.zeros(len(sizes), bool)
     for row in np.flatnonzero(np.bincount(rows[is_part], minlength=len(sizes)) > 1).tolist():
         span = slice(starts[row], starts[row + 1])

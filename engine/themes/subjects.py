@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array, best_first, row_of_each
 from engine.index.compiled import in_parts
 from engine.index.index import Index
-from engine.index.notation import HAS_ABSTRACT, Kind
+from engine.index.notation import Kind
 from engine.index.sets import Sets
 from engine.settings import MOST_THEMES
 from engine.themes import forms
@@ -23,10 +23,9 @@ _WHOLE_COLLECTION = 0.6  # a subject of more of the records than this sets none 
 _MOSTLY = 0.6  # a phrase that has this share of a word's records stands for the word
 _LEAST_ALONE = 0.12  # of the records that dwell on a term, that have it outside any longer phrase
 _LEAST_STRESS, _LEAST_TITLED = 0.5, 0.2  # of the median term's
-_LEAST_MERIT = (
-    0.6  # below which most terms are such as "onset" and "layer", which have a sense in every field
-)
+_LEAST_MERIT = 0.6  # below it, most terms have a sense in every field, as "onset" and "layer" do
 _SELF_SUFFICIENT = 0.4  # likeness by a term's own words, in records that hardly say anything else
+_BEYOND_CHANCE = 3.5  # standard errors, of the likeness of a subject's records
 _MOST_OWN = 0.2  # more says only that the records are short
 _METHOD_PART = 0.45  # of the likeness of a method's records
 _TIGHTEST = 3  # times the median term's likeness. Beyond it, the records are mostly one group's series
@@ -86,8 +85,11 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
         * wholeness
         * (habits.dwell / fewest_members(len(index))) ** 0.35
     )
+    merit *= (whole >= _BEYOND_CHANCE * alike.error) | (alike.own >= _SELF_SUFFICIENT)
     worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _MOST_OWN))
-    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(lexicon.word_counts[terms] > 1, _PHRASE, 1)
+    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(
+        lexicon.word_counts[terms] > 1, _PHRASE, 1
+    )
 
     # A noun speaks for its other forms, and of two nouns the one with more records.
     order = np.lexsort((-habits.dwell, ~is_noun))
@@ -108,7 +110,7 @@ def _candidates(grower: Grower, uses: Uses) -> _Candidates:
     index, usable, fewest = grower.index, grower.allowed(), fewest_members(len(grower.index))
     terms = usable[(index.kinds[usable] != Kind.HEADING) & (index.frequency[usable] >= fewest // 4)]
     habits = habits_of(index, uses, terms, grower.threads)
-    kept = (habits.dwell >= max(1, fewest // 6)) & ~_is_label(index, terms, habits)
+    kept = habits.dwell >= max(1, fewest // 6)
     others = terms[kept]
     # Its other forms may bring a subject the records that it lacks.
     kept &= (habits.dwell >= max(3, 0.7 * fewest)) & (habits.dwell <= _WHOLE_COLLECTION * len(index))
@@ -133,18 +135,8 @@ def _relative(values: Array) -> Array:
     return values / median if median else np.ones(len(values))
 
 
-def _is_label(index: Index, terms: Array, habits: Habits) -> Array:
-    """What heads letters, errata and the parts of a series: it is in titles, and no abstract speaks of it."""
-    abstracts = np.count_nonzero(index.traits & HAS_ABSTRACT) / max(len(index), 1)
-    if abstracts < 0.3:
-        return np.zeros(len(terms), bool)
-    in_abstracts = index.frequency[terms] - habits.titled + habits.taken_up
-    is_unspoken = (in_abstracts < 0.15 * abstracts * habits.titled) & (habits.titled >= 4)
-    return is_unspoken | (habits.notices > 0.6 * habits.dwell) & (in_abstracts < habits.titled)
-
-
 def _is_whole(index: Index, terms: Array, dwell: Array) -> Array:
-    """Not "sclerosis", where most have multiple sclerosis, nor "cancer patients", where most have only cancer."""
+    """Not "sclerosis", where most have multiple sclerosis, nor "cancer patients", where most do not."""
     lexicon = lexicon_of(index)
     counts = lexicon.word_counts[terms].tolist()
     runs = [tuple(words[:count]) for words, count in zip(index.words[terms].tolist(), counts, strict=True)]

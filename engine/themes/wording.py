@@ -34,7 +34,7 @@ variation view vitro vivo volume wanted way week work year
 mg ml kg mm cm nm min iu ii iii iv and of
 """
 
-# At either end of a phrase these add nothing: "cancer patients" and "treatment of migraine" are no new subjects.
+# At either end of a phrase these add nothing: "cancer patients" and "treatment of migraine" are no subjects.
 FILLERS = """
 analysis approach associated based case change clinical control data diagnosis effect efficacy evaluation
 experimental expression group human increased induced level management mechanism method model new normal
@@ -51,13 +51,14 @@ foreword letter memoriam obituary preface proceedings re rejoinder reply retract
 # Study designs and statistics. So is a phrase of one of these and plain words: "retrospective cohort study".
 METHODS = """
 area under curve, blind, blinded, case control, case report, case series, case study, cohort, comparative,
-confidence interval, controlled, cox, cox regression, cross-over, cross-sectional, crossover, delphi, double-blind,
-feasibility study, focus group, follow-up, hazard ratio, interview, kaplan, kaplan-meier, meier, linear regression,
-literature review, logistic regression, longitudinal, mendelian randomization, meta-analysis, meta-analyses,
-mixed methods, multicenter, multicentre, multivariable, multivariate, narrative review, nationwide,
-network meta-analysis, nomogram, observational, odds ratio, open-label, pilot study, pilot trial, placebo,
-pooled analysis, population-based, predictive value, propensity score, prospective, psychometric, qualitative,
-questionnaire, randomised, randomized, receiver operating characteristic, regression analysis, regression model,
-relative risk, reliability, retrospective, review of the literature, roc, scoping review, single-center,
-single-centre, study protocol, survey, systematic, trial, univariate, validation, validity
+confidence interval, controlled, cox, cox regression, cross-over, cross-sectional, crossover, delphi,
+double-blind, feasibility study, focus group, follow-up, hazard ratio, interview, kaplan, kaplan-meier,
+meier, linear regression, literature review, logistic regression, longitudinal, mendelian randomization,
+meta-analysis, meta-analyses, mixed methods, multicenter, multicentre, multivariable, multivariate,
+narrative review, nationwide, network meta-analysis, nomogram, observational, odds ratio, open-label,
+pilot study, pilot trial, placebo, pooled analysis, population-based, predictive value, propensity score,
+prospective, psychometric, qualitative, questionnaire, randomised, randomized,
+receiver operating characteristic, regression analysis, regression model, relative risk, reliability,
+retrospective, review of the literature, roc, scoping review, single-center, single-centre, study protocol,
+survey, systematic, trial, univariate, validation, validity
 """

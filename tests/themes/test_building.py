@@ -11,7 +11,7 @@ from sample_data import SAMPLE
 from tests.themes.made import planted, written_about
 
 IN_WAVES = replace(DEFAULT, sample=100)
-SUBJECTS = dict.fromkeys(("lung cancer", "skin cancer", "malaria", "asthma", "sepsis", "gout", "rickets"), 45)
+SUBJECTS = dict.fromkeys(("cancer", "skin cancer", "malaria", "asthma", "sepsis", "gout", "rickets"), 45)
 
 
 def new_project(path, records):
@@ -43,7 +43,9 @@ def test_a_stopped_build_is_partial_and_resumes_to_the_same_themes(tmp_path):
     assert 0 < len(stopped.themes()) < len(whole.themes())
 
     done = []
-    stopped.build(IN_WAVES, job=Job(lambda now: now.stage == "Finding themes" and done.append(now.done / now.total)))
+    stopped.build(
+        IN_WAVES, job=Job(lambda now: now.stage == "Finding themes" and done.append(now.done / now.total))
+    )
     assert done[0] > 1 / 3
     assert not stopped.snapshot.catalog.partial
     assert seen(stopped) == seen(whole)
@@ -81,7 +83,11 @@ def test_a_new_record_with_the_subject_only_in_its_title_joins(tmp_path):
     project = new_project(tmp_path / "p", records)
     project.build()
     project.add([replace(records[0], id="new", title="Cancer of the skin and gout", abstract="")])
-    assert {theme.name for theme in project.themes() if "new" in theme.members} == {"Cancer", "Skin cancer", "Gout"}
+    assert {theme.name for theme in project.themes() if "new" in theme.members} == {
+        "Cancer",
+        "Skin cancer",
+        "Gout",
+    }
 
 
 def test_records_whose_text_changes_are_placed_again(tmp_path):
@@ -121,7 +127,11 @@ def test_ignored_words_outlive_a_build(run, tmp_path):
         assert run("build", *options).code == 0
         return "Malaria" in run("themes").out
 
-    assert [has_malaria("--ignore", "Malaria"), has_malaria(), has_malaria("--unignore", "malaria")] == [False, False, True]
+    assert [has_malaria("--ignore", "Malaria"), has_malaria(), has_malaria("--unignore", "malaria")] == [
+        False,
+        False,
+        True,
+    ]
 
 
 def test_a_collection_too_small_says_so_and_can_be_read(run, tmp_path):

@@ -6,7 +6,14 @@ from engine.themes import company, emphasis, habits, holding, likeness, tallying
 from engine.themes.compiling import run_the_others
 from tests.themes.made import analysis_of
 
-_OF_THE_DEFAULT = (emphasis._emphasis, habits._count, habits._count_pairs, likeness._likeness, holding._place, company._keep)
+_OF_THE_DEFAULT = (
+    emphasis._emphasis,
+    habits._count,
+    habits._count_pairs,
+    likeness._likeness,
+    holding._place,
+    company._keep,
+)
 
 
 @pytest.mark.parametrize(("settings", "own"), [(DEFAULT, _OF_THE_DEFAULT), (PAPER, (neighbours._nearest,))])

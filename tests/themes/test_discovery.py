@@ -74,7 +74,10 @@ def test_levels_shrink_and_do_not_chain(many):
 def test_the_papers_levels_are_single_link_at_its_thresholds(sample_records):
     analysis = analysis_of(sample_records[:400], PAPER)
     assert [level.threshold for level in analysis.levels[1:]] == [0.9, 0.8, 0.7, 0.6, 0.5, 0.4]
-    tables = {t.id: plain.Plain(None, *map(np.array, zip(*(term[:3] for term in t.terms), strict=True))) for t in entries(analysis)}
+    tables = {
+        t.id: plain.Plain(None, *map(np.array, zip(*(term[:3] for term in t.terms), strict=True)))
+        for t in entries(analysis)
+    }
     home = {child: entry.id for entry in entries(analysis, "6") for child in entry.children or [entry.id]}
     pairs = [(plain.dice(tables[a], tables[b]), home[a] == home[b]) for a in tables for b in tables if a < b]
     assert max(dice for dice, _ in pairs) < 0.9
@@ -157,4 +160,6 @@ def test_a_bad_setting_is_refused_by_name(change):
 
 
 def test_the_settings_of_a_released_build_still_open_and_take_todays_defaults():
-    assert stored_settings({"near_share": 0.75, "least_share": 0.02, "terms": 25}) == replace(DEFAULT, terms=25)
+    assert stored_settings({"near_share": 0.75, "least_share": 0.02, "terms": 25}) == replace(
+        DEFAULT, terms=25
+    )

@@ -19,7 +19,11 @@ def ranked(*terms, shares=None):
 @pytest.mark.parametrize(
     ("terms", "text", "name"),
     [
-        (["bowel!!T", "bowel syndrome!!p", "irritable bowel!!p"], "In irritable bowel syndrome.", "Irritable bowel syndrome"),
+        (
+            ["bowel!!T", "bowel syndrome!!p", "irritable bowel!!p"],
+            "In irritable bowel syndrome.",
+            "Irritable bowel syndrome",
+        ),
         (["hiv 1!!P"], "Most have HIV-1.", "HIV-1"),
         (["zidovudine azt!!p"], "They took zidovudine (AZT).", "Zidovudine"),
         (["migraine!!T", "aspirin!!t"], "Aspirin is for migraine.", "Migraine, aspirin"),
@@ -32,7 +36,10 @@ def test_the_papers_terms_are_joined_and_written_as_a_record_has_them(terms, tex
 
 
 def test_a_heading_keeps_its_symbols():
-    assert namer_of("", ("*HIV Protease Inhibitors",)).name(ranked("hiv protease inhibitors!"), 0) == "HIV protease inhibitors"
+    assert (
+        namer_of("", ("*HIV Protease Inhibitors",)).name(ranked("hiv protease inhibitors!"), 0)
+        == "HIV protease inhibitors"
+    )
 
 
 def test_a_word_is_not_narrowed_to_a_phrase_that_half_of_its_records_lack():

@@ -18,6 +18,7 @@ SUBJECTS = {
     "lung cancer": 30,
     "breast cancer": 30,
     "skin cancer": 20,
+    "cancer": 30,
     "malaria": 80,
     "pregnancy": 60,
     "asthma": 30,
@@ -44,8 +45,8 @@ def analysis(records):
 
 def test_each_subject_is_one_theme_of_its_own_records(analysis, records):
     themes = by_name(analysis)
-    assert themes.keys() == {"Cancer", *map(str.capitalize, SUBJECTS)}
-    for phrase in SUBJECTS:
+    assert themes.keys() == set(map(str.capitalize, SUBJECTS))
+    for phrase in SUBJECTS.keys() - {"cancer"}:
         members = {records[number].id for number in themes[phrase.capitalize()].members}
         assert members == {f"{phrase} {number}" for number in range(SUBJECTS[phrase])}
 
@@ -57,7 +58,9 @@ def test_sub_themes_lie_under_the_broader_one_and_only_top_themes_are_clustered(
     assert {child.parent for child in children} == {cancer.id}
     for level in "overview", "2", "6":
         held = [row.children if row.kind != "theme" else [row.id] for row in entries(analysis, level)]
-        assert sorted(sum(map(list, held), [])) == sorted(t.id for t in entries(analysis) if not t.parent)
+        assert sorted(each for some in held for each in some) == sorted(
+            t.id for t in entries(analysis) if not t.parent
+        )
 
 
 def test_a_concept_counts_once_and_shares_are_of_the_members(analysis, records):
@@ -78,12 +81,15 @@ def test_the_cutoff_decides_the_core(analysis, records):
 
 def test_titles_other_forms_and_other_words_join_and_a_mention_does_not(records):
     field = list(dict.fromkeys(phrase.split()[-1] for phrase in SUBJECTS)).index("pregnancy")
-    pregnant = [replace(r, abstract=f"{r.abstract} Pregnant.") if "pregnancy" in r.id else r for r in records]
+    pregnant = [
+        replace(r, abstract=r.abstract.replace(", ", ", pregnant, ", 1)) if "pregnancy" in r.id else r
+        for r in records
+    ]
     extra = [
         Record(id="title", title="Pregnancy"),
         *(Record(id="form", title=f"Pregnant at {age}") for age in range(3)),
         Record(id="words", title="Untitled", abstract=", ".join(f"near{field}to{n}x" for n in range(25))),
-        Record(id="mention", title="Other things", abstract="word1x, pregnancy, word2x, word3x."),
+        Record(id="mention", title="On word1x", abstract="Of much, of pregnancy, and of more."),
     ]
     everything = pregnant + extra
     themes = by_name(analysis_of(everything))
@@ -114,14 +120,21 @@ def test_errata_and_series_form_no_theme_and_reach_no_name(records):
 
 def test_study_designs_are_the_last_group_and_in_no_subjects_table(records):
     trials = [
-        replace(r, title=f"{r.title}: a meta-analysis", abstract=f"{r.abstract} A meta-analysis, with odds ratios.")
+        replace(
+            r,
+            title=f"{r.title}: a meta-analysis",
+            abstract=f"{r.abstract} A meta-analysis, with odds ratios.",
+        )
         if n % 6 == 0
         else r
         for n, r in enumerate(records)
     ]
     analysis = analysis_of(trials)
     last = entries(analysis, "overview")[-1]
-    assert (last.name, [analysis.themes[child].name for child in last.children]) == (METHODS, ["Meta-analysis"])
+    assert (last.name, [analysis.themes[child].name for child in last.children]) == (
+        METHODS,
+        ["Meta-analysis"],
+    )
     others = [theme for theme in entries(analysis) if theme.name != "Meta-analysis"]
     assert not [term for theme in others for term in theme.terms if term.text == "meta-analysis"]
 
@@ -142,11 +155,18 @@ def test_a_group_holds_the_cores_of_its_themes(analysis):
 
 def test_short_answers_without_titles_give_themes():
     answers = {
-        "Breakfast": ["The breakfast was cold", "Lovely breakfast", "No fruit at breakfast", "Breakfast ends early"],
+        "Breakfast": [
+            "The breakfast was cold",
+            "Lovely breakfast",
+            "No fruit at breakfast",
+            "Breakfast ends early",
+        ],
         "Parking": ["Parking is hard", "No parking near the door", "We paid for parking", "Cheap parking"],
         "Pool": ["The pool was shut", "A warm pool", "Children liked the pool", "Leaves in the pool"],
     }
-    texts = [text + end for some in answers.values() for text in some for end in (".", ", sadly", " again") * 2]
+    texts = [
+        text + end for some in answers.values() for text in some for end in (".", ", sadly", " again") * 2
+    ]
     themes = by_name(analysis_of([Record(abstract=text) for text in texts]))
     assert [len(themes[name].members) for name in answers] == [24, 24, 24]
     assert "Sadly" not in themes

@@ -1,4 +1,4 @@
-"""The broad areas of MeSH's tree that a subject lies in. They name the Overview's groups, and find no theme."""
+"""The broad areas of MeSH's tree that a subject lies in. They name groups, and find no theme."""
 
 import zlib
 from collections.abc import Sequence
