@@ -1,5 +1,8 @@
 """An abbreviation and its long form count as one: whichever of the two more records write."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from engine.arrays import Array, row_of_each
@@ -29,32 +32,19 @@ _MOST_IN_LOWER_CASE = 0.2  # of its uses. "CAT" is also an animal
 _CLEARLY = 1.3  # times as many records
 
 
-def learn_abbreviations(sample: Segment) -> Abbreviations:
-    stream, defined = sample.stream, sample.definitions
-    spellings = stream.spellings
-    shorts, of_short = np.unique(spellings.keys[defined.shorts], return_inverse=True)
-    longs = stream.keys(defined.begins, defined.lengths)
-    main = commonest(of_short, longs, np.ones(len(longs)))
-    is_main = longs == longs[main][of_short]
-    spelt = spellings.exact[stream.words[defined.begins]]
-    main = commonest(of_short, spelt + longs, is_main * votes(stream.flags[defined.begins]))
-    count = len(shorts)
-    short_forms = Stream(np.arange(count + 1), defined.shorts[main], np.zeros(count, np.uint8), spellings)
-    long_forms = stream.spans(defined.begins[main], defined.lengths[main])
-    cues = _rarest_words(long_forms, stream)
-    support, nothing = np.bincount(of_short[is_main], minlength=count), np.zeros(count, bool)
-    known = Abbreviations(
-        shorts,
-        longs[main],
-        support,
-        nothing,
-        nothing,
-        nothing,
-        cues,
-        short_forms.compact(),
-        long_forms.compact(),
-    )
+class _Splices(NamedTuple):
+    """Runs of tokens, and the runs that take their places."""
 
+    begins: Array
+    lengths: Array
+    new_begins: Array
+    new_lengths: Array
+
+
+def learn_abbreviations(sample: Segment) -> Abbreviations:
+    stream, defined, spellings = sample.stream, sample.definitions, sample.stream.spellings
+    shorts, of_short = np.unique(spellings.keys[defined.shorts], return_inverse=True)
+    known, count = _main_forms(sample, shorts, of_short), len(shorts)
     definitions = np.bincount(of_short, minlength=count)
     alike = np.bincount(of_short, _is_alike(sample, known, of_short), count)
     row_of_spelling = places_in(shorts, spellings.keys)
@@ -77,15 +67,39 @@ def learn_abbreviations(sample: Segment) -> Abbreviations:
     )
 
 
+def _main_forms(sample: Segment, shorts: Array, of_short: Array) -> Abbreviations:
+    """Each short form's commonest long form, as it is most often written. None is yet judged."""
+    stream, defined, count = sample.stream, sample.definitions, len(shorts)
+    longs = stream.keys(defined.begins, defined.lengths)
+    is_main = longs == longs[commonest(of_short, longs, np.ones(len(longs)))][of_short]
+    written = stream.spellings.exact[stream.words[defined.begins]] + longs
+    main = commonest(of_short, written, is_main * votes(stream.flags[defined.begins]))
+    short_forms = Stream(
+        np.arange(count + 1), defined.shorts[main], np.zeros(count, np.uint8), stream.spellings
+    )
+    long_forms, undecided = stream.spans(defined.begins[main], defined.lengths[main]), np.zeros(count, bool)
+    return Abbreviations(
+        shorts=shorts,
+        longs=longs[main],
+        support=np.bincount(of_short[is_main], minlength=count),
+        is_usual=undecided,
+        is_clear=undecided,
+        is_certain=undecided,
+        cues=_rarest_words(long_forms, stream),
+        short_forms=short_forms.compact(),
+        long_forms=long_forms.compact(),
+    )
+
+
 def rewritten(segment: Segment, known: Abbreviations) -> Stream:
     """The segment's stream, with one form for each abbreviated concept."""
-    stream, defined = segment.stream, segment.definitions
-    spellings = stream.spellings
+    stream, defined, spellings = segment.stream, segment.definitions, segment.stream.spellings
     # What is put in comes from the stream itself, or from the known forms, which are laid after it.
     parts = (stream, known.short_forms, known.long_forms)
     short_begins = len(stream.words) + known.short_forms.starts
     long_begins = short_begins[-1] + known.long_forms.starts
 
+    # A long form gives way to its short one where that is the usual name.
     row_of_spelling = places_in(known.shorts, spellings.keys)
     rows = row_of_spelling[defined.shorts]
     is_usual = np.append(known.is_usual, False)[rows]
@@ -93,28 +107,38 @@ def rewritten(segment: Segment, known: Abbreviations) -> Stream:
     shortened = defined.begins[is_usual], defined.lengths[is_usual], rows[is_usual]
     elsewhere = _long_forms_in(stream, known, np.flatnonzero(known.is_usual))
     splices = [
-        (at, length, short_begins[row], np.ones_like(row)) for at, length, row in (shortened, elsewhere)
+        _Splices(at, length, short_begins[row], np.ones_like(row))
+        for at, length, row in (shortened, elsewhere)
     ]
 
+    # Any other short form is spelt out as its own record defines it,
     uses = np.flatnonzero((spellings.sorts == SHORT_FORM)[stream.words])
     given = _with_record(stream, defined.begins, spellings.keys[defined.shorts])
     used = _with_record(stream, uses, spellings.keys[stream.words[uses]])
     own = places_in(given, used, np.argsort(given, kind="stable"))
     spelt_out = ~np.append(is_usual, True)[own]
     at, definition = uses[spelt_out], own[spelt_out]
-    splices.append((at, np.ones_like(at), defined.begins[definition], defined.lengths[definition]))
-    rows = row_of_spelling[stream.words[uses]]
-    is_clear = (own < 0) & np.append(known.is_clear, False)[rows]
-    at, rows = uses[is_clear], rows[is_clear]
-    cues = np.flatnonzero(np.isin(spellings.keys, known.cues[rows])[stream.words])
-    is_cued = np.isin(
-        _with_record(stream, at, known.cues[rows]),
-        _with_record(stream, cues, spellings.keys[stream.words[cues]]),
-    )
-    is_meant = is_cued | known.is_certain[rows]
-    at, rows = at[is_meant], rows[is_meant]
-    splices.append((at, np.ones_like(at), long_begins[rows], np.diff(long_begins)[rows]))
+    splices.append(_Splices(at, np.ones_like(at), defined.begins[definition], defined.lengths[definition]))
+    # or else as other records do.
+    undefined = uses[own < 0]
+    at, rows = _meant_as_known(stream, known, undefined, row_of_spelling[stream.words[undefined]])
+    splices.append(_Splices(at, np.ones_like(at), long_begins[rows], np.diff(long_begins)[rows]))
+    return _spliced(parts, splices)
 
+
+def _meant_as_known(stream: Stream, known: Abbreviations, uses: Array, rows: Array) -> tuple[Array, Array]:
+    """Those of these uses of short forms that mean the known long form, and their rows."""
+    is_clear, keys = np.append(known.is_clear, False)[rows], stream.spellings.keys
+    uses, rows = uses[is_clear], rows[is_clear]
+    cues = np.flatnonzero(np.isin(keys, known.cues[rows])[stream.words])
+    present = _with_record(stream, cues, keys[stream.words[cues]])
+    is_meant = known.is_certain[rows] | np.isin(_with_record(stream, uses, known.cues[rows]), present)
+    return uses[is_meant], rows[is_meant]
+
+
+def _spliced(parts: Sequence[Stream], splices: Sequence[_Splices]) -> Stream:
+    """The first part, with runs from any. Of two splices that overlap, the earlier and longer is made."""
+    stream = parts[0]
     table = np.column_stack([np.concatenate(column) for column in zip(*splices, strict=True)])
     table = table[np.lexsort((-table[:, 1], table[:, 0]))]
     shifts = np.cumsum([0, *(len(part.spellings.keys) for part in parts)]).tolist()
@@ -182,7 +206,7 @@ def _records_with(stream: Stream, tokens: Array, rows: Array, count: int) -> Arr
 
 @kernel
 def _splice(starts: Array, words: Array, flags: Array, table: Array, out: tuple[Array, Array, Array]) -> None:
-    """A row of the table is the begin and length of a run of tokens, and of the run that replaces it."""
+    """The table has the columns of `_Splices`."""
     new_starts, new_words, new_flags = out
     row = count = 0
     for text in range(len(starts) - 1):

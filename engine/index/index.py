@@ -13,7 +13,7 @@ from engine.arrays import Array, Numbers, gather_rows, offsets
 from engine.index.glossary import Glossary, places_in
 from engine.index.notation import KIND_SHIFT, Kind, split
 from engine.index.packing import packed, unpacked
-from engine.index.paper.glossary import TITLED, PaperGlossary
+from engine.index.paper.glossary import PaperGlossary
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -130,19 +130,6 @@ class Index:
     def rarity(self) -> Array:
         """What each term is worth to closeness: its idf, by its kind. Boilerplate is worth nothing."""
         return self.idf * self.glossary.worth(self.keys) * ~self.boilerplate
-
-    def salience(self, terms: Array, shares: Array) -> Array:
-        """How well each term would serve as the name of some documents, of which it has this share."""
-        return (self.stress[terms] + np.float32(0.02)) ** 0.8 * self.idf[terms] * shares**0.7
-
-    def in_titles(self, terms: Array) -> Array:
-        """The share of each term's documents that have it in the title. A star counts as half."""
-        if not self.is_paper:
-            return self.titled[terms].astype(np.float32)
-        distinct, places = np.unique(terms, return_inverse=True)
-        plain, title = (self.find_keys(self.keys[distinct] & ~TITLED | bit) for bit in (0, TITLED))
-        shares = self.frequency[title] * (title >= 0) / self.frequency[plain]
-        return np.where(self.kinds[distinct] == Kind.HEADING, self.stress[distinct] / 2, shares)[places]
 
     def positions(self, numbers: Numbers) -> Array:
         """Where these records lie, in the order given. Records that are not indexed are left out."""

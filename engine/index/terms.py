@@ -57,7 +57,9 @@ def _concepts_named(index: Index, glossary: Glossary, text: str) -> Array:
     first, _, rest = text.partition(" ")
     names = [text, text.upper(), f"{first.upper()} {rest}"]
     whole = index.find_all(name + CONCEPT for name in names)
-    whole = np.append(whole, index.find_keys(glossary.keys_of([name + CONCEPT for name in names], True)))
+    whole = np.append(
+        whole, index.find_keys(glossary.keys_of([name + CONCEPT for name in names], other_names=True))
+    )
     if (whole < 0).all() or text.isupper():
         whole = np.append(whole, index.find_keys(glossary.keys_of_long_forms(names)))
     if (whole >= 0).any():
