@@ -13,7 +13,7 @@ from engine.jobs import Job
 from engine.labels import matches
 from engine.parallel import Crew, in_order, process_pool
 
-_NICENESS = 10  # so that it fills the cores that the build leaves idle, and does not hold the build up
+_NICENESS = 10
 _POLL_SECONDS = 0.1
 
 
@@ -25,12 +25,16 @@ def prepared_beside(corpus: Corpus, job: Job, threads: int, crew: Crew | None) -
         running = []
         if crew or threads > 1:
             here = stack.enter_context(ThreadPoolExecutor(2))
+            searching = matching = crew
             if crew is None and len(corpus) >= WORTH_PROCESSES:
-                pool = stack.enter_context(process_pool(threads, _NICENESS))
-                crew = partial(in_order, pool, ahead=threads)
+                # The full-text index has one writer, so it must keep up. Matching can wait for idle cores.
+                searching = partial(in_order, stack.enter_context(process_pool(1)), ahead=1)
+                matching = partial(
+                    in_order, stack.enter_context(process_pool(threads, _NICENESS)), ahead=threads
+                )
             stack.callback(beside.cancel)
-            running.append(here.submit(_index_for_search, corpus, beside, crew))
-            running.append(here.submit(_match, corpus, beside, threads if crew else 1, crew))
+            running.append(here.submit(_index_for_search, corpus, beside, searching))
+            running.append(here.submit(_match, corpus, beside, threads if matching else 1, matching))
         yield
         with suppress(CancelledError):  # the build stands, and what is missing is made on first use
             while wait(running, _POLL_SECONDS).not_done:

@@ -74,12 +74,6 @@ class Sets:
         order = np.lexsort((self.docs, -self.scores, self.rows))
         return Sets(self.starts, self.docs[order], self.scores[order])
 
-    def highest(self, width: int) -> Array:
-        """For each document, its highest score in any set."""
-        highest = np.zeros(width)
-        np.maximum.at(highest, self.docs, self.scores)
-        return highest
-
     def matrix(self, width: int, values: Array | None = None) -> sparse.csr_array:
         """Sets × documents, holding ones or these values."""
         from scipy import sparse
