@@ -19,7 +19,7 @@ from engine.catalog.strategies import strategy
 from engine.project import Project
 from engine.themes.growing.recipe import Recipe
 
-SEEDS, JUDGED_SEEDS, SPLITS = 300, 100, 10
+SEEDS, JUDGED_SEEDS, SPLITS = 300, 100, 30
 Tasks = Mapping[str, set[str]]  # for each seed, an id or a text, the ids of the records that are relevant
 
 

@@ -26,7 +26,7 @@ _STRESS_POWER, _USUAL_STRESS = 0.35, 0.4
 _SUBJECT, _AGREED_SUBJECT, _ASKED = 0.17, 0.08, 5
 _OTHER_SUBJECT, _OTHER_IN_TITLES = 0.12, 0.05  # an alternative's merit, and its share of records' titles
 # Shares of the relatedness of the closest documents, that one needs with the anchor and without it.
-_WITH_ANCHOR, _WITHOUT_ANCHOR = 0.45, 0.9
+_WITH_ANCHOR, _WITHOUT_ANCHOR = 0.55, 0.9
 # A broad anchor has subjects of its own, so from this many documents on, the share rises to the next.
 _BROAD, _WITH_BROAD_ANCHOR = (15, 300), 0.75
 _NARROWNESS = 0.1  # the power of its documents by which a broader anchor is passed over
@@ -65,7 +65,7 @@ class Anchors:
             is_titled = self._index.titled[terms[place]] >= _OTHER_IN_TITLES
             if place == subjects[0] or (merits[place] >= _OTHER_SUBJECT and is_titled):
                 term = terms[place, None]
-                docs = self._dwellers(with_forms(self._index, term))
+                docs = self._dwellers(with_forms(self._index, term) if place == subjects[0] else term)
                 least = np.interp(np.log(len(docs)), np.log(_BROAD), (_WITH_ANCHOR, _WITH_BROAD_ANCHOR))
                 yield self._around(term, docs, least, others=place == subjects[0])
 

@@ -4,24 +4,23 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
-from scipy import sparse
 
 from engine.arrays import Array, gather_rows, offsets, row_of_each
-from engine.index.compiled import between, kernel
+from engine.index.compiled import between, kernel, places
 from engine.index.index import Index
 from engine.index.notation import IN_TITLE, KEYWORD
 from engine.themes.growing.vectors import Vector
 
 STEM = 6  # letters
 PROMINENT = IN_TITLE | KEYWORD  # it counts as one more use
-_OWN_FORM = 0.45  # what a word counts for, where its stem counts for the rest
+_STEM_SHARE = 0.55  # of what a word counts for. The rest is for its own form
 _PIVOT = 0.38  # the share of the usual length in a document's, since a plain cosine favours short ones
 _OVERLAP = 0.3  # of the documents with a rarer form of a word, those that have the commonest form too
 _MOST_USES = 256
 _USES = np.arange(_MOST_USES + 1)
 # What so many uses are worth, as in BM25. Repeats tell more for a few typed words than for a whole text.
 WORTH, WORTH_TO_WORDS = (_USES * (k1 + 1) / (_USES + k1) for k1 in (1.5, 2.8))
-_TERMS_LINKED = 40  # of a document, on average, that link it to others
+_LEAST_LINK = 0.08  # of a document's length. A lighter term links it to no other
 
 _spaces: "WeakKeyDictionary[Index, Space]" = WeakKeyDictionary()
 
@@ -56,6 +55,9 @@ class Space:
         total, most = (ufunc.reduceat(frequency, firsts) for ufunc in (np.add, np.maximum))
         holders = (total - _OVERLAP * (total - most)).clip(max=len(index))
         self._stem_weights = np.log((1 + len(index)) / (1 + holders)) + 1
+        self._leaders, self._as_stem = np.arange(count, dtype=np.int32), index.rarity.copy()
+        self._leaders[self._words] = self._words[self._starts[self._stem_of[self._words]]]
+        self._as_stem[self._words] = self._stem_weights[self._stem_of[self._words]]
         usual = index.lengths[index.live].mean() if index.live.any() else 1
         self._scales = index.live / ((1 - _PIVOT) * index.lengths.astype(np.float64) + _PIVOT * usual + 1e-9)
 
@@ -72,17 +74,17 @@ class Space:
         stems = self._stem_of[terms]
         return np.union1d(terms, gather_rows(self._starts, self._words, stems[stems >= 0])[1])
 
-    def closeness(self, vector: Vector, worth: Array) -> Array:
-        """Of every document, by position."""
+    def closeness(self, vector: Vector, worth: Array, pooling: float = 1) -> Array:
+        """Of every document, by position. With less `pooling`, a word's other forms count for less."""
         index, own_weights = self._index, self._index.rarity[vector.terms]
         stems, shares = self._stem_of[vector.terms], vector.values / own_weights.clip(1e-9)
         is_pooled = self._is_pooled(stems) & (own_weights > 0)
-        pooled, places = np.unique(stems[is_pooled], return_inverse=True)
-        pooled_values = np.bincount(places, shares[is_pooled], len(pooled)) * self._stem_weights[pooled] ** 2
+        pooled, at = np.unique(stems[is_pooled], return_inverse=True)
+        pooled_values = np.bincount(at, shares[is_pooled], len(pooled)) * self._stem_weights[pooled] ** 2
         starts, words = gather_rows(self._starts, self._words, pooled)
 
-        own_values = vector.values * own_weights * np.where(is_pooled, _OWN_FORM, 1)
-        values = np.append(own_values, (1 - _OWN_FORM) * pooled_values)
+        own_values = vector.values * own_weights * (1 - is_pooled * pooling * _STEM_SHARE)
+        values = np.append(own_values, pooling * _STEM_SHARE * pooled_values)
         starts = np.append(np.arange(len(vector.terms)), len(vector.terms) + starts)
         terms = np.append(vector.terms, words).astype(np.int64)
         postings = _Postings(
@@ -95,27 +97,15 @@ class Space:
 
     def cosines(self, docs: Array) -> Array:
         """Of each of these documents with each other one. Their lightest terms are left out, for speed."""
-        starts, terms, values = self._rows(docs)
-        rows, stems = row_of_each(starts), self._stem_of[terms]
-        is_pooled = self._is_pooled(stems)
-        values *= self._index.rarity[terms]
-        values[is_pooled] *= self._stem_weights[stems[is_pooled]] / self._index.rarity[terms[is_pooled]].clip(
-            1e-9
+        index = self._index
+        rows = index.doc_starts, index.doc_terms, index.doc_counts, index.doc_marks
+        room = 1 + int((index.doc_starts[docs + 1] - index.doc_starts[docs]).sum())
+        lists = np.zeros(len(index.keys), np.int32), np.empty((room, 2), np.int32), np.empty(room, np.float32)
+        cosines = np.zeros((len(docs), len(docs)), np.float32)
+        _cosines(
+            rows, docs.astype(np.int64), (index.rarity, self._leaders, self._as_stem), WORTH, lists, cosines
         )
-        terms[is_pooled] = self._words[self._starts[stems[is_pooled]]]
-        values /= np.sqrt(np.bincount(rows, values**2, len(docs)) + 1e-18)[rows]
-        most = _TERMS_LINKED * len(docs)
-        kept = values >= (np.partition(values, -most)[-most] if len(values) > most else 0)
-        used, columns = np.unique(terms[kept], return_inverse=True)
-        parts = (
-            values[kept].astype(np.float32),
-            columns,
-            offsets(np.bincount(rows[kept], minlength=len(docs))),
-        )
-        vectors = sparse.csr_array(parts, shape=(len(docs), len(used)))
-        cosines = (vectors @ vectors.T).toarray()
-        np.fill_diagonal(cosines, 0)
-        return cosines
+        return cosines + cosines.T
 
     def _is_pooled(self, stems: Array) -> Array:
         return (stems >= 0) & (self._starts[stems + 1] - self._starts[stems] > 1)
@@ -130,8 +120,8 @@ def rows_of(index: Index, docs: Array) -> tuple[Array, Array, Array, Array]:
     docs = np.asarray(docs, np.int64)
     lengths = index.doc_starts[docs + 1] - index.doc_starts[docs]
     starts = offsets(lengths)
-    places = np.repeat(index.doc_starts[docs] - starts[:-1], lengths) + np.arange(starts[-1])
-    return starts, index.doc_terms[places].astype(np.int64), index.doc_counts[places], index.doc_marks[places]
+    at = np.repeat(index.doc_starts[docs] - starts[:-1], lengths) + np.arange(starts[-1])
+    return starts, index.doc_terms[at].astype(np.int64), index.doc_counts[at], index.doc_marks[at]
 
 
 @kernel
@@ -154,3 +144,32 @@ def _add_up(
             for at in between(postings.starts, postings.ends, term):
                 sums[docs[at]] += value * worth[uses[docs[at]]]
                 uses[docs[at]] = 0
+
+
+@kernel
+def _cosines(
+    rows: tuple[Array, Array, Array, Array],
+    docs: Array,
+    weights: tuple[Array, Array, Array],
+    worth: Array,
+    lists: tuple[Array, Array, Array],
+    cosines: Array,
+) -> None:
+    """Each document's cosines with those before it. It then joins a linked list for each of its stems."""
+    (starts, terms, counts, marks), (rarity, leaders, as_stem), (heads, links, values) = rows, weights, lists
+    listed = 0
+    for row in range(len(docs)):
+        squared = 0.0
+        for at in places(starts, docs[row]):
+            squared += (worth[counts[at] + (marks[at] & PROMINENT > 0)] * rarity[terms[at]]) ** 2
+        for at in places(starts, docs[row]):
+            term, share = terms[at], worth[counts[at] + (marks[at] & PROMINENT > 0)] / np.sqrt(squared)
+            if share * rarity[term] > _LEAST_LINK:
+                value, link = share * as_stem[term], heads[leaders[term]]
+                listed += 1
+                links[listed, 0], links[listed, 1], values[listed] = link, row, value
+                heads[leaders[term]] = listed
+                while link:
+                    cosines[row, links[link, 1]] += value * values[link]
+                    link = links[link, 0]
+        cosines[row, row] = 0

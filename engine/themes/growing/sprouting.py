@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, best_first
+from engine.arrays import Array, best_first, gather_rows, row_of_each
+from engine.index.glossary import places_in
 from engine.index.index import Index
+from engine.index.scoring import scored
 from engine.index.sets import Sets
 from engine.jobs import Job
 from engine.settings import Settings
@@ -16,6 +18,7 @@ from engine.themes.grower import Grower, Runs, Steering
 from engine.themes.growing.soft import soft_em
 from engine.themes.model import Term, Theme
 
+_LOCKED_FIRST = 1000.0  # more than any relatedness
 _MOST_KEPT = 0.9  # of the documents that it starts from. A stringency that keeps so many will do
 _REASONS = {
     em.COLLAPSED: "No theme forms: too few other records share enough of these terms.",
@@ -61,7 +64,7 @@ class Sprouter:
         size = max(self.settings.terms, len(pinned))
         # A small theme inside a large subject holds only a small share of that subject's documents.
         grower, sprouts = Grower(self.index, replace(self.settings, least_share=0), steering), list[Sprout]()
-        for stringency in stringencies or self.settings.grow_stringencies:
+        for stringency in stringencies or self._hopeful(grower, start, size):
             runs = grower.grow(Sets.of([start]), size, stringency)
             sprouts += self.sprouts(grower, runs)
             if sprouts and len(sprouts[-1].members) >= _MOST_KEPT * len(start):
@@ -72,6 +75,14 @@ class Sprouter:
         return self.finished(
             best, steering._replace(allowed=np.setdiff1d(best.terms, pinned)), keep_size=True
         )
+
+    def _hopeful(self, grower: Grower, docs: Array, size: int) -> Sequence[int]:
+        """The stringencies, without those at which the very first E step would lose too many documents."""
+        pool, listed = grower.describe(Sets.of([docs]), size), self.settings.grow_stringencies
+        if not pool.lengths[0]:
+            return listed[-1:]
+        scores = scored(self.index, pool.queries, Sets.of([docs])).scores / pool.weights.mean()
+        return [each for each in listed if (scores > each).mean() >= _MOST_KEPT] or listed[-1:]
 
     def sprouts(self, grower: Grower, runs: Runs) -> Iterator[Sprout]:
         """The theme of one run, if it is more than its seeds, or its seeds are a theme by themselves."""
@@ -103,13 +114,12 @@ class Sprouter:
     def theme(self, sprout: Sprout, related: Array, recipe: dict[str, Any]) -> Theme:
         """As yet with no name. The locked members come first, and then the most closely related."""
         index, locked = self.index, self.steering.locked_in
-        order = np.where(np.isin(sprout.members, locked), np.inf, related[sprout.members])
+        order = related[sprout.members] + _LOCKED_FIRST * np.isin(sprout.members, locked)
         docs = sprout.members[best_first(order)]
-        is_member = np.zeros(len(index), bool)
-        is_member[docs] = True
-        shares = [
-            float(is_member[index.documents_with(term)].sum() / len(docs)) for term in sprout.terms.tolist()
-        ]
+        starts, held = gather_rows(index.doc_starts, index.doc_terms, docs)
+        places = places_in(sprout.terms, held, np.argsort(sprout.terms))
+        is_held, places = places >= 0, places[places >= 0]
+        shares = (np.bincount(places, minlength=len(sprout.terms)) / len(docs)).tolist()
         figures = sprout.alphas.tolist(), sprout.weights.tolist(), shares
         return Theme(
             id="",
@@ -117,7 +127,7 @@ class Sprouter:
             name="",
             terms=tuple(map(Term, index.texts(sprout.terms), *figures)),
             members=index.numbers[docs],
-            scores=index.sums_over(sprout.terms, sprout.weights, docs),
+            scores=np.bincount(row_of_each(starts)[is_held], sprout.weights[places], len(docs)),
             core=len(docs),
             cutoff=sprout.cutoff,
             locked=np.sort(index.numbers[locked]),

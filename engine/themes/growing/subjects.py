@@ -20,15 +20,16 @@ from engine.themes.lexicon import lexicon_of
 
 SHORT_TEXT = 25  # words. Such a text asks for each of its concepts, as a query does
 _SEED_TERMS = 150
+_STRESS_POWER, _LEAST_STRESS, _USUAL_STRESS = 0.4, 0.1, 0.4
 _METHOD = 0.5  # what a study's design or statistics count for
 _SYNONYM = 0.6  # what a name counts for beside the typed one, if records have that too
 _CONCEPTS_IN_QUESTION = 2.5  # from so many on, a typed text is a question rather than a keyword
 _WORD_IN_CONCEPT = 0.4  # what "heart" and "attack" still count for, beside the concept that they name
 _FED_BACK, _FEEDBACK_POWER = 25, 3  # the nearest documents, weighed by this power of their closeness
 # The logarithm of the closeness that a document loses for lacking all that was asked for, or that is pinned.
-_FOR_ASKED, _FOR_PINNED = 0.4, 3.0
+_FOR_ASKED, _FOR_PINNED = 0.6, 3.0
 _SMOOTHED, _LINKS = 400, 18  # the best documents, and the nearest of those that each one is linked to
-_NEIGHBOURS_SAY, _ROUNDS = 0.64, 2  # their share in a document's relatedness
+_NEIGHBOURS_SAY, _ROUNDS = 0.68, 2  # their share in a document's relatedness
 
 
 class Subject(NamedTuple):
@@ -80,6 +81,7 @@ def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> S
             within = np.union1d(within, terms_in(index, Record(title=typed))[0])
     terms = np.union1d(terms, _nearest_words(index, text, terms))
     own = Vector(terms, index.rarity[terms] * np.where(np.isin(terms, within), _WORD_IN_CONCEPT, 1))
+    own = own.times(_emphasis(index, terms))
     own = own.without(np.concatenate([terms[:0], *concepts]))
     words = terms[
         (index.kinds[terms] == Kind.WORD) & ~np.isin(terms, within) & ~lexicon_of(index).is_plain[terms]
@@ -89,7 +91,7 @@ def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> S
     for concept, rarity in zip(concepts, rarities, strict=True):
         is_typed = np.isin(concept, terms)
         worth = np.where(is_typed | ~is_typed.any(), 1, _SYNONYM)
-        own = own.plus(_as_one_word(index, concept, rarity).times(worth))
+        own = own.plus(_as_one_word(index, concept, rarity).times(worth * _emphasis(index, concept).max()))
     return Subject(own.times(1 / length), (*concepts, *(with_forms(index, word[None]) for word in words)))
 
 
@@ -140,6 +142,13 @@ def nearest(closeness: Array, count: int) -> Array:
     return contenders[best_first(closeness[contenders], count)]
 
 
+def _emphasis(index: Index, terms: Array) -> Array:
+    """A question's "evidence" or "features" may be rare in the records, but no author dwells on them."""
+    return (
+        (index.stress[terms].astype(float) + _LEAST_STRESS) / (_USUAL_STRESS + _LEAST_STRESS)
+    ) ** _STRESS_POWER
+
+
 def _centroid(index: Index, docs: Array, shares: Array | None = None) -> Vector:
     centroid = space_of(index).of_documents(docs, shares)
     return centroid.times(np.where(lexicon_of(index).is_method[centroid.terms], _METHOD, 1))
@@ -151,7 +160,9 @@ def _vagueness(subject: Subject) -> float:
 
 
 def _closeness(index: Index, subject: Subject, seeds: Array) -> Array:
-    closeness = space_of(index).closeness(subject.vector, WORTH_TO_WORDS if subject.asked else WORTH)
+    closeness = space_of(index).closeness(
+        subject.vector, WORTH_TO_WORDS if subject.asked else WORTH, _vagueness(subject)
+    )
     for concepts, price in (subject.asked, _FOR_ASKED), (subject.pinned, _FOR_PINNED):
         rarities = [_rarity(index, concept) for concept in concepts]
         for concept, rarity in zip(concepts, rarities, strict=True):
