@@ -8,9 +8,9 @@ import numpy as np
 from engine.arrays import Array
 from engine.jobs import Job
 
-NEIGHBOURS = 30  # three times the perplexity: those beyond have next to no weight
-_PERPLEXITY = 10
-_STEPS, _EARLY_STEPS = 180, 40
+NEIGHBOURS = 24  # three times the perplexity: those beyond have next to no weight
+_PERPLEXITY = 8
+_STEPS, _EARLY_STEPS = 160, 40
 _EXAGGERATION = 6  # of the attraction in the early steps, which lets clusters gather
 _EARLY_MOMENTUM, _MOMENTUM = 0.5, 0.85
 _MOST_REPELLING = 400  # beyond so many points, they take turns to repel, so a step costs linear time

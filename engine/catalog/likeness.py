@@ -12,8 +12,10 @@ from engine.jobs import Job
 
 _MOST_RECORDS = 40_000  # that are read in all; large sets are sampled evenly
 _LEAST_SAMPLE = 20
-_LEAST_WEIGHT = 0.015  # in a centroid of unit length. Most words weigh less, and add next to nothing
-_DENSE_SHARE = 0.06  # a word in more centroids than this is quicker to multiply as a dense column
+# Words that weigh less in a centroid of unit length add little, and are dropped. The work grows with the
+# square of the sets, so the limit rises between these counts of them.
+_FEW_AND_MANY_SETS, _LEAST_WEIGHTS = (1000, 4000), (0.02, 0.05)
+_DENSE_SHARE = 0.03  # a word in more centroids than this is quicker to multiply as a dense column
 _BLOCK = 1000  # rows of cosines at a time
 
 
@@ -59,7 +61,7 @@ def _centroids(index: Index, sets: Sequence[Numbers]) -> sparse.csr_array:
         shape=(len(sets), len(positions)),
     )
     centroids = _unit_rows(members @ _unit_rows(vectors))
-    centroids.data[centroids.data < _LEAST_WEIGHT] = 0
+    centroids.data[centroids.data < np.interp(len(sets), _FEW_AND_MANY_SETS, _LEAST_WEIGHTS)] = 0
     centroids.eliminate_zeros()
     return centroids
 
