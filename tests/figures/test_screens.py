@@ -56,16 +56,26 @@ async def test_the_map_recolours_and_follows_the_review(made):
     async with exploring(made) as (pilot, explorer):
         await press(pilot, "V")
         await press(pilot, "o", "/", *"screening", "enter", "enter")
-        assert "█ Lung" in (text := screen_text(pilot.app)) or "Lung █" in text
-        assert "Abstracts screened" in text and text.count("█") == 2
+        assert "● Lung" in (text := screen_text(pilot.app)) or "Lung ●" in text
+        assert "Abstracts screened" in text and text.count("●") == 2
         made.review([f"r{number}" for number in range(30, 40)], "exclude")
         explorer.apply(explorer.state.refreshed())
         await press(pilot)
-        assert screen_text(pilot.app).count("█") == 3
+        assert screen_text(pilot.app).count("●") == 3
         publish(made, analysis([LUNG, EYE]))
         explorer.apply(explorer.state.refreshed())
         await press(pilot, "V")
         assert "2 themes ┛" in screen_text(pilot.app)
+
+
+async def test_a_focus_that_is_chosen_on_the_map_is_labelled_and_colours_it(project):
+    project.snapshot.corpus.cache.drop("foci")
+    async with exploring(Project.open(project.folder.path)) as (pilot, explorer):
+        for key in "V]":
+            await press(pilot, key)
+        label = explorer.state.entry.label.label
+        await press(pilot, "o", "G", "up", "enter")
+        assert f"2 Map · Records with {label}" in screen_text(pilot.app)
 
 
 async def test_hiding_a_theme_moves_the_cursor_to_another(made):

@@ -13,10 +13,9 @@ from thematic_tui.colours import styled
 
 _GROUP_COLOURS = tuple(f"map_{number}" for number in range(1, 7))
 _SIZE_GLYPHS = ("·", "•", "●")
-_SIZE_STEPS = (0.35, 0.75)  # quantiles of the sizes on show
-_ROUND_SIZES = [first * 10**zeros for zeros in range(9) for first in (1, 2, 3, 4, 5, 6, 8)]
+_SIZE_STEPS = (0.35, 0.8)  # quantiles of the sizes on show
 _DIVERGING = (("▼", "map_1"), ("▽", "map_1"), ("·", "quiet"), ("△", "map_2"), ("▲", "map_2"))
-_RISING = (("·", "quiet"), ("░", "map_5"), ("▒", "map_1"), ("▓", "map_4"), ("█", "map_2"))
+_RISING = (("·", "quiet"), ("◔", "map_5"), ("◑", "map_1"), ("◕", "map_4"), ("●", "map_2"))
 
 
 class Looks(NamedTuple):
@@ -27,8 +26,8 @@ class Looks(NamedTuple):
 def of_groups(atlas: Atlas, themes: Sequence[int], shown: Sequence[int]) -> Looks:
     """`themes` are rows of the atlas. The steps of size suit those that are `shown`."""
     quantiles = np.quantile([atlas.rows[at].size for at in shown], _SIZE_STEPS)
-    middle, large = (bisect_right(_ROUND_SIZES, size) for size in quantiles)
-    steps = _ROUND_SIZES[max(middle - 1, 1)], _ROUND_SIZES[max(large - 1, middle, 2)]
+    large = max(_rounded_down(quantiles[1]), 4)
+    steps = max(_rounded_down(min(quantiles[0], large / 2)), 2), large
     colours = [_GROUP_COLOURS[tint % len(_GROUP_COLOURS)] for tint in atlas.tints(len(_GROUP_COLOURS))]
     marks = {
         at: (
@@ -50,3 +49,9 @@ def of_shading(shading: Shading) -> Looks:
         for mark, words in zip(steps, shading.steps, strict=True)
     )
     return Looks({at: steps[step] for at, step in enumerate(shading.of_rows)}, Text("  ").join(parts))
+
+
+def _rounded_down(size: float) -> int:
+    """To its first digit."""
+    digits = str(int(size))
+    return int(digits[0].ljust(len(digits), "0"))

@@ -14,7 +14,7 @@ from engine.figures.atlas import NO_GROUP, Atlas, atlas_of
 from engine.index.current import records_with
 from engine.jobs import Job
 from thematic_tui.colours import style, styled
-from thematic_tui.explorer.messages import RowChosen, Send, ThemePointed
+from thematic_tui.explorer.messages import LabelsWanted, RowChosen, Send, ThemePointed
 from thematic_tui.explorer.panes.map.view import MapView, Scope
 from thematic_tui.explorer.shelf import Shelf
 from thematic_tui.explorer.state import State
@@ -35,13 +35,17 @@ class MapPane(Pane):
         self._colouring: Colouring | None = None
         self._shading: shading.Shading | None = None
         self._shelf: Shelf | None = None
+        self._focus = ""
         self._drawn: tuple[object, MapView] | None = None
 
     def present(self, state: State) -> None:
         """The layout must have been made already, or this would wait for it."""
         self._state, before = state, self._shelf
+        is_new_focus, self._focus = state.focus != self._focus or state.shelf is not before, state.focus
+        self._shelf = state.shelf
+        if is_new_focus and not state.shelf.labelling.is_ready(state.focus):
+            self._send(LabelsWanted())
         if before is None or state.shelf.snapshot is not before.snapshot:
-            self._shelf = state.shelf
             if before is None or state.shelf.catalog is not before.catalog:
                 self._load(is_new_build=before is None or state.shelf.catalog.number != before.catalog.number)
             self._recolour(self._colouring, quiet=True)
