@@ -556,7 +556,6 @@ class Project:
 
         now = self.refresh()
         brief = Brief(
-            now,
             now.catalog,
             now.review.seen_by(now.reviewer, team),
             numbers=now.select(**filters) if filters else None,

@@ -23,7 +23,7 @@ _HEADING = re.compile(r"[A-Z][A-Za-z &/,]{2,30}:\s+(?![a-z])")  # of a structure
 _DEFINES = re.compile(r"\b(is|are|remains?) (an?|the|one of|among|common|characteri[sz]ed|defined)\b")
 # A sentence with these tells of one study, or leans on the sentence before it.
 _PARTICULAR = re.compile(
-    r"\b(we|our|this|these|here|herein|however|also|were|was|study|aims?)\b|[%=<>±©]|\d\.\d", re.I
+    r"\b(we|our|this|these|here|herein|however|thus|also|were|was|study|aims?)\b|[%=<>±©]|\d\.\d", re.I
 )
 _DEFINING, _FIRST, _NOT_GENERAL, _UNWIELDY = 1.6, 1.3, 0.6, 0.3  # factors of a sentence's worth
 _SAID_ALREADY = 0.5  # of a term's weight, once a chosen sentence has it

@@ -16,7 +16,6 @@ _SHOWN_CHARACTERS = 5
 def brief_of(request: Request, **more: Any) -> Brief:
     """`more` are other fields of `Brief`."""
     brief = Brief(
-        request.snapshot,
         request.themes,
         request.seen,
         request.numbers,

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from engine.catalog.chosen import themes_among
+from engine.catalog.labelling import Labelling
 from engine.errors import ThematicError
 from engine.export.request import Request
 from engine.labels.model import GENERAL
@@ -74,7 +75,10 @@ def years(request: Request) -> Table:
 
 def labels(request: Request) -> Table:
     """How many of each theme's records have each of the focus's leading labels."""
-    rows, labelling = [row for row, _ in chosen_themes(request)], request.snapshot.labelling(request.themes)
+    rows, labelling = (
+        [row for row, _ in chosen_themes(request)],
+        Labelling(request.themes, request.seen.columns),
+    )
     heat_map = labelling.heat_map(request.focus or GENERAL, rows, _LABEL_COLUMNS, within=request.numbers)
     return heat_map.table("documents")
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from engine.arrays import Numbers
 from engine.catalog.catalog import Catalog
 from engine.catalog.chosen import themes_among
+from engine.catalog.labelling import Labelling
 from engine.errors import NotFoundError, ThematicError
 from engine.jobs import Job
 from engine.levels.model import OVERVIEW, THEMES
 from engine.review.seen import Seen
-from engine.snapshot import Snapshot
 from engine.themes.model import Summary, Theme
 
 COLUMN_MM, PAGE_MM = 85, 175  # most journals' single column, and their two columns together
@@ -40,7 +40,6 @@ class NothingToDrawError(ThematicError):
 
 @dataclass(frozen=True)
 class Brief:
-    snapshot: Snapshot
     catalog: Catalog
     seen: Seen
     numbers: Numbers | None = None  # None is all of them
@@ -55,7 +54,12 @@ class Brief:
 
     @property
     def records(self) -> Numbers:
-        return self.snapshot.corpus.numbers if self.numbers is None else self.numbers
+        return self.catalog.corpus.numbers if self.numbers is None else self.numbers
+
+    @property
+    def labelling(self) -> Labelling:
+        """Decisions and tags are foci too: the team's, if those were asked for."""
+        return Labelling(self.catalog, self.seen.columns)
 
     def chosen_themes(self) -> list[tuple[Summary, Theme]]:
         """The level's, or those named, or else the Overview's, as they are among the chosen records."""

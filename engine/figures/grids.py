@@ -26,7 +26,7 @@ class Grid(NamedTuple):
 
 def heat_grid(brief: Brief, most_rows: int, most_columns: int) -> Grid:
     """Themes against the labels that most set them apart. One theme alone comes with what it holds."""
-    labelling = brief.snapshot.labelling(brief.catalog)
+    labelling = brief.labelling
     focus = labelling.focus(brief.focus or _spare_focus(brief, labelling)).name
     labelling.prepare(brief.job, focus)
     chosen = [row for row, _ in brief.chosen_themes()]
@@ -46,7 +46,7 @@ def heat_grid(brief: Brief, most_rows: int, most_columns: int) -> Grid:
 
 def gap_grid(brief: Brief, most_rows: int, most_columns: int) -> Grid:
     """The commonest labels of two foci, among the chosen records."""
-    labelling = brief.snapshot.labelling(brief.catalog)
+    labelling = brief.labelling
     across = labelling.focus(brief.focus or _spare_focus(brief, labelling, brief.rows)).name
     down = labelling.focus(brief.rows or _spare_focus(brief, labelling, across)).name
     sides = []

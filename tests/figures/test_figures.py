@@ -9,6 +9,7 @@ from matplotlib.text import Text
 
 from engine.figures.brief import FIGURES
 from engine.figures.flowchart import flowchart
+from engine.project import Project
 from engine.records import Record
 from engine.review.prisma import prisma
 from tests.figures.conftest import AWKWARD, ids, words_in
@@ -117,6 +118,14 @@ def test_the_gap_map_counts_records_with_both_labels(made):
     )
     cells = {(rows[y], columns[x]): text.get_text() for text in axes.texts for x, y in [text.get_position()]}
     assert (cells["Review (2)", "Even"], cells["Review (2)", "Odd"]) == ("2", "–")
+
+
+def test_anothers_decisions_are_drawn_only_for_the_team(made):
+    made.review("r0", "exclude")
+    Project.open(made.folder.path, reviewer="ben").review("r1", "include")
+    for team, columns in (False, {"exclude"}), (True, {"exclude", "include"}):
+        [axes] = made.figure("gap", focus="decision", rows="Journals", team=team).axes
+        assert {label.get_text() for label in axes.get_xticklabels()} == columns
 
 
 def test_the_recall_curve_follows_the_order_of_reading(made):

@@ -24,7 +24,7 @@ from thematic_tui.widgets.canvas import Line, Pane, fit, segments
 from thematic_tui.widgets.charts import sparkline
 
 _LABELS, _PERIODS = 6, 24
-_HEADS, _LONGEST_LINE = 18, 110  # columns
+_HEADS, _LONGEST_LINE = 19, 110  # columns
 
 
 class Card(NamedTuple):

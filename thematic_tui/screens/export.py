@@ -81,7 +81,7 @@ def save_figure(screen: BaseScreen[Any], kind: str, brief: Brief) -> None:
 
     _ask_file(
         screen,
-        f"{_stem(brief.name or brief.snapshot.folder.name)}-{kind}.svg",
+        f"{_stem(brief.name or brief.catalog.corpus.folder.name)}-{kind}.svg",
         writer,
         ".svg, .pdf or .png. ",
     )
@@ -104,7 +104,7 @@ def _ask_more(screen: BaseScreen[Any], kind: str, brief: Brief) -> None:
         screen.choose(title, [(value[:1].upper() + value[1:], value) for value in values], chosen)
 
     save = partial(save_figure, screen, kind)
-    foci = [focus.name for focus in brief.snapshot.labelling(brief.catalog).foci()]
+    foci = [focus.name for focus in brief.labelling.foci()]
     foci.sort(key=lambda name: name != brief.focus)
     if kind == "map":
         ask("Colour it by", "colour", ("groups", "growth", "screening"), save, brief)

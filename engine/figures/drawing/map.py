@@ -89,10 +89,7 @@ def _colouring(brief: Brief, atlas: Atlas) -> tuple[str, dict[int, Entry], list[
 def _shades(brief: Brief, atlas: Atlas) -> shading.Shading:
     if brief.colour.lower() == shading.GROWTH:
         return shading.by_growth(atlas.rows)
-    labelling, is_chosen = (
-        brief.snapshot.labelling(brief.catalog),
-        np.zeros(brief.catalog.corpus.capacity, bool),
-    )
+    labelling, is_chosen = brief.labelling, np.zeros(brief.catalog.corpus.capacity, bool)
     is_chosen[brief.records] = True
     sets = [members[is_chosen[members]] for members in map(labelling.members, (row.id for row in atlas.rows))]
     if brief.colour.lower() == shading.SCREENING:
