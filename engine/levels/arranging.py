@@ -13,7 +13,7 @@ from engine.jobs import Job, Stopwatch
 from engine.levels.group_names import Areas, first_subject, group_names, listed
 from engine.levels.linkage import link
 from engine.levels.model import ACROSS, METHODS, OVERVIEW, REST, THEMES, Analysis, Level
-from engine.levels.overview import AT_HOME, overview
+from engine.levels.overview import AT_HOME, group_count, overview
 from engine.levels.vectors import NOWHERE, homes
 from engine.settings import SUMMARY_TERMS, Settings
 from engine.themes.found import NO_PARENT, Found
@@ -78,8 +78,9 @@ class Arranger:
         across = subjects
         if len(subjects):
             cores, members = found.cores.take(subjects), found.members.take(np.flatnonzero(~found.is_method))
-            most = max(self._settings.groups - 2, 1)
-            places = overview(self._index, self._unusable(), members, cores, most, self._grower.threads, job)
+            unheld = sum(not found.subjects[row] for row in subjects)
+            wanted = min(group_count(len(self._index), len(subjects), unheld), max(self._settings.groups - 2, 1))
+            places = overview(self._index, self._unusable(), members, cores, wanted, self._grower.threads, job)
             home, share = homes(cores, places)
             home[share < AT_HOME], across = NOWHERE, subjects[share < AT_HOME]
             for place in np.unique(home[home != NOWHERE]).tolist():

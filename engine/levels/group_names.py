@@ -16,7 +16,7 @@ _MOST_PARTS, _THEMES_READ = 3, 12
 _KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the records to be of its field
 _TERMS_READ = 6  # of a theme, whose subject alone may be unknown or have several senses
 # Shares of a group's themes: that a name must cover, that need no further part, and that a part must add.
-_FITS, _FITS_WELL, _ADDS = 0.5, 0.65, 0.1
+_FITS, _FITS_WELL, _ADDS = 0.5, 0.58, 0.1
 _FEWEST_THEMES = 8  # in a group. Fewer are best named by themselves
 _ROOT = 5
 

@@ -16,15 +16,22 @@ from engine.levels.vectors import Vectors, homes
 AT_HOME = 0.34  # of a theme's core, that a group must have to list it
 
 _WORTH_OF_KIND = {Kind.WORD: 1, Kind.PHRASE: 0.5, Kind.HEADING: 1}
-_MOST_THEMES, _FEWEST_GROUPS = 1000, 6
+_MOST_THEMES = 1000
+_FEWEST_GROUPS, _THEMES_OF_A_GROUP, _RECORDS_OF_A_GROUP = 6, 36, 400
 _SURPLUS, _LEAST_SURPLUS = 1.5, 8  # groups at the start. Those that their records would miss least are closed
 _AXES, _POWERS = 48, 3
 _ROUNDS = 3, 4  # before groups are closed, and after
 _SMOOTHING = 0.3  # what a group's words are mixed with an even spread by
 
 
+def group_count(records: int, themes: int, unheld: int) -> int:
+    """More for more records, and for more top themes. Each of the `unheld` is a broad theme by itself."""
+    by_themes = min(themes / _THEMES_OF_A_GROUP, records / _RECORDS_OF_A_GROUP)
+    return round(max(_FEWEST_GROUPS, records**0.6 / 16.7, by_themes, 2 * unheld**0.5))
+
+
 def overview(
-    index: Index, barred: Array, members: Sets, cores: Sets, most: int, threads: int, job: Job
+    index: Index, barred: Array, members: Sets, cores: Sets, wanted: int, threads: int, job: Job
 ) -> Array:
     """The group of each record. `members` are those of any themes, and `cores` those of the top themes."""
     worth = np.array([_WORTH_OF_KIND.get(kind, 0) for kind in Kind], np.float32)[index.kinds]
@@ -32,7 +39,6 @@ def overview(
     size = vectors.sample.shape[0]
     members = members.take(np.arange(min(len(members), _MOST_THEMES)))
     members, cores = (sets.where(sets.docs < size) for sets in (members, cores))
-    wanted = min(most, max(round(len(index) ** 0.6 / 16.7), _FEWEST_GROUPS))
     count = min(len(members), max(int(_SURPLUS * wanted), wanted + _LEAST_SURPLUS))
 
     job.report("Grouping")

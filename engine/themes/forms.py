@@ -16,8 +16,10 @@ from engine.themes.lexicon import lexicon_of
 # What is left of a word without its ending: "apopto" of "apoptosis" and of "apoptotic".
 _ENDING = re.compile(
     r"(?<=\w{3})(?:'s|s|ies|[aeiy]|um|us|on|ae|hood|ance|ancy|ant|ence|ent|ity|ism|ous|ing|ed|ial|ian|ia|al"
-    r"|[st]is|[st]?i?ical|[st]?ic|[st]y|ar|ary|ate|ation|at?ory|ated|ative|ion|ive|ious|ional|en|eal|ine|oid)e?s?$"
+    r"|[st]is|[st]?i?ical|[st]?ic|[st]y|ar|ary|ate|ation|at?ory|ated|ative|ion|ive|ious|ional|en|eal|ine?|oid"
+    r"|(?<=bio)(?:me|ta))e?s?$"
 )
+_SHORTEST = 3  # letters. A shorter abbreviation stands for too many things
 _MOST_OF_A_ROOT = 12
 _KIN_SHARE, _KIN_LIFT = 0.2, 3  # of one form's records that have the other, and that over chance
 
@@ -42,6 +44,15 @@ def kin(index: Index, uses: Uses, names: Array, others: Array) -> Iterator[tuple
     share = np.maximum(met.both / met.second.clip(1), met.under_second / met.second_titled.clip(3))
     is_kin = share >= np.maximum(_KIN_SHARE, np.minimum(_KIN_LIFT * met.first / met.records, 0.5))
     return zip(first[is_kin].tolist(), second[is_kin].tolist(), strict=True)
+
+
+def short_forms(index: Index, names: Array, others: Array) -> Iterator[tuple[int, int]]:
+    """Pairs of a name and its abbreviation among these terms, which records use without defining it."""
+    shorts, longs = index.abbreviations(names), index.written(names)
+    term_of = dict(zip(index.written(others), others.tolist(), strict=True))
+    for name, short, long in zip(names.tolist(), shorts, longs, strict=True):
+        if _SHORTEST <= len(short) < len(long) and short in term_of:
+            yield name, term_of[short]
 
 
 def nouns_of(uses: Uses, nouns: Array, adjectives: Array) -> Iterator[tuple[int, int]]:
@@ -85,4 +96,4 @@ def _roots(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _root(word: str) -> str:
-    return _ENDING.sub("", word).rstrip("st")
+    return _ENDING.sub("", _ENDING.sub("", word)).rstrip("st")  # "vaccin-ation" and "vacc-ine"

@@ -67,8 +67,10 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
     holds &= is_method[rows] == is_method[others]
     rows, others, shared = rows[holds], others[holds], shared[holds]
     is_in_name = (words[others][:, :, None] == words[rows][:, None, :]).any(axis=2) | (words[others] == 0)
+    is_in_name = is_in_name.all(axis=1)
     fit = (shared / sizes[rows]) ** 3 / sizes[others] ** 0.5
-    order = np.lexsort((others, -fit, ~is_in_name.all(axis=1), rows))
+    order = np.lexsort((others, -fit, ~is_in_name, rows))
+    order = order[(is_in_name | ~is_method[rows])[order]]  # a meta-analysis of trials is no kind of trial
     children, first = np.unique(rows[order], return_index=True)
     parents = np.full(len(sizes), NO_PARENT)
     parents[children] = others[order[first]]

@@ -171,6 +171,10 @@ def _gathered(index: Index, uses: Uses, names: Array, others: Array) -> dict[int
             forms_of[name].append(other)
             forms_of.pop(other, None)
             taken.add(other)
+    for name, short in forms.short_forms(index, names, others):
+        if name in forms_of and short not in taken:
+            forms_of[name] += forms_of.pop(short, [short])
+            taken.add(short)
     return forms_of
 
 
