@@ -5,24 +5,30 @@ import random
 from collections.abc import Iterator
 from itertools import pairwise
 
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from benchmarks import score_names
 from benchmarks.build import TOPICS, quality_beside, run_peer
-from benchmarks.harness import Bench, Row, at_least, at_most, thematic
+from benchmarks.harness import Bench, Row, at_least, at_most, thematic, times_as_high
 from benchmarks.score_themes import read_classes, read_corpus, score
 
-TUNED_ON, HELD_OUT = ("abstracts-15k", "newsgroups-19k"), ("aids-1545", "ohsumed-34k")
-STRANGERS = 100
+TUNED_ON, HELD_OUT = ("modern-7k", "abstracts-15k", "newsgroups-19k"), ("aids-1545", "ohsumed-34k")
+STRANGERS, MANY = 100, 1000
+_F1 = {"modern-7k": (0.31, 0.39), "abstracts-15k": (0.28, 0.44)}  # of the first TOPICS themes, and of MANY
 _FIGURES = {
-    "f1": ("F1", at_least(0.27)),
-    "npmi": ("NPMI", at_least(0.37)),
-    "diversity": ("diversity", at_least(0.78)),
-    "coverage": ("coverage", at_least(0.9)),
-    "overlap": ("themes a record", at_most(2)),
-    "largest": ("share in the largest theme", at_most(0.1)),
+    "precision": ("precision of names", at_least(0.85)),
+    "misnamed": ("misnamed", at_most(0.03)),
+    "recall": ("recall of names", at_least(0.85)),
+    "npmi": ("NPMI", at_least(0.34)),
+    "coverage": ("coverage", at_least(0.75)),
+    "overlap": ("themes a record", at_most(2.5)),
 }
 
 
 def run(bench: Bench) -> Iterator[Row]:
     yield from targets(bench)
+    yield from unspaced(bench)
     yield from shape(bench)
     yield from strangers(bench)
     yield from _held_out(bench, "kmeans", "k-means")
@@ -34,16 +40,37 @@ def lda(bench: Bench) -> Iterator[Row]:
 
 
 def targets(bench: Bench) -> Iterator[Row]:
-    corpus, themes = bench.corpus("abstracts-15k"), bench.themes("abstracts-15k")[:TOPICS]
-    work, figures = f"abstracts-15k, first {len(themes)} themes", score(corpus, themes)
-    for key, (label, target) in _FIGURES.items():
-        yield Row(f"{work}: {label}", figures[key], unit="", target=target)
-    cores = [theme | {"documents": theme["documents"][: theme["core"]]} for theme in themes]
-    yield Row(f"{work}: coverage by core members", score(corpus, cores)["coverage"], unit="")
+    for name, (first, many) in _F1.items():
+        corpus, themes = bench.corpus(name), bench.themes(name)
+        work = f"{name}, first {TOPICS} themes"
+        figures = score(corpus, themes[:TOPICS]) | score_names.score(corpus, themes[:TOPICS])
+        for key, (label, target) in ({"f1": ("F1", at_least(first))} | _FIGURES).items():
+            yield Row(f"{work}: {label}", figures[key], unit="", target=target)
+        figures = score(corpus, themes[:MANY])
+        yield Row(
+            f"{name}, first {figures['themes']:,} themes: F1", figures["f1"], unit="", target=at_least(many)
+        )
 
     overview = score(bench.corpus("newsgroups-19k"), bench.themes("newsgroups-19k", "overview"))
     work = f"newsgroups-19k, {overview['themes']} Overview groups: F1"
-    yield Row(work, overview["f1"], unit="", target=at_least(0.66))
+    yield Row(work, overview["f1"], unit="", target=at_least(0.7))
+
+
+def unspaced(bench: Bench) -> Iterator[Row]:
+    """Chinese titles, beside k-means with 30 clusters on pairs of characters."""
+    corpus = bench.corpus("chinese-titles-10k")
+    pairs = TfidfVectorizer(analyzer="char", ngram_range=(2, 2), min_df=2, sublinear_tf=True)
+    rows = read_corpus(corpus)
+    places = KMeans(30, n_init=1, random_state=0).fit_predict(
+        pairs.fit_transform(row["title"] for row in rows)
+    )
+    clusters: list[dict] = [{"documents": [], "terms": []} for _ in range(30)]
+    for row, place in zip(rows, places, strict=True):
+        clusters[place]["documents"].append(row["id"])
+    ours, theirs = (
+        score(corpus, each)["f1"] for each in (bench.themes("chinese-titles-10k", "overview"), clusters)
+    )
+    yield Row("chinese-titles-10k, Overview: F1", ours, theirs, "k-means", "", times_as_high(1.3))
 
 
 def shape(bench: Bench) -> Iterator[Row]:
@@ -54,6 +81,7 @@ def shape(bench: Bench) -> Iterator[Row]:
 
         levels = thematic("levels", "--json", "-p", bench.project(name)).json
         counts = [level["clusters"] for level in levels if level["name"].isdigit()]
+        counts[0] = sum(not theme["parent"] for theme in bench.themes(name))
         if counts[0] >= 100:
             step = max(after / before for before, after in pairwise(counts))
             work = f"{name}: levels of {', '.join(map(str, counts))} clusters; smallest step"

@@ -79,8 +79,12 @@ class Arranger:
         if len(subjects):
             cores, members = found.cores.take(subjects), found.members.take(np.flatnonzero(~found.is_method))
             unheld = sum(not found.subjects[row] for row in subjects)
-            wanted = min(group_count(len(self._index), len(subjects), unheld), max(self._settings.groups - 2, 1))
-            places = overview(self._index, self._unusable(), members, cores, wanted, self._grower.threads, job)
+            wanted = min(
+                group_count(len(self._index), len(subjects), unheld), max(self._settings.groups - 2, 1)
+            )
+            places = overview(
+                self._index, self._unusable(), members, cores, wanted, self._grower.threads, job
+            )
             home, share = homes(cores, places)
             home[share < AT_HOME], across = NOWHERE, subjects[share < AT_HOME]
             for place in np.unique(home[home != NOWHERE]).tolist():

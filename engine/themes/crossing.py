@@ -5,11 +5,13 @@ import numpy as np
 from engine.arrays import Array, row_of_each
 from engine.index.sets import Sets
 from engine.themes.emphasis import TITLED
+from engine.themes.pool import Pool
 from engine.themes.selection import Overlaps
 
 _BROAD = 4  # times the fewest members of a crossing: a theme this large is worth opening
 _OWN_THEME = 0.4  # where this share of a theme lies in a broader one, it is that crossing already
 _IN_TITLES = 0.3  # of a crossing's records, that must have both subjects in the title
+_LEADING = 3  # terms of a table, with its name
 _MOST_OF_A_THEME = 30
 
 
@@ -25,6 +27,12 @@ def crossings(overlaps: Overlaps, words: Array, may_cross: Array, fewest: int) -
     order = order[~same_word.any(axis=(1, 2))[order]]
     rank = np.arange(len(order)) - np.searchsorted(broad[order], broad[order])
     return broad[order[rank < _MOST_OF_A_THEME]], other[order[rank < _MOST_OF_A_THEME]]
+
+
+def go_together(pool: Pool, names: Array, one: Array, other: Array) -> Array:
+    """Which pairs of themes lead each other's tables, as "kidney" and "renal" do, and so narrow nothing."""
+    leading = pool.terms[np.minimum(pool.starts[:-1, None] + np.arange(_LEADING), pool.starts[1:, None] - 1)]
+    return (leading[one] == names[other, None]).any(axis=1) | (leading[other] == names[one, None]).any(axis=1)
 
 
 def crossed(one: Sets, other: Sets) -> Sets:

@@ -33,7 +33,7 @@ _TASKS_OF_A_THREAD, _RECORDS_FOR_A_TASK = 2, 20_000
 _NO_SUBJECT = -1
 _CROSSING_SIZE = 1.5  # times the fewest members of any theme
 _CROSSING_WORTH = 0.25  # beside the lesser of its two subjects
-_VAGUEST = 0.3  # of the subjects, which cross no other: "protein and inhibitor" is no subject
+_VAGUEST = 0.15  # of the subjects, which narrow no other: "protein and inhibitor" is no subject
 _APART_WORTH = 10  # beside the worthiest subject: a theme that lies apart comes before any that repeats it
 
 
@@ -145,8 +145,12 @@ class Discovery:
         wordings, fewest = self._subjects.wordings, round(_CROSSING_SIZE * self._fewest)
         subjects, overlaps = offer.subjects[:, 0], offer.overlaps
         may_cross = (subjects != _NO_SUBJECT) & ~self._is_method(subjects)
-        may_cross &= offer.worth >= np.quantile(np.append(offer.worth[may_cross], 0), _VAGUEST)
         broad, other = crossing.crossings(overlaps, self._words(subjects), may_cross, fewest)
+        if not len(broad):
+            return offer
+        is_clear = offer.worth[other] >= np.quantile(offer.worth[may_cross], _VAGUEST)
+        is_clear &= ~crossing.go_together(offer.held.pool, wordings.names[subjects], broad, other)
+        broad, other = broad[is_clear], other[is_clear]
 
         tasks = np.array_split(
             np.arange(len(broad)), self._grower.threads + len(self._index) // _RECORDS_FOR_A_TASK

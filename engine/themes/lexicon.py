@@ -90,6 +90,11 @@ class Lexicon:
         found = places_in(ids, self.words[terms].ravel(), np.argsort(ids, kind="stable"))
         return np.where(found >= 0, np.append(singles, -1)[found], -1).reshape(-1, self.words.shape[1])
 
+    def is_ambiguous(self, terms: Array) -> Array:
+        """Which of these terms are everyday words of many senses, or symbols of two letters."""
+        is_symbol = [len(text) <= 2 and text.isascii() for text in self._index.written(terms)]
+        return np.isin(terms, self._find(wording.AMBIGUOUS.split())) | np.array(is_symbol, bool)
+
     def has_filler(self, terms: Array) -> Array:
         """Which of these terms begin or end with a word that adds nothing."""
         fillers = self.words[self._find(wording.FILLERS.split()), 0]

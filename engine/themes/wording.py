@@ -34,6 +34,33 @@ variation view vitro vivo volume wanted way week work year
 mg ml kg mm cm nm min iu ii iii iv and of
 """
 
+# These have another sense in each field. Alone, one is a subject only where its records are unusually alike.
+AMBIGUOUS = """
+abundance acceptance acceptor access acquisition adaptation adhesion age aggregation alignment angle anterior
+arm array assembly attachment augmentation axis back balance band barrier base beam bed behavior black block
+blockade blocker body bond box branch bridge burden canal capsule carrier chain channel charge circuit clock
+cluster coil cold color column community composite compression conjugate consensus conservation construction
+consumption contact contraction conversion core coupling coverage crisis cycle decay defect deficit
+degeneration degradation delivery density deposition deprivation derivative device differentiation diffuse
+diffusion disc discharge displacement distance distress diversity domain donor dot drain drainage dynamics
+edge elevation emission energy engagement enhancement ensemble envelope environment evolution exchange
+excitation expansion extension extract facility failure fall fate feeding fiber film filter fixation flap flow
+fluid force formulation fragment functioning fusion gap generation gland grade gradient graft guest head heat
+home host hybrid identity impairment inferior injection insertion instability integration intensity intention
+interface interval junction labeling landscape layer length light line link linkage load loop map mapping
+marker mass matrix matter maturation medium migration mild mismatch mobility module motion movement network
+night node nucleus object oil onset operation orientation partner pattern permeability phase photo plaque
+plate platform polarization pool position posterior power preservation pressure probe processing projection
+radius recall receptor recognition reconstruction recovery remodeling removal repair replacement replication
+resistance resolution restriction retention retrieval revision ring rod root rupture scan scattering season
+secretion segment selection selectivity sensitivity separation sequence sex sham sheet shell shift shock
+signal signature slope space species spectrum speed stability stabilization stiffness stimulation storage
+strain strand stream strength stress substance substrate superior surface switch tension texture thickness
+threshold tissue tolerance tract trafficking trait transfer transition translation transmission transport tube
+uptake vector vehicle velocity version vessel visit vulnerability wall wave weight white window word yellow
+yield zone
+"""
+
 # At either end of a phrase these add nothing: "cancer patients" and "treatment of migraine" are no subjects.
 FILLERS = """
 analysis approach associated based case change clinical control data diagnosis effect efficacy evaluation
