@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.review.decisions import Code, was_read
+from engine.review.decisions import Code, was_assessed
 
 
 class Agreement(NamedTuple):
@@ -21,7 +21,7 @@ class Agreement(NamedTuple):
 
 def agreement(first: Array, second: Array) -> Agreement:
     """Cohen's kappa over the records that both read, with each kind of decision as a category."""
-    both = was_read(first) & was_read(second)
+    both = was_assessed(first) & was_assessed(second)
     count = int(both.sum())
     agreed = int((first[both] == second[both]).sum())
     chance = int(

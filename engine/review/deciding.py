@@ -29,6 +29,8 @@ from engine.review.events import Judgement, Said
 from engine.review.review import Review
 from engine.store.log import Redo, Undo
 
+_WHERE = {ABSTRACT: "", FULL_TEXT: " at the full text"}
+
 
 class Step(NamedTuple):
     """An undoing or a redoing."""
@@ -70,7 +72,9 @@ def remark(
         verdict = _verdict(review, reviewer, decision, reason, stage)
         details = {"reason": verdict.reason, "queued": queued, "picked": picked}
         said += judgements(review, reviewer, stage, numbers, verdict.decision, **details)
-        verbs.append(str(verdict) or UNDECIDED)
+        verbs.append((str(verdict) or UNDECIDED) + _WHERE[stage])
+    elif reason:
+        raise ThematicError("A reason goes with a decision.")
     if note is not None:
         said += judgements(review, reviewer, NOTE, numbers, checked_text("note", note, long=True))
         verbs.append("note")
@@ -94,7 +98,8 @@ def settle(
     stage = parse_stage(stage)
     verdict = _verdict(review, reviewer, decision, reason, stage)
     said = judgements(review, TEAM, stage, numbers, verdict.decision, reason=verdict.reason)
-    return Said.of(said, f"settle as {verdict if verdict.decision else 'open'}: {named(review, numbers)}")
+    outcome = str(verdict) or "open"
+    return Said.of(said, f"settle as {outcome}{_WHERE[stage]}: {named(review, numbers)}")
 
 
 def undo(review: Review, reviewer: str) -> Step | None:

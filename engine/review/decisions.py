@@ -93,6 +93,10 @@ def was_read(codes: Array) -> Array:
     return (codes != Code.NONE) & (codes != Code.BULK) & (codes != Code.WITHHELD)
 
 
+def was_assessed(codes: Array) -> Array:
+    return was_read(codes) & (codes != Code.NOT_RETRIEVED)
+
+
 def passes(codes: Array) -> Array:
     return (codes == Code.INCLUDE) | (codes == Code.MAYBE)
 

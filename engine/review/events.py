@@ -24,6 +24,7 @@ class Judgement(NamedTuple):
     over: Sequence[float] | None = None  # the times of the notes that it replaces. None is all of them
     parts: int = 1  # how many whole records had been joined in the record
     time: float = 0.0
+    by: str = ""  # who made a settlement, if another imported it
     # The rest comes from the log.
     uid: str = ""
     author: str = ""
@@ -31,7 +32,7 @@ class Judgement(NamedTuple):
 
     @property
     def verdict(self) -> Verdict:
-        by = "" if self.reviewer else self.author
+        by = "" if self.reviewer else self.by or self.author
         return Verdict(self.value, self.reason, self.bulk, self.time, by)
 
     def stored(self) -> dict[str, Any]:

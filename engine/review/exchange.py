@@ -62,6 +62,7 @@ class Statement(NamedTuple):
     note: str = ""
     tags: tuple[str, ...] = ()
     time: float = 0.0
+    by: str = ""  # who made a settlement
 
 
 Reader: TypeAlias = Callable[[Record], Iterator[Statement]]
@@ -185,6 +186,7 @@ def _from_row(record: Record) -> Iterator[Statement]:
         cells.get("note", ""),
         tuple(parse_list(cells.get("labels", ""))),
         _time(cells.get("decided_at", "")),
+        cells.get("settled_by", ""),
     )
 
 

@@ -110,6 +110,7 @@ def _take_decision(
             "time": time,
             "picked": not time,
             "imported": True,
+            "by": checked_text("reviewer's name", said.by),
         }
         (new[place],) = judgements(review, name, stage, [number], said.decision, **details)
 

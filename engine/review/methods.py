@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from engine.arrays import Array
-from engine.review.decisions import ABSTRACT, FULL_TEXT, Code, counted, passes, was_read
+from engine.review.decisions import ABSTRACT, FULL_TEXT, Code, counted, was_assessed, was_read
 from engine.review.events import Judgement
 from engine.review.prisma import Prisma, prisma
 from engine.review.progress import agreements, samples, stopping
@@ -15,13 +15,19 @@ from engine.review.seen import Seen
 from engine.review.stopping import CLAIM
 
 _WORDING = {ABSTRACT: ("record", "on title and abstract"), FULL_TEXT: ("report", "in full text")}
+_SEARCHED, _IMPORTED, _OTHERWISE = "We searched", "We took records from", "We also identified records through"
 
 
 def methods(seen: Seen) -> list[str]:
     flows = prisma(seen)
     paragraphs = [_searches(flows), _criteria(seen)]
     if seen.reviewers:
-        paragraphs += [_abstracts(seen, flows), _stopping(seen), _full_texts(seen, flows), _withheld(seen)]
+        paragraphs += [
+            _abstracts(seen, flows),
+            _stopping(seen, flows),
+            _full_texts(seen, flows),
+            _withheld(seen),
+        ]
     return [" ".join(sentences) for sentences in paragraphs if sentences]
 
 
@@ -30,8 +36,8 @@ def _searches(flows: Prisma) -> list[str]:
     if flows.previous:
         earlier = counted(flows.previous.studies, "study", "studies")
         sentences.append(f"This updates a review that included {earlier}.")
-    for lead, is_other in ("We searched", False), ("We also identified records through", True):
-        if chosen := [_search(each) for each in flows.searches if (each.kind == OTHER) == is_other]:
+    for lead in _SEARCHED, _IMPORTED, _OTHERWISE:
+        if chosen := [_search(each) for each in flows.searches if _lead(each) == lead]:
             sentences.append(f"{lead} {_listed(chosen)}.")
     removed = [counted(whole.duplicates_joined + whole.duplicates_marked, "duplicate")]
     if whole.already_screened:
@@ -43,6 +49,12 @@ def _searches(flows: Prisma) -> list[str]:
         "or by hand."
     )
     return sentences
+
+
+def _lead(search: Search) -> str:
+    if search.kind == OTHER:
+        return _OTHERWISE
+    return _SEARCHED if search.is_named or search.strategy else _IMPORTED
 
 
 def _search(search: Search) -> str:
@@ -66,7 +78,9 @@ def _abstracts(seen: Seen, flows: Prisma) -> list[str]:
     )
     sentences = _readers(seen, ABSTRACT, among)
     if piloted := int((_times_read(seen, ABSTRACT, np.intersect1d(votes.pilot, among)) > 1).sum()):
-        sentences.append(f"We began with a pilot of {counted(piloted, 'record')}.")
+        sentences.append(f"Those screened twice include a random pilot set of {piloted:,}.")
+    if seen.protocol.twice and seen.protocol.abstract_votes == 1:
+        sentences.append(f"The protocol asked for a second vote on a random {seen.protocol.twice}%.")
     if any(each.queued for each in _judgements(seen, ABSTRACT, among)):
         sentences.append(
             "An active-learning ranker (kernel ridge regression on the records' text) put likely "
@@ -83,13 +97,14 @@ def _abstracts(seen: Seen, flows: Prisma) -> list[str]:
     return sentences + _differences(seen, ABSTRACT, among)
 
 
-def _stopping(seen: Seen) -> list[str]:
+def _stopping(seen: Seen, flows: Prisma) -> list[str]:
     test, votes = stopping(seen, together=True), seen.stages[ABSTRACT].votes.values()
     heard = np.logical_or.reduce([was_read(codes) | (codes == Code.WITHHELD) for codes in votes])
     # A record that went straight to the full text, or that the team settled, was not passed over.
     if not (unread := int((seen.corpus.live & ~heard & ~was_read(seen.passed)).sum())):
         return []
-    sentences = [f"Nobody read {unread:,} of the {counted(test.total, 'record')}."]
+    whose = " of both versions" if flows.previous else ""
+    sentences = [f"Nobody read {unread:,} of the {counted(test.total, 'record')}{whose}."]
     if test.reached:
         sentences.append(
             f"After {test.read:,} had been read, the test of Callaghan and Müller-Hansen (2020) showed "
@@ -98,7 +113,9 @@ def _stopping(seen: Seen) -> list[str]:
     bounds = {name: sample for name, sample in samples(seen).items() if sample.complete}
     sentences += [f"{name} screened a sample. {sample.statement()}" for name, sample in bounds.items()]
     if not test.reached and not bounds:
-        sentences.append("No stopping test was passed, so no bound on recall is claimed.")
+        sentences.append(
+            "Those that were read do not pass the stopping test, so no bound on recall is claimed."
+        )
     return sentences
 
 
@@ -116,7 +133,8 @@ def _full_texts(seen: Seen, flows: Prisma) -> list[str]:
     studies = counted(
         whole.studies, *(("new study", "new studies") if flows.previous else ("study", "studies"))
     )
-    sentences.append(f"We included {studies}, in {counted(whole.included, 'report')}.")
+    lead = "So far we have included" if whole.full_text_waiting else "We included"
+    sentences.append(f"{lead} {studies}, in {counted(whole.included, 'report')}.")
     if flows.previous:
         total = counted(flows.total_studies, "study", "studies")
         sentences.append(f"The review now has {total}, in {counted(flows.total_reports, 'report')}.")
@@ -126,7 +144,7 @@ def _full_texts(seen: Seen, flows: Prisma) -> list[str]:
 def _readers(seen: Seen, stage: str, among: Array) -> list[str]:
     """Who read how many, and how many were read twice."""
     times, (noun, how) = _times_read(seen, stage, among), _WORDING[stage]
-    read = {name: int(was_read(codes[among]).sum()) for name, codes in seen.stages[stage].votes.items()}
+    read = {name: int(was_assessed(codes[among]).sum()) for name, codes in seen.stages[stage].votes.items()}
     names, once, twice = (
         [name for name in read if read[name]],
         int((times == 1).sum()),
@@ -143,7 +161,7 @@ def _readers(seen: Seen, stage: str, among: Array) -> list[str]:
         who = f"One reviewer ({names[0]})" if len(names) == 1 else "One reviewer alone"
         sentences.append(f"{who} screened {f'{once:,} more' if twice else f'{counted(once, noun)} {how}'}.")
     if len(names) > 1:
-        sentences.append(f"In all, {_listed([f'{name} read {read[name]:,}' for name in names])}.")
+        sentences.append(f"Of these, {_listed([f'{name} read {read[name]:,}' for name in names])}.")
     if imported:
         sentences.append(f"We imported {counted(imported, 'decision')} from files.")
     return sentences
@@ -163,6 +181,7 @@ def _differences(seen: Seen, stage: str, among: Array) -> list[str]:
         measure = "" if kappa is None else f" (Cohen's kappa {kappa:.2f})"
         sentences.append(f"{' and '.join(names)} agreed on {agreed:,} of {records:,}{measure}.")
     conflicts = np.intersect1d(seen.conflicts(stage, settled=True), among).tolist()
+    sentences += _near_agreements(seen, stage, among)
     settlers = [by for number in conflicts if (by := seen.stages[stage].settlement(number).by)]
     if settlers:
         sentences.append(
@@ -173,21 +192,31 @@ def _differences(seen: Seen, stage: str, among: Array) -> list[str]:
     return sentences
 
 
+def _near_agreements(seen: Seen, stage: str, among: Array) -> list[str]:
+    """Why the count of conflicts is not what the counts of agreement leave."""
+    votes = seen.stages[stage]
+    given = np.stack([codes[among] for codes in votes.votes.values()])
+    in_conflict = votes.said[among] == Code.CONFLICT
+    if stage == ABSTRACT:
+        count = (~in_conflict & (given == Code.INCLUDE).any(0) & (given == Code.MAYBE).any(0)).sum()
+        says = "Include against maybe counted as no conflict"
+    else:
+        count = (in_conflict & ~(was_read(given) & (given != Code.EXCLUDE)).any(0)).sum()
+        says = "Two different reasons for an exclusion counted as a disagreement"
+    return [f"{says} ({counted(int(count), _WORDING[stage][0])})."] if count else []
+
+
 def _withheld(seen: Seen) -> list[str]:
-    hidden = np.zeros(seen.corpus.capacity, bool)
-    for stage, votes in seen.stages.items():
-        for codes in votes.votes.values():
-            hidden |= (codes == Code.WITHHELD) & (stage == ABSTRACT or passes(seen.passed))
-    if not hidden.any():
+    if not seen.withheld:
         return []
     return [
         f"This account is not the whole team's: {seen.reviewer} is blind to the others' votes on "
-        f"{counted(int(hidden.sum()), 'record')}, and those are left out."
+        f"{counted(seen.withheld, 'record')}, and those are left out."
     ]
 
 
 def _times_read(seen: Seen, stage: str, among: Array) -> Array:
-    return np.sum([was_read(codes[among]) for codes in seen.stages[stage].votes.values()], axis=0)
+    return np.sum([was_assessed(codes[among]) for codes in seen.stages[stage].votes.values()], axis=0)
 
 
 def _date(iso: str) -> str:

@@ -1,8 +1,10 @@
 """The searches that the sources came from: where, when, how, and what each found."""
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from engine.review.events import Searched
 from engine.review.seen import Seen
 
 DATABASE, REGISTER, OTHER = KINDS = ("database", "register", "other")
+_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?)?")
 
 
 class Search(NamedTuple):
@@ -29,6 +32,11 @@ class Search(NamedTuple):
     @property
     def files(self) -> list[str]:
         return list(dict.fromkeys(source.name for source in self.sources))
+
+    @property
+    def is_named(self) -> bool:
+        """Whether it has more of a name than its file's."""
+        return self.name not in self.files
 
     @property
     def identified(self) -> int:
@@ -98,14 +106,13 @@ def describe(
 
 
 def _checked_date(text: str) -> str:
-    try:
-        if text:
-            datetime.date.fromisoformat(
-                "-".join([*text.split("-"), "01", "01"][: max(3, text.count("-") + 1)])
-            )
-    except ValueError:
-        raise ThematicError(f"'{text}' is not a date. Write it as 2024-03-05, or as 2024-03.") from None
-    return text
+    if not text:
+        return ""
+    if match := _DATE.fullmatch(text):
+        parts = [int(part) for part in match.groups() if part]
+        with suppress(ValueError):
+            return "-".join(datetime.date(*[*parts, 1, 1][:3]).isoformat().split("-")[: len(parts)])
+    raise ThematicError(f"'{text}' is not a date. Write it as 2024-03-05, or as 2024-03.")
 
 
 def _without_overlap(files: Sequence[Numbers]) -> Array:

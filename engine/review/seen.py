@@ -44,6 +44,7 @@ _COUNTED = {
     "duplicate": Code.DUPLICATE,
     "bulk": Code.BULK,
     "not_retrieved": Code.NOT_RETRIEVED,
+    CONFLICT: Code.CONFLICT,  # only in the team's counts
     UNDECIDED: Code.NONE,
 }
 
@@ -299,6 +300,15 @@ class Seen:
         )
         first, sheets = min(openings, default=inf), map(self.stages[stage].sheet, self.reviewers)
         return all((sheet.since[was_read(sheet.codes)] < first).all() for sheet in sheets)
+
+    @property
+    def withheld(self) -> int:
+        """How many records have a vote that this reviewer is blind to."""
+        hidden = np.zeros(self.corpus.capacity, bool)
+        for stage, votes in self.stages.items():
+            for codes in votes.votes.values():
+                hidden |= (codes == Code.WITHHELD) & (stage == ABSTRACT or passes(self.passed))
+        return int(hidden.sum())
 
     def _asks_for_votes(self, stage: str) -> Array:
         if stage == FULL_TEXT:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Array
+from engine.review.decisions import counted
 
 CONFIDENCE = 0.95
 TARGET_RECALL = 0.95
@@ -77,10 +78,10 @@ class Sample(NamedTuple):
                 f"{self.decided:,} of the sample's {self.size:,} records are screened. "
                 "It gives a bound only when all are."
             )
+        missed = counted(self.missed_at_most(), "include among those was", "includes among those were")
         text = (
             f"A random sample of {self.size:,} of {self.unread:,} unread records held {self.relevant:,} "
-            f"marked include or maybe. With {CONFIDENCE:.0%} confidence, at most {self.missed_at_most():,} "
-            "includes among those were missed"
+            f"marked include or maybe. With {CONFIDENCE:.0%} confidence, at most {missed} missed"
         )
         recall = self.recall_at_least()
         text += "." if recall is None else f", so recall is at least {int(recall * 1000) / 10:g}%."

@@ -39,7 +39,48 @@ def test_a_file_that_is_imported_again_or_overlaps_its_search_adds_nothing(add, 
         1,
     )
     assert "We searched MEDLINE (5 March 2024; 9 records)." in run("review", "methods").out
-    assert "not a date" in run("review", "search", 1, "--date", "5/3/24").err
+    for date in "5/3/24", "2024-W10-1", "2024-02-30":
+        assert "not a date" in run("review", "search", 1, "--date", date).err
+    assert run("review", "search", 1, "--date", "2024/3/5", "--json").json[0]["date"] == "2024-03-05"
+
+
+def test_a_file_is_not_said_to_have_been_searched(add, run):
+    add("a.csv", range(6))
+    result = run("review", "methods")
+    assert result.out.startswith("We took records from a.csv (6 records).") and "review search" in result.err
+
+
+def test_agreement_and_conflicts_are_the_same_wherever_they_show(a, b, run):
+    a.decide(range(5), "include")
+    b.decide(range(4), "include")
+    b.decide([4], "maybe")
+    for person, reason in (a, "Old"), (b, "Small"):
+        person.decide([0, 1], "include", stage=FULL_TEXT)
+        person.decide([2], "exclude", reason, FULL_TEXT)
+        person.decide([3], "not-retrieved", stage=FULL_TEXT)
+    status, text = run("review", "status", "--team", "--json").json, run("review", "methods", "--team").out
+    assert [(each["agreed"], each["records"]) for each in status["agreement"]] == [(4, 5), (3, 3)]
+    assert "agreed on 3 of 3" in text and "counted as a disagreement (1 report)" in text
+    assert "counted as no conflict (1 record)" in text and "So far we have included 2 studies" in text
+    total, *parts = status["stages"][FULL_TEXT].values()
+    assert total == sum(parts) == 5 and "conflict " in run("review", "status", "--team").out
+
+
+def test_what_does_not_count_is_never_taken_in_silence(a, b, run):
+    a.decide([0], "exclude")
+    assert "Not counted until" in run("review", "set", 100, "include", "--stage", "full-text").err
+    assert "goes with a decision" in run("review", "set", 100, "--reason", 1, "--note", "Why").err
+    b.decide([1], "include")
+    for command in ["status"], ["prisma"], ["methods"], ["list", "studies"]:
+        assert "--team counts them" in run("review", *command).err
+
+
+def test_a_settlement_keeps_its_maker_through_a_file(a, b, run):
+    b.settle([0], "include")
+    run("review", "export", "out.csv", "--team")
+    b.undo()
+    run("review", "import", "out.csv")
+    assert a.team.stages["abstract"].settlement(0).by == "B"
 
 
 def test_known_papers_are_checked_and_not_imported(add, run, tmp_path):

@@ -13,6 +13,7 @@ from engine.review.decisions import ABSTRACT, FULL_TEXT, STUDY, Code
 from engine.review.full_texts import attached
 from engine.review.queue import Queue
 from engine.review.searches import searches
+from engine.review.sitting import listed
 from engine.store.folder import WORK
 from tests.review.conftest import Person, everything, first_themes
 from tests.tui.pilot import enter, press, screen_text, send, showing, until
@@ -20,6 +21,7 @@ from thematic_tui.app import ThematicApp
 from thematic_tui.colours import style
 from thematic_tui.screens.review import saving
 from thematic_tui.screens.review import screen as review_screen
+from thematic_tui.screens.review.marks import percent
 from thematic_tui.screens.review.screen import ReviewScreen
 
 
@@ -55,6 +57,12 @@ async def test_the_protocol_is_one_key_away_and_marks_its_words(small, a):
         assert "[b]Trials" in screen_text(pilot.app) and "abstract: 2 votes" in screen_text(pilot.app)
         await press(pilot, "escape")
         assert "Waiting: 39 abstracts for you, 1 for a second reviewer" in screen_text(pilot.app)
+
+
+async def test_a_long_name_leaves_room_for_the_stage_and_the_reviewer(small):
+    theme = listed("", "Tides " * 20, small.snapshot.corpus.numbers)
+    async with showing(ReviewScreen(small, theme), size=(80, 24)) as pilot:
+        assert "Title and abstract · A · 0 of 40 decided" in screen_text(pilot.app)
 
 
 async def test_a_search_is_described_in_boxes(small, a):
@@ -213,3 +221,8 @@ async def test_export_asks_before_it_replaces_a_file(small, tmp_path, monkeypatc
 def test_kills_through_a_real_terminal_lose_nothing(project):
     tally = kill_repeatedly(project.folder.path, kills=3)
     assert tally.acknowledged and not tally.lost and not tally.misplaced
+
+
+def test_only_none_is_no_per_cent_and_only_all_is_a_hundred():
+    shares = [(0, 0), (0, 9), (1, 999), (1, 2), (998, 999), (9, 9)]
+    assert [percent(*share) for share in shares] == ["0%", "0%", "1%", "50%", "99%", "100%"]

@@ -11,6 +11,8 @@ from engine.review.decisions import ABSTRACT, STAGES, counted, parse_stage
 from engine.review.methods import methods as paragraphs
 from engine.review.prisma import Flow
 from engine.review.prisma import prisma as flows_of
+from engine.review.searches import searches
+from engine.review.seen import Seen
 from engine.review.stopping import pace
 from thematic_tui.cli.common import print_json, print_table, say
 from thematic_tui.cli.options import JsonOption, ProjectOption
@@ -19,6 +21,7 @@ from thematic_tui.cli.review.team import agreement_json, print_agreement
 from thematic_tui.text import one_line
 
 app = typer.Typer()
+_ALWAYS_SHOWN = ("records", "include", "maybe", "exclude", "undecided")  # all would not fit in 80 columns
 
 
 @app.command()
@@ -55,12 +58,14 @@ def status(
         )
         return
     print(one_line("The team's decisions" if team else f"Reviewer: {seen.reviewer}"))
-    headers = ["stage", *(name.replace("_", " ") for name in counts[ABSTRACT])]
-    print_table(headers, ([STAGES[stage], *row.values()] for stage, row in counts.items()))
-    print(
-        *filter(None, (str(waiting), f"{STAGES[ABSTRACT]}: {pace(progress.curve(seen))}", test.statement())),
-        sep="\n",
-    )
+    shown = [
+        name for name in counts[ABSTRACT] if name in _ALWAYS_SHOWN or any(r[name] for r in counts.values())
+    ]
+    rows = ([STAGES[stage], *(row[name] for name in shown)] for stage, row in counts.items())
+    print_table(["stage", *(name.replace("_", " ") for name in shown)], rows)
+    whose = ", by any reviewer's vote" if team and len(seen.reviewers) > 1 else ""
+    so_far = f"{STAGES[ABSTRACT]}{whose}: {pace(progress.curve(seen))}"
+    print(*filter(None, (str(waiting), so_far, test.statement())), sep="\n")
     for name, sample in samples.items():
         print(one_line(sample.statement() if name == seen.reviewer else f"{name}: {sample.statement()}"))
     if seen.others:
@@ -70,6 +75,7 @@ def status(
         )
         print_agreement(seen)
         print(f"Conflicts to settle: {sum(waiting.conflicts.values()):,}")
+        _say_what_is_withheld(seen)
 
 
 @app.command()
@@ -80,7 +86,8 @@ def prisma(
     as_json: JsonOption = False,
 ) -> None:
     """Print the counts of the PRISMA 2020 flow diagram."""
-    flows = flows_of(seen_in(opened(path, reviewer), team))
+    seen = seen_in(opened(path, reviewer), team)
+    flows = flows_of(seen)
     if as_json:
         print_json(flows.as_json())
         return
@@ -96,8 +103,7 @@ def prisma(
     if flows.previous:
         print(f"Previous version: {_included(*flows.previous)}.")
         print(f"In all: {_included(flows.total_studies, flows.total_reports)}.")
-    if flows.whole.withheld:
-        say("You are blind to the withheld records. --team counts them.")
+    _say_what_is_withheld(seen)
 
 
 @app.command("list")
@@ -131,6 +137,8 @@ def list_(
         ]
         shown.append(headers.index("title"))
         print_table([headers[at] for at in shown], ([row[at] for at in shown] for row in rows))
+    if what != "waiting":
+        _say_what_is_withheld(seen)
 
 
 @app.command()
@@ -141,11 +149,20 @@ def methods(
     as_json: JsonOption = False,
 ) -> None:
     """Print the review's methods, in paragraphs for a journal."""
-    found = paragraphs(seen_in(opened(path, reviewer), team))
+    seen = seen_in(opened(path, reviewer), team)
+    found = paragraphs(seen)
     if as_json:
         print_json(found)
     else:
         print(*map(one_line, found), sep="\n\n")
+    if not all(search.is_named for search in searches(seen)):
+        say("`thematic review search` gives each file its database, date and strategy.")
+    _say_what_is_withheld(seen)
+
+
+def _say_what_is_withheld(seen: Seen) -> None:
+    if seen.withheld:
+        say(f"You are blind to others' votes on {counted(seen.withheld, 'record')}. --team counts them.")
 
 
 def _included(studies: int, reports: int) -> str:

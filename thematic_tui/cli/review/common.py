@@ -9,7 +9,15 @@ import typer
 from engine.corpus.corpus import Corpus
 from engine.errors import NotFoundError, ThematicError
 from engine.project import Project
-from engine.review.decisions import DECISIONS, checked_name, is_decision
+from engine.review.decisions import (
+    DECISIONS,
+    FULL_TEXT,
+    checked_name,
+    counted,
+    is_decision,
+    parse_stage,
+    passes,
+)
 from engine.review.seen import Seen
 from thematic_tui.cli.common import print_json, project_path, say
 
@@ -53,6 +61,11 @@ def ids_and_decision(
     if decision is None and needed:
         raise ThematicError(f"Give the records' ids, and then {', '.join(DECISIONS)} or none.")
     return words, decision
+
+
+def say_if_not_reached(project: Project, numbers: list[int], stage: str) -> None:
+    if parse_stage(stage) == FULL_TEXT and (count := int((~passes(seen_in(project).passed[numbers])).sum())):
+        say(f"Not counted until the abstract has passed: the full text of {counted(count, 'record')}.")
 
 
 def report(says: str, as_json: bool, **facts: object) -> None:

@@ -8,6 +8,7 @@ import typer
 
 from engine.errors import ThematicError
 from engine.review import tables
+from engine.review.decisions import counted
 from engine.review.exchange import SETTLED
 from thematic_tui.cli.common import print_json, print_table, progress_job, say
 from thematic_tui.cli.options import JsonOption, ProjectOption
@@ -94,12 +95,17 @@ def import_(
     if as_json:
         print_json(asdict(report))
     by = f" for {', '.join(report.reviewers)}" if report.reviewers else ""
-    say(f"Read {report.read:,} decisions: {report.added:,} added{by}, {report.unchanged:,} already here.")
+    read = counted(report.read, "decision")
+    say(f"Read {read}: {report.added:,} added{by}, {report.unchanged:,} already here.")
+    if report.added and project.reviewer not in report.reviewers and seen_in(project).withheld:
+        say("You are blind to them. --team counts them, and `thematic review as NAME` says that one is you.")
     if report.kept:
         say(f"{report.kept:,} differ from decisions made here, which stay. --replace takes the file's.")
     if report.unmatched:
         places = report.unmatched if len(report.unmatched) <= _SHOWN else [*report.unmatched[:_SHOWN], "…"]
-        say(f"{len(report.unmatched):,} rows match no single record ({', '.join(places)}).")
+        say(
+            f"{counted(len(report.unmatched), 'row matches', 'rows match')} no single record ({', '.join(places)})."
+        )
     for rejection in report.rejected[:_SHOWN]:
         say(f"Rejected: {rejection}")
     if report.unmatched or report.rejected:

@@ -54,6 +54,8 @@ def attach(
     link, stored = full_texts.link_to(now.corpus.get(number)), full_texts.attached(seen_in(project), number)
     if as_json:
         print_json({"link": link or None, "file": stored and str(stored)})
+    elif not link and not stored:
+        say("It has no DOI, PMID, address or attached file.")
     else:
         for place in filter(None, (link, stored)):
             print(one_line(str(place)))

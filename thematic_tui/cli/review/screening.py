@@ -19,6 +19,7 @@ from thematic_tui.cli.review.common import (
     numbers_of,
     opened,
     report,
+    say_if_not_reached,
     seen_in,
 )
 
@@ -55,6 +56,7 @@ def set_(
     )
     project.apply(event)
     report(event.says, as_json, records=now.corpus.ids(numbers), reviewer=now.reviewer)
+    say_if_not_reached(project, numbers, stage)
 
 
 @app.command()

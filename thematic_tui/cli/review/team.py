@@ -8,7 +8,7 @@ import typer
 
 from engine.errors import ThematicError
 from engine.review import deciding
-from engine.review.decisions import ABSTRACT, STAGES
+from engine.review.decisions import ABSTRACT, STAGES, counted
 from engine.review.merging import SameNameError
 from engine.review.progress import agreements
 from engine.review.protocol import abstracts_opened, amend
@@ -24,6 +24,7 @@ from thematic_tui.cli.review.common import (
     numbers_of,
     opened,
     report,
+    say_if_not_reached,
     seen_in,
 )
 from thematic_tui.text import one_line
@@ -111,11 +112,11 @@ def settle(
     """Give the team's decision on records, in your name. Each reviewer's own stays on record."""
     project = opened(path, reviewer)
     now, (ids, decision) = project.snapshot, ids_and_decision(words, None)
-    event = deciding.settle(
-        now.review, now.reviewer, numbers_of(now.corpus, ids), decision or "", reason, stage
-    )
+    numbers = numbers_of(now.corpus, ids)
+    event = deciding.settle(now.review, now.reviewer, numbers, decision or "", reason, stage)
     project.apply(event)
     say(event.says)
+    say_if_not_reached(project, numbers, stage)
 
 
 @app.command()
@@ -136,7 +137,7 @@ def merge(
         print_json({**merged._asdict(), "conflicts": waiting})
     else:
         by = f" by {', '.join(merged.reviewers)}" if merged.reviewers else ""
-        say(f"Took in {merged.steps:,} steps{by}. Conflicts to settle: {waiting:,}.")
+        say(f"Took in {counted(merged.steps, 'step')}{by}. Conflicts to settle: {waiting:,}.")
     if merged.unknown:
         say(f"{merged.unknown:,} decided records are not here. Their decisions wait until they are.")
 

@@ -32,7 +32,9 @@ def verdict_text(verdict: Verdict) -> Text:
 
 def percent(part: int, whole: int) -> str:
     """Only none is 0% and only all is 100%."""
-    return f"{min(max(round(100 * part / max(whole, 1)), part > 0), 100 - (part < whole))}%"
+    if part in (0, whole):
+        return "100%" if part else "0%"
+    return f"{min(max(round(100 * part / whole), 1), 99)}%"
 
 
 def progress_cell(seen: Seen, numbers: Numbers) -> Text:

@@ -26,9 +26,11 @@ from thematic_tui.keys import bindings, key_for, with_keys
 from thematic_tui.screens.review import dialogs, full_texts, protocol
 from thematic_tui.screens.review.base import SittingScreen, choose_reason
 from thematic_tui.screens.review.panes import RecordPane, SidePane, tally
+from thematic_tui.text import shortened
 from thematic_tui.widgets.bars import Bar
 
 _WIDE = 110  # columns from which the side pane shows
+_LONGEST_NAME = 16  # so that the top line has the stage and the counts in 80 columns
 _DRAWING_SECONDS = 0.05  # background work leaves the interpreter to the screen for this long after a key
 _HINT = "{review.reason_1}-{review.reason_9} exclude with a reason; {review.choose_reason} lists them."
 
@@ -83,8 +85,8 @@ protocol's words are green if they speak for a record, and red and struck out if
         sitting, seen = self.sitting, self.seen
         counts = np.bincount(sitting.codes(), minlength=len(Code)).tolist()
         test = self._test if sitting.stage == ABSTRACT else None
-        where = f" · {STAGES[sitting.stage]} · {seen.reviewer}"
-        self.bar.show(styled(f" {sitting.theme.name}", "title") + styled(where, "quiet"), tally(counts, test))
+        where = styled(f" {STAGES[sitting.stage]} · {shortened(seen.reviewer, _LONGEST_NAME)} ·", "quiet")
+        self.bar.show(styled(f" {sitting.theme.name}", "title"), where + tally(counts, test))
         self.side.show(sitting.stage, counts, seen.protocol.reasons, test)
         self.reader.show_sitting(sitting, keep=keep)
         parts = (styled(str(seen.waiting()), "accent"), self._last or styled(with_keys(_HINT), "quiet"))
