@@ -178,4 +178,6 @@ class State:
         )
 
     def under_focus(self, name: str) -> State:
-        return self.but(focus=name, term_view=TERMS if name == GENERAL else LABELS, marked_entries=())
+        """Matching that failed or was cancelled is then tried again."""
+        view = TERMS if name == GENERAL else LABELS
+        return self.but(focus=name, term_view=view, marked_entries=(), matching=self.matching - {name})

@@ -83,7 +83,8 @@ too: each text file in it is one document."""
             self.dismiss([path])
 
     def _show(self, folder: Path) -> None:
-        entries = [Entry(folder.parent, "..", True, 0, 0)] * (folder != folder.parent) + _listing(folder)
+        above = [] if folder == folder.parent else [Entry(folder.parent, "..", True, 0, 0)]
+        entries = above + _listing(folder)
         paths = [entry.path for entry in entries]
         at = paths.index(self._folder) if self._folder in paths[1:] else min(1, len(paths) - 1)
         self._folder = folder
