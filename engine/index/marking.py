@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -19,23 +19,28 @@ def concept_spans(text: str, concepts: Sequence[str]) -> list[tuple[int, int]]:
     words = list(_word().finditer(text)) if concepts else []
     if not words:
         return []
-    begins, ends = np.array([word.span() for word in words]).T
+    begins, ends = zip(*(word.span() for word in words), strict=True)
     is_joined = [
         not text[end:begin].strip(" \n" + HYPHENS) for end, begin in zip(ends, begins[1:], strict=False)
     ]
     runs = np.cumsum(~np.array([True, *is_joined]))
-    wanted = keys_of(concepts)[0]
+    wanted = _keys_of_concepts(tuple(concepts))
     word_keys, scales = keys_of([normalised(word[0]) for word in words])
     spans: list[tuple[int, int]] = []
     keys = word_keys
     for more in range(min(MOST_WORDS, len(words))):
-        at = np.flatnonzero(np.isin(keys, wanted) & (runs[: len(keys)] == runs[more:]))
-        spans += zip(begins[at].tolist(), ends[at + more].tolist(), strict=True)
+        found = [at for at, key in enumerate(keys.tolist()) if key in wanted]
+        spans += [(begins[at], ends[at + more]) for at in found if runs[at] == runs[at + more]]
         keys = keys[:-1] * scales[more + 1 :] + word_keys[more + 1 :]
     for short in {match[1] for _, end in spans if (match := _DEFINED.match(text, end))}:
         if short[1:] != short[1:].lower():
             spans += [use.span() for use in re.finditer(rf"(?<!\w){re.escape(short)}s?(?!\w)", text)]
     return spans
+
+
+@lru_cache(maxsize=8)  # a reader marks the same ones in record after record
+def _keys_of_concepts(concepts: tuple[str, ...]) -> frozenset[int]:
+    return frozenset(keys_of(concepts)[0].tolist())
 
 
 @cache

@@ -58,6 +58,7 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
         else folded(theme.terms)
     )
     highest = max([1e-9, *(entry.alpha for entry in entries)])
+    has_shares = any(entry.share for entry in entries)  # builds from before they were kept have none
     pinned = set(theme.recipe.get("pin", ()))
 
     def cells(entry: Entry) -> list[Cell]:
@@ -68,16 +69,14 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
             "" if pinned.isdisjoint(entry.terms) else styled(" (pinned)", "marked"),
         )
         figures = f"{entry.alpha:.2f}", f"{entry.weight:.2f}"
-        strength = styled(bar(entry.alpha / highest, _BAR), "accent")
+        strength = styled(bar(entry.share if has_shares else entry.alpha / highest, _BAR), "accent")
         return [*figures, text, f"{entry.share:.0%}", strength]
 
     columns = [
         Column("alpha", max(len(f"{highest:.2f}"), 6), right=True),
         Column("weight", 6, right=True, key=lambda entry: entry.weight),
         Column("term", key=lambda entry: entry.text.casefold()),
-        Column(
-            "share", 5, True, lambda entry: entry.share, needs=0 if any(e.share for e in entries) else NEVER
-        ),
+        Column("share", 5, True, lambda entry: entry.share, needs=0 if has_shares else NEVER),
         Column("", _BAR, needs=70),
     ]
     return EntryRows(columns, entries, cells, empty=_NO_TERMS)

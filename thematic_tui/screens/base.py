@@ -53,8 +53,9 @@ class BaseScreen(Screen[Result], inherit_bindings=False):
 
     def set_status(self, status: str | Text) -> None:
         """What the status line says while there is no message and no job."""
-        self.key_line.status = status
-        self.key_line.redraw()
+        if status != self.key_line.status:
+            self.key_line.status = status
+            self.key_line.redraw()
 
     def open(
         self,

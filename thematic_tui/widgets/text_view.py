@@ -1,26 +1,39 @@
 """Wrapped text that scrolls."""
 
+from bisect import bisect_right
+
 from rich._wrap import divide_line
+from rich.console import Console
 from rich.segment import Segment
 from rich.text import Text
 
 from thematic_tui.keys import bindings
 from thematic_tui.text import counted
-from thematic_tui.widgets.canvas import Line, Pane, segments
+from thematic_tui.widgets.canvas import Line, Pane
 
 _LONGEST_LINE = 110  # longer lines are hard to read
 
 
-def _wrapped(text: Text, width: int) -> list[Text]:
-    """Rich's `wrap` breaks at the same places, but copies every line several times."""
-    breaks, start = [], 0
-    for paragraph in text.plain.split("\n"):
-        breaks += [start + offset for offset in divide_line(paragraph, width)]
+def _line_ends(text: str, width: int) -> list[int]:
+    """Where Rich would break the text. Its own `wrap` also copies each line and its styles several times."""
+    ends, start = [], 0
+    for paragraph in text.split("\n"):
+        ends += [start + offset for offset in divide_line(paragraph, width)]
         start += len(paragraph) + 1
-        breaks.append(start)
-    lines = list(text.divide(breaks[:-1]))
-    for line in lines:
-        line.rstrip()
+        ends.append(start)
+    return ends
+
+
+def _lines(text: Text, ends: list[int], console: Console) -> list[Line]:
+    lines: list[Line] = [[] for _ in ends]
+    line = start = 0
+    for words, style, _ in Segment.apply_style(text.render(console), console.get_style(text.style or "none")):
+        while words:
+            part, words = words[: ends[line] - start], words[ends[line] - start :]
+            lines[line].append(Segment(part.rstrip("\n"), style))
+            start += len(part)
+            if start == ends[line]:
+                line += 1
     return lines
 
 
@@ -32,7 +45,8 @@ class TextView(Pane):
         self.text = text or Text()
         self.note = ""
         self._top = 0
-        self._wrapped: list[Text] = []
+        self._wrapped: list[Line] = []
+        self._ends: list[int] = []
         self._wrapped_width = 0
         self._reveal: int | None = None
 
@@ -77,13 +91,14 @@ class TextView(Pane):
     def body(self, width: int, height: int) -> list[Line]:
         console, wrap_at = self.app.console, min(width - 2, _LONGEST_LINE)
         if self._wrapped_width != wrap_at:
-            self._wrapped, self._wrapped_width = _wrapped(self.text, wrap_at), wrap_at
+            self._ends, self._wrapped_width = _line_ends(self.text.plain, wrap_at), wrap_at
+            self._wrapped = _lines(self.text, self._ends, console)
         if self._reveal is not None:
-            line = len(_wrapped(self.text[: self._reveal + 1], wrap_at))
+            line = bisect_right(self._ends, self._reveal) + 1
             self._top, self._reveal = (0 if line < height - 1 else line - height // 2), None
         self._top = max(min(self._top, len(self._wrapped) - height), 0)
         shown = self._wrapped[self._top : self._top + height]
-        return [[Segment(" "), *segments(line, width - 1, console)] for line in shown]
+        return [[Segment(" "), *Segment.adjust_line_length(line, width - 1)] for line in shown]
 
     @property
     def _page(self) -> int:
