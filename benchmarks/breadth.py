@@ -9,6 +9,7 @@ from benchmarks.formats import WRITERS
 from benchmarks.harness import THEMATIC, Bench, Grid, compile_kernels, seconds, thematic
 from benchmarks.terminal import Probe, explorer
 from engine.catalog import searching
+from engine.catalog.strategies import strategy
 from engine.project import Project
 from engine.sources import read_records
 
@@ -93,6 +94,11 @@ def _features(project: Project, folder: Path) -> dict[str, Feature]:
         "Analyse a theme": Feature(
             ["a"], ["analyse", "--theme", first.id], lambda: project.analyse(members, first.name)
         ),
+        "Search strategy": Feature(
+            ["Q"], ["query", first.id], lambda: strategy(catalog.corpus, first.members)
+        ),
+        "Map": Feature(["V"], ["figure", "map", folder / "map.svg"], lambda: project.figure("map")),
+        "A theme's card": Feature(["i"], ["show", first.id], lambda: project.theme(first.id)),
         "Review a record": Feature(
             ["r", "y"],
             ["review", "set", record, "include"],
