@@ -9,7 +9,6 @@ import numpy as np
 from engine.arrays import Array, best_first, gather_rows, row_of_each
 from engine.index.glossary import places_in
 from engine.index.index import Index
-from engine.index.scoring import scored
 from engine.index.sets import Sets
 from engine.jobs import Job
 from engine.settings import Settings
@@ -81,7 +80,7 @@ class Sprouter:
         pool, listed = grower.describe(Sets.of([docs]), size), self.settings.grow_stringencies
         if not pool.lengths[0]:
             return listed[-1:]
-        scores = scored(self.index, pool.queries, Sets.of([docs])).scores / pool.weights.mean()
+        scores = _tally(self.index, docs, pool.terms, pool.weights)[0] / pool.weights.mean()
         return [each for each in listed if (scores > each).mean() >= _MOST_KEPT] or listed[-1:]
 
     def sprouts(self, grower: Grower, runs: Runs) -> Iterator[Sprout]:
@@ -116,18 +115,15 @@ class Sprouter:
         index, locked = self.index, self.steering.locked_in
         order = related[sprout.members] + _LOCKED_FIRST * np.isin(sprout.members, locked)
         docs = sprout.members[best_first(order)]
-        starts, held = gather_rows(index.doc_starts, index.doc_terms, docs)
-        places = places_in(sprout.terms, held, np.argsort(sprout.terms))
-        is_held, places = places >= 0, places[places >= 0]
-        shares = (np.bincount(places, minlength=len(sprout.terms)) / len(docs)).tolist()
-        figures = sprout.alphas.tolist(), sprout.weights.tolist(), shares
+        scores, shares = _tally(index, docs, sprout.terms, sprout.weights)
+        figures = sprout.alphas.tolist(), sprout.weights.tolist(), shares.tolist()
         return Theme(
             id="",
             kind="grown",
             name="",
             terms=tuple(map(Term, index.texts(sprout.terms), *figures)),
             members=index.numbers[docs],
-            scores=np.bincount(row_of_each(starts)[is_held], sprout.weights[places], len(docs)),
+            scores=scores,
             core=len(docs),
             cutoff=sprout.cutoff,
             locked=np.sort(index.numbers[locked]),
@@ -146,3 +142,13 @@ class Sprouter:
 
 def failure(runs: Runs) -> NoThemeError:
     return NoThemeError(_REASONS.get(int(runs.outcomes[-1]), _REASONS[em.COLLAPSED]))
+
+
+def _tally(index: Index, docs: Array, terms: Array, weights: Array) -> tuple[Array, Array]:
+    """Each document's score, and each term's share of them. No other document is read."""
+    starts, held = gather_rows(index.doc_starts, index.doc_terms, docs)
+    places = places_in(terms, held, np.argsort(terms))
+    rows, places = row_of_each(starts)[places >= 0], places[places >= 0]
+    return np.bincount(rows, weights[places], len(docs)), np.bincount(places, minlength=len(terms)) / len(
+        docs
+    )
