@@ -13,10 +13,11 @@ from engine.themes.spellings import stems_of
 Areas = Callable[[Sequence[str]], list[list[str]]]
 
 _MOST_PARTS, _THEMES_READ = 3, 12
+_MOST_AREAS = 2
 _KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the records to be of its field
 _TERMS_READ = 6  # of a theme, whose subject alone may be unknown or have several senses
 # Shares of a group's themes: that a name must cover, that need no further part, and that a part must add.
-_FITS, _FITS_WELL, _ADDS = 0.5, 0.58, 0.1
+_FITS, _FITS_WELL, _ADDS = 0.45, 0.58, 0.1
 _FEWEST_THEMES = 8  # in a group. Fewer are best named by themselves
 _ROOT = 5
 
@@ -75,7 +76,7 @@ def _areas_of(of_terms: list[list[str]]) -> set[str]:
 def _shared(themes: list[set[str]]) -> str:
     left, chosen = [areas for areas in themes if areas], list[str]()
     known = len(left)
-    while len(chosen) < _MOST_PARTS and len(left) > (1 - _FITS_WELL) * known:
+    while len(chosen) < _MOST_AREAS and len(left) > (1 - _FITS_WELL) * known:
         best, count = Counter(area for areas in left for area in sorted(areas)).most_common(1)[0]
         if count < _ADDS * known:
             break
