@@ -25,7 +25,7 @@ from benchmarks.harness import (
 from benchmarks.terminal import explorer
 from engine.project import Project
 
-CORPORA = ("modern-10k", "aids-1545", "newsgroups-19k", "abstracts-15k")
+CORPORA = ("modern-7k", "aids-1545", "newsgroups-19k", "abstracts-15k")
 NEIGHBOURS = 10
 _DRAWN = r"themes ┛"
 _CHROMIUM_FLAGS = (
@@ -36,7 +36,7 @@ _CHROMIUM_FLAGS = (
 
 def run(bench: Bench) -> Iterator[Row]:
     """Through a pseudo-terminal at 120×40."""
-    for corpora in ("modern-10k",), LARGE:
+    for corpora in ("modern-7k",), LARGE:
         project, name = bench.copy(bench.project(*corpora)), " + ".join(corpora)
         first, later = medians(
             *(partial(_opening, project, laid_out=each) for each in (False, True)), repeat=3
@@ -73,7 +73,7 @@ def report(bench: Bench) -> Iterator[Row]:
     """In headless Chromium. With --keep, report.png is left there to look at."""
     if not (chromium := shutil.which("chromium")):
         raise Skipped("chromium is not on the PATH")
-    page, path = bench.new_path("report.html"), bench.copy(bench.project("modern-10k"))
+    page, path = bench.new_path("report.html"), bench.copy(bench.project("pubmed-30k"))
     with Project.open(path) as project:
         themes = project.themes()
         project.review(themes[0].members, "include")

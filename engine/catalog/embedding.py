@@ -95,7 +95,7 @@ def _repulsion(places: Array, repelling: slice) -> Array:
 
 
 def _level(places: Array) -> Array:
-    """Shaped like a screen or a page: strays are drawn in, the long side is level, and the corners are used."""
+    """Shaped like a page: strays are drawn in, the long side is level, and the corners are used."""
     places = places.astype(np.float64) - places.mean(axis=0)
     radii = np.hypot(*places.T).clip(1e-9)
     edge = np.quantile(radii, _INSIDE_SHARE)
