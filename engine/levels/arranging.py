@@ -23,6 +23,8 @@ from engine.themes.model import Kind, Theme
 from engine.themes.names import Namer, Reader
 from engine.themes.presenting import present
 
+_AS_A_GROUP = 0.75  # of the mean group's records
+
 
 class Arranger:
     def __init__(
@@ -92,6 +94,12 @@ class Arranger:
                 groups.append(
                     (np.union1d(np.flatnonzero(places == place), cores.take(own).docs), subjects[own])
                 )
+            # A subject as large as a group, such as COVID-19 in 2021, is a group by itself.
+            is_vast = found.members.lengths[across] >= _AS_A_GROUP * len(self._index) / wanted
+            groups += [
+                (np.sort(found.members.docs[found.members.span(row)]), row[None]) for row in across[is_vast]
+            ]
+            across = across[~is_vast]
         groups.sort(key=lambda group: -len(group[0]))
         names = group_names([[themes[row] for row in rows.tolist()] for _, rows in groups], self._areas)
         for name, rows, sets in (ACROSS, across, found.cores), (METHODS, methods, found.members):

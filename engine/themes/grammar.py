@@ -13,7 +13,7 @@ _MODIFIER = re.compile(r"(?:ive|ing|ible|able|ant|ent|er|less|like|free)$")
 _NO_NOUN = re.compile(r"(?:\w\w[^e\W]ed|\w{3}[^ibapf\W]ly|\wally|\w{3}est)$")
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 # Shares of a term's uses that end a run of words. An adjective nearly always has more after it.
-_CLOSED, _CLOSED_DESPITE_ENDING = 0.1, 0.36
+_CLOSED, _CLOSED_DESPITE_ENDING = 0.1, 0.45
 
 
 def word_classes(index: Index, terms: Array) -> tuple[Array, Array, Array]:

@@ -16,12 +16,12 @@ from engine.themes.grower import Grower
 from engine.themes.pool import Pool
 from engine.themes.statistics import FIXED_POINT
 
-_MOST_ROUNDS = 4  # most themes stand still by then, and the others only drift to one corner of their subject
+_MOST_ROUNDS = 5  # most themes stand still by then, and the others only drift to one corner of their subject
 _ON_SUBJECT = 0.78  # of the records that a lower cutoff lets in. Two uses count as half
-_WITHOUT_NAME = 2.0  # what a record counts against a cutoff, besides, if it never mentions the subject
+_WITHOUT_NAME = 4.0  # what a record counts against a cutoff, besides, if it never mentions the subject
 _NAME_WEIGHT = 3  # times that of equation 3.13: the rest is a prior in favour of the records that have it
 _ONCE = -1  # the emphasis of a record that only mentions the subject
-_FEWEST_IN_CORE, _LEAST_CORE = 3, 0.15  # records, and share of those that dwell on the subject
+_FEWEST_IN_CORE, _LEAST_CORE = 3, 0.12  # records, and share of those that dwell on the subject
 _LONG, _READ_FOR_LENGTH = 4, 2000  # times the terms of the median record, among the first so many
 _WIDEST = 8  # a core has at most this many records for each that does more than mention the subject
 

@@ -11,7 +11,7 @@ from engine.themes.found import NO_PARENT
 
 _READ = 100_000  # records, for overlaps. They lie in the order of a hash, so the first are a random sample
 _ALREADY_PLACED = 0.25  # the log of what a record loses in worth with each earlier theme that has it
-_FOR_SIZE = 1.34  # the power of its members that a theme counts for. Broad subjects are never tight
+_FOR_SIZE = 1.7  # the power of its members that a theme counts for. Broad subjects are never tight
 _REPEATS = 0.42  # the Jaccard coefficient at which two themes are one
 _ALL, _PART_REPEATS = 0.9, 0.6  # a theme that lies all in another is a sub-theme, unless it is most of it
 _PART = 0.8  # of a theme that lies in a fused one, and the most of the fused one that it may be

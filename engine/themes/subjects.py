@@ -28,8 +28,9 @@ _SELF_SUFFICIENT = 0.4  # likeness by a term's own words, in records that hardly
 _BEYOND_CHANCE = 3.5  # standard errors, of the likeness of a subject's records
 _MOST_OWN = 0.2  # more says only that the records are short
 _METHOD_PART = 0.45  # of the likeness of a method's records
-_TIGHTEST = 3  # times the median term's likeness. Beyond it, the records are mostly one group's series
+_TIGHTEST = 4  # times the median term's likeness. Beyond it, the records are mostly one group's series
 _NO_NOUN, _PHRASE = 0.3, 1.5  # what such a name is worth beside a single noun
+_WORD = 0.8  # for the merit of a single word, and less if it is in casual use: it may have several senses
 _AMBIGUOUS = 0.2  # what the merit of such a word as "film" or "interface" is multiplied by
 _MANY_FIELDS = 1000  # records. A smaller collection seldom uses a word in several senses
 _PARTNERS = 4  # of an adjective's best terms, among which its noun is looked for
@@ -90,7 +91,7 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     merit *= (whole >= _BEYOND_CHANCE * alike.error) | (alike.own >= _SELF_SUFFICIENT)
     if len(index) >= _MANY_FIELDS:
         merit *= np.where(lexicon.is_ambiguous(terms) & (alike.own < _MOST_OWN / 2), _AMBIGUOUS, 1)
-    merit *= np.where(lexicon.word_counts[terms] == 1, stress.clip(max=1) ** 0.5, 1)  # a word in casual use
+    merit *= np.where(lexicon.word_counts[terms] == 1, _WORD * stress.clip(max=1) ** 0.5, 1)
     worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _MOST_OWN))
     worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(
         lexicon.word_counts[terms] > 1, _PHRASE, 1

@@ -36,29 +36,32 @@ mg ml kg mm cm nm min iu ii iii iv and of
 
 # These have another sense in each field. Alone, one is a subject only where its records are unusually alike.
 AMBIGUOUS = """
-abundance acceptance acceptor access acquisition adaptation adhesion age aggregation alignment angle anterior
-arm array assembly attachment augmentation axis back balance band barrier base beam bed behavior black block
-blockade blocker body bond box branch bridge burden canal capsule carrier chain channel charge circuit clock
-cluster coil cold color column community composite compression conjugate consensus conservation construction
-consumption contact contraction conversion core coupling coverage crisis cycle decay defect deficit
-degeneration degradation delivery density deposition deprivation derivative device differentiation diffuse
-diffusion disc discharge displacement distance distress diversity domain donor dot drain drainage dynamics
-edge elevation emission energy engagement enhancement ensemble envelope environment evolution exchange
-excitation expansion extension extract facility failure fall fate feeding fiber film filter fixation flap flow
-fluid force formulation fragment functioning fusion gap generation gland grade gradient graft guest head heat
-home host hybrid identity impairment inferior injection insertion instability integration intensity intention
-interface interval junction labeling landscape layer length light line link linkage load loop map mapping
-marker mass matrix matter maturation medium migration mild mismatch mobility module motion movement network
-night node nucleus object oil onset operation orientation partner pattern permeability phase photo plaque
-plate platform polarization pool position posterior power preservation pressure probe processing projection
-radius recall receptor recognition reconstruction recovery remodeling removal repair replacement replication
-resistance resolution restriction retention retrieval revision ring rod root rupture scan scattering season
-secretion segment selection selectivity sensitivity separation sequence sex sham sheet shell shift shock
-signal signature slope space species spectrum speed stability stabilization stiffness stimulation storage
-strain strand stream strength stress substance substrate superior surface switch tension texture thickness
-threshold tissue tolerance tract trafficking trait transfer transition translation transmission transport tube
-uptake vector vehicle velocity version vessel visit vulnerability wall wave weight white window word yellow
-yield zone
+abundance acceptance acceptor access acquisition adaptation adhesion adhesive age aggregation agonist
+alignment angle anterior arm aromatic array assembly attachment augmentation axis back balance band barrier
+base beam bed behavior bis black block blockade blocker body bond box branch bridge burden canal capsule
+carrier chain channel charge circuit clock cluster coil cold color column community competency composite
+compression conjugate consensus conservation construction consumption contact contraction conversion core
+coupling coverage crisis cycle decay defect deficit degeneration degradation delivery density deposition
+deprivation derivative device differentiation diffuse diffusion dioxide disc discharge displacement dissection
+distance distress diversity domain donor doping dot drain drainage dynamics echo edge editing elevation
+emission energy engagement enhancement ensemble envelope environment evolution exchange excitation expansion
+extension extract facility failure fall fate feeding fiber film filter fixation flap flow fluid fly force
+formulation fragment functionalization functioning fusion gap generation gland grade gradient graft graph
+guest hair head healing heat home host hybrid hydration identity impairment implantation inferior injection
+insertion instability intake integration intensity intention interface interval joint junction labeling labor
+landscape layer length light line link linkage load loop map mapping marker mass matrix matter maturation
+medium migration mild mismatch mobility module motion movement nano needle network night node nucleus object
+obstruction oil onset operation orientation oxide partner pattern perception permeability phase photo plaque
+plasticity plate platform polarization pool position posterior power preservation pressure probe processing
+projection radius reading recall receptor recognition reconstruction recovery remodeling removal repair
+replacement replication resistance resolution restriction retention retrieval revision ring road rod root
+rupture salt satisfaction scan scattering season secretion segment selection selectivity sensitivity sensor
+separation sequence sex sham shear sheet shell shift shock signal signature slope space species spectrum speed
+stability stabilization stiffness stimulation storage strain strand stream strength stress substance substrate
+summer superior surface surveillance switch tear tension texture thickness threshold tissue tolerance tract
+trafficking training trait transfer transition translation transmission transport tube twin tyrosine uptake
+vector vehicle velocity version vessel visit volatile voltage vulnerability wall wave weight white willingness
+window word yellow yield zone
 """
 
 # At either end of a phrase these add nothing: "cancer patients" and "treatment of migraine" are no subjects.
