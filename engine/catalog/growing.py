@@ -52,8 +52,8 @@ def grow(catalog: Catalog, recipe: Recipe, job: Job | None = None, within: Numbe
         raise ThematicError(f"A seed's text can have at most {LONGEST_TEXT:,} characters.")
     numbers = np.array(list(dict.fromkeys(map(corpus.number_of, recipe.documents))), np.int32)
     index = _background(catalog, not settings.subject_terms, within, numbers, job)
-    concepts = {term: seeds.concept(index, term) for term in recipe.terms}
-    pins = [found for found in concepts.values() if len(found)]
+    concepts = {term: seeds.concepts(index, term) for term in recipe.terms}
+    pins = [concept for found in concepts.values() for concept in found]
     pinned = np.array([found[0] for found in pins], np.int64)
     stored = {
         "documents": corpus.keys(numbers),
@@ -68,7 +68,7 @@ def grow(catalog: Catalog, recipe: Recipe, job: Job | None = None, within: Numbe
         index, settings, Steering(pinned, locked_in=index.positions(numbers)), recipe.soft, job
     )
     growth = (_as_in_paper if index.is_paper else _on_subject)(catalog, sprouter, pins, stored)
-    missing = ", ".join(f"'{term}'" for term, found in concepts.items() if not len(found))
+    missing = ", ".join(f"'{term}'" for term, found in concepts.items() if not found)
     reason = f"{growth.reason} Fewer than two records have {missing}.".strip() if missing else growth.reason
     themes = [_named_apart(catalog, theme) for theme in growth.themes] if growth.formed else growth.themes
     return Growth(growth.formed, reason, themes, tuple(seeds.notes(index, [recipe.text, *recipe.terms])))
@@ -126,7 +126,10 @@ def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored:
                 reason = str(failure)
                 break
             continue
-        named = {"name": name_of(index, anchor.terms, sprout), "subject": tuple(index.texts(anchor.terms))}
+        named = {
+            "name": name_of(index, anchor.terms, sprout, "" if pins else stored["text"]),
+            "subject": tuple(index.texts(anchor.terms)),
+        }
         themes.append(replace(sprouter.theme(sprout, related, stored), **named))  # type: ignore[arg-type]
     return (
         Growth(True, "", themes)

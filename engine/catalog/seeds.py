@@ -15,8 +15,6 @@ from engine.index.terms import forms_of
 from engine.themes.growing import subjects
 from engine.themes.growing.concepts import named_by, with_forms
 
-_QUOTED = re.compile('["“][^"”]*["”]?')
-
 
 def subject(index: Index, docs: Array, text: str, pins: Sequence[Array], banned: Array) -> subjects.Subject:
     """Each kind of seed that is given counts for as much as another."""
@@ -26,17 +24,22 @@ def subject(index: Index, docs: Array, text: str, pins: Sequence[Array], banned:
     return subjects.of_documents(index, docs, banned).plus(typed).plus(subjects.of_pins(index, pins))
 
 
-def concept(index: Index, typed: str) -> Array:
-    """The terms that a word, phrase or heading stands for. The one that was meant most nearly comes first."""
-    own = forms_of(index, typed.strip('"“” '))
+def concepts(index: Index, typed: str) -> list[Array]:
+    """What a word, phrase or heading stands for: one concept or, if the records lack it whole, its parts.
+
+    Each is its terms, with the one that was meant most nearly first.
+    """
+    text = typed.strip('"“” ')
+    own = forms_of(index, text)
     if index.is_paper:
-        return own
-    text = split(typed)[0].partition("!")[0]
-    others = named_by(index, [] if _QUOTED.search(typed) else MESH.names(text))
-    if len(others) and len(own) > 1 and not len(named_by(index, [text])):
-        own = own[:0]  # these are just its words
-    others = np.setdiff1d(with_forms(index, np.union1d(own, others)), own)
-    return np.append(own, others[np.argsort(-index.frequency[others], kind="stable")]).astype(np.int64)
+        return [own] if len(own) else []
+    name = split(text)[0].partition("!")[0]
+    others = named_by(index, [] if subjects.QUOTED.search(typed) else MESH.names(name))
+    if " " in name and index.find(text) < 0 and not len(named_by(index, [name])):
+        if not len(others):
+            return [_with_others(index, part[None], others) for part in own]
+        own = own[:0]
+    return [_with_others(index, own, others)] if len(own) or len(others) else []
 
 
 def notes(index: Index, texts: Sequence[str]) -> Iterator[str]:
@@ -52,5 +55,12 @@ def _synonyms(text: str) -> dict[str, Sequence[str]]:
     """A long text has its own context, and words in quotes stand for themselves."""
     if len(text.split(maxsplit=subjects.SHORT_TEXT)) > subjects.SHORT_TEXT:
         return {}
-    runs = (run.split() for part in _QUOTED.split(text) for run in re.split(r"[,;:?!()]|\.(?!\w)", part))
+    runs = (
+        run.split() for part in subjects.QUOTED.split(text) for run in re.split(r"[,;:?!()]|\.(?!\w)", part)
+    )
     return {" ".join(words[first:end]): names for words in runs for first, end, names in MESH.concepts(words)}
+
+
+def _with_others(index: Index, own: Array, others: Array) -> Array:
+    others = np.setdiff1d(with_forms(index, np.union1d(own, others).astype(np.int64)), own)
+    return np.append(own, others[np.argsort(-index.frequency[others], kind="stable")]).astype(np.int64)

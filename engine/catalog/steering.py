@@ -16,12 +16,12 @@ from engine.settings import stored_settings
 from engine.themes.grower import Steering
 from engine.themes.growing import paper, subjects
 from engine.themes.growing.anchors import FEWEST, Anchor, Anchors
-from engine.themes.growing.concepts import covered_by, found_in, holders
+from engine.themes.growing.concepts import covered_by, found_in, holders, with_forms
 from engine.themes.growing.naming import name_of
 from engine.themes.growing.sprouting import NoThemeError, Sprouter
 from engine.themes.growing.vectors import Vector
 from engine.themes.lexicon import barred_terms
-from engine.themes.model import Theme
+from engine.themes.model import EITHER, Theme
 
 _OPPOSITES = {"pin": "ban", "ban": "pin", "lock_in": "lock_out", "lock_out": "lock_in"}
 _TERM_LISTS, _RECORD_LISTS = ("pin", "ban"), ("documents", "lock_in", "lock_out")
@@ -44,7 +44,7 @@ class Steerer:
         dropped = sum(self._drop_record(name, number) for name in _RECORD_LISTS) if number >= 0 else 0
         if dropped:
             self._released_docs = np.append(self._released_docs, self._index.positions(np.array([number])))
-        elif sum(self._drop_terms(name, seeds.concept(self._index, typed)) for name in _TERM_LISTS):
+        elif sum(self._drop_terms(name, seeds.concepts(self._index, typed)) for name in _TERM_LISTS):
             self._released_terms = True
         else:
             raise NotFoundError(f"'{typed}' is not pinned, banned or locked in this theme.")
@@ -55,10 +55,12 @@ class Steerer:
             number = self._corpus.number_of(typed)
             self._drop_record(_OPPOSITES[step], number)
             added = self._corpus.keys([number])
-        elif len(concept := seeds.concept(self._index, typed)):
-            self._drop_terms(_OPPOSITES[step], concept)
-            added = self._index.texts(concept[:1] if step == "pin" else concept)
-            self._new_pins += [concept] if step == "pin" else []
+        elif concepts := seeds.concepts(self._index, typed):
+            self._drop_terms(_OPPOSITES[step], concepts)
+            added = self._index.texts(
+                np.concatenate([each[:1] if step == "pin" else each for each in concepts])
+            )
+            self._new_pins += concepts if step == "pin" else []
             self._has_new_ban |= step == "ban"
         else:
             raise NotFoundError(f"Fewer than two records have '{typed}', so no theme can use it.")
@@ -91,21 +93,20 @@ class Steerer:
         index, theme, steering = self._index, self._theme, sprouter.steering
         placed = np.union1d(steering.locked_in, steering.locked_out)
         exemplars = self._exemplars(members, steering)
-        pins = [seeds.concept(index, text) for text in self._recipe["pin"]]
-        seed = seeds.subject(index, exemplars, self._recipe["text"], list(filter(len, pins)), steering.banned)
+        pins = [concept for text in self._recipe["pin"] for concept in seeds.concepts(index, text)]
+        seed = seeds.subject(index, exemplars, self._recipe["text"], pins, steering.banned)
         subject = subjects.with_context(index, seed, placed, sprouter.settings.subject_terms, steering.banned)
         related = subjects.relatedness(index, subject, placed)
 
-        named = found_in(index, theme.subject or [term.term for term in theme.terms[:_LEADING_TERMS]])
+        names = [subject.partition(EITHER)[0] for subject in theme.subject]
+        named = found_in(index, names or [term.term for term in theme.terms[:_LEADING_TERMS]])
         anchor = Anchor(np.setdiff1d(named if theme.subject else named[:0], steering.banned), members)
         has_moved = self._released_terms or (self._has_new_ban and np.isin(named, steering.banned).any())
         has_moved |= any(holders(index, concept)[members].mean() < _ALL_MEMBERS for concept in self._new_pins)
         if has_moved:
-            anchor = self._moved(sprouter, seed, exemplars, related, members)
+            anchor = self._moved(sprouter, seed, exemplars, related, anchor.terms)
         docs = self._resized(np.setdiff1d(anchor.docs, placed), related, widen)
-        # At the stringency that it had, a theme loses the records that only a banned concept held.
-        stays = self._has_new_ban and not (has_moved or widen)
-        sprout = sprouter.among(docs, anchor.terms, [max(self._recipe["stringency"], 1)] if stays else ())
+        sprout = sprouter.among(docs, anchor.terms)
         if widen and not has_moved and (len(sprout.members) - len(members)) * widen <= 0:
             raise NoThemeError(f"No {'wider' if widen > 0 else 'narrower'} theme forms on this subject.")
         steered = sprouter.theme(sprout, related, self._recipe | subject.written(index))
@@ -121,16 +122,22 @@ class Steerer:
         return np.union1d(stand_ins, steering.locked_in)
 
     def _moved(
-        self, sprouter: Sprouter, seed: subjects.Subject, exemplars: Array, related: Array, members: Array
+        self, sprouter: Sprouter, seed: subjects.Subject, exemplars: Array, related: Array, earlier: Array
     ) -> Anchor:
+        """A new pin keeps as much of the `earlier` anchor as enough records have beside it."""
         barred = barred_terms(self._index, sprouter.settings)
         barred[sprouter.steering.banned] = True
         anchors = Anchors(self._index, related, barred)
+        earlier = earlier[~np.isin(earlier, np.concatenate([earlier[:0], *seed.pinned]))]
+        for count in range(len(earlier) if self._new_pins and not self._released_terms else 0, 0, -1):
+            kept = [with_forms(self._index, term[None]) for term in earlier[:count]]
+            if anchor := anchors.with_all([*kept, *seed.pinned]):
+                return anchor
         if anchor := next(anchors.of_seed(seed, exemplars), None):
             return anchor
         if seed.pinned:
             raise NoThemeError("No theme forms: too few other records have what is pinned.")
-        return Anchor(members[:0], anchors.neighbours(exemplars))
+        return Anchor(earlier[:0], anchors.neighbours(exemplars))
 
     def _resized(self, docs: Array, related: Array, widen: int) -> Array:
         """A record that is released is a member again only if it is as closely related as one that is."""
@@ -159,8 +166,9 @@ class Steerer:
     def _drop_record(self, name: str, number: int) -> int:
         return self._drop(name, self._corpus.resolve(self._recipe[name]) == number)
 
-    def _drop_terms(self, name: str, concept: Array) -> int:
-        return self._drop(name, np.isin(self._index.find_all(self._recipe[name]), concept))
+    def _drop_terms(self, name: str, concepts: Sequence[Array]) -> int:
+        terms = [term for concept in concepts for term in concept]
+        return self._drop(name, np.isin(self._index.find_all(self._recipe[name]), terms))
 
     def _drop(self, name: str, dropped: Array) -> int:
         """Returns how many went."""

@@ -63,6 +63,13 @@ def test_the_command_lists_what_is_missed_at_the_recall_that_is_asked_for(trials
     assert run("query", "--doc", "r1", "--doc", "r2", "--json", "-p", trials.folder.path).json["recall"] == 1
 
 
+def test_one_paper_gives_a_search_for_its_subject(project):
+    [paper, *_] = project.snapshot.select(match="title:retinitis title:ganciclovir")
+    made = strategy(project.snapshot.corpus, np.array([paper]))
+    assert made.recall == 1
+    assert re.search("retiniti|ganciclovir|cytomegalovirus", made.query)
+
+
 def test_what_cannot_be_searched_for_says_why(trials):
     corpus = trials.snapshot.corpus
     for numbers, options, message in (

@@ -152,6 +152,10 @@ def test_typed_words_count_together(clinic):
     assert kinds(clinic, grown(clinic, text="exercise after a heart attack").themes[0]) == {"rehab"}
 
 
+def test_a_term_that_no_record_has_whole_asks_for_all_of_its_words(clinic):
+    assert kinds(clinic, grown(clinic, terms=("troponin exercise",)).themes[0]) == {"rehab"}
+
+
 def test_a_ban_removes_the_words_forms_and_abbreviation_of_a_concept(clinic):
     before = grown(clinic, "mesh").themes[1]
     assert "systematic review" in texts(before) or "sr" in texts(before)
@@ -166,6 +170,7 @@ def test_a_pin_moves_the_theme_to_the_records_that_have_it(clinic):
     )
     assert sorted(ids(clinic, narrow)) == [f"rehab{n}" for n in range(6)]
     assert "rehabilitation" in texts(narrow)
+    assert narrow.name == "Myocardial infarction, rehabilitation"
     assert kinds(clinic, steered(clinic, narrow, release=["rehabilitation"])) == {"stent"}
 
 
@@ -234,6 +239,13 @@ def test_steering_a_built_theme_steers_a_copy_with_undo(project, run):
     assert run("show", "T1", "--json").json == before
     run("undo")
     assert run("show", "M1", "--json").json["documents"] == narrower["documents"]
+
+
+def test_a_built_theme_keeps_its_records_under_a_small_ban_and_loses_its_name_with_its_subject(project):
+    theme = project.snapshot.catalog.theme("T1")
+    assert len(steered(project, theme, ban=[theme.terms[-1].term]).members) >= 0.9 * len(theme.members)
+    moved = steered(project, theme, ban=[theme.terms[0].term])
+    assert theme.terms[0].text.lower() not in [moved.name.lower(), *texts(moved)]
 
 
 def test_themes_of_format_1_can_be_steered(tmp_path):

@@ -22,6 +22,7 @@ from thematic_tui.text import one_line
 
 app = typer.Typer()
 
+_HOLDERS_SHOWN = 6
 NoSaveOption = Annotated[bool, typer.Option("--no-save", help="Do not keep it in My themes.")]
 
 
@@ -71,8 +72,8 @@ def grow(
         opened.folder.require_writable()
     seeds = np.array([catalog.corpus.number_of(name) for name in ids], np.int32)
     holders = {row.id: row.name for number in seeds[:20].tolist() for row, _ in catalog.themes_of(number)}
-    if holders:
-        say("The seed is already in: " + "; ".join(f"{key} {name}" for key, name in holders.items()) + ".")
+    if shown := [f"{key} {name}" for key, name in holders.items()]:
+        say("The seed is already in: " + "; ".join([*shown[:_HOLDERS_SHOWN], "…"][: len(shown)]) + ".")
 
     recipe = Recipe(tuple(ids), sys.stdin.read() if text == "-" else text, tuple(terms or ()), soft, settings)
     with progress_job() as job:
@@ -148,8 +149,9 @@ def steer(
         return
     printing.print_theme(opened.snapshot.catalog, after)
     print(f"\nRecords that came: {len(came):,}. Records that went: {len(went):,}.")
+    texts = {term.term: term.text for term in (*before.terms, *after.terms)}
     for verb, terms in ("came", terms_came), ("went", terms_went):
-        print(one_line(f"Terms that {verb}: {', '.join(terms) or 'none'}"))
+        print(one_line(f"Terms that {verb}: {', '.join(map(texts.__getitem__, terms)) or 'none'}"))
 
 
 def _best(corpus: Corpus, theme: Theme, seeds: Numbers, count: int) -> tuple[Numbers, Array]:

@@ -23,7 +23,10 @@ class Syntax(StrEnum):
 
 def _share(typed: str) -> float:
     """95, 95% and 0.95 are the same."""
-    number = float(typed.strip().removesuffix("%"))
+    try:
+        number = float(typed.strip().removesuffix("%"))
+    except ValueError:
+        raise ThematicError(f"'{typed}' is no recall. Write a percentage, such as 95.") from None
     return number / 100 if number > 1 or "%" in typed else number
 
 

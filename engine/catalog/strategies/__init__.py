@@ -18,9 +18,15 @@ from engine.corpus.query.parsing import parse
 from engine.corpus.query.tree import Filter, Indexed, Query, Reading, Text
 from engine.errors import ThematicError
 from engine.index.current import index_of
+from engine.index.index import Index
 from engine.jobs import Job
+from engine.settings import DEFAULT
+from engine.themes.growing import subjects
+from engine.themes.growing.anchors import Anchors
+from engine.themes.lexicon import barred_terms
 
 RECALL = 0.95
+_FEWEST_WANTED = 8
 _MOST_WANTED, _MOST_OTHERS = 2000, 20_000  # records on which blocks are compared
 
 
@@ -61,8 +67,13 @@ def strategy(
     def matching(query: Query) -> Numbers:
         return find(corpus, Reading(query, ()), ranked=False, job=job).numbers
 
-    wanted = _spread(numbers, _MOST_WANTED)
-    sample = np.append(wanted, _spread(np.setdiff1d(corpus.numbers, numbers), _MOST_OTHERS))
+    index = index_of(corpus, job)
+    wanted = (
+        _with_relatives(index, numbers) if len(numbers) < _FEWEST_WANTED else _spread(numbers, _MOST_WANTED)
+    )
+    sample = np.append(
+        wanted, _spread(np.setdiff1d(corpus.numbers, np.append(wanted, numbers)), _MOST_OTHERS)
+    )
 
     @cache
     def holders(query: Query) -> Array:
@@ -72,7 +83,6 @@ def strategy(
         return reduce(np.logical_or, map(holders, queries), np.zeros(len(sample), bool))
 
     entries, rows = [], []
-    index = index_of(corpus, job)
     types = {kind for (listed,) in corpus.select("t.types", wanted) for kind in listed.split("\n")}
     offered = entries_of(index, index.positions(wanted), sorted(types))
     for done, entry in enumerate(offered):
@@ -81,8 +91,12 @@ def strategy(
         in_text = [Text(text, ("title", "abstract")) for text in entry.texts]
         indexed = [_indexed(entry)] if entry.heading else []
         rows.append((any_of([*in_text, *indexed]), any_of(Text(text, ("title",)) for text in entry.texts)))
-        # A vocabulary's name that no record uses would only make the strategy longer.
-        entries.append(entry._replace(texts=tuple(text.text for text in in_text if holders(text).any())))
+        # Names that no record uses would only make it longer. One stays, for records not yet indexed.
+        entries.append(
+            entry._replace(
+                texts=tuple(text.text for text in in_text if holders(text).any()) or entry.texts[:1]
+            )
+        )
     held, titled = np.array(rows, bool).reshape(-1, 2, len(sample)).transpose(1, 0, 2)
     evidence = Evidence(held, titled, len(wanted), [entry.facets for entry in offered])
     if not (entries and (chosen := chosen_blocks(evidence, recall, job))):
@@ -97,6 +111,19 @@ def strategy(
     missed = np.setdiff1d(numbers, found)
     blocks = [Block(text, len(each)) for text, each in zip(texts, hits, strict=True)]
     return Strategy(joiner.join(texts), blocks, len(found), len(numbers) - len(missed), len(numbers), missed)
+
+
+def _with_relatives(index: Index, numbers: Numbers) -> Numbers:
+    """A few papers share much by chance, so the closest records on their subject are wanted too."""
+    seeds, none = index.positions(numbers), np.zeros(0, np.int64)
+    seed = subjects.of_documents(index, seeds, none)
+    related = subjects.relatedness(
+        index, subjects.with_context(index, seed, seeds, DEFAULT.subject_terms, none), seeds
+    )
+    anchors = Anchors(index, related, barred_terms(index, DEFAULT))
+    anchor = next(anchors.of_seed(seed, seeds), None)
+    relatives = anchor.docs if anchor else anchors.neighbours(seeds)
+    return np.append(numbers, index.numbers[relatives[: _FEWEST_WANTED - len(numbers)]])
 
 
 def _indexed(entry: Entry) -> Query:

@@ -1,6 +1,6 @@
 """The concepts of a seed that the collection has a theme's worth of, and the documents on each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +31,9 @@ _WITH_ANCHOR, _WITHOUT_ANCHOR = 0.55, 0.9
 _BROAD, _WITH_BROAD_ANCHOR = (15, 300), 0.75
 _NARROWNESS = 0.1  # the power of its documents by which a broader anchor is passed over
 _USUAL_LEAD = 0.4  # of a record's closest relatives. A few typed words have less, so theirs is raised to this
-_MOST_OF_TEXT = 0.6  # of a typed text's weight. A concept with so much of it is what was asked for
+_MOST_OF_TEXT = 0.55  # of a typed text's weight. A concept with so much of it is what was asked for
 _FOR_TITLE, _CONTENDERS = 1.5, 20  # what a neighbour gains by dwelling on all of the seed's title
-_AS_NEIGHBOUR, _MOST_NEIGHBOURS = 0.8, 5
+_AS_NEIGHBOUR, _AS_NEIGHBOUR_OF_TEXT, _MOST_NEIGHBOURS = 0.8, 0.5, 5
 
 
 class Anchor(NamedTuple):
@@ -50,7 +50,8 @@ class Anchors:
     def of_seed(self, seed: Subject, seeds: Array) -> Iterator[Anchor]:
         """Best first. Nothing comes if the seed has too few relatives for a theme."""
         if seed.pinned or (seed.asked and not len(seeds)):
-            asked = self._typed(seed.pinned or seed.asked, is_pinned=bool(seed.pinned))
+            least = 0 if seed.pinned else 1 if seed.is_quoted else _MOST_OF_TEXT
+            asked = self._typed(seed.pinned or seed.asked, least, is_pinned=bool(seed.pinned))
             if asked or seed.pinned or len(seed.asked) <= 2:
                 yield from filter(None, [asked])
                 return
@@ -69,6 +70,12 @@ class Anchors:
                 least = np.interp(np.log(len(docs)), np.log(_BROAD), (_WITH_ANCHOR, _WITH_BROAD_ANCHOR))
                 yield self._around(term, docs, least, others=place == subjects[0])
 
+    def with_all(self, concepts: Sequence[Array]) -> Anchor | None:
+        masks = [holders(self._index, concept) for concept in concepts]
+        docs = np.flatnonzero(np.logical_and.reduce([self._related > 0, *masks]))
+        names = np.array(list(map(self._name, concepts)))
+        return self._around(names, docs, 0, others=False) if len(docs) >= FEWEST else None
+
     def neighbours(self, seeds: Array) -> Array:
         """Those that are nearly as close as the closest. One that dwells on the seeds' titles is closer."""
         index, docs = self._index, nearest(self._related, _CONTENDERS)
@@ -83,15 +90,18 @@ class Anchors:
             1 + _FOR_TITLE * np.bincount(row_of_each(starts), weights, len(docs)) / whole
         )
         best = best_first(leads, _MOST_NEIGHBOURS)
-        return docs[best[leads[best] >= _AS_NEIGHBOUR * leads[best[:2]].mean()]] if len(docs) else docs
+        least = _AS_NEIGHBOUR if len(seeds) else _AS_NEIGHBOUR_OF_TEXT
+        return docs[best[leads[best] >= least * leads[best[:2]].mean()]] if len(docs) else docs
 
     def _will_do(self, term: int, merit: float) -> bool:
         """A weak anchor must be borne out by the seed's nearest neighbours."""
         agreement = np.isin(nearest(self._related, _ASKED), self._dwellers(np.array([term]))).sum() / _ASKED
         return merit >= np.interp(agreement, (0.2, 0.8), (_SUBJECT, _AGREED_SUBJECT))
 
-    def _typed(self, concepts: tuple[Array, ...], *, is_pinned: bool) -> Anchor | None:
-        """The documents with all of the concepts or, if they are too few, with all but the commonest."""
+    def _typed(self, concepts: tuple[Array, ...], least: float, *, is_pinned: bool) -> Anchor | None:
+        """The documents with all of the concepts or, if they are too few, with the rarest that
+        have at least this share of the weight.
+        """
         index, is_left = self._index, self._related > 0
         masks = [holders(index, concept) & is_left for concept in concepts]
         counts = np.array([mask.sum() for mask in masks])
@@ -99,7 +109,7 @@ class Anchors:
         order = best_first(rarities)
         for count in range(len(concepts), 0, -1):
             kept = np.sort(order[:count])
-            if rarities[kept].sum() < _MOST_OF_TEXT * rarities.sum() and not is_pinned:
+            if count < len(concepts) and rarities[kept].sum() < least * rarities.sum():
                 return None
             docs = np.flatnonzero(np.logical_and.reduce([masks[place] for place in kept]))
             if len(docs) >= FEWEST:

@@ -9,7 +9,7 @@ from engine.arrays import Array
 from engine.index.index import Index
 from engine.index.notation import CONCEPT, Kind, keyword_term
 from engine.themes import wording
-from engine.themes.growing.likeness import STEM, space_of
+from engine.themes.growing.likeness import STEM
 from engine.themes.lexicon import lexicon_of
 
 _METHODS = re.compile(rf"\b(?:{'|'.join(map(str.strip, wording.METHODS.split(',')))})s?\b", re.IGNORECASE)
@@ -25,9 +25,8 @@ def named_by(index: Index, names: Iterable[str]) -> Array:
 def with_forms(index: Index, terms: Array) -> Array:
     """Each with its abbreviation or long form and, if it is a word, with its other endings."""
     found = [terms, named_by(index, filter(None, index.abbreviations(terms)))]
-    words = terms[index.kinds[terms] == Kind.WORD]
-    for word, text in zip(words, index.written(words), strict=True):
-        family = space_of(index).family(np.array([word]))
+    for text in index.written(terms[index.kinds[terms] == Kind.WORD]):
+        family = index.words_starting([text[: max(STEM, len(text) - _ENDING)]] if len(text) >= STEM else [])
         found.append(family[[_are_forms(text, other) for other in index.written(family)]])
     return np.unique(np.concatenate(found))
 

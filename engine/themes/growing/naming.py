@@ -14,7 +14,9 @@ _SMALL_PART = 0.15  # of the documents that have the subject
 _MOST_MEMBERS, _NOUN = 0.5, 0.4  # that must have a further term; of its uses, that end a run of words
 
 
-def name_of(index: Index, anchors: Array, sprout: Sprout) -> str:
+def name_of(index: Index, anchors: Array, sprout: Sprout, typed: str = "") -> str:
+    if 1 < len(anchors) == len(typed.split()) <= _MOST_PARTS:  # each typed word is an anchor: "kidney stones"
+        return capitalised(" ".join(typed.replace('"', " ").split()))
     parts = anchors.tolist()[:_MOST_PARTS]
     if not parts or (len(parts) == 1 and len(sprout.members) < _SMALL_PART * index.frequency[parts[0]]):
         held, counts = index.count(sprout.members)

@@ -48,7 +48,7 @@ class Sprouter:
         self.index, self.settings, self.steering = index, settings, steering
         self._soft, self._job, self._rounds, self._detail = soft, job, 0, ""
 
-    def among(self, docs: Array, anchors: Array, stringencies: Sequence[int] = ()) -> Sprout:
+    def among(self, docs: Array, anchors: Array) -> Sprout:
         """The theme of these documents and the seeds. The prior of equation 3.13 keeps all others out.
 
         Left free, the EM would drift to the broadest subject nearby. Raises `NoThemeError`.
@@ -63,7 +63,7 @@ class Sprouter:
         size = max(self.settings.terms, len(pinned))
         # A small theme inside a large subject holds only a small share of that subject's documents.
         grower, sprouts = Grower(self.index, replace(self.settings, least_share=0), steering), list[Sprout]()
-        for stringency in stringencies or self._hopeful(grower, start, size):
+        for stringency in self._hopeful(grower, start, size):
             runs = grower.grow(Sets.of([start]), size, stringency)
             sprouts += self.sprouts(grower, runs)
             if sprouts and len(sprouts[-1].members) >= _MOST_KEPT * len(start):

@@ -19,7 +19,8 @@ from engine.themes.growing.vectors import Vector
 from engine.themes.lexicon import lexicon_of
 
 SHORT_TEXT = 25  # words. Such a text asks for each of its concepts, as a query does
-_SEED_TERMS = 150
+QUOTED = re.compile('["“][^"”]*["”]?')
+_SEED_TERMS, _ENOUGH_HOLDERS = 150, 5
 _STRESS_POWER, _LEAST_STRESS, _USUAL_STRESS = 0.4, 0.1, 0.4
 _METHOD = 0.5  # what a study's design or statistics count for
 _SYNONYM = 0.6  # what a name counts for beside the typed one, if records have that too
@@ -38,6 +39,7 @@ class Subject(NamedTuple):
     vector: Vector = Vector()
     asked: tuple[Array, ...] = ()  # concepts that were typed, and count together
     pinned: tuple[Array, ...] = ()
+    is_quoted: bool = False  # none of what was asked for may be passed over
 
     @classmethod
     def read(cls, index: Index, recipe: Mapping[str, Any]) -> Subject:
@@ -52,11 +54,12 @@ class Subject(NamedTuple):
         return {"subject": self.vector.written(index), **concepts}
 
     def plus(self, other: Subject) -> Subject:
-        return Subject(self.vector.plus(other.vector), self.asked + other.asked, self.pinned + other.pinned)
+        concepts = self.asked + other.asked, self.pinned + other.pinned
+        return Subject(self.vector.plus(other.vector), *concepts, self.is_quoted or other.is_quoted)
 
     def without(self, terms: Array) -> Subject:
         asked = tuple(concept for concept in self.asked if not np.isin(concept, terms).any())
-        return Subject(self.vector.without(terms), asked, self.pinned)
+        return self._replace(vector=self.vector.without(terms), asked=asked)
 
 
 def of_documents(index: Index, docs: Array, banned: Array) -> Subject:
@@ -70,16 +73,19 @@ def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> S
     if not is_short:
         return Subject(Vector(terms, WORTH[counts] * index.rarity[terms]).top(_SEED_TERMS))
 
-    concepts, within = [], np.zeros(0, np.int64)
+    concepts, asked, within = [], [], np.zeros(0, np.int64)
     # A text this short defines no abbreviation, so each means what the records mostly mean by it.
     abbreviations = {word: forms_of(index, word) for word in re.findall(r"\b[A-Z]{2,}s?\b", text)}
-    named = {typed: named_by(index, [typed, *names]) for typed, names in synonyms.items()}
+    named = {typed: _concept(index, typed, names, terms) for typed, names in synonyms.items()}
     for typed in {**abbreviations, **named}:
         found = (each.get(typed, terms[:0]) for each in (abbreviations, named))
         if len(concept := with_forms(index, np.union1d(*found).astype(np.int64))):
             concepts.append(concept)
-            within = np.union1d(within, terms_in(index, Record(title=typed))[0])
-    terms = np.union1d(terms, _nearest_words(index, text, terms))
+            # Few records may say "kidney stones" where many have both words, which are then asked for.
+            if " " not in typed or holders(index, concept).sum() >= _ENOUGH_HOLDERS:
+                asked.append(concept)
+                within = np.union1d(within, terms_in(index, Record(title=typed))[0])
+    terms = np.union1d(terms, _nearest_words(index, text, np.concatenate([terms, *concepts])))
     own = Vector(terms, index.rarity[terms] * np.where(np.isin(terms, within), _WORD_IN_CONCEPT, 1))
     own = own.times(_emphasis(index, terms))
     own = own.without(np.concatenate([terms[:0], *concepts]))
@@ -92,7 +98,8 @@ def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> S
         is_typed = np.isin(concept, terms)
         worth = np.where(is_typed | ~is_typed.any(), 1, _SYNONYM)
         own = own.plus(_as_one_word(index, concept, rarity).times(worth * _emphasis(index, concept).max()))
-    return Subject(own.times(1 / length), (*concepts, *(with_forms(index, word[None]) for word in words)))
+    asked += [with_forms(index, word[None]) for word in words]
+    return Subject(own.times(1 / length), tuple(asked), is_quoted=bool(QUOTED.search(text)))
 
 
 def of_pins(index: Index, concepts: Sequence[Array]) -> Subject:
@@ -140,6 +147,11 @@ def nearest(closeness: Array, count: int) -> Array:
     floor = stretches.max(axis=1).min() if stretches.size else 0
     contenders = np.flatnonzero(closeness >= max(floor, 1e-300))
     return contenders[best_first(closeness[contenders], count)]
+
+
+def _concept(index: Index, typed: str, names: Sequence[str], known: Array) -> Array:
+    found = named_by(index, [typed, *names])
+    return found if " " in typed else np.union1d(found, _nearest_words(index, typed, known))
 
 
 def _emphasis(index: Index, terms: Array) -> Array:
