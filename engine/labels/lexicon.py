@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.index.characters import CAPITALISED, COMMA, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
-from engine.index.compiled import inlined, kernel, kernel_part
+from engine.index.compiled import inlined, kernel, kernel_part, prefetch
 from engine.labels.folding import Text, fold_characters, keys_of
 from engine.labels.vocabulary import Trait, Vocabulary
 
@@ -15,6 +15,7 @@ _DISORDER = int(Trait.DISORDER)
 _A, _Z, _HYPHEN, _ONE, _NINE = (np.uint64(code) for code in b"az-19")
 _AND, _OR, _OF, _THE = range(4)  # places in `Table.links`
 _RUN_TOGETHER = 9  # letters from which one word may be a term of several: "betablocker", but not "atrial"
+_AHEAD = 12  # words: the table is far larger than the processor's cache, so their slots are fetched early
 _LONGEST_LIST = 4  # words that may share one head, as in "breast, lung and ovarian cancer"
 
 
@@ -68,9 +69,22 @@ class Lexicon:
 
 
 @inlined
+def _home(keys: Array, key: np.uint64) -> int:
+    return int(np.int64((key * _MIX) >> np.uint64(32)) & (len(keys) - 1))
+
+
+@inlined
+def _fetch(table: Table, key: np.uint64) -> None:
+    slot = _home(table.keys, key)
+    prefetch(table.keys, slot)
+    prefetch(table.firsts, slot)
+    prefetch(table.reach, slot)
+
+
+@inlined
 def _slot(keys: Array, key: np.uint64) -> int:
     """Where a key is, or else the empty slot where it would go."""
-    slot = np.int64((key * _MIX) >> np.uint64(32)) & (len(keys) - 1)
+    slot = _home(keys, key)
     while keys[slot] != key and keys[slot] != 0:
         slot = (slot + 1) & (len(keys) - 1)
     return int(slot)
@@ -80,6 +94,10 @@ def _slot(keys: Array, key: np.uint64) -> int:
 def _fill(table: Table, terms: Text) -> None:
     tokens = terms.tokens
     for term in range(len(table.cases) - 1, -1, -1):
+        soon, key = max(term - _AHEAD, 0), np.uint64(0)
+        for at in range(tokens.starts[soon], tokens.starts[soon + 1]):
+            key = key * terms.scales[at] + terms.keys[at]
+            _fetch(table, key)
         first, end, key = tokens.starts[term], tokens.starts[term + 1], np.uint64(0)
         for at in range(first, end if table.cases[term] else first):
             key = key * terms.scales[at] + terms.keys[at]
@@ -129,6 +147,9 @@ def _find(table: Table, text: Text, found: Found) -> int:
         end, text_count = starts[number + 1], count
         taken_first, taken_last, taken_count = -1, -1, count
         for at in range(starts[number], end):
+            soon = min(at + _AHEAD, len(keys) - 1)
+            _fetch(table, keys[soon])
+            _fetch(table, keys[soon - 1] * scales[soon] + keys[soon])
             key, last, least, case = keys[at], at, 1, _case(shapes, gaps, at, end)
             is_short = text.tokens.ends[at] - text.tokens.begins[at] < _RUN_TOGETHER
             most = (

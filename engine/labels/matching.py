@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -49,10 +49,6 @@ class Matcher:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, self._lexicon = vocabulary, Lexicon(vocabulary)
-        self._headings: dict[str, list[int]] = {}
-        concepts = np.arange(vocabulary["headings"][0])
-        for name, term in zip(vocabulary.names(concepts), vocabulary.term_starts.tolist(), strict=False):
-            self._headings.setdefault(name.lower(), []).append(term)
         self._descriptor = cache(self._read_descriptor)
         self._heading = cache(self._read_heading)
 
@@ -125,6 +121,13 @@ class Matcher:
         qualifiers = np.zeros(len(uses.terms), np.uint8)
         np.bitwise_or.at(qualifiers, pairs[len(texts) :], (headings & 3).astype(np.uint8))
         return _Reading(text, found, texts, uses, pairs, qualifiers)
+
+    @cached_property
+    def _headings(self) -> dict[str, list[int]]:
+        terms, found = self.vocabulary.term_starts[: self.vocabulary["headings"][0]], dict[str, list[int]]()
+        for name, term in zip(self.vocabulary.terms(terms), terms.tolist(), strict=True):
+            found.setdefault(name.lower(), []).append(term)
+        return found
 
     def _read_heading(self, heading: str) -> tuple[int, ...]:
         """Its terms, each with its `Use` in the two lowest bits."""
