@@ -9,10 +9,10 @@ from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SL
 from engine.labels.folding import Text, keys_of
 from engine.labels.lexicon import Found
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import Trait
+from engine.labels.vocabulary import Trait, Vocabulary
 
 _AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL, _AS_ACTION = -30, -25, -90, -90, -70
-_AS_ADJECTIVE = -15
+_AS_ADJECTIVE, _AS_ANOTHER_THING, _AS_IN_A_PHRASE = -15, -50, -60
 _LONGEST_DESCRIPTION = 6  # words, as in "adult male and female C57BL/6J mice"
 _AS_GENE, _AS_PROTEIN, _AS_DRUG = 60, 20, 40
 _CUES = {
@@ -22,6 +22,11 @@ _CUES = {
         knockout knockdown overexpression oncogene protooncogene exon transcript""",
     "after a protein": """protein expression expressing phosphorylation signaling signalling pathway kinase
         receptor binding deficient mediated dependent activation inhibitor variant positive""",
+    "what else a symbol names": """area subfield neuron neuronal pyramidal synapse serotype strain virus
+        lineage clade cohort questionnaire scale""",
+    "of any species": "male female adult newborn neonate infant adolescent juvenile sibling",
+    "people": """human people person patient participant subject volunteer individual woman women man men
+        child children boy girl student owner worker resident respondent user i my he his she her""",
     "before a gene": "gene oncogene protooncogene protein kinase human",
     "about a gene": "mutation polymorphism knockout knockdown overexpression expression phosphorylation",
     "ending a phrase": "of in with on by for from to at who that were was are is had have the a",
@@ -37,12 +42,14 @@ _CUES = {
 }
 
 
-def local_evidence(text: Text, found: Found, traits: Array, foci: Array) -> Array:
-    """For each term that was found. `foci` has the bits of its concept."""
+def local_evidence(text: Text, found: Found, vocabulary: Vocabulary, records: Array) -> Array:
+    """For each term that was found. `records` has the record of each token."""
+    traits, foci = vocabulary["traits"][found.terms], vocabulary["foci"][vocabulary.concepts[found.terms]]
     evidence, words = np.zeros(len(traits), np.int16), _Words(text)
+    is_word, owners = (traits == Trait.WORD) | (traits == Trait.VERB), records[found.firsts]
     for chosen, weigh in (
         (traits == Trait.VERB, words.as_verb),
-        ((traits == Trait.WORD) | (traits == Trait.VERB), words.in_a_name),
+        (is_word, words.in_a_name),
         (traits == Trait.GENE, words.as_gene),
         (traits == Trait.SUBSTANCE, words.as_drug),
         (traits == Trait.ACTION, words.as_action),
@@ -50,11 +57,25 @@ def local_evidence(text: Text, found: Found, traits: Array, foci: Array) -> Arra
         at = np.flatnonzero(chosen)
         evidence[at] += weigh(found.firsts[at], found.lasts[at])
 
+    # A record keeps to one sense: after "a treatment plant", "the plant" is no organism.
+    is_phrase = found.lasts > found.firsts
+    heads = np.where(words.are("ending a phrase", found.lasts), found.firsts, found.lasts)
+    heads = text.keys[heads] ^ (owners.astype(np.uint64) << 32)
+    at = np.flatnonzero(is_word & ~is_phrase & (foci > 0) & (foci & BITS["Chemicals"] == 0))
+    evidence[at] += _AS_IN_A_PHRASE * np.isin(heads[at], heads[is_phrase & (foci == 0)])
+
     at = np.flatnonzero(foci & BITS["Chemicals"])
     is_salt = traits[at] == Trait.SALT
     evidence[at[words.in_a_formula(found.firsts[at], found.lasts[at], is_salt)]] = _IN_A_FORMULA
-    at, organisms = np.flatnonzero(foci & BITS["Populations"]), found.firsts[foci == BITS["Organisms"]]
-    evidence[at[words.before(found.lasts[at], organisms)]] = _OF_AN_ANIMAL  # "adult male rats"
+
+    at, is_animal = np.flatnonzero(foci & BITS["Populations"]), foci == BITS["Organisms"]
+    evidence[at[words.before(found.lasts[at], found.firsts[is_animal])]] = _OF_AN_ANIMAL  # "adult male rats"
+    # And so are "the females", in a record that names an animal and no people.
+    odds = vocabulary["odds"][found.terms] + vocabulary["in_medicine"][found.terms]
+    with_animal = owners[is_animal & (odds > 0)]
+    at = at[words.are("of any species", found.lasts[at]) & np.isin(owners[at], with_animal)]
+    tokens = np.flatnonzero(np.isin(records, owners[at], kind="table"))
+    evidence[at[~np.isin(owners[at], records[tokens[words.are("people", tokens)]])]] = _OF_AN_ANIMAL
     return evidence
 
 
@@ -80,7 +101,12 @@ class _Words:
 
     def as_gene(self, first: Array, last: Array) -> Array:
         is_protein = self._followed("after a protein", last) | self._introduced("a gene", first)
-        return np.where(self._followed("after a gene", last), _AS_GENE, _AS_PROTEIN * is_protein)
+        other = "what else a symbol names"  # "area CA1", "SAT2 viruses"
+        is_other = self._followed(other, last) | (self._after(other, first) & (self._gaps[first] == SPACE))
+        return np.select(
+            [self._followed("after a gene", last), is_protein, is_other],
+            [_AS_GENE, _AS_PROTEIN, _AS_ANOTHER_THING],
+        )
 
     def as_drug(self, first: Array, last: Array) -> Array:
         return _AS_DRUG * (self._followed("after a drug", last) | self._introduced("a drug", first))
@@ -115,7 +141,7 @@ class _Words:
         is_other, is_near = np.zeros(len(self._gaps), bool), np.zeros(len(last), bool)
         is_other[others] = True
         for step in range(_LONGEST_DESCRIPTION, 0, -1):
-            goes_on = (self._gaps[last + step] <= SLASH) & ~self._is("ending a phrase", last + step)
+            goes_on = (self._gaps[last + step] <= SLASH) & ~self.are("ending a phrase", last + step)
             is_near = (is_near | is_other[last + step]) & goes_on
         return is_near
 
@@ -125,12 +151,12 @@ class _Words:
         return self._after(f"before {kind}", first) | is_about
 
     def _after(self, cue: str, first: Array) -> Array:
-        return self._is(cue, first - 1) & (self._gaps[first] <= OPEN)
+        return self.are(cue, first - 1) & (self._gaps[first] <= OPEN)
 
     def _followed(self, cue: str, last: Array) -> Array:
-        return self._is(cue, last + 1) & (self._gaps[last + 1] <= OPEN)
+        return self.are(cue, last + 1) & (self._gaps[last + 1] <= OPEN)
 
-    def _is(self, cue: str, at: Array) -> Array:
+    def are(self, cue: str, at: Array) -> Array:
         cues, words = _cue_keys(cue), self._keys.take(at, mode="clip")
         return cues.take(cues.searchsorted(words), mode="clip") == words
 

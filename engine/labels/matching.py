@@ -97,10 +97,10 @@ class Matcher:
         vocabulary, lexicon = self.vocabulary, self._lexicon
         text = fold([*chain.from_iterable(map(_texts, records))])
         found = lexicon.find(text)
-        texts = row_of_each(text.tokens.starts)[found.firsts]
+        texts = np.searchsorted(text.tokens.starts, found.firsts, side="right") - 1
         traits = vocabulary["traits"][found.terms]
         concepts = vocabulary.concepts[found.terms]
-        local = cues.local_evidence(text, found, traits, vocabulary["foci"][concepts])
+        local = cues.local_evidence(text, found, vocabulary, row_of_each(text.tokens.starts[::3]))
         local[(texts % 3 == 2) & (traits < Trait.SYMBOL) & (local == 0)] = _AS_KEYWORD
         verdicts = np.zeros(len(texts), np.uint8)
         definitions.judge(text, found, texts, concepts, lexicon.words, lexicon.word_starts, verdicts)

@@ -16,10 +16,10 @@ from engine.labels.making import tables, variants
 from engine.labels.making.drugs import drugs, has_drug_name, has_stem, without_salt
 from engine.labels.making.genes import gene_concepts
 from engine.labels.making.lists import listed, lists
-from engine.labels.making.odds import FALSE_FRIEND, entry, rated
+from engine.labels.making.odds import FALSE_FRIEND, entry, is_stop_word, phrases, rated
 from engine.labels.mesh import Descriptor, branch
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import SURE, TECHNICAL, Concept, Origin, Synonym, Trait, pack
+from engine.labels.vocabulary import PLAIN, SURE, TECHNICAL, Concept, Origin, Synonym, Trait, pack
 
 _DRUG, _CHEMICAL, _DISORDER = BITS["Drugs"], BITS["Chemicals"], BITS["Diseases"] | BITS["Symptoms"]
 _INHERITED = shipped.OTHER_GENOME | _CHEMICAL | BITS["Diseases"] | BITS["Organisms"] | BITS["Procedures"]
@@ -27,7 +27,9 @@ _MICROBES_AND_PLANTS = ("B01.650", "B01.875", "B02", "B03", "B04")
 _ADJECTIVE = re.compile(r"(anti[- ]?)?[a-z]+(ic|al|ant|ive|ory|orie)s?", re.IGNORECASE)
 _GLOSSED = re.compile(r"(.+) \([^()]+\)")
 # Who gets a term that several concepts have: the lowest. From _FURTHER on, a tie gives it to none.
-_CHOSEN, _HEADING, _ENTRY_TERM, _SUPPLEMENT_NAME, _FURTHER, _SUPPLEMENT_TERM, _VARIANT, _FAMILY = range(8)
+_CHOSEN, _HEADING, _ENTRY_TERM, _SUPPLEMENT_NAME, _FURTHER, _SUPPLEMENT_TERM, _VARIANT, _FAMILY, _PHRASE = (
+    range(9)
+)
 _AS_DRUG = -20  # the odds that a mineral or a hormone is meant as a medicine
 _PROTEINS = ("D08", "D12.644.276", "D12.776", "D23.050", "D23.101", "G05.360.340")
 _ACTING = (
@@ -38,7 +40,7 @@ _ACTING = (
     "D27.505.519",
     "D27.505.696",
 )
-_BRAND, _WHEN_CHOSEN = 10, 5
+_BRAND, _WHEN_CHOSEN, _ALSO_OF_THE_BODY = 10, 5, -15
 USUAL_AGREEMENT, _EVEN_AGREEMENT, _PER_AGREEMENT, _MOST_IN_MEDICINE = 0.3, 0.25, 16, 50
 
 
@@ -76,6 +78,9 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
         )
         concepts.append(concept)
     claims += [_Claim(_CHOSEN, len(concepts), Synonym(idiom)) for idiom in listed(lists("terms")["idioms"])]
+    claims += [
+        _Claim(_PHRASE, len(concepts), Synonym(text)) for text in _other_senses(concepts, claims, branches)
+    ]
     concepts.append(Concept([Synonym("idioms", 0)], foci=0))
     _settle(concepts, claims)
     _weigh_by_indexing(concepts[: len(descriptors)], company)
@@ -125,6 +130,8 @@ def _heading_claims(
         glossed[1] if (glossed := _GLOSSED.fullmatch(term)) and is_abbreviation(glossed[1]) else term
         for term in row.terms
     ]
+    if re.fullmatch(r"\w+(, \w+)+,? and \w+ \w+", row.name):  # "Hand, Foot and Mouth Disease" is not inverted
+        terms.insert(0, re.sub(",? and ", ", and ", row.name))
     if not concept.foci:
         for rank, texts in (_HEADING, [uninverted(row.name)]), (_ENTRY_TERM, terms):
             hiding = (rated(text, "G") for text in texts if not is_abbreviation(text))
@@ -220,6 +227,31 @@ def _claims(at: int, ranked: Mapping[int, Iterable[str]], branches: str) -> Iter
                 )
 
 
+def _other_senses(concepts: Sequence[Concept], claims: list[_Claim], branches: list[str]) -> list[str]:
+    """Phrases that end in a doubtful word in another sense: "chemical plant", "spreading depression".
+
+    They are the dictionary's, and the ends of MeSH's names for phenomena.
+    """
+    described = [(at, term) for _, at, term in claims if at < len(branches)]
+    doubtful = {
+        key(term.text): concepts[at].foci
+        for at, term in described
+        if FALSE_FRIEND < term.odds < PLAIN and term.trait in (Trait.WORD, Trait.VERB)
+    }
+    # The dictionary files a "hind leg" with the animals, so any sense that is of the living will do.
+    found = [
+        (first, last)
+        for first, last, known in phrases()
+        if doubtful.get(last, 0) & (BITS["Anatomy"] | BITS["Organisms"]) and not known.share("ABCM")
+    ]
+    for at, term in described:
+        parts = key(term.text).split()
+        is_phenomenon = branches[at] == "G" and not concepts[at].foci and "," not in term.text
+        if is_phenomenon and len(parts) > 2 and doubtful.get(parts[-1], 0) & _DISORDER:
+            found.append((parts[-2], parts[-1]))
+    return sorted({f"{first} {last}" for first, last in found if not is_stop_word(first)})
+
+
 def _settle(concepts: Sequence[Concept], claims: list[_Claim]) -> None:
     """Give each term to one concept: "morphine" is the drug, and not the singular of "Morphines"."""
     claims.sort(key=lambda claim: (claim.rank, claim.synonym.text.endswith("s")))
@@ -256,6 +288,9 @@ def _weigh_by_indexing(concepts: Sequence[Concept], company: Mapping[str, Array]
                 )
                 if term.odds >= _WHEN_CHOSEN and term.trait != Trait.VERB:
                     bonus = max(bonus, _WHEN_CHOSEN)  # indexers pass over much that is plain, such as nausea
+                if concept.foci == BITS["Organisms"] and (known := entry(term.text)):
+                    # That a record is medical does not tell an animal from a part of the body: "canine".
+                    bonus = _ALSO_OF_THE_BODY if known.share("A") >= known.share("B") > 0 else bonus
                 concept.synonyms[at] = term._replace(in_medicine=bonus)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -14,7 +15,8 @@ from engine.labels.making.lists import listed, lists, words
 from engine.labels.vocabulary import PLAIN, SURE, TECHNICAL, Case, Synonym, Trait
 
 _ALL_SUIT, _SHORT_WORD, FALSE_FRIEND = 12, 5, -45
-_ELEMENT, _USUALLY = -8, 15
+_ELEMENT, _USUALLY, _WHEN_LONG = -8, 15, 15
+_MANY_SENSES = 8  # with so many, as "depression" has, a word is doubtful however long
 _SHORT, _LONG = (
     5,
     9,
@@ -41,6 +43,14 @@ def entry(term: str) -> Entry | None:
     if known := entries.get(key(term)) or entries.get(term.lower()):
         return known
     return _entries_by_key().get(keys_of([term.lower()])[0]) if term.isalpha() and len(term) > 2 else None
+
+
+def phrases() -> Iterator[tuple[str, str, Entry]]:
+    """The dictionary's entries of two words."""
+    for text, known in _dictionary().items():
+        first, space, last = text.partition(" ")
+        if space:
+            yield first, last, known
 
 
 def is_stop_word(term: str) -> bool:
@@ -89,7 +99,10 @@ def rated(term: str, branches: str) -> Synonym | None:
     if known.senses == 1 or known.share(branches) == 1:
         return Synonym(term, case, PLAIN if known.senses == 1 else _ALL_SUIT, trait)
     share = min(max(known.share(branches), 0.05), 0.9)
-    return Synonym(term, case, round(6 * math.log(share / (1 - share))) + 15 * (len(term) >= _LONG), trait)
+    odds = round(6 * math.log(share / (1 - share)))
+    if len(term) >= _LONG and known.senses < _MANY_SENSES:
+        odds += _WHEN_LONG
+    return Synonym(term, case, odds, trait)
 
 
 def _abbreviation(term: str) -> Synonym | None:
