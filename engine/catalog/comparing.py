@@ -1,6 +1,7 @@
 """What differs between two sets of records, by more than chance would explain."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from engine.arrays import Array, Numbers
 from engine.catalog.labelling import Labelling
+from engine.catalog.selecting import ranked
 from engine.corpus.columns import Column
-from engine.errors import ThematicError
+from engine.errors import NotFoundError, ProjectError, ThematicError
 from engine.jobs import Job
 from engine.labels.model import GENERAL
 from engine.labels.scoring import Concepts, best
@@ -120,6 +122,17 @@ def compare(
             for each in differences
         ],
     )
+
+
+def chosen(labelling: Labelling, text: str) -> tuple[str, Numbers]:
+    """The name and the records of a set that is given as a theme's id or as a query."""
+    catalog = labelling.catalog
+    with suppress(NotFoundError, ProjectError):
+        return catalog.summary(text).id, catalog.theme(text).members
+    numbers = np.intersect1d(ranked(catalog, lambda: labelling.judged, match=text).numbers, labelling.records)
+    if not len(numbers):
+        raise NotFoundError(f"No record matches '{text}'.")
+    return text, numbers
 
 
 def records_behind(labelling: Labelling, comparison: Comparison, difference: Difference) -> Numbers:

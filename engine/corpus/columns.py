@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,8 @@ import numpy as np
 from engine.arrays import Array, Numbers, gather_rows, offsets, row_of_each
 from engine.corpus.corpus import Corpus
 from engine.corpus.ranges import Scale
-from engine.records import DETAILS, ORIGINALS, OWN_KEYWORD_PREFIX
+from engine.errors import ThematicError
+from engine.records import ORIGINALS, OWN_KEYWORD_PREFIX
 from engine.store.cache import Arrays
 
 # The columns that every record has, with their SQL. A source is a file or query that was imported.
@@ -26,19 +28,14 @@ FIELDS = {
     "Years": "t.year",
     "Sources": "",
 }
-_VERSION = 1  # raise it when the same records would give other values
+_VERSION = 2  # raise it when the same records would give other values
 _SAMPLE = 300  # records of each source, from which the names of its columns are learnt
 _ROWS_AT_ONCE = 20_000
 _LONGEST_VALUE = 80  # characters, on average, of a column that sorts records rather than describes them
-_SORTING_DETAILS = (
-    "reference_type",
-    "date",
-    "language",
-    "publisher",
-    "conference",
-    "database",
-    "times_cited",
-)
+# Each of these is one column, whatever the vendors call it: "Article Language" is `language` too.
+_SORTING_DETAILS = ("reference_type", "language", "publisher", "conference", "database", "times_cited")
+_TABLES = frozenset(("csv", "xlsx", "jsonl", "parquet", "python"))
+_ACCENT = re.compile("(?<=[A-Za-z])[\\u0300-\\u036f]+")
 _BETWEEN_VALUES = re.compile(r"\s*[\n;|]\s*")
 
 
@@ -133,10 +130,17 @@ class Column:
 
 def value_key(value: str) -> str:
     """ "Smith, J. A." and "SMITH JA" are one value, but 1.5 and 15 are not."""
-    folded = " ".join(value.casefold().split())
+    folded = _plain(value)
     return (
         folded if any(map(str.isdigit, folded)) else folded.replace(" ", "").replace(".", "").replace(",", "")
     )
+
+
+def _plain(value: str) -> str:
+    """As it would be typed: "Côte d’Ivoire" is "cote d'ivoire"."""
+    if not value.isascii():
+        value = _ACCENT.sub("", unicodedata.normalize("NFKD", value)).replace("’", "'")
+    return " ".join(value.casefold().split())
 
 
 def name_key(name: str) -> str:
@@ -187,7 +191,14 @@ def having(corpus: Corpus, name: str, value: str) -> Numbers | None:
         return ranged.holders(found)
     chosen = scale.matching(value) if scale else None
     if chosen is None and value.endswith("*"):
-        chosen = np.array([each.casefold().startswith(value[:-1].casefold()) for each in raw.names], bool)
+        start = _plain(value[:-1])
+        chosen = np.array([_plain(each).startswith(start) for each in raw.names], bool)
+    if chosen is None and value.startswith(("<", ">")) and raw.find(value) < 0:
+        raise ThematicError(
+            f"'{value}' is no bound that {proper} can have."
+            if scale
+            else f"{proper} holds neither numbers nor dates, so nothing in it is '{value}'."
+        )
     if chosen is None:
         return raw.holders(raw.find(value))
     return np.unique(row_of_each(raw.starts)[chosen[raw.values]])
@@ -238,7 +249,9 @@ def _gathered(corpus: Corpus, owners: Numbers, codes: Array, spellings: Mapping[
 def _sql(corpus: Corpus, name: str) -> str:
     if name in FIELDS:
         return FIELDS[name]
-    spellings = (each for each in _sample(corpus)[0] if name_key(each) == name_key(name))
+    spellings = (
+        each for each in _sample(corpus)[0] if name_key(name) in (name_key(each), name_key(_kind(each)))
+    )
     keys = ", ".join(
         f"CAST(x'{each.encode().hex()}' AS TEXT)" for each in spellings
     )  # no name is read as SQL
@@ -260,17 +273,37 @@ def _sample(corpus: Corpus) -> tuple[list[str], list[str]]:
                 if cell and name not in ORIGINALS:
                     cells.setdefault(name, []).append(str(cell))
         cells["Sources"] = [source.name for source in corpus.sources] * 2
-        own = [name for name in cells if name not in FIELDS]
-        sorts = [name for name in (*own, *FIELDS) if _sorts(name, cells.get(name, []))]
+        cites, kinds = "Authors" in cells or "Journals" in cells, dict[str, list[str]]()
+        for name, some in cells.items():
+            kinds.setdefault(_kind(name) if cites else name, []).extend(some)
+        # A column that few rows fill may have been missed, but the account of its table names it.
+        sparse = [
+            name
+            for source in corpus.sources
+            if _TABLES.issuperset(source.report.get("formats", ()))
+            for name in source.report.get("unused", ())
+        ]
+        own = [name for name in dict.fromkeys([*kinds, *cells, *sparse]) if name not in FIELDS]
+        sorts = [name for name in (*own, *FIELDS) if _sorts(name, kinds.get(name, []), cites)]
         return {"names": np.array(own, str), "sorting": np.array(sorts, str)}
 
     arrays = corpus.cache.arrays("columns/names", f"{_VERSION} {corpus.revision}", make)
     return arrays["names"].tolist(), arrays["sorting"].tolist()
 
 
-def _sorts(name: str, cells: Sequence[str]) -> bool:
+def _kind(name: str) -> str:
+    from engine.sources.details import detail_of
+
+    detail = detail_of(name)
+    return name_key(detail) if detail in _SORTING_DETAILS else name
+
+
+def _sorts(name: str, cells: Sequence[str], cites: bool) -> bool:
+    """Where records cite works, an "issue" is a journal's. In a survey it may be anything."""
+    from engine.sources.details import detail_of
+
     counts = Counter(chain.from_iterable(map(_BETWEEN_VALUES.split, cells)))
-    if len(counts) < 2 or (name in DETAILS and name not in _SORTING_DETAILS):
+    if len(counts) < 2 or (cites and detail_of(name) not in ("", "date", *_SORTING_DETAILS)):
         return False
     if name in FIELDS:
         return True

@@ -4,16 +4,21 @@ import math
 import operator
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from engine.arrays import Array
+from engine.sources.dates import date_in
 
 MOST_RANGES = 12  # and so the most numbers that stand for themselves, as ratings do
 _STRAY = 0.05  # of the records: so many may say "n/a" in a column of numbers
 _NUMBER = re.compile(r"[$€£]? ?([-+]?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?|[-+]?\d*[.,]\d+) ?%?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/](\d\d?)(?:[-/](\d\d?)(?:[T ].*)?)?|(\d{4})")
 _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4})(?: .*)?")
+_WORDED = re.compile(r"(\d\d?[ -])?[A-Za-z]{3,9}\.?[ -](\d\d?,? )?\d{4}|\d{4} [A-Za-z]{3}( \d\d?)?")
+_CODE = re.compile(r"0\d{2,}")  # a postcode or the like, which is no amount
+_QUARTER = re.compile(r"(\d{4})[ -]?[Qq]([1-4])")
 _BOUND = re.compile(r"(>=|<=|>|<)\s*(.+)")
 _COMPARISONS = {">=": (operator.ge, 0), ">": (operator.gt, 1), "<=": (operator.le, 1), "<": (operator.lt, 0)}
 
@@ -27,9 +32,10 @@ class Scale:
     @classmethod
     def of(cls, values: Sequence[str], counts: Array) -> "Scale | None":
         """None unless nearly all the records have a number, or a date."""
-        if not any(
-            value[:1].isdigit() or _NUMBER.fullmatch(value) for value in values[:: len(values) // 50 + 1]
-        ):
+        some = values[:: len(values) // 50 + 1]
+        if not any(each[:1].isdigit() or _NUMBER.fullmatch(each) or _WORDED.fullmatch(each) for each in some):
+            return None
+        if any(map(_CODE.fullmatch, values)):
             return None
         slashed = [match for match in map(_YEAR_LAST.fullmatch, values) if match]
         # 03/04/2024 is read month first only if some other date in the column must be.
@@ -67,6 +73,9 @@ class Scale:
         return (self.points >= low[0]) & (self.points <= high[1]) if low and high else None
 
     def _extent(self, text: str) -> tuple[float, float] | None:
+        if self._is_time and (quarter := _QUARTER.fullmatch(text.strip())):
+            last_month = int(quarter[1]) * 10_000 + int(quarter[2]) * 300
+            return last_month - 200, last_month + 99
         point = _date(text.strip(), False) if self._is_time else _number(text.strip())
         if math.isnan(point):
             return None
@@ -83,6 +92,8 @@ def _number(text: str) -> float:
 
 
 def _date(text: str, month_first: bool) -> float:
+    if _WORDED.fullmatch(text):
+        text = date_in(text)
     if match := _YEAR_FIRST.fullmatch(text):
         year, month, day = int(match[1] or match[4]), int(match[2] or 0), int(match[3] or 0)
     elif match := _YEAR_LAST.fullmatch(text):
@@ -102,16 +113,33 @@ def _spans(points: Array, counts: Array) -> list[str]:
     unit = 10.0 ** math.floor(math.log10(least))
     width = next(unit * step for step in (1, 2, 5, 10) if unit * step >= least)
     first, last = math.floor(low / width), math.floor(high / width)
+    if points.min() >= 0 and width > 1 and high >= width and counts[points < width].sum() > counts.sum() / 2:
+        return _widening(points, high, is_whole)
 
     def name(span: int) -> str:
         if span < first:
             return f"<{first * width:.12g}"
         if span > last:
             return f">={span * width:.12g}"
-        start, end = span * width, (span + 1) * width - is_whole
-        return f"{start:.12g}" if start == end else f"{start:.12g}–{end:.12g}"
+        return _span(span * width, (span + 1) * width - is_whole)
 
     return list(map(name, np.floor(points / width + 1e-9).clip(first - 1, last + 1).astype(int).tolist()))
+
+
+def _widening(points: Array, high: float, is_whole: bool) -> list[str]:
+    """Spans that start at 1, 2, 5, 10 and so on, for numbers that are mostly small, as citations are."""
+    powers = range(math.floor(math.log10(points[points > 0].min())), math.floor(math.log10(high)) + 1)
+    steps = (1, 2, 5) if 3 * len(powers) < MOST_RANGES else (1,)
+    starts = [step * 10.0**power for power in powers for step in steps if step * 10.0**power <= high]
+    starts = [0, *starts[1 - MOST_RANGES :]]
+    names = [_span(start, end - is_whole) for start, end in pairwise(starts)] + [f">={starts[-1]:.12g}"]
+    return [names[at - 1] for at in np.searchsorted(starts, points, side="right").tolist()]
+
+
+def _span(start: float, end: float) -> str:
+    if start == end:
+        return f"{start:.12g}"
+    return f"{start:.12g}{'..' if start < 0 else '–'}{end:.12g}"
 
 
 def _periods(points: Array, counts: Array) -> list[str]:

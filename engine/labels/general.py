@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,13 +19,15 @@ _STATISTICS = """
 aor ci confidence hr interval iqr median odds rr sd se significantly show showed shown demonstrate
 demonstrated suggest revealed observed performed identified included including investigate investigated
 evaluate evaluated assess assessed determine analyzed analysed conducted reported provide present
-important recent following
+important recent following get got getting
 """
 _REPORTING = frozenset(f"{PLAIN} {_STATISTICS}".split())
 _LEAST_ALONE = 0.2  # of its records: a word that is nearly always part of a phrase is left to the phrase
 _COMMON, _COMMON_RECORDS, _LEAST_STRESS = 0.02, 30, 0.3
 _SAMPLE = 3000  # records, and characters of each, in which capitals are looked at
-_CAPITALISED, _INSIDE_A_SENTENCE = re.compile(r"[A-Z][a-z]+"), re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
+_CAPITALISED, _INSIDE_A_SENTENCE = re.compile(r"\b[A-Z][a-z]\w*"), re.compile(r"(?<=[a-z] )[A-Z][a-z]\w*")
+_LEAST_INSIDE = 0.1  # of the times that a name has its capital, those in which no sentence starts with it
+_NO_NAMES = (*calendar.month_name, *calendar.day_name, "Mr", "Mrs", "Ms", "Dr", "Prof")
 _JOINING = ("of", "and", "the", "de", "van", "von")
 
 
@@ -64,15 +67,15 @@ def general_terms(index: Index) -> Array:
 def proper_names(index: Index, corpus: Corpus) -> Array:
     """Which terms the records mostly write with capitals, and not just because they start a sentence."""
     terms = np.flatnonzero((index.kinds <= Kind.PHRASE) & (index.alone >= _LEAST_ALONE))
-    seen, inside = set[str](), set[str]()
+    seen, inside = Counter[str](), Counter[str]()
     for _, records in corpus.batches(index.numbers[index.live][:_SAMPLE]):
-        text = "\n".join(each[:_SAMPLE] for record in records for each in (record.title, record.abstract))
+        text = "\n".join((record.abstract or record.title)[:_SAMPLE] for record in records)
         seen.update(_CAPITALISED.findall(text))
         inside.update(_INSIDE_A_SENTENCE.findall(text))
-    eligible, only_first = (
-        np.zeros(len(index.keys), bool),
-        seen - inside | {*calendar.month_name, *calendar.day_name},
+    only_first = {word for word, count in seen.items() if inside[word] < _LEAST_INSIDE * count}.union(
+        _NO_NAMES
     )
+    eligible = np.zeros(len(index.keys), bool)
     # An abbreviation is a name only if what it stands for is one.
     eligible[terms] = [
         _is_proper(text) and text not in only_first and not (text.isupper() and other.islower())

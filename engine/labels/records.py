@@ -55,7 +55,7 @@ class RecordLabels:
             Focus(NAMES, "names", "the records' own proper names"),
             *(Focus(name, "field", "the records") for name in FIELDS),
             *(Focus(name, "column", name) for name in columns.names(corpus)),
-            *(Focus(name, "review", name) for name in self._judged),
+            *(Focus(name, "review", name) for name in self.judged),
         ):
             name = f"{focus.name} ({focus.kind})" if name_key(focus.name) in found else focus.name
             found[name_key(name)] = focus._replace(name=name)
@@ -118,7 +118,7 @@ class RecordLabels:
             names = corpus.cache.arrays("foci/names", key, lambda: {"names": proper_names(index, corpus)})
             return corpus.cache.value("names", index, lambda: Terms(index, names["names"]))
         if chosen.kind == "review":
-            return Column.of_sets(self._judged[chosen.source], corpus.capacity)
+            return Column.of_sets(self.judged[chosen.source], corpus.capacity)
         if chosen.kind in ("field", "column"):
             return columns.column(corpus, _column_name(chosen))
         return self._matches(chosen).column(chosen.name, job)
@@ -144,14 +144,6 @@ class RecordLabels:
             return holders
         within = np.asarray(within, np.int64)
         return within[np.isin(within, holders, kind="table")]
-
-    def judged_having(self, column: str, value: str) -> Numbers | None:
-        """The records with a decision, a tag or the like. None if reviewing has made no such column."""
-        for name, sets in self._judged.items():
-            if name_key(name) == name_key(column):
-                found = Column.of_sets(sets, self.corpus.capacity)
-                return found.holders(found.find(value))
-        return None
 
     def passages(self, number: int, focus: str, label: str | None = None) -> list[Passage]:
         """Where a record has a label or, except under General, any concept of the focus."""
@@ -232,7 +224,7 @@ class RecordLabels:
         }
 
     @cached_property
-    def _judged(self) -> Judged:
+    def judged(self) -> Judged:
         return self._read_judged() if self._read_judged else {}
 
     def _matches(self, focus: Focus) -> Matches:

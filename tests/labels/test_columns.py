@@ -166,3 +166,69 @@ async def test_the_screen_opens_the_records_behind_a_row(survey):
         await press(pilot, "enter")
     [(name, numbers)] = first.results
     assert name.endswith("in Japan") and len(numbers) == 80
+
+
+def table(tmp_path, name, header, rows):
+    with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+    project = Project.open(tmp_path / "tables.themes", create=True)
+    project.add(tmp_path / name)
+    return project
+
+
+def test_values_are_found_as_they_are_typed(tmp_path):
+    places = ("Côte d’Ivoire", "São Tomé", "Sao Tome", "Japan")
+    rows = [
+        [f"Answer {at}", places[at % 4], ("02134", "10001")[at % 2], f"{at % 28 + 1} March 2024"]
+        for at in range(40)
+    ]
+    project = table(tmp_path, "odd.csv", ["text", "Home country", "zip", "when"], rows)
+    for column, value, count in (
+        ("home_country", "cote d'ivoire", 10),
+        ("home country", "SAO*", 20),
+        ("when", "2024 Q1", 40),
+        ("when", "<5 Mar 2024", 8),
+    ):
+        assert len(having(project, column, value)) == count
+    assert columns.column(project.snapshot.corpus, "zip").names == ["02134", "10001"]
+    for column, cause in ("when", "no bound"), ("Home country", "neither numbers nor dates"):
+        with pytest.raises(ThematicError, match=cause):
+            having(project, column, ">abc")
+
+
+def test_a_column_that_few_rows_fill_and_one_with_the_name_of_a_detail(tmp_path):
+    rows = [[f"Answer {at}", "yes" if at == 1 else "", ("wifi", "noise")[at % 2]] for at in range(700)]
+    project = table(tmp_path, "sparse.csv", ["text", "flagged", "issue"], rows)
+    assert len(having(project, "flagged", "yes")) == 1
+    assert "issue" in columns.sorting(project.snapshot.corpus)
+
+
+def test_vendors_names_for_language_are_one_column(tmp_path):
+    for name, header in ("a.csv", "Language of Original Document"), ("b.csv", "Article Language"):
+        rows = [[f"Work {at} of {name}", f"Li{at}, A.", ("English", "French")[at % 2]] for at in range(10)]
+        project = table(tmp_path, name, ["Title", "Authors", header], rows)
+    assert len(having(project, "language", "french")) == 10
+    assert len(having(project, "Article Language", "french")) == 5
+    assert [name for name in columns.sorting(project.snapshot.corpus) if "anguage" in name] == ["language"]
+
+
+def test_numbers_that_are_mostly_small_get_widening_ranges():
+    values = [0, 1, 2, 3, 4, 7, 9, 12, 15, 30, 45, 70, 90, 150]
+    counts = np.array([300, 200, 100, 50, 50, 30, 30, 20, 20, 10, 10, 10, 10, 30])
+    ranges = Scale.of(list(map(str, values)), counts).ranges()
+    assert list(dict.fromkeys(ranges)) == ["0", "1", "2–4", "5–9", "10–19", "20–49", "50–99", ">=100"]
+
+
+def test_a_set_may_be_any_query_of_decisions(survey, run):
+    survey.review([str(at) for at in range(60)], "include")
+    result = run("compare", "decision:include AND country:Japan", "country:UK")
+    assert "(30) against country:UK (120)" in result.err
+
+
+def test_a_greeting_is_no_name(made):
+    texts = [f"Hi, room {at} had Okafor {at} and Mr {at}. Oh, {at}." for at in range(30)]
+    labelling = made(
+        *texts, "They said Hi to us.", *(f"Nothing on day {at}." for at in range(60))
+    ).snapshot.labelling()
+    names = {label.label for label in labelling.labels(labelling.records, "names")}
+    assert any("Okafor" in name for name in names) and not names & {"Hi", "Oh", "Mr"}

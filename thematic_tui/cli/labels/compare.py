@@ -1,14 +1,10 @@
 """`compare`: what differs between two sets of records."""
 
-from contextlib import suppress
 from typing import Annotated
 
 import numpy as np
 import typer
 
-from engine.arrays import Numbers
-from engine.catalog.labelling import Labelling
-from engine.errors import NotFoundError, ProjectError
 from thematic_tui.cli.common import catalog_in, open_project, print_json, print_table, progress_job, say
 from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
 
@@ -35,10 +31,11 @@ def compare(
 
     project = open_project(path)
     labelling = project.snapshot.labelling(catalog_in(project, within))
-    name, numbers = _chosen(labelling, first)
-    other_name, others = (
-        _chosen(labelling, second) if second else ("the others", np.setdiff1d(labelling.records, numbers))
-    )
+    name, numbers = comparing.chosen(labelling, first)
+    if second:
+        other_name, others = comparing.chosen(labelling, second)
+    else:
+        other_name, others = "the others", np.setdiff1d(labelling.records, numbers)
     with progress_job() as job:
         comparison = comparing.compare(labelling, numbers, others, top, job)
     say(comparison.heading(name, other_name))
@@ -65,17 +62,3 @@ def compare(
                 for each in comparison.differences
             ),
         )
-
-
-def _chosen(labelling: Labelling, text: str) -> tuple[str, Numbers]:
-    from engine.catalog.selecting import ranked
-
-    catalog = labelling.catalog
-    with suppress(NotFoundError, ProjectError):
-        return catalog.summary(text).id, catalog.theme(text).members
-    column, colon, value = text.partition(":")
-    numbers = labelling.judged_having(column, value.strip('"')) if colon else None
-    numbers = ranked(catalog, match=text).numbers if numbers is None else numbers
-    if not len(numbers := np.intersect1d(numbers, labelling.records)):
-        raise NotFoundError(f"No record matches '{text}'.")
-    return text, numbers
