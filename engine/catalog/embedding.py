@@ -16,7 +16,7 @@ _EARLY_MOMENTUM, _MOMENTUM = 0.5, 0.85
 _MOST_REPELLING = 400  # beyond so many points, they take turns to repel, so a step costs linear time
 _INSIDE_SHARE = 0.95  # the other points would leave a wide and empty margin
 _SQUARING = 0.6  # from 0, which leaves t-SNE's disc, to 1, which fills the corners
-_BLOCK = 128  # rows of the kernel that stay in the processor's cache
+_BLOCK = 256  # rows of the kernel that stay in the processor's cache
 
 
 def embed(neighbours: Array, cosines: Array, job: Job) -> Array:

@@ -16,7 +16,7 @@ _LEAST_SAMPLE = 20
 # square of the sets, so the limit rises between these counts of them.
 _FEW_AND_MANY_SETS, _LEAST_WEIGHTS = (1000, 4000), (0.02, 0.05)
 _DENSE_SHARE = 0.03  # a word in more centroids than this is quicker to multiply as a dense column
-_BLOCK = 1000  # rows of cosines at a time
+_BLOCK = 200  # rows of cosines at a time; larger arrays cost more to allocate than to fill
 
 
 def nearest(index: Index, sets: Sequence[Numbers], count: int, job: Job) -> tuple[Array, Array]:
@@ -30,7 +30,7 @@ def nearest(index: Index, sets: Sequence[Numbers], count: int, job: Job) -> tupl
         rows = slice(start, start + _BLOCK)
         cosines = common[rows] @ common.T + (rare[rows] @ by_word).toarray()
         np.fill_diagonal(cosines[:, start:], -1)
-        best = np.argpartition(-cosines, count - 1, axis=1)[:, :count]
+        best = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(cosines, best, 1), axis=1), 1)
         found.append(best)
         values.append(np.take_along_axis(cosines, best, 1))
