@@ -21,6 +21,7 @@ THEMATIC = str(Path(sys.executable).with_name("thematic"))
 # 64,000 records: the project on which the explorer and the commands are timed.
 LARGE = ("pubmed-30k", "ohsumed-34k")
 RELEASE = "01fec39"
+_SOME_REJECTED = 3  # the exit status of an import that is done, but for records it could not use
 YES_OR_NO = "yes or no"
 
 
@@ -108,7 +109,7 @@ def process(argv: Sequence[object], **options: Any) -> Usage:
     with tempfile.NamedTemporaryFile("r") as report:
         stopwatch = [sys.executable, "-S", str(Path(__file__).with_name("stopwatch.py")), report.name]
         done = subprocess.run([*stopwatch, *command], capture_output=True, text=True, **options)
-        if done.returncode:
+        if done.returncode not in (0, _SOME_REJECTED):
             raise RuntimeError(f"{' '.join(command)} exited {done.returncode}: {done.stderr[-2000:]}")
         return Usage(*map(float, report.read().split()), done.stdout)
 
