@@ -125,7 +125,8 @@ def _fields(record: Record, kind: str, keywords: Sequence[str], said: Annotation
 def _name(name: str, is_group: bool) -> str:
     if is_group or " and " in name or name.count(",") > 2:
         return f"{{{_escaped(name)}}}"
-    return _escaped(with_comma(name))
+    family, *others = with_comma(name).split(", ")
+    return _escaped(", ".join([family, *reversed(others)]))  # "Lee, Jr, Al": the given names come last
 
 
 def _escaped(text: str) -> str:

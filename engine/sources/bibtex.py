@@ -30,6 +30,7 @@ _NAME = re.compile(r"(?:[\s,]|%.*\n)*+([^=,{}\"\n]{1,60})=\s*")
 _BARE = re.compile(r"[^,#{}()\n]*")
 _DELIMITER = re.compile(r'[\\{}"](?:(?<=\\).)?', re.S)  # one class at the start makes the search quick
 _JOINER = re.compile(r"\s*#\s*")
+_SUFFIX_WITHIN = re.compile(r", (Jr\.?|Sr\.?|II|III|IV|2nd|3rd),( .+)")  # where BibTeX wants it
 _AND_OR_BRACE = re.compile(r"\s(?:and|AND)\s|;(?=\s)|\\.|[{}]")
 
 
@@ -139,7 +140,7 @@ def entry_record(kind: str, key: str, fields: dict[str, str]) -> Record:
         values["accession"] = key
     authors = _names(written("authors"))
     lists = {
-        "authors": [one_line(from_latex(name)) for name in authors],
+        "authors": [_SUFFIX_WITHIN.sub(r",\2, \1", one_line(from_latex(name))) for name in authors],
         "subjects": split_list(text("subjects")),
         "keywords": [
             word

@@ -9,11 +9,21 @@ _FORMS = tuple(
     map(
         re.compile,
         (
+            # Scopus: (2020) Journal, 3 (1), art. no. 5, pp. 1 - 9, Cited 2 times.
+            r"\((?P<date>[12]\d{3})\) (?P<journal>.+?)(?:, (?P<volume>\d+))?(?: \((?P<issue>[^()]+)\))?"
+            r"(?:, art\. no\. (?P<article_number>[^,]+))?(?:, pp?\. (?P<pages>\w+(?: ?- ?\w+)?))?"
+            r"(?:[,.] Cited (?P<times_cited>\d+) times?)?[., ]*$",
+            # ProQuest: Journal ; Town Vol. 3, Iss. 1, (Jan 2020): 1-9.
+            r"(?P<journal>.+?) ?; [^;]*?(?: Vol\. (?P<volume>\w+),)?(?: Iss\. (?P<issue>[^,]+),)?"
+            r" \((?P<date>[^()]*[12]\d{3})\): (?P<pages>[\w-]+)",
+            # arXiv: Journal 3 (2020) 1-9
+            r"(?P<journal>\D+?) ?(?P<volume>\d+) \((?P<date>[12]\d{3})\) (?P<pages>\w+(?:-\w+)?)$",
             # PubMed: Journal. 2020 Jan;3(1):1-9.
             r"(?P<journal>.+?)\. (?P<date>[12]\d{3}(?: [A-Z][\w -]*)?)"
             rf"(?:;{_VOLUME}?{_ISSUE})?(?::{_PAGES}|\.|$)",
             # Embase: Journal (2020) 3:1 (1-9)
-            r"(?P<journal>.+?) \((?P<date>[12]\d{3})\)(?: (?P<volume>\d+))?(?::(?P<issue>[^(.]+))?"
+            r"(?P<journal>.+?) \((?P<date>[12]\d{3})\)(?: (?P<volume>\d+))?"
+            r"(?::(?P<issue>(?:(?! Article N)[^(.])+))?"
             r"(?: ?\((?P<pages>[\w-]+)\))?",
             # Ovid: Journal. 3(1):1-9, January 2020, or Journal. 3 (1) (pp 1-9), 2020
             rf"(?P<journal>.+?)\. (?:Vol\.? ?)?{_VOLUME}{_ISSUE}(?:(?::| \(pp ){_PAGES})?(?![\w-])",

@@ -16,7 +16,14 @@ from engine.records import DETAILS, ORIGINALS, Record
 from engine.sources import vendors
 from engine.sources.citation_lines import parts_of
 from engine.sources.dates import year_in
-from engine.sources.fields import make_record, split_authors, split_list
+from engine.sources.fields import (
+    RETRACTED,
+    doi_in,
+    make_record,
+    split_authors,
+    split_list,
+    split_run_together,
+)
 from engine.sources.findings import Findings
 from engine.sources.nested import Cell, cells_of
 from engine.sources.vendors import Meaning, plain
@@ -33,21 +40,27 @@ _SPLITTERS = {
     "subjects": split_list,
     "keywords": split_list,
 }
+_SINGLE = frozenset((*FIELDS, "accession", "date", "citation")).difference(_SPLITTERS)
+_PLAIN = frozenset(("id", *TEXTS))  # which need no second look
 _UNDER_OWN_NAME = {*DETAILS, "citation"} - {"volume", "issue", "pages", "url", "accession"}
 _CHOSEN_RANK = 2 * vendors.LAYOUT_RANK
 _GUESSED_RANK = 1000
 # In a table that cites nothing, a "source" is where an answer came from, and a "type" is its kind.
-_VAGUE = ("source", "publication", "type")
+_VAGUE = ("source", "publication", "type", "contenttype", "genre", "cites", "ee")
 _SIGNS_OF_CITING = frozenset(("authors", "doi", "pmid", "volume"))
 _OTHER_TITLES = re.compile(
     "source|journal|book|series|job|position|conference|meeting|short|abbrev|periodical|length|count|type|id$|lang"
 )
 _NO_WRAPPER = re.compile(" |reference|citation|cited|citing|related", re.I)  # a sentence, or other works
 _LONGEST_NAME = 200
-_DECORATION = re.compile(r"^[\w-]+:(?=\w)|\[[\w-]{0,5}\]$")  # dc:title, title[en_US]
+_DECORATION = re.compile(
+    r"^[\w-]+:(?=\w)|\[[\w-]{0,5}\]$|(?<=[a-zI])-(?:[一-鿿]+|DOI)$"
+)  # dc:title, title[en], Title-题名
 # Our own CSV puts an apostrophe before text that a spreadsheet would run.
 _GUARDED = re.compile(r"'+(\s*[=+\-@]|[\t\r])")
 _MISSING = frozenset(("NA", "N/A", "#N/A", "n/a", "NULL", "null", "NaN", "nan", "None", "\\N", "[]"))
+_NUMBERED = ("volume", "issue", "first_page", "last_page")  # for which some write 0 where there is none
+_AUTHOR_NUMBER = re.compile(r" (?:0\d{3}|\(\d{6,}\))$")  # DBLP's and Scopus's, for namesakes
 _NESTED_STARTS = ("[{", '["', "['", '{"', "{'")
 
 
@@ -90,9 +103,12 @@ class Columns:
             raise ThematicError(f"There is no field {min(unknown)!r}. The fields are {', '.join(FIELDS)}.")
         self.header, self.questions, self._chosen = [name.strip() for name in header], questions, chosen
         self._keys = _unwrapped(self.header)
+        is_springers = "itemtitle" in self._keys and "itemdoi" in self._keys
+        self._splitters = _SPLITTERS | {"authors": split_run_together} if is_springers else _SPLITTERS
         self.missing: list[str] = []
         self.fields: dict[int, str] = {}  # by position
         self._spares: dict[str, list[int]] = {}  # where a field is looked for when its own cell is empty
+        self._positions: dict[str, list[int]] = {}  # of each field
         self._under_own_name: set[int] = set()
         self._untold = set(range(len(self.header)))
         self._nested: Entries | None = None
@@ -170,6 +186,7 @@ class Columns:
                 self._spares.setdefault(field, []).append(position)
             return
         self.fields[position] = field
+        self._positions.setdefault(field, []).append(position)
         is_path = "." in self.header[position].rstrip(".") and " " not in self.header[position]
         if field in _UNDER_OWN_NAME and not is_layouts and not is_path:
             self._under_own_name.add(position)
@@ -180,6 +197,8 @@ class Columns:
         extra: dict[str, str] = {}
         fields = self._fields_of(cells) if self._spares else self.fields
         for position, cell in enumerate(cells):
+            if not cell:
+                continue
             field = fields.get(position)
             if isinstance(cell, list):
                 if field in _SPLITTERS:
@@ -192,20 +211,18 @@ class Columns:
                 continue
             if position in self._untold:
                 self._tell(position, field, findings)
-            if cell[0] == "'" and _GUARDED.match(cell):
-                cell = cell[1:]
+            if cell[0] in "'=" and not (cell := _unguarded(cell)):
+                continue
             if field is None or position in self._under_own_name:
                 extra[self._name_at(position, extra)] = cell
                 if field in ("date", "citation"):
                     values[field] = cell
-            elif len(cell) < 5 and cell in _MISSING and field != "title":
+            elif len(cell) < 5 and field != "title" and _is_missing(cell, field):
                 continue
+            elif field in _SINGLE:
+                values[field] = f"{values[field]}\n{cell}" if field in values else cell
             elif field in _SPLITTERS:
-                lists.setdefault(field, []).extend(_SPLITTERS[field](cell))
-            elif field in values:
-                values[field] += "\n" + cell
-            elif field in FIELDS or field in ("accession", "date", "citation"):
-                values[field] = cell
+                lists.setdefault(field, []).extend(self._splitters[field](cell))
             else:
                 extra[field] = cell
         return self._made(values, lists, extra)
@@ -240,7 +257,7 @@ class Columns:
     def _fields_of(self, cells: Sequence[Cell]) -> dict[int, str]:
         fields = self.fields
         for field, spares in self._spares.items():
-            if not any(cells[at] for at, own in self.fields.items() if own == field and at < len(cells)):
+            if not [at for at in self._positions[field] if at < len(cells) and cells[at]]:
                 spare = next((at for at in spares if at < len(cells) and cells[at]), None)
                 fields = fields if spare is None else fields | {spare: field}
         return fields
@@ -248,17 +265,27 @@ class Columns:
     def _made(self, values: dict[str, str], lists: dict[str, list[str]], extra: dict[str, str]) -> Record:
         if values.get("id", "").endswith(".0") and values["id"][:-2].isdecimal():
             values["id"] = values["id"][:-2]  # as a data frame writes whole numbers
+        if not lists and not extra and _PLAIN.issuperset(values):
+            return make_record(values, lists, extra)
         if len(values.get("year", "")) > len("2020.0"):
             values.setdefault("date", values["year"])
         if "journal" in values and not values["journal"].replace(" ", "").isalpha():
             cited = parts_of(values["journal"])
             if "date" in cited and len(cited) > 2:
                 values["citation"] = values.pop("journal")
-        if "date" in values and any(self.fields[at] == "date" for at in self._under_own_name):
+        if "date" in values and "date" in map(self.fields.get, self._under_own_name):
             day = values.pop("date")  # it has its column already
             if not year_in(values.get("year", "")) and year_in(day):
                 values["year"] = day
+        if "authors" in lists:
+            lists["authors"] = [
+                name if name[-1:].isalpha() else _AUTHOR_NUMBER.sub("", name) for name in lists["authors"]
+            ]
+        if extra.get("is_retracted") in ("true", "True", "TRUE"):
+            lists.setdefault("publication_types", []).append(RETRACTED)
         record = make_record(values, lists, extra)
+        if record.journal and not record.doi and "doi.org/10." in extra.get("url", ""):
+            record.doi = doi_in(extra["url"])
         # A value that is not what its column promises is kept, though not as that field.
         for field in PARSED:
             if field in values and not getattr(record, field) and values[field] != "0":
@@ -289,11 +316,25 @@ class Entries:
     def has_text(self, entry: Mapping[Any, Any]) -> bool:
         return self._columns(tuple(cells_of(entry))).has_text
 
+    def fields_in(self, entry: Mapping[Any, Any]) -> set[str]:
+        return set(self._columns(tuple(cells_of(entry))).fields.values())
+
     def record(self, entry: Mapping[Any, Any]) -> Record:
         cells = cells_of(entry)
         columns = self._columns(tuple(cells))
         self.is_understood = self.is_understood or columns.has_text
         return columns.record(list(cells.values()), self._findings)
+
+
+def _unguarded(cell: str) -> str:
+    """Without what keeps a spreadsheet from running it, or from taking ="0123" for a number."""
+    if _GUARDED.match(cell):
+        return cell[1:]
+    return cell[2:-1] if cell.startswith('="') and cell.find('"', 2) == len(cell) - 1 else cell
+
+
+def _is_missing(cell: str, field: str) -> bool:
+    return cell in _MISSING or (cell == "0" and field in _NUMBERED)
 
 
 def _shortened(paths: Sequence[str]) -> list[str]:

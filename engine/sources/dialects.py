@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from engine.records import DETAILS, Record
 from engine.sources.dates import date_in, year_in
@@ -10,14 +10,19 @@ from engine.sources.details import type_code
 from engine.sources.fields import (
     NO_TITLE,
     RETRACTED,
+    author_names,
+    distinct,
     doi_in,
     make_record,
     one_line,
+    plain_title,
     pmid_in,
+    real_abstract,
     split_authors,
     trials_in,
     unwrapped,
 )
+from engine.sources.mesh import medline_spelling
 from engine.sources.tagged import Dialect, Tags, joined
 from engine.sources.vendors import TAGS, Names
 
@@ -28,11 +33,8 @@ _FROM_PUBMED = re.compile(r"\b(medline|pubmed|nlm)\b", re.I)
 _ISBN = re.compile(r"(?<![\d-])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\d-])")
 _ISSN = re.compile(r"\d{4}-?\d{3}[\dX](?![\d-])")
 _GROUP = re.compile(r"(?=.* )(?:[^,]|,,)+,")
+_RECURRING = 1 << 13  # dates, journals or lists of types that are remembered
 _WORKED_OUT = ("date", "accession")  # by `make_record`
-
-
-def _as_line(values: list[str]) -> str:
-    return " ".join((values[0] if len(values) == 1 else " ".join(values)).split())
 
 
 def _items(values: list[str]) -> list[str]:
@@ -58,10 +60,10 @@ _SHAPES = {
 
 
 @cache
-def _plan(dialect: str) -> list[tuple[str, str, Callable[[list[str]], str]]]:
-    """Each tag that gives a detail, with that detail and its shape. A better tag comes after a worse one."""
+def _plan(dialect: str) -> list[tuple[str, str, Callable[[list[str]], str] | None]]:
+    """Each tag that gives a detail, with that and its shape, if it is no line. The better tag comes later."""
     return [
-        (tag, field, _SHAPES.get(field, _as_line))
+        (tag, field, _SHAPES.get(field))
         for field, tags in TAGS[dialect].items()
         if field in (*DETAILS, "first_page", "last_page") and field not in _WORKED_OUT
         for tag in reversed(tags)
@@ -69,7 +71,14 @@ def _plan(dialect: str) -> list[tuple[str, str, Callable[[list[str]], str]]]:
 
 
 def _details(tags: Tags, dialect: str) -> dict[str, str]:
-    extra = {field: shape(tags[tag]) for tag, field, shape in _plan(dialect) if tag in tags}
+    extra = {}
+    for tag, field, shape in _plan(dialect):
+        if tag in tags:
+            values = tags[tag]
+            if len(values) == 1 and "\n" not in values[0]:
+                extra[field] = values[0].strip()
+            else:
+                extra[field] = shape(values) if shape else one_line(" ".join(values))
     if "issn" in extra and not _ISSN.match(extra["issn"]) and _ISBN.search(extra["issn"]):
         extra.setdefault("isbn", extra.pop("issn"))  # most formats have one tag for both
     return extra
@@ -118,33 +127,55 @@ def _doi_link(tags: Tags, *names: str) -> str:
 
 
 def _medline(tags: Tags, dialect: str) -> Record:
-    names = TAGS[dialect]
-    extra, pmid, title = _details(tags, dialect), tags.one("PMID"), tags.one(*names["title"])
-    values = {
-        "id": "" if pmid else tags.one("OID"),
-        "title": tags.one("TT") or title if title.strip() in NO_TITLE else title,
-        "abstract": tags.text(*names["abstract"]),
-        "date": tags.one(*names["year"]),
-        "journal": tags.one(*names["journal"]),
-        "pmid": pmid,
-        "doi": tags.first(lambda value: value.endswith("[doi]"), *names["doi"])
-        or _doi_link(tags, *names["doi"]),
-    }
+    """Its tags mean one thing each, and files of it are large, so it goes without `make_record`."""
+    names, extra = TAGS[dialect], _details(tags, dialect)
+    title, written_date = tags.one(*names["title"]), tags.one(*names["year"])
+    if title.strip() in NO_TITLE:
+        title = tags.one("TT") or title
     authors = tags.all(*names["authors"])
     if "CN" in tags:
         person = "FAU" if "FAU" in tags else "AU"
         authors = [name for tag, name in tags.pairs if tag in (person, "CN")]
+    types = tags.get("PT", [])
+    year, day = _year_and_date(written_date)
+    if day:
+        extra["date"] = day
     if "BTI" in tags:
         extra["reference_type"] = "CHAP" if "TI" in tags else "BOOK"
     if "trial_ids" in extra and (trials := trials_in(extra.pop("trial_ids"))):
         extra["trial_ids"] = trials
-    lists = {
-        "authors": authors,
-        "mesh": tags.all("MH"),
-        "keywords": [word.lstrip("*") for word in tags.all("OT")],
-        "publication_types": [*tags.all("PT"), RETRACTED] if "RIN" in tags else tags.all("PT"),
-    }
-    return make_record(values, lists, extra)
+    return Record(
+        "" if "PMID" in tags else one_line(tags.one("OID")),
+        plain_title(title),
+        real_abstract(tags.text(*names["abstract"])),
+        year,
+        author_names(authors),
+        _journal_name(tags.one(*names["journal"])),
+        tuple(dict.fromkeys(filter(None, map(medline_spelling, tags["MH"])))) if "MH" in tags else (),
+        distinct([word.lstrip("*") for word in tags["OT"]]) if "OT" in tags else (),
+        _types(*types, RETRACTED) if "RIN" in tags else _types(*types),
+        pmid_in(tags.one("PMID")),
+        doi_in(tags.first(_is_marked_doi, *names["doi"]) or _doi_link(tags, *names["doi"])),
+        extra,
+    )
+
+
+def _is_marked_doi(value: str) -> bool:
+    return value.endswith("[doi]")
+
+
+@lru_cache(_RECURRING)
+def _year_and_date(written: str) -> tuple[int | None, str]:
+    year = year_in(written)
+    return year, date_in(written, year)
+
+
+@lru_cache(_RECURRING)
+def _types(*written: str) -> tuple[str, ...]:
+    return distinct(written)
+
+
+_journal_name = lru_cache(_RECURRING)(plain_title)
 
 
 def _ris(tags: Tags, dialect: str) -> Record:
@@ -276,6 +307,7 @@ MEDLINE = Dialect(
     ("OID", "PMC"),
     last_tag="SO",
     weak_sign="TI  - ",
+    wrap="\n      ",
 )
 DIALECTS = (
     RIS,

@@ -1,7 +1,7 @@
 """Values as vendors spell them, made into a record's fields."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import filterfalse
 from urllib.parse import unquote
 
@@ -16,9 +16,10 @@ NO_TITLE = ("", "[Not Available].", "[Not Available]")  # PubMed's, for a title 
 NO_TEXT = "it has no title, abstract or keywords"
 
 _DOI = re.compile(r"10\.(?<![\d.]10\.)\d+(?:\.\d+)*/\S+")
+_PAGES_OF_A_DOI = ("/abstract", "/full", "/pdf", "/epdf", "/meta")  # on its publisher's site
 _PMID = re.compile(
     r"(?:pmid|pubmed|medline|\S*pubmed[\w.]*/)?[: ]*0*([1-9]\d{0,8})"
-    r"(?:[.,]0+|/|\s+\[(?:http.*|pmid\])|,\s*EMBASE .*)?",
+    r"(?:[.,]0+|/|\s+[\[(](?:http.*|pmid\])|,\s*EMBASE .*)?",
     re.I | re.A,
 )
 _TRIAL = re.compile(
@@ -27,9 +28,10 @@ _TRIAL = re.compile(
     |RBR-[a-z\d]{6,7})\b""",
     re.X,
 )
+_MARKDOWN_ESCAPE = re.compile(r"\\(?=[<>*^~_#&\[\]])")  # as ClinicalTrials.gov writes its texts
 _NOTHING = re.compile(
     r"\W*(no abstract\b.{0,30}|abstract (is )?(not |un)available|(publisher: )?abstract available from the "
-    r"publisher|not available|n/?a|nan|null|none)?\W*",
+    r"publisher|not available|n/?a|nan|null|none( available)?)?\W*",
     re.I,
 )
 _NO_AUTHOR = frozenset(
@@ -40,6 +42,9 @@ _NO_AUTHOR = frozenset(
         "[Anonymous]",
         "[Anonymous],",
         "Anonymous",
+        "...",
+        "…",
+        "et al.",
         "[No author name available]",
         "[No authors listed]",
     )
@@ -51,21 +56,40 @@ _GROUP = re.compile(
     r"Network|Association|Institutes?|Council|Cent(?:er|re)s?|Administration|Agency|Department|Ministry|"
     r"Task Force|University)\b"
 )
+_EBSCO_NOTICE = re.compile(r"\s*Copyright of .{1,300} is the property of .*", re.S)
+# Springer writes names with nothing between them.
+_SEAM = re.compile(r"(?<=[^\W\d_A-ZÀ-Þ])(?<!\bMc)(?<!\bMac)(?<!\b[DL][aeiu])(?<!\bVan)(?=[A-ZÀ-ÞŁŠŽČ])")
+_AFTER_INITIAL = re.compile(
+    r"(?<=[ .,-][A-Z]\.)(?=[^\W\d_][^\W\d_A-Z]|[A-Z]')(?!Jr\b)"
+)  # EndNote's "Lee A.Wu B."
 _INITIALS = re.compile(r"(?:[^\W\d_a-z]\.?[ -]?){1,4}|Jr\.?")
 
 
 def one_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:  # no other kind of space is printable
+        return text.strip()
     return " ".join(text.split())
 
 
 def unwrapped(text: str) -> str:
     """A paragraph on one line. Unlike `one_line` it leaves the words alone, which is far quicker."""
+    if "\n" not in text:
+        return text.strip()
     return " ".join(filter(None, map(str.strip, text.split("\n"))))
 
 
 def doi_in(text: str) -> str:
-    found = _DOI.search(unquote(text) if "doi.org" in text else text)
-    return found[0].rstrip(".,;").lower() if found else ""
+    """As it is registered, whether it was copied from a link, a web page or LaTeX."""
+    found = _DOI.search(unquote(text) if "%" in text else text)
+    if not found:
+        return ""
+    doi = found[0].lower()
+    if "&" in doi or "\\" in doi:
+        doi = doi.replace("&lt;", "<").replace("&gt;", ">").replace("\\", "")
+    doi = doi.rstrip(".,;")
+    if doi.endswith(_PAGES_OF_A_DOI) and doi.count("/") > 1:
+        doi = doi.rpartition("/")[0]
+    return doi.replace("10.1037//", "10.1037/")  # the APA registered both
 
 
 def pmid_in(text: str) -> str:
@@ -87,6 +111,8 @@ def plain_title(text: str) -> str:
 def real_abstract(text: str) -> str:
     """The abstract, or nothing if it is a placeholder such as "[No abstract available]"."""
     text = text.strip()
+    if text.endswith("(Copyright applies to all Abstracts.)"):
+        text = _EBSCO_NOTICE.sub("", text)
     return "" if len(text) < 60 and _NOTHING.fullmatch(text) else without_markup(text)
 
 
@@ -111,20 +137,34 @@ def split_authors(text: str) -> list[str]:
             return [*names, *([last] if is_group(last) else _AND.split(last))]
     if is_group(text) and text.count(",") < 2:
         return [text]
+    if text.endswith(".") and _AFTER_INITIAL.search(text) and not _INITIALS.fullmatch(text[:2]):
+        return _AFTER_INITIAL.split(text)
     parts = _AND.split(text)
     if len(parts) == 2 and _is_whole_name(parts[1]):  # "Ann Lee, Bo Wu and Cy Day" is not "Lee, Ann and ..."
         return [*_split_at_commas(parts[0]), parts[1]]
     return [name for part in parts for name in _split_at_commas(part, len(parts) > 1)]
 
 
+def split_run_together(text: str) -> list[str]:
+    return split_authors(text) if "," in text or ";" in text else _SEAM.split(text)
+
+
 def _is_whole_name(text: str) -> bool:
     return "," not in text and " " in text.strip()
 
 
+def _is_inverted(first: str, second: str) -> bool:
+    """Whether these are a surname and given names, as in "Dos Santos, Hugo B.", and not two people."""
+    if " " not in first or _INITIALS.fullmatch(second):
+        return True
+    has_initials = any(map(_INITIALS.fullmatch, first.split()))
+    return not has_initials and all(map(_INITIALS.fullmatch, second.split()[1:]))
+
+
 def _split_at_commas(text: str, may_be_inverted: bool = False) -> list[str]:
     parts = [part.strip() for part in text.split(",")]
-    if len(parts) == 2 and (may_be_inverted or " " not in parts[0] or _INITIALS.fullmatch(parts[1])):
-        return [text]  # "Surname, Given"
+    if len(parts) == 2 and (may_be_inverted or _is_inverted(*parts)):
+        return [text]
     names: list[str] = []
     for part in parts:
         if names and _INITIALS.fullmatch(part):
@@ -134,8 +174,17 @@ def _split_at_commas(text: str, may_be_inverted: bool = False) -> list[str]:
     return names
 
 
-def _distinct(values: Sequence[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(" ".join, map(str.split, values))))) if values else ()
+def distinct(values: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, _each_on_one_line(values)))) if values else ()
+
+
+def _each_on_one_line(values: Sequence[str]) -> Iterator[str]:
+    whole = "".join(values)
+    return map(str.strip if whole.isprintable() and "  " not in whole else one_line, values)
+
+
+def author_names(written: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filterfalse(_NO_AUTHOR.__contains__, _each_on_one_line(written)))
 
 
 def make_record(
@@ -152,9 +201,9 @@ def make_record(
             parts.pop("pages", None)
         extra.update(parts | extra)
     record = Record(
-        one_line(values.get("id", "")),
-        plain_title(values.get("title", "")),
-        real_abstract(values.get("abstract", "")),
+        one_line(values["id"]) if "id" in values else "",
+        plain_title(values["title"]) if "title" in values else "",
+        real_abstract(values["abstract"]) if "abstract" in values else "",
         extra=extra,
     )
     if "year" in values:
@@ -179,20 +228,20 @@ def make_record(
         extra.setdefault("pages", "-".join(pages))
     if "accession" in values and (trials := trials_in(values["accession"])):
         extra.setdefault("trial_ids", trials)
+        record.abstract = _MARKDOWN_ESCAPE.sub("", record.abstract)
     if lists:
         _add_lists(record, lists)
     return record
 
 
 def _add_lists(record: Record, lists: Mapping[str, Sequence[str]]) -> None:
-    names = map(" ".join, map(str.split, lists.get("authors", ())))
-    record.authors = tuple(filterfalse(_NO_AUTHOR.__contains__, names))
-    record.publication_types = _distinct(lists.get("publication_types", ()))
+    record.authors = author_names(lists.get("authors", ()))
+    record.publication_types = distinct(lists.get("publication_types", ()))
     mesh, keywords = [*map(medline_spelling, lists.get("mesh", ()))], lists.get("keywords", ())
     if "subjects" in lists:
-        headings, others = separate_headings(_distinct(lists["subjects"]), bool(record.pmid))
+        headings, others = separate_headings(distinct(lists["subjects"]), bool(record.pmid))
         mesh, keywords = mesh + headings, [*keywords, *others]
-    record.mesh, record.keywords = tuple(dict.fromkeys(filter(None, mesh))), _distinct(keywords)
+    record.mesh, record.keywords = tuple(dict.fromkeys(filter(None, mesh))), distinct(keywords)
 
 
 def has_text(record: Record) -> bool:

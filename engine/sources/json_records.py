@@ -175,7 +175,12 @@ def _unwrapped(value: Any, entries: Entries, is_listed: bool) -> list[Any]:
         return _lists_in([value], entries, _RESULTS) or [value]
     if not entries.has_text(_without_lists(value)):
         inner = (found for part in keyed.values() if len(found := _unwrapped(part, entries, False)) > 1)
-        return _lists_in([value], entries) or next(inner, []) or _listed(value, entries) or [value]
+        found = _lists_in([value], entries) or _best(inner, entries)
+        if not _has_titles(found, entries):  # an answer's suggestions have a "text" too
+            found = max(
+                found, _listed(value, entries), key=lambda part: (_has_titles(part, entries), bool(part))
+            )
+        return found or [value]
     if is_listed:
         return _lists_in([value], entries, _RESULTS) or [value]
     return _lists_in([value], entries) or _lists_in(keyed.values(), entries, _RESULTS) or [value]
@@ -200,7 +205,7 @@ def _listed(value: dict[str, Any], entries: Entries) -> list[Any]:
 
 
 def _lists_in(parents: Iterable[dict[str, Any]], entries: Entries, keys: Sequence[str] = ()) -> list[Any]:
-    """The longest list of records that these objects hold. With `keys`, only under one of those."""
+    """The best list of records that these objects hold. With `keys`, only under one of those."""
     lists = (
         part
         for parent in parents
@@ -209,7 +214,16 @@ def _lists_in(parents: Iterable[dict[str, Any]], entries: Entries, keys: Sequenc
         and (not keys or key in keys)
         and any(isinstance(entry, dict) and entries.has_text(entry) for entry in part[:_SAMPLE])
     )
-    return max(lists, key=len, default=[])
+    return _best(lists, entries)
+
+
+def _best(lists: Iterable[list[Any]], entries: Entries) -> list[Any]:
+    """One with titles, and then the longest."""
+    return max(lists, key=lambda part: (_has_titles(part, entries), len(part)), default=[])
+
+
+def _has_titles(part: list[Any], entries: Entries) -> bool:
+    return any(isinstance(entry, dict) and "title" in entries.fields_in(entry) for entry in part[:_SAMPLE])
 
 
 def _without_lists(value: dict[str, Any]) -> dict[str, Any]:

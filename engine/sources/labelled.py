@@ -1,77 +1,170 @@
-"""Text in which a separator starts each record and labels name its fields, as a table's columns would."""
+"""Text in which labels name each record's fields, as a table's columns would."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from engine.records import Record
 from engine.sources.batches import Parsing, Piece
-from engine.sources.columns import Entries, key_of
-from engine.sources.fields import pmid_in, unwrapped
+from engine.sources.columns import Entries, is_known, key_of
+from engine.sources.fields import pmid_in, real_abstract, unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import pieces_between
 from engine.sources.vendors import COLUMNS
 
+_LINK_LINES = re.compile(r"\n(?:Link to |https?://).*")  # Ovid's, after a record
+_SOFT_BREAK = re.compile(r" \n(?![A-Z][^\n:]*\n[ \t])(?=\S)")  # but not before a label
+_HEADLINE = re.compile(r"\n_+\s+(?:Document \d+ of \d+\s+)?(.*)")
+_SCOPUS_HEAD = re.compile(
+    r"\s*(?:Scopus\nEXPORT DATE:.*\s+)?(?P<above>(?:.+\n){0,3}?)(?P<title>.+)\n(?P<citation>\(\d{4}\) .*)"
+)
+_EDITOR = re.compile(r"\s*\[Ed(?:itor|\.)?\]", re.I)
+
+
+def _without_links(text: str) -> str:
+    return _LINK_LINES.sub("", text)
+
+
+def _without_soft_breaks(text: str) -> str:
+    return _SOFT_BREAK.sub(" ", text)
+
+
+def _with_headline_labelled(text: str) -> str:
+    """ProQuest's first line is the title, whether or not a label repeats it."""
+    found = _HEADLINE.match(text)
+    if not found or ("\n\nProQuest document ID:" not in text and "\n\nPublication " not in text):
+        return ""  # its table of contents, or its closing notice
+    label, colon, _ = found[1].partition(": ")
+    if colon and is_known(label):
+        return text
+    rest = text[found.end() :]
+    return rest if "\n\nTitle: " in rest else f"\n\nTitle: {found[1]}{rest}"
+
+
+def _with_head_labelled(text: str) -> str:
+    """Scopus gives the authors, title, citation and link by their places alone."""
+    found = _SCOPUS_HEAD.match(text)
+    if not found:
+        return ""
+    names, _, others = found["above"].partition("\n")
+    if full_names := re.search("FULL NAMES: (.*)", others):
+        names = full_names[1]
+    rest = text[found.end() :].replace("\nhttp", "\nURL: http", 1).replace("\nSOURCE: ", "\nDATABASE: ")
+    return f"\nAUTHORS: {names}\nTITLE: {found['title']}\nCITATION: {found['citation']}{rest}"
+
 
 class Labelling(NamedTuple):
     name: str
-    separator: str
-    label: str  # its one group is the label's name
+    start: str  # the line feed before a record, with what shows that it is that
+    label: str  # from the line feed before it. Its one group is the label's name.
+    tidied: Callable[[str], str] = str
+    tags: tuple[str, ...] = ()  # by which its short labels are known, even where one is missing
+    own_sign: str = ""
 
     @property
     def sign(self) -> str:
-        return rf"{self.separator}[ \t]*\n\s*(?:.*\n\s*){{0,3}}?(?<=\n){self.label}"
+        """Of the start of a line."""
+        return self.own_sign or self.start.removeprefix(r"\n") + rf"(?:.*\n\s*){{0,3}}?.*{self.label}"
 
 
-_INDENTED = r"([A-Z][^\n:]{1,60}?)[ \t]*(?=\n[ \t\xa0]+\S)"
+_INDENTED = r"\n([A-Z][^\n:]{1,60}?)[ \t]*(?=\n[ \t\xa0]+\S)"
+_SCOPUS = r"Scopus\nEXPORT DATE:.*\s+(?:[^@\n].*\n){1,4}\(\d{4}\) "
 LAYOUTS = (
-    Labelling("cochrane", r"Record #\d+ of \d+", r"([A-Z]{2,3}):[ \xa0]"),
-    Labelling("ovid_text", r"<\d+\.? ?>", _INDENTED),
-    Labelling("embase_text", r"RECORD \d+", _INDENTED),
-    Labelling("proquest", r"_{20,}", r"([A-Z][\w/ ]{1,35}):[ \xa0]+(?!//)"),
+    Labelling(
+        "cochrane", r"\n(?=Record #\d+ of \d+[ \t]*\n)", r"\n([A-Z]{2,3}):[ \xa0]", tags=("ID", "TI", "US")
+    ),
+    Labelling("ovid_text", r"\n(?=<\d+\.? ?>[ \t]*\n)", _INDENTED, _without_links),
+    Labelling("embase_text", r"\n(?=RECORD \d+[ \t]*\n)", _INDENTED, _without_soft_breaks),
+    Labelling(
+        "proquest",
+        r"\n(?=_{20,}[ \t]*\n)",
+        r"\n\n([A-Z][\w/ ()]{1,35}):[ \xa0]+(?!//)",
+        _with_headline_labelled,
+    ),
+    Labelling(
+        "ebsco_text",
+        r"\n(?<![^\n]\n)(?=[A-Z]{2}- )|\n(?=Record: \d+[ \t]*\n)",
+        r"\n([A-Z][A-Z\d])- ",
+        tags=("TI", "VI", "KP"),
+        own_sign=r"TI- .*\n(?:.*\n){0,2}?[A-Z]{2}- ",
+    ),
+    Labelling(
+        "cnki",
+        r"\n(?=DataType: \d|SrcDatabase-来源库:.*\nTitle-)",
+        r"\n([A-Za-z]+-[^\s:：]{1,12})[:：]",
+    ),
+    Labelling(
+        "scopus_text",
+        r"\n(?=Scopus\nEXPORT DATE:)|(?<=\nSOURCE: Scopus)\n(?=\n)",
+        r"\n([A-Z][A-Z/ ]{1,35}): ",
+        _with_head_labelled,
+        own_sign=_SCOPUS,
+    ),
 )
-_LINK_LINES = re.compile(r"\n(?:Link to |https?://).*")  # Ovid's, after a record
-_EDITOR = re.compile(r"\s*\[Ed(?:itor|\.)?\]", re.I)
-_COCHRANE_SIGN = {"ID": "", "TI": "", "US": ""}  # by which its tags are known, even where one is missing
 
 
 def read_labelled(
     layout: Labelling, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str]
 ) -> Parsing:
-    pieces = pieces_between(re.compile(rf"\n(?={layout.separator}[ \t]*\n)"), blocks, findings.file)
+    pieces = pieces_between(re.compile(layout.start), blocks, findings.file)
     return Parsing(partial(_parse, layout, chosen), pieces, findings)
 
 
 def _parse(
     layout: Labelling, chosen: Mapping[str, str], pieces: Sequence[Piece], findings: Findings
 ) -> Placed:
-    entries, label = Entries(chosen, findings), re.compile(f"\n{layout.label}")
+    entries, label, start = Entries(chosen, findings), re.compile(layout.label), re.compile(layout.start)
     for line, text, is_last in pieces:
-        if not re.match(f"\n{layout.separator}", text):
+        if not line and not start.match(text):
             continue  # the search that stands above the records
-        _, *parts = label.split(_LINK_LINES.sub("", text) if layout.name == "ovid_text" else text)
-        values: dict[str, list[str]] = {}
-        for name, value in zip(parts[::2], parts[1::2], strict=True):
-            values.setdefault(name, []).append(value.strip())
-        entry = {name: _cell(name, given) for name, given in values.items()}
-        if layout.name == "cochrane":
-            entry = _COCHRANE_SIGN | entry
+        _, *parts = label.split(layout.tidied(text))
+        found = _entries(parts[::2], parts[1::2])
         if is_last and findings.is_cut:
             findings.lose_last(f"line {line + 1}")
-        elif layout.name != "proquest" or entries.has_text(entry):  # its last part is a notice
-            yield f"line {line + 1}", _finished(entries.record(entry), entry)
+            del found[-1:]
+        for values in found:
+            entry = dict.fromkeys(layout.tags, "") | {
+                name: _cell(name, each) for name, each in values.items()
+            }
+            record = entries.record(_as_proquest_means(entry) if layout.name == "proquest" else entry)
+            yield f"line {line + 1}", _finished(record, entry)
+
+
+def _entries(names: Sequence[str], values: Sequence[str]) -> list[dict[str, list[str]]]:
+    """As a rule there is one. Where a separator has been lost, a title that comes first recurs."""
+    found: list[dict[str, list[str]]] = []
+    previous = ""
+    for name, value in zip(names, values, strict=True):
+        if not found or (name == names[0] != previous and _field_of(name) == "title"):
+            found.append({})
+        found[-1].setdefault(name, []).append(value.strip())
+        previous = name
+    return found
+
+
+def _field_of(label: str) -> str:
+    meaning = COLUMNS.get(key_of(label))
+    return meaning.field if meaning else ""
 
 
 def _cell(label: str, values: Sequence[str]) -> str:
-    meaning = COLUMNS.get(key_of(label))
-    field = meaning.field if meaning else ""
+    field = _field_of(label)
     if field == "abstract":
         return "\n".join(map(unwrapped, values))
     text = "\n".join(filter(None, map(str.strip, "\n".join(values).split("\n"))))
     if field == "authors":
         return ";".join(values) + ";" if len(values) > 1 else re.sub(r"[;,]? {2,}|\n", ";", text)
     return text.replace("[checkword]", "") if text != "-" else ""
+
+
+def _as_proquest_means(entry: dict[str, str]) -> dict[str, str]:
+    """A newspaper's article has its text in place of an abstract, and a journal's name ends in its town."""
+    if "Publication title" in entry:
+        entry["Publication title"] = entry["Publication title"].partition("; ")[0]
+    if not real_abstract(entry.get("Abstract", "")):
+        entry.pop("Abstract", None)
+    return entry
 
 
 def _finished(record: Record, entry: Mapping[str, str]) -> Record:

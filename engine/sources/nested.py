@@ -14,6 +14,7 @@ Cell: TypeAlias = str | list[str]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 MOST_KEYS = 200  # an object with more is a map of data, whose keys are no columns
+_CONSTANTS = {None: "", True: "true", False: "false"}
 _PARTICLE = "non-dropping-particle"  # CSL's, as "van" in "van Gogh"
 _MISSING_VALUES = ("NAType", "NaTType")  # pandas's, which need not be installed
 
@@ -33,12 +34,14 @@ def cells_of(entry: Mapping[Any, Any]) -> dict[str, Cell]:
     """A path that leads through a list gets a list. Raises `RecursionError` past the limit of nesting."""
     cells: dict[str, Cell] = {}
     for key, value in entry.items():
-        if type(value) is str and value.isascii() and type(key) is str and key.isascii():
-            cells[key] = value
+        path = key if type(key) is str and key.isascii() else _text(key)
+        if type(value) is str:
+            cells[path] = value if value.isascii() else _text(value)
+        elif value is None or type(value) is bool:
+            cells[path] = _CONSTANTS[value]
         else:
-            cells.setdefault(path := _text(key), "")
-            if value is not None:
-                _add(cells, path, value, False, 1)
+            cells.setdefault(path, "")
+            _add(cells, path, value, False, 1)
     return cells
 
 
@@ -88,15 +91,17 @@ def _add_object(
     if listed and shape.kind and shape.value and isinstance(value[shape.kind], str):
         return _add(cells, f"{path}.{_text(value[shape.kind])}", value[shape.value], False, depth)
     if shape.family and isinstance(value[shape.family], str):
-        family = " ".join(filter(None, (_text(value.get(_PARTICLE)), value[shape.family])))
-        names = (family, value.get(shape.given))
-        _put(cells, path, ", ".join(_text(name) for name in names if isinstance(name, str) and name), listed)
+        family, given = value[shape.family], value.get(shape.given)
+        if particle := value.get(_PARTICLE):
+            family = f"{_text(particle)} {family}"
+        name = f"{family}, {given}".removeprefix(", ") if isinstance(given, str) and given else family
+        _put(cells, path, _text(name), listed)
         told = {shape.family, shape.given, shape.label, _PARTICLE}
     elif shape.label:
         _add(cells, path, value[shape.label], listed, depth)
         told = {shape.label}
     for key, inner in value.items():
-        if key not in told:
+        if key not in told and not (type(inner) in (str, list) and not inner):
             _add(cells, f"{path}.{_text(key)}", inner, listed, depth)
     return None
 
@@ -159,9 +164,9 @@ def is_missing(value: Any) -> bool:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return str(value) if value.isascii() else _SURROGATE.sub("\ufffd", value)
-    if isinstance(value, bool):
-        return str(value).lower()
+        return str(value) if value.isascii() or value.isprintable() else _SURROGATE.sub("\ufffd", value)
+    if value is None or isinstance(value, bool):
+        return _CONSTANTS[value]
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if is_missing(value):

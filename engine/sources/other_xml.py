@@ -24,6 +24,7 @@ def record_elements(head: str, chosen: Mapping[str, str]) -> list[str]:
     except etree.XMLSyntaxError:
         return []
     entries, alone = Entries(chosen, Findings("")), list[str]()
+    fullest, most = "", 0  # a lone record's other fields may stand beside the element that has its text
     level = [] if root is None else [root]
     while level:
         by_name: dict[str, list[Element]] = {}
@@ -36,7 +37,11 @@ def record_elements(head: str, chosen: Mapping[str, str]) -> list[str]:
             with_text = [name for name in with_text if name in _FEED_ENTRIES]
         if any(len(by_name[name]) > 1 for name in with_text) or (alone and with_text):
             return [name for name in with_text if len(by_name[name]) > 1 or name in with_own]
-        alone = alone or with_own
+        for name in () if alone else with_text:
+            if (count := len(entries.fields_in(values[name][0]))) >= most:
+                fullest, most = name, count
+        if with_own and not alone:
+            alone = with_own if len(with_own) > 1 or fullest in with_text else [fullest]
         level = [child for element in level for child in element.iterchildren(etree.Element)]
     return alone
 

@@ -64,7 +64,9 @@ def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:
 def _trimmed(pieces: Sequence[Piece], seen: dict[str, object]) -> Iterator[Piece]:
     for line, text, _ in pieces:
         for name in _UNREAD:
-            if (start := text.find(f"<{name}")) > 0 and (end := text.rfind(f"</{name}>")) > start:
+            # All are near the end. Only lists of references may be several.
+            find = text.find if name == "ReferenceList" else text.rfind
+            if (end := text.rfind(f"</{name}>")) > 0 and (start := find(f"<{name}", 0, end)) > 0:
                 text, seen[name] = text[:start] + text[end + len(name) + 3 :], None
         yield Piece(line, text)
 
@@ -78,7 +80,7 @@ def _record(article: Element, seen: dict[str, object]) -> Record:
         else:
             parts[tag] = [part]
     seen.update(dict.fromkeys(parts))
-    texts = {tag: " ".join(text_of(found[0]).split()) for tag, found in parts.items() if tag in _TEXTS}
+    texts = {tag: one_line(text_of(found[0])) for tag, found in parts.items() if tag in _TEXTS}
     extra = {_EXTRA[tag]: text for tag, text in texts.items() if text and tag in _EXTRA}
     title = texts.get("ArticleTitle", "")
     if "BookTitle" in texts:

@@ -96,7 +96,7 @@ def _parse_rows(
             findings.reject(
                 place, f"it has {len(cells)} cells under a header of {width}: is a quote missing?"
             )
-        elif _is_furniture(record := columns.row_record(cells, findings), cells):
+        elif not (record := columns.row_record(cells, findings)).abstract and _is_furniture(record, cells):
             findings.note(f"{place} is a total, a rule or a caption, and was left out.", "furniture")
         else:
             for name in _UNREAD.intersection(record.extra):
@@ -106,9 +106,7 @@ def _parse_rows(
 
 
 def _is_furniture(record: Record, cells: Sequence[str]) -> bool:
-    return (
-        len(record.title) < 12 and not record.abstract and bool(_FURNITURE.fullmatch(" ".join(cells).strip()))
-    )
+    return len(record.title) < 12 and bool(_FURNITURE.fullmatch(" ".join(cells).strip()))
 
 
 def _usual_width(named: int, rows: Sequence[list[str]], findings: Findings) -> int:

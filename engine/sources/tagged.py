@@ -16,6 +16,8 @@ from engine.sources.vendors import TAGS, Names
 ABSTRACT_MARK = "\ufffc"  # stands for the abstract in a record's original, which then need not hold it twice
 
 _WRAP = re.compile("\n[ \t]+")
+_PADDED_FIELD = re.compile(r"\n([A-Z][A-Z]++) *+-(?<=\n.....) (\S.*+)")
+_OPENING = 60  # characters by which an abstract is found, since a search for all of it is slow
 _FEW_RECORDS = 100_000  # characters, which `_parted` can take as one piece
 _ENDING = re.compile(r"\n[ \t]*ER\b[^\w\n]*$", re.M)
 _LONGEST_ENDING = 300  # characters, with the line that may follow it
@@ -29,11 +31,13 @@ class Tags(dict[str, list[str]]):
 
     def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
         self.pairs = pairs  # in the order of the file
+        grouped: dict[str, list[str]] = {}  # a plain dict is quicker to fill
         for tag, value in pairs:
-            if tag in self:
-                self[tag].append(value)
+            if tag in grouped:
+                grouped[tag].append(value)
             else:
-                self[tag] = [value]
+                grouped[tag] = [value]
+        self.update(grouped)
 
     def all(self, *names: str) -> list[str]:
         for name in names:
@@ -68,7 +72,11 @@ class Tags(dict[str, list[str]]):
 
     def first(self, parse: Callable[[str], object], *names: str) -> str:
         """The first value that `parse` makes something of."""
-        return next(filter(parse, map(str.strip, self.each(*names))), "")
+        for name in names:
+            for value in self.get(name, ()):
+                if parse(value := value.strip()):
+                    return value
+        return ""
 
 
 def joined(values: Sequence[str]) -> str:
@@ -91,6 +99,7 @@ class Dialect:
     closing: str = ""
     last_tag: str = ""  # without a closing line, what the vendor ends each record with
     weak_sign: str = ""  # what it has, if no other format's sign is there
+    wrap: str = ""  # starts a line that only carries on the one before
 
     @property
     def names(self) -> Names:
@@ -121,7 +130,17 @@ class Dialect:
         return re.compile(rf"\n{self.tag}{blank}(.++(?:\n .*+|\n(?!{any_tag}).*+)*+)", re.M)
 
     def tags(self, text: str) -> Tags:
+        if self.wrap:  # where each line has a padded tag, a far simpler pattern does
+            pairs = _PADDED_FIELD.findall(text)
+            if len(pairs) == text.count("\n") - text.startswith("\n\n"):
+                return Tags(pairs)
         return Tags(self.field.findall(text))
+
+    def unwrapped(self, text: str) -> str:
+        if not self.wrap:
+            return text
+        *lines, last = text.split(self.wrap)
+        return " ".join([*map(str.rstrip, lines), last])
 
     def record(self, tags: Tags, text: str) -> Record:
         """With its text as its original."""
@@ -129,9 +148,10 @@ class Dialect:
         if record.abstract and ABSTRACT_MARK not in text:
             written = tags.one(*self.names["abstract"])
             if written == record.abstract or unwrapped(written) == record.abstract:
-                before, _, after = text.partition(written)
-                if len(before) - before.rfind("\n") <= len("\nOAB -  ") and before.endswith(" "):
-                    text = before + ABSTRACT_MARK + after
+                at = text.find(written[:_OPENING])
+                is_value = at - text.rfind("\n", 0, at) <= len("\nOAB -  ") and text[at - 1] == " "
+                if is_value and text.startswith(written, at):
+                    text = f"{text[:at]}{ABSTRACT_MARK}{text[at + len(written) :]}"
         record.extra[ORIGINAL_PREFIX + self.name] = text.strip()
         return record
 
@@ -208,7 +228,7 @@ def _parse(
         for start, text, tags in parts:
             if dialect.text_tags.isdisjoint(tags):
                 continue  # what vendors put between records
-            is_first = bool(dialect.separator) and start == parts[0][0]
+            is_first = dialect.separator and start == parts[0][0]
             place = f"line {line if is_first else line + whole.count(chr(10), 0, start)}"
             if earlier is not None and start == parts[-1][0]:
                 before = parts[-2][1] if len(parts) > 1 else earlier
@@ -232,16 +252,18 @@ def _parted(dialect: Dialect, first_tag: str, text: str) -> list[tuple[int, str,
     """The records in a piece, each from its first tag, with where that is. As a rule there is one."""
     if dialect.closing and (ending := _ENDING.search(text, max(0, len(text) - _LONGEST_ENDING))):
         text = text[: ending.start()] + text[ending.end() :]
-    tags = dialect.tags(text)
+    tags = dialect.tags(whole := dialect.unwrapped(text))
     if not tags:
         return []
-    is_one = all(len(tags.get(tag, ())) < 2 for tag in dialect.once)
-    if is_one and tags.pairs[0][0] in (first_tag, dialect.opener):
-        start = dialect.field.search(text).start()  # type: ignore[union-attr]
-        return [(start, text[start:], tags)]
+    is_one = not [tag for tag in dialect.once if tag in tags and len(tags[tag]) > 1]
+    if is_one and (opening := tags.pairs[0][0]) in (first_tag, dialect.opener):
+        is_after_gap = whole.startswith(opening, 2) and whole.startswith("\n\n")
+        start = 1 if is_after_gap else dialect.field.search(whole).start()  # type: ignore[union-attr]
+        return [(start, whole[start:], tags)]
     starts = _starts(dialect, first_tag, list(dialect.field.finditer(text)))
     spans = zip(starts, [*starts[1:], len(text)], strict=True)
-    return [(start, text[start:end], dialect.tags(text[start:end])) for start, end in spans]
+    parts = [(start, dialect.unwrapped(text[start:end])) for start, end in spans]
+    return [(start, part, dialect.tags(part)) for start, part in parts]
 
 
 def _starts(dialect: Dialect, first_tag: str, fields: Sequence[re.Match[str]]) -> list[int]:

@@ -67,6 +67,20 @@ LAYOUTS = {
         "Publication title: Marsh Notes\n\nPublication year: 2019\n\nDOI: 10.1/f№\n"
     )
     + f"\n{'_' * 60}\n\nContact us: see the terms\n",
+    "ebsco text": twice(
+        f"TI- Frogs №\nAU- Reed, Al\nAU- Pond, Bea\nSO- Marsh Notes\nYR- 2019\nPM- Mar, 2019\nAB- {TEXT}\n"
+        "DO- 10.1/f№\n"
+    ),
+    "cnki": twice(
+        "SrcDatabase-来源库: 期刊\nTitle-题名: Frogs №\nAuthor-作者: Reed, Al;Pond, Bea;\n"
+        f"Source-文献来源: Marsh Notes\nSummary-摘要: {TEXT}\nPubTime-发表时间: 2019\nDOI-DOI: 10.1/f№\n"
+    ),
+    "scopus text": "Scopus\nEXPORT DATE: 1 May 2020\n\n"
+    + twice(
+        "Reed A., Pond B.\nAUTHOR FULL NAMES: Reed, Al (1000001); Pond, Bea (1000002)\n1000001; 1000002\n"
+        "Frogs №\n(2019) Marsh Notes, 3 (1), pp. 1 - 9, Cited 2 times.\nDOI: 10.1/f№\n"
+        f"https://example.org/№\n\nABSTRACT: {TEXT}\nSOURCE: Scopus\n"
+    ),
     "ovid sheet": "ORN,VN,TI,SO,AU,AB,DO,IS\n"
     + twice(
         table(

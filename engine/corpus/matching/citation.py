@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from engine.records import Record
+from engine.sources.fields import is_group
 
 
 def _set_of(listed: str) -> frozenset[str]:
@@ -25,25 +26,35 @@ _GENERIC = _NOTICES | _set_of(
     this the to a an of from and s"""
 )
 _NOT_NAMES = _set_of("van von der den de del da di la le jr sr et al anonymous anon no authors listed the")
+_DATABASES = _set_of("embase medline pubmed scopus cinahl psycinfo")  # under a "source" taken for the journal
 _JOURNAL_FILLERS = _set_of("the of and for in on de la le des du der und fur et y e d l")
 _LONGEST_TITLE, _LONGEST_ABSTRACT, _MOST_AUTHORS = 500, 5000, 12  # more would cost time and tell no more
+_LAST_LATIN = "\u024f"
 
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 # "[Review] [37 refs]", "[Erratum appears in …", a title in its own language, "(Structured abstract)".
 _TAG = re.compile(
     r"(?<=[\s.?!\]])\[(?!part\b)(?:[^\[\]]|\[[^\[\]]*\])*\]?[\s.]*$"
+    r"|\sORIGINAL \(NON-ENGLISH\) TITLE.*"
     r"|\((?:\w+ abstract|brief record|review|author's transl)\)(?=[\s.\]]*$)",
     re.I,
 )
 _RETRACTED = re.compile(r"^retracted( article)?\s*:", re.I)
 _NUMBER = re.compile(r"\d{1,9}")
+_RUN = re.compile(r"(\d{1,9})(?: ?[-/\u2013] ?(\d{1,9}))?")
+_LONGEST_NUMBERING = 30  # characters of a volume or an issue. More is an address or a meeting, out of place.
+_NO_NUMBERING = re.compile(r"\W*(sup|conf|spec|pt|part|[a-z]{3}-\d|\d+-[a-z]{3})", re.I)
+_PAGE_COUNT = re.compile(r"\W*\d+ ?(pp?\.?|pages?)\W*$")
+_GREEK = str.maketrans(
+    {chr(code): unicodedata.name(chr(code)).split()[-1].lower() for code in range(ord("α"), ord("ω") + 1)}
+)
 _PAGES = re.compile(r"([^\d\-\u2010-\u2015]*)(\d{0,9})([^\-\u2010-\u2015]*)\D*(\d{0,9})")
 _PAGE_WORD = re.compile(r"^\s*(pp|p\.|p )\.?")
 FRONT_MATTER = "roman"
 _FRONT_MATTER = re.compile(r"[ivx]+(-+[ivx]+)?$", re.I)
 _MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
-_JOURNAL_GLOSS = re.compile(r"\s[:=]\s|\s*[(\[]")
+_JOURNAL_GLOSS = re.compile(r"\s[:=]\s|\s*[(\[]|\. ?Conference\b")
 
 
 def words(text: str) -> list[str]:
@@ -60,8 +71,15 @@ def letters(text: str) -> bytes:
     return "".join(words(text)).encode()
 
 
+def in_other_script(text: str) -> bool:
+    """Whether it is mostly not in Latin letters, so that it cannot be compared with what is."""
+    return 2 * sum(letter > _LAST_LATIN for letter in text) > len(text) and not text.isascii()
+
+
 def untagged(title: str) -> str:
     title = title[:_LONGEST_TITLE]
+    if not title.isascii() and not in_other_script(title):
+        title = title.translate(_GREEK)  # as most vendors spell them out
     if title.startswith(("RETRACTED", "Retracted")):
         title = _RETRACTED.sub("", title)
     while ("[" in title or "(" in title) and (shorter := _TAG.sub("", title)) != title and letters(shorter):
@@ -105,6 +123,16 @@ def first_number(text: str) -> int | None:
     return int(found[0]) if found else None
 
 
+def numbers_in(numbering: str) -> frozenset[int]:
+    """Of a volume or an issue, such as "1-2". A supplement's own number, or a date, is none."""
+    if numbering.isdecimal() and len(numbering) < 10:
+        return frozenset([int(numbering)]) - {0}
+    if len(numbering) > _LONGEST_NUMBERING or _NO_NUMBERING.match(numbering):
+        return frozenset()
+    found = _RUN.search(numbering)
+    return frozenset(map(int, filter(None, found.groups()))) - {0} if found else frozenset()
+
+
 class Pages(NamedTuple):
     first: int  # 0 if unknown, as in "Suppl-29"
     last: int
@@ -115,7 +143,9 @@ class Pages(NamedTuple):
         if _FRONT_MATTER.match(text):
             return cls(0, 0, FRONT_MATTER)
         parts = _PAGES.match(text.rpartition(":")[2])  # "Suppl 2:27-8"
-        if not parts or _MONTH.search(text):  # a spreadsheet has taken "1-9" for a date
+        if (
+            not parts or _MONTH.search(text) or _PAGE_COUNT.match(text)
+        ):  # a spreadsheet takes "1-9" for a date
             return cls(0, 0, "")
         before, first, after, last = parts.groups()
         if len(last) < len(first):
@@ -136,8 +166,9 @@ class Citation:
         self.record = record
         self.title = untagged(record.title)
         self.letters = letters(self.title)
-        self.volume = first_number(record.extra.get("volume", ""))
-        self.issue = first_number(record.extra.get("issue", ""))
+        self.is_cut = self.title.endswith(("…", "..."))  # as Google Scholar cuts long titles
+        self.volume = numbers_in(record.extra.get("volume", ""))
+        self.issue = numbers_in(record.extra.get("issue", ""))
         self.pages = Pages.parse(record.extra.get("pages", ""))
 
     @cached_property
@@ -164,10 +195,18 @@ class Citation:
     def names(self) -> list[list[str]]:
         return list(filter(None, map(_name_parts, self.record.authors[:_MOST_AUTHORS])))
 
+    @property
+    def kind_of_authors(self) -> tuple[bool, bool]:
+        """Whether they are all bodies, and whether they are in another script."""
+        authors = self.record.authors[:_MOST_AUTHORS]
+        return all(map(is_group, authors)), in_other_script("".join(authors))
+
     @cached_property
     def journals(self) -> list[list[str]]:
         """The words of each name that the journal goes by."""
         journal = self.record.journal[:_LONGEST_TITLE]
+        if journal.lower() in _DATABASES:
+            return []
         names = (journal, _JOURNAL_GLOSS.split(journal)[0], self.record.extra.get("journal_abbreviation", ""))
         parted = (
             [word for word in words(name) if word not in _JOURNAL_FILLERS] for name in dict.fromkeys(names)

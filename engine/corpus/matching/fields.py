@@ -22,6 +22,7 @@ CONFLICT, UNKNOWN, WEAK, CLOSE, SAME = Agreement
 # Likenesses, out of 100.
 _MISSPELT_WORD, _MISSPELT_TITLE, _REWORDED_TITLE = 80, 93, 80
 _SHORTEST_MAIN_TITLE = 15  # in letters; a shorter one is inside other titles by chance
+_SHORTEST_CUT = 50  # letters that must be left of a title that is marked as cut
 _SHORTEST_ABSTRACT = 20  # in distinct words; "No abstract is available" vouches for nothing
 _YEARS = range(1900, 2100)
 _ONLINE_YEARS = 2  # how long a paper may be online before it is in print
@@ -30,6 +31,7 @@ _ARTICLE_NUMBERS = frozenset("abcdeCE")  # as in "e12724" and "CD004"
 _PAGES_OF_A_PAPER = range(3, 61)
 _HIGHEST_PAGE = 30_000
 _NUMERAL = re.compile(r"\d+|[ivx]{1,4}|[a-d]|one|two|three|first|second|third")
+_ARABIC = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 _CONTRARY = re.compile(r"hyp(o|er)|non|un|in|ab|pre|post|anti|fe|wo")
 
 
@@ -39,6 +41,13 @@ def titles(one: Citation, other: Citation) -> Agreement:
         return UNKNOWN
     if one.letters == other.letters:
         return SAME
+    shorter, longer = sorted((one, other), key=lambda side: len(side.letters))
+    if (
+        shorter.is_cut
+        and len(shorter.letters) >= _SHORTEST_CUT
+        and longer.letters.startswith(shorter.letters)
+    ):
+        return CLOSE
     likeness = ratio(one.letters, other.letters)
     if likeness >= _MISSPELT_TITLE and _only_spelt_otherwise(one, other):
         return CLOSE
@@ -84,7 +93,8 @@ def are_companions(one: Citation, other: Citation) -> bool:
     """Whether the titles are those of a paper and its erratum or reply, or of parts I and II."""
     if one.letters == other.letters or not one.letters or not other.letters:
         return False
-    own = one.title_words - other.title_words, other.title_words - one.title_words
+    mine, theirs = ({_ARABIC.get(word, word) for word in side.title_words} for side in (one, other))
+    own = mine - theirs, theirs - mine
     notices = [bool(alone & side.notices) for alone, side in zip(own, (one, other), strict=True)]
     numbered = [any(map(_NUMERAL.fullmatch, alone)) for alone in own]
     return notices[0] != notices[1] or all(numbered) or "part" in own[0] | own[1]
@@ -103,7 +113,9 @@ def authors(one: Citation, other: Citation) -> Agreement:
         return SAME
     if any(_has_like(part, set(more[0])) for part in fewer[0]) and 2 * sum(found) >= len(fewer):
         return CLOSE
-    return WEAK if 2 * sum(found) >= len(fewer) else CONFLICT
+    if 2 * sum(found) >= len(fewer):
+        return WEAK
+    return CONFLICT if one.kind_of_authors == other.kind_of_authors else UNKNOWN
 
 
 def years(one: Citation, other: Citation) -> Agreement:
@@ -116,8 +128,8 @@ def years(one: Citation, other: Citation) -> Agreement:
 
 
 def journals(one: Citation, other: Citation) -> Agreement:
-    if one.record.journal and one.record.journal == other.record.journal:
-        return SAME
+    if one.record.journal == other.record.journal:
+        return SAME if one.journals else UNKNOWN
     return max((_journal_names(a, b) for a in one.journals for b in other.journals), default=UNKNOWN)
 
 
@@ -146,18 +158,35 @@ def _has_acronym(name: Sequence[str], spelt_out: Sequence[str]) -> bool:
 
 
 def volumes(one: Citation, other: Citation) -> Agreement:
-    if not one.volume or not other.volume or (one.volume in _YEARS) != (other.volume in _YEARS):
+    if not one.volume or not other.volume:
+        return UNKNOWN
+    if one.volume & other.volume:
+        return SAME
+    if (min(one.volume) in _YEARS) != (min(other.volume) in _YEARS):
         return UNKNOWN  # some vendors give the year where there is no volume
-    return SAME if one.volume == other.volume else CONFLICT
+    return UNKNOWN if _are_swapped(one, other) else CONFLICT
+
+
+def _are_swapped(one: Citation, other: Citation) -> bool:
+    """Whether one has as its volume what the other has as its issue, and the other way round."""
+    return bool(one.volume & other.issue and one.issue & other.volume)
 
 
 def issues(one: Citation, other: Citation) -> Agreement:
     """WEAK is a difference in high numbers, which may be a reference manager's numbers for its records."""
     if not one.issue or not other.issue:
-        return UNKNOWN
-    if one.issue == other.issue:
+        return CONFLICT if _is_beside_supplement(one, other) or _is_beside_supplement(other, one) else UNKNOWN
+    if one.issue & other.issue:
         return SAME
-    return WEAK if max(one.issue, other.issue) > _ISSUES_IN_A_YEAR else CONFLICT
+    if _are_swapped(one, other):
+        return UNKNOWN
+    return WEAK if max(one.issue | other.issue) > _ISSUES_IN_A_YEAR else CONFLICT
+
+
+def _is_beside_supplement(one: Citation, other: Citation) -> bool:
+    """Whether one is in a regular issue, and the other's issue is just a supplement."""
+    is_regular = one.issue and max(one.issue) <= _ISSUES_IN_A_YEAR and not one.in_supplement
+    return bool(is_regular) and other.record.extra.get("issue", "").lower().startswith("sup")
 
 
 def pages(one: Citation, other: Citation) -> Agreement:
