@@ -56,6 +56,11 @@ def date_in(text: str, year: int | None = None) -> str:
         return f"{year}-{month:02}"
 
 
+@lru_cache(1 << 14)
+def year_and_date(text: str) -> tuple[int | None, str]:
+    return year_in(text), date_in(text)
+
+
 def _month_and_day(text: str) -> tuple[int, int]:
     """Each is 0 where it is not given, or cannot be told, as in 03/04/2020."""
     if found := _YEAR_FIRST.match(text):

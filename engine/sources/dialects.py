@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 from engine.records import DETAILS, Record
-from engine.sources.dates import date_in, year_in
+from engine.sources.dates import date_in, year_and_date, year_in
 from engine.sources.details import type_code
 from engine.sources.fields import (
     NO_TITLE,
@@ -33,7 +33,7 @@ _FROM_PUBMED = re.compile(r"\b(medline|pubmed|nlm)\b", re.I)
 _ISBN = re.compile(r"(?<![\d-])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\d-])")
 _ISSN = re.compile(r"\d{4}-?\d{3}[\dX](?![\d-])")
 _GROUP = re.compile(r"(?=.* )(?:[^,]|,,)+,")
-_RECURRING = 1 << 13  # dates, journals or lists of types that are remembered
+_RECURRING = 1 << 13  # journals or lists of types that are remembered
 _WORKED_OUT = ("date", "accession")  # by `make_record`
 
 
@@ -137,7 +137,7 @@ def _medline(tags: Tags, dialect: str) -> Record:
         person = "FAU" if "FAU" in tags else "AU"
         authors = [name for tag, name in tags.pairs if tag in (person, "CN")]
     types = tags.get("PT", [])
-    year, day = _year_and_date(written_date)
+    year, day = year_and_date(written_date)
     if day:
         extra["date"] = day
     if "BTI" in tags:
@@ -162,12 +162,6 @@ def _medline(tags: Tags, dialect: str) -> Record:
 
 def _is_marked_doi(value: str) -> bool:
     return value.endswith("[doi]")
-
-
-@lru_cache(_RECURRING)
-def _year_and_date(written: str) -> tuple[int | None, str]:
-    year = year_in(written)
-    return year, date_in(written, year)
 
 
 @lru_cache(_RECURRING)

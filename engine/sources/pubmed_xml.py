@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from engine.records import Record
 from engine.sources.batches import Parsing, Piece
-from engine.sources.dates import date_in, year_in
+from engine.sources.dates import year_and_date
 from engine.sources.fields import (
     NO_TITLE,
     RETRACTED,
+    author_names,
+    distinct,
     doi_in,
     one_line,
     plain_title,
@@ -30,6 +32,7 @@ _EXTRA = {
 }
 _NAME_PARTS = ("LastName", "ForeName", "CollectiveName")
 _TEXTS = {"PMID": "pmid", "ArticleTitle": "title", "BookTitle": "journal", "Title": "journal", **_EXTRA}
+_MAIN = ("PMID", "ArticleTitle", "VernacularTitle", "BookTitle", "Title")  # which may hold markup
 _FIELDS = {
     **_TEXTS,
     **{
@@ -79,9 +82,16 @@ def _record(article: Element, seen: dict[str, object]) -> Record:
             parts[tag].append(part)
         else:
             parts[tag] = [part]
-    seen.update(dict.fromkeys(parts))
-    texts = {tag: one_line(text_of(found[0])) for tag, found in parts.items() if tag in _TEXTS}
-    extra = {_EXTRA[tag]: text for tag, text in texts.items() if text and tag in _EXTRA}
+    if not parts.keys() <= seen.keys():
+        seen.update(dict.fromkeys(parts))
+    texts = {tag: one_line(text_of(parts[tag][0])) for tag in _MAIN if tag in parts}
+    extra = {
+        detail: text
+        for tag, detail in _EXTRA.items()
+        if tag in parts and (text := (parts[tag][0].text or "").strip())
+    }
+    if texts.get("VernacularTitle"):
+        extra["original_title"] = texts["VernacularTitle"]
     title = texts.get("ArticleTitle", "")
     if "BookTitle" in texts:
         extra["reference_type"] = "CHAP" if title else "BOOK"
@@ -106,7 +116,7 @@ def _record(article: Element, seen: dict[str, object]) -> Record:
 
 def _add_people(record: Record, parts: dict[str, list[Element]]) -> None:
     for people in parts.get("AuthorList", ()):
-        names = tuple(filter(None, map(_author, people)))
+        names = _names(people)
         if people.get("Type") == "editors":
             record.extra["editors"] = "; ".join(names)
         else:
@@ -121,8 +131,8 @@ def _add_dates(record: Record, parts: dict[str, list[Element]]) -> None:
     for published in parts.get("PubDate", ()):
         text = " ".join([part.text or "" for part in published])
         if not record.year:
-            record.year = year_in(text)
-            if day := date_in(text):
+            record.year, day = year_and_date(text)
+            if day:
                 record.extra["date"] = day
     for revised in parts.get("DateRevised", ()):
         record.extra["revised"] = "".join([(part.text or "").zfill(2) for part in revised])
@@ -139,9 +149,7 @@ def _add_identifiers(record: Record, parts: dict[str, list[Element]]) -> None:
 
 
 def _distinct(parts: Sequence[Element]) -> tuple[str, ...]:
-    return (
-        tuple(dict.fromkeys(filter(None, map(one_line, dict.fromkeys(map(text_of, parts)))))) if parts else ()
-    )
+    return distinct(list(dict.fromkeys(map(text_of, parts)))) if parts else ()
 
 
 def _abstract(abstract: Element) -> str:
@@ -164,5 +172,11 @@ def _headings(headings: Element) -> tuple[str, ...]:
     return tuple(filter(None, map(medline_spelling, spelt)))
 
 
-def _author(author: Element) -> str:
-    return one_line(", ".join([text_of(name) for name in author if name.tag in _NAME_PARTS]))
+def _names(people: Element) -> tuple[str, ...]:
+    names: list[str] = []
+    for part in people.iter(_NAME_PARTS):
+        if names and part.tag == "ForeName":
+            names[-1] += f", {text_of(part)}"
+        else:
+            names.append(text_of(part))
+    return author_names(names)

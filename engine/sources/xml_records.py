@@ -21,6 +21,7 @@ safe_parser: Callable[..., Any] = partial(
     etree.XMLParser, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
 )
 
+_LONE_SPACE = re.compile("> <")  # `in` is slower, for the many spaces
 _ROOT_END = re.compile(r"</[\w:.-]+>\s*(<!--.*-->\s*)?\Z|<[\w:.-]+ ?/>\s*\Z", re.S)
 _USUAL_PREFIXES = ("mml", "xlink", "xsi", "ali")
 _ENTITY = re.compile(r"&(?!amp;|lt;|gt;|quot;|apos;)(\w{2,30};)")
@@ -57,7 +58,7 @@ def elements(
     declared = "".join(f' xmlns:{prefix}="{prefix}"' for prefix in {*_USUAL_PREFIXES, *prefixes})
     for line, text, _ in pieces:
         # Indentation is half of the nodes, but a space between two inline tags is text.
-        parser = exact if "> <" in text else quick
+        parser = exact if _LONE_SPACE.search(text) else quick
         if "&" in text:
             text = _ENTITY.sub(_character, text)
         try:

@@ -38,4 +38,4 @@ async def test_start_shows_how_pubmed_read_a_query_and_then_fetches(tmp_path, mo
             assert '"zzz"[All Fields]' in shown and "does not know zzz" in shown and "Fetch all 5" in shown
             await press(pilot, "enter")
     assert pilot.app.return_value == [Path("zzz.themes")]
-    assert len(Project.open("zzz.themes")) == 5
+    assert len(Project.open("zzz.themes").search()) == 5
