@@ -3,7 +3,7 @@
 import sqlite3
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -115,16 +115,18 @@ def beside_release(bench: Bench) -> Iterator[Row]:
         with start() as probe:
             return probe.first_frame()
 
-    def row(work: str, *measures: Callable[[], float], repeat: int) -> Row:
-        return Row(work, *medians(*measures, repeat=repeat), f"commit {RELEASE}", target=times_as_long(1))
+    def row(work: str, seconds: Sequence[float]) -> Row:
+        return Row(work, seconds[0], seconds[1], f"commit {RELEASE}", target=times_as_long(1))
 
-    yield row("First frame", *(partial(opening, side) for side in sides), repeat=7)
+    yield row("First frame", medians(*(partial(opening, side) for side in sides), repeat=11))
     with sides[0]() as ours, sides[1]() as earlier:
-        for probe in (ours, earlier):
+        both = ours, earlier
+        for probe in both:
             on_themes(probe)
         for work, (approach, keys, way_back) in _USES.items():
-            for probe in (ours, earlier):
+            for probe in both:
                 probe.answer(*approach)
-            yield row(work, *(partial(probe.median_answer, keys) for probe in (ours, earlier)), repeat=1)
-            for probe in (ours, earlier):
+            turns = [[probe.answer(key, quiet=0.15) for probe in both] for key in keys]
+            yield row(work, [statistics.median(times) for times in zip(*turns, strict=True)])
+            for probe in both:
                 probe.answer(*way_back)
