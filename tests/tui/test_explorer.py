@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.project import Project
 from engine.records import Record
+from engine.themes.spellings import fold
 from tests.tui.pilot import enter, exploring, press, screen_text, settle
 from thematic_tui.explorer.actions import starting
 from thematic_tui.explorer.actions.moving import to_theme
@@ -184,7 +185,7 @@ async def test_enter_opens_a_theme_to_its_sub_themes_and_left_folds_them(project
         await press(pilot, "enter", "down")
         child = catalog.theme(holder.children[0])
         assert screen.state.place.path[1:] == (holder.id, child.id)
-        assert f"{child.terms[0].share:.0%}" in screen_text(pilot.app)
+        assert f"{fold(child.terms)[0].share:.0%}" in screen_text(pilot.app)
         await press(pilot, "left", "left")
         assert len(screen.state.place.path) == 1 and len(screen.themes.view) == len(screen.themes.rows.top)
 

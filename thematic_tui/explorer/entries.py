@@ -44,7 +44,7 @@ def folded(terms: Sequence[Term]) -> list[Entry]:
             concept.alpha,
             concept.weight,
             "" if "text" in concept.where else concept.where,
-            max(term.share for term in concept.terms),
+            concept.share,
         )
         for concept in fold(terms)
     ]
