@@ -66,8 +66,8 @@ def classes(bench: Bench) -> Iterator[Row]:
         rankers = _Rankers(bench, corpus)
         tasks = _sharing(_members(corpus), SEEDS)
         yield from rankers.rows(name, tasks, 1, None)
-        precisions = np.mean(rankers.member_precisions, axis=0)
-        yield Row(f"{name}: precision of members", *precisions, "as many neighbours", "", times_as_high(1))
+        ours, plain = np.mean(rankers.member_precisions, axis=0)
+        yield Row(f"{name}: precision of members", ours, plain, "as many neighbours", "", times_as_high(1))
         yield Row(f"{name}: seeds that form a theme", len(rankers.member_precisions) / SEEDS, unit="")
 
 

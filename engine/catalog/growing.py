@@ -11,6 +11,7 @@ from engine.arrays import Array, Numbers
 from engine.catalog import seeds
 from engine.catalog.catalog import Catalog
 from engine.catalog.steering import Steerer
+from engine.catalog.thesaurus import MESH
 from engine.errors import ThematicError
 from engine.index.current import index_of
 from engine.index.index import Index
@@ -116,7 +117,10 @@ def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored:
     sprouter.report()
     related = subjects.relatedness(index, subject, docs)
     sprouter.report()
-    anchors, stored = Anchors(index, related, barred_terms(index, settings)), stored | subject.written(index)
+    anchors, stored = (
+        Anchors(index, related, barred_terms(index, settings), MESH.subjecthood),
+        stored | subject.written(index),
+    )
     themes, reason = list[Theme](), _TOO_FEW if len(seed.vector.terms) else _NO_TERM
     for anchor in _distinct(islice(anchors.of_seed(seed, docs), _ANCHORS_TRIED)):
         try:

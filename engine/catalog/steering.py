@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Array, best_first
 from engine.catalog import seeds
+from engine.catalog.thesaurus import MESH
 from engine.corpus.corpus import Corpus
 from engine.errors import NotFoundError
 from engine.index.index import Index
@@ -127,7 +128,7 @@ class Steerer:
         """A new pin keeps as much of the `earlier` anchor as enough records have beside it."""
         barred = barred_terms(self._index, sprouter.settings)
         barred[sprouter.steering.banned] = True
-        anchors = Anchors(self._index, related, barred)
+        anchors = Anchors(self._index, related, barred, MESH.subjecthood)
         earlier = earlier[~np.isin(earlier, np.concatenate([earlier[:0], *seed.pinned]))]
         for count in range(len(earlier) if self._new_pins and not self._released_terms else 0, 0, -1):
             kept = [with_forms(self._index, term[None]) for term in earlier[:count]]

@@ -9,6 +9,16 @@ from engine.labels.forms import is_abbreviation, plural, singular
 from engine.labels.mesh import read_table
 
 _LONGEST_NAME = 6  # words
+# A paper is about its disease or drug, more than about where or in whom it was studied.
+_SUBJECTHOOD = {
+    "Diseases": 1.4,
+    "Drugs": 1.2,
+    "Symptoms": 1.15,
+    "Organisms": 1.1,
+    "Places": 0.4,
+    "Populations": 0.7,
+    "Anatomy": 0.9,
+}
 
 
 class Mesh:
@@ -25,6 +35,11 @@ class Mesh:
         """What running text calls the concept that this whole text names."""
         meaning = synonyms.meaning(text)
         return meaning.terms if meaning else []
+
+    def subjecthood(self, text: str) -> float:
+        """How much likelier than another term this one is to be what a paper is about."""
+        foci = meaning.foci if (meaning := synonyms.meaning(text)) else 0
+        return next((odds for focus, odds in _SUBJECTHOOD.items() if foci & shipped.BITS[focus]), 1)
 
     def heading(self, text: str) -> str | None:
         meaning = synonyms.meaning(text)

@@ -18,6 +18,7 @@ class Meaning(NamedTuple):
     typed: str  # the words of the text that name it, in lower case
     name: str  # its heading: "Myocardial Infarction"
     terms: list[str]  # what it is called in running text, its own name first
+    foci: int = 0  # the `shipped.BITS` of those that it belongs to
 
 
 def meanings(text: str) -> list[Meaning]:
@@ -50,7 +51,8 @@ def meaning(phrase: str) -> Meaning | None:
             own = np.arange(*vocabulary.term_starts[concept : concept + 2])
             [name], given = vocabulary.terms(own[:1]), vocabulary["origins"][own] == Origin.GIVEN
             others = vocabulary.terms(own[given & _is_plain(vocabulary, own)])
-            return Meaning(" ".join([*start, last]), name, list(dict.fromkeys([uninverted(name), *others])))
+            terms = list(dict.fromkeys([uninverted(name), *others]))
+            return Meaning(" ".join([*start, last]), name, terms, int(vocabulary["foci"][concept]))
     return None
 
 

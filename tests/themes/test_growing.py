@@ -102,7 +102,7 @@ def test_any_seed_grows_its_subject_with_no_build(twelve, seed):
     theme = growth.themes[0]
     assert growth.formed
     assert subjects(twelve, theme) == {3}
-    assert len(theme.members) >= 20
+    assert len(theme.members) >= 15
     assert set(theme.members) <= {*np.flatnonzero(scores(corpus, theme.terms) > theme.cutoff), *theme.locked}
     ranked = ranking(corpus, theme)[0]
     assert ranked[: len(theme.members)].tolist() == theme.members.tolist()

@@ -1,6 +1,6 @@
 """The concepts of a seed that the collection has a theme's worth of, and the documents on each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +26,11 @@ _STRESS_POWER, _USUAL_STRESS = 0.35, 0.4
 _SUBJECT, _AGREED_SUBJECT, _ASKED = 0.17, 0.08, 5
 _OTHER_SUBJECT, _OTHER_IN_TITLES = 0.12, 0.05  # an alternative's merit, and its share of records' titles
 # Shares of the relatedness of the closest documents, that one needs with the anchor and without it.
-_WITH_ANCHOR, _WITHOUT_ANCHOR = 0.55, 0.9
+_WITH_ANCHOR, _WITHOUT_ANCHOR = 0.55, 0.97
 # A broad anchor has subjects of its own, so from this many documents on, the share rises to the next.
 _BROAD, _WITH_BROAD_ANCHOR = (15, 300), 0.75
+_TOO_BROAD, _AS_SECOND = 60, 0.4  # documents; of the broad anchor's merit, that a second one needs
+_MOSTLY = 0.7
 _NARROWNESS = 0.1  # the power of its documents by which a broader anchor is passed over
 _USUAL_LEAD = 0.4  # of a record's closest relatives. A few typed words have less, so theirs is raised to this
 _MOST_OF_TEXT = 0.55  # of a typed text's weight. A concept with so much of it is what was asked for
@@ -42,8 +44,9 @@ class Anchor(NamedTuple):
 
 
 class Anchors:
-    def __init__(self, index: Index, related: Array, barred: Array) -> None:
-        """`barred` marks the terms that cannot be a subject."""
+    def __init__(self, index: Index, related: Array, barred: Array, prior: Callable[[str], float]) -> None:
+        """`barred` marks the terms that cannot be a subject, and `prior` weighs the others by their names."""
+        self._prior = prior
         self._index, self._related, self._barred = index, related, barred
         self._lead = related - related.mean() * (related > 0)
 
@@ -62,6 +65,7 @@ class Anchors:
             if len(seeds) >= FEWEST:  # a person has said that these belong together
                 yield self._around(terms[:0], nearest(self._related, _BROAD[1]), _WITH_BROAD_ANCHOR)
             return
+        yield from filter(None, [self._narrowed(terms[subjects], merits[subjects], seeds)])
         for place in (*subjects, *np.flatnonzero(is_method)):
             is_titled = self._index.titled[terms[place]] >= _OTHER_IN_TITLES
             if place == subjects[0] or (merits[place] >= _OTHER_SUBJECT and is_titled):
@@ -92,6 +96,23 @@ class Anchors:
         best = best_first(leads, _MOST_NEIGHBOURS)
         least = _AS_NEIGHBOUR if len(seeds) else _AS_NEIGHBOUR_OF_TEXT
         return docs[best[leads[best] >= least * leads[best[:2]].mean()]] if len(docs) else docs
+
+    def _narrowed(self, terms: Array, merits: Array, seeds: Array) -> Anchor | None:
+        """A broad first term together with another of the seed's title, if enough documents have both."""
+        index, broad = self._index, self._dwellers(terms[:1])
+        if len(broad) < _TOO_BROAD or len(seeds) >= FEWEST:
+            return None
+        _, held, _, marks = rows_of(index, seeds)
+        words = index.words_of(terms)
+        is_apart = ~np.isin(words, words[0][words[0] != 0]).any(axis=1)
+        is_second = is_apart & np.isin(terms, held[marks & IN_TITLE > 0]) & (merits >= _AS_SECOND * merits[0])
+        for term in terms[is_second]:
+            second = self._dwellers(term[None])
+            docs = np.intersect1d(broad, second)
+            # One that is broader still, or that mostly goes with the first, narrows nothing.
+            if FEWEST < len(docs) < _MOSTLY * len(second) and len(second) < len(broad):
+                return self._around(np.array([terms[0], term]), docs, _WITH_ANCHOR, others=False)
+        return None
 
     def _will_do(self, term: int, merit: float) -> bool:
         """A weak anchor must be borne out by the seed's nearest neighbours."""
@@ -175,6 +196,14 @@ class Anchors:
                 (leads.mean() + closest.mean()) / 2 * count / (count + _CHANCE) * stress**_STRESS_POWER
             )
             merits[place] *= min(_BROAD[0] / count, 1) ** _NARROWNESS
+        hopeful = np.flatnonzero(merits > _AGREED_SUBJECT / 2)
+        merits[hopeful] *= list(map(self._prior, index.written(terms[hopeful])))
+        if merits.any():  # a longer phrase that holds the best term, and is nearly as good, takes its place
+            words = index.words_of(terms)
+            best = words[merits.argmax()]
+            holds = np.array([np.isin(best[best != 0], row).all() for row in words])
+            lengths = np.count_nonzero(words, axis=1) * (holds & (merits >= _MOSTLY * merits.max()))
+            merits[np.lexsort((-merits, -lengths))[0]] = np.nextafter(merits.max(), np.inf)
         order = best_first(merits)
         return terms[order], merits[order]
 
