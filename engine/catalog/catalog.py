@@ -64,6 +64,7 @@ class Catalog:
         self.changed_rows: list[list[Any]] = changes.get("themes", [])
         self._rows = self.build.rows if self.build else {}
         self._levels: dict[str, list[Summary]] = {}
+        self._summaries: dict[str, Summary] = {}
 
     def require_built(self) -> StoredBuild:
         if self.build is None:
@@ -199,6 +200,11 @@ class Catalog:
         return catalog_of(self.corpus, self._log, stored[wanted])
 
     def _summary(self, theme_id: str) -> Summary:
+        if theme_id not in self._summaries:
+            self._summaries[theme_id] = self._new_summary(theme_id)
+        return self._summaries[theme_id]
+
+    def _new_summary(self, theme_id: str) -> Summary:
         build, row = self.build, self._rows.get(theme_id)
         if build is None or row is None or self._differs_from_stored(build, row):
             summary = self.summarise(self._theme(theme_id))

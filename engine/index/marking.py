@@ -4,33 +4,34 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
+from engine.arrays import Array
 from engine.index.characters import UNSPACED_BLOCKS
 from engine.index.folding import HYPHENS, keys_of, normalised
 from engine.index.stream import MOST_WORDS
 
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?:'|(?<=\d)[.,](?=\d))[A-Za-z0-9]+)*")  # as `_word`, and quicker
 _DEFINED = re.compile(r"\s*\((\w[\w-]{1,11}?)s?[),;]")
 
 
 def concept_spans(text: str, concepts: Sequence[str]) -> list[tuple[int, int]]:
     """In any of their forms, and as the abbreviations that this text gives them. Spans may overlap."""
-    words = list(_word().finditer(text)) if concepts else []
+    pattern = _ASCII_WORD if text.isascii() else _word()
+    words = list(pattern.finditer(text)) if concepts else []
     if not words:
         return []
-    begins, ends = zip(*(word.span() for word in words), strict=True)
-    is_joined = [
-        not text[end:begin].strip(" \n" + HYPHENS) for end, begin in zip(ends, begins[1:], strict=False)
-    ]
-    runs = np.cumsum(~np.array([True, *is_joined]))
     wanted = _keys_of_concepts(tuple(concepts))
-    word_keys, scales = keys_of([normalised(word[0]) for word in words])
+    word_keys, scales = keys_of([word[0] if text.isascii() else normalised(word[0]) for word in words])
     spans: list[tuple[int, int]] = []
     keys = word_keys
     for more in range(min(MOST_WORDS, len(words))):
-        found = [at for at, key in enumerate(keys.tolist()) if key in wanted]
-        spans += [(begins[at], ends[at + more]) for at in found if runs[at] == runs[at + more]]
+        for at in np.flatnonzero(wanted.take(wanted.searchsorted(keys), mode="clip") == keys).tolist():
+            gaps = (text[one.end() : other.start()] for one, other in pairwise(words[at : at + more + 1]))
+            if not any(gap.strip(" \n" + HYPHENS) for gap in gaps):
+                spans.append((words[at].start(), words[at + more].end()))
         keys = keys[:-1] * scales[more + 1 :] + word_keys[more + 1 :]
     for short in {match[1] for _, end in spans if (match := _DEFINED.match(text, end))}:
         if short[1:] != short[1:].lower():
@@ -39,8 +40,8 @@ def concept_spans(text: str, concepts: Sequence[str]) -> list[tuple[int, int]]:
 
 
 @lru_cache(maxsize=8)  # a reader marks the same ones in record after record
-def _keys_of_concepts(concepts: tuple[str, ...]) -> frozenset[int]:
-    return frozenset(keys_of(concepts)[0].tolist())
+def _keys_of_concepts(concepts: tuple[str, ...]) -> Array:
+    return np.sort(keys_of(concepts)[0])
 
 
 @cache

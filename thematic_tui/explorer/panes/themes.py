@@ -142,7 +142,10 @@ class ThemeRows(Rows[Node]):
 
     def arrange(self, text: str, sort: str, reverse: bool) -> Array:
         """A filter reads names, notes and labels, and also finds the themes of closed rows."""
-        hits = set(self.matching(text).tolist()) if text.strip() else set()
+        found = self.matching(text) if text.strip() else np.arange(len(self.top))
+        if not (sort or reverse or self.opened) and found.max(initial=0) < len(self.top):
+            return found
+        hits = set(found.tolist())
         paths = [self.values[at].path for at in hits if at not in self.top]
         leading_to_hits = {path[:depth] for path in paths for depth in range(1, len(path))}
 
