@@ -382,14 +382,18 @@ class Project:
         """A table of the themes, terms and labels in which two sets of records differ by more than chance.
 
         Args:
-            first: The ids of one set, or the results of a `search`.
-            second: Those of the other.
+            first: One set: a query, a theme's id, a list of ids, or the results of a `search`.
+            second: The other, likewise.
             top: How many differences of each kind.
         """
-        from engine.catalog.comparing import compare
+        from engine.catalog.comparing import chosen, compare
 
-        sets = self._numbers(first), self._numbers(second)
-        return results.table(*compare(self.snapshot.labelling(), *sets, top).table())
+        labelling = self.refresh().labelling()
+        one, other = (
+            chosen(labelling, each)[1] if isinstance(each, str) else self._numbers(each)
+            for each in (first, second)
+        )
+        return results.table(*compare(labelling, one, other, top).table())
 
     def grow(
         self,

@@ -75,6 +75,13 @@ def test_themes_terms_members_and_labels_come_as_tables(project, monkeypatch):
     assert project.table()[0]["name"] == first.name
 
 
+def test_two_sets_are_compared_however_they_are_named(project):
+    by_name = project.compare("T1", "zidovudine")
+    assert len(by_name) and by_name.equals(
+        project.compare(project.theme("T1").members, project.search("zidovudine"))
+    )
+
+
 def test_reading_goes_on_while_another_process_holds_the_log(project):
     other = sqlite3.connect(project.folder.path / "work.sqlite", isolation_level=None)
     other.execute("BEGIN EXCLUSIVE")
