@@ -104,7 +104,7 @@ def compare(
     foci = [focus for focus in labelling.foci() if focus.kind not in ("general", "names")]
     labels = []
     for done, focus in enumerate(foci):
-        job.report("Comparing", done, len(foci))
+        job.report("Counting labels", done, len(foci))
         tested = _test(focus.name, labelling.concepts(focus.name, job), sets)
         if focus.kind in ("shipped", "own") or not _divides(tested.concepts, sets):
             labels.append(tested)
@@ -167,8 +167,6 @@ def _divides(concepts: Concepts, sets: tuple[Numbers, Numbers]) -> bool:
 
 
 def _test(kind: str, concepts: Concepts, sets: tuple[Numbers, Numbers]) -> _Tested:
-    from scipy.stats import hypergeom
-
     counts = np.zeros((2, len(concepts.frequency)), np.int64)
     for side, (values, met) in enumerate(map(concepts.count, sets)):
         counts[side, values] = met
@@ -180,8 +178,26 @@ def _test(kind: str, concepts: Concepts, sets: tuple[Numbers, Numbers]) -> _Test
     # Most lie within two standard deviations, which is far from enough, and need no exact test.
     far = np.flatnonzero((counts[0] - expected) ** 2 > 4 * variance)
     side, chances = (counts[0, far] < expected[far]).astype(int), np.ones(len(values))
-    chances[far] = (2 * hypergeom.sf(counts[side, far] - 1, total, both[far], sizes[side])).clip(max=1)
+    chances[far] = (2 * _tail(counts[side, far], sizes[side], both[far], total)).clip(max=1)
     return _Tested(kind, concepts, values, counts, chances)
+
+
+def _tail(count: Array, size: Array, overall: Array, total: int) -> Array:
+    """The chance that a set of this size has at least `count` of the `overall` records with something.
+
+    This is the hypergeometric tail. SciPy's takes longer to import than a whole comparison to run.
+    """
+    from scipy.special import gammaln
+
+    def log_ways(of: Array | int, chosen: Array) -> Array:
+        return np.asarray(gammaln(of + 1) - gammaln(chosen + 1) - gammaln(of - chosen + 1))
+
+    term = np.exp(log_ways(overall, count) + log_ways(total - overall, size - count) - log_ways(total, size))
+    tail, count = term.copy(), count.astype(float)
+    while (term > tail * np.finfo(float).eps).any():
+        term *= (overall - count) * (size - count) / ((count + 1) * (total - overall - size + count + 1))
+        tail, count = tail + term, count + 1
+    return tail
 
 
 def _differences(

@@ -22,6 +22,8 @@ from engine.store.cache import Arrays
 from engine.themes.model import Summary
 
 PER_ROW = 6  # labels that are stored for each row of a build
+# Standard deviations. A column has few values, so in any set some of them have a lift above 1 by chance.
+_COLUMN_MARGIN = 2
 
 
 class Labelling(RecordLabels):
@@ -129,10 +131,11 @@ class Labelling(RecordLabels):
 
     def _scorer(self, focus: Focus) -> Scorer:
         catalog, concepts = self.catalog, self.concepts(focus.name)
+        margin = _COLUMN_MARGIN if focus.kind in ("column", "review") else 0
         if not catalog.id:
-            return Scorer(concepts, concepts.frequency, len(catalog.corpus))
+            return Scorer(concepts, concepts.frequency, len(catalog.corpus), margin)
         name, key = f"scorer {catalog.id} {focus.name}", (concepts, catalog.version)
-        return catalog.corpus.cache.value(name, key, lambda: Scorer.within(concepts, catalog.records))
+        return catalog.corpus.cache.value(name, key, lambda: Scorer.within(concepts, catalog.records, margin))
 
     def _rows_place(self, focus: Focus) -> tuple[str, str]:
         catalog, own = self.catalog, self._stored.own.get(focus.name)

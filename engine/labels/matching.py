@@ -1,6 +1,7 @@
 """The terms that records have, in their text, their MeSH or their keywords, and the evidence for each."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain
@@ -23,6 +24,7 @@ _QUALIFIERS = {
     Use.THERAPY: re.compile(r"\b(therapeutic use|drug therapy|tu|dt)\b"),
     Use.ADVERSE: re.compile(r"\b(adverse effects|poisoning|toxicity|chemically induced|ae|po|to|ci)\b"),
 }
+_WORD = re.compile(r"\w+")
 _AS_KEYWORD = 15  # an author's keyword is seldom a verb or a figure of speech
 
 
@@ -79,10 +81,9 @@ class Matcher:
                 abbreviated.add(
                     (concepts[place], whole[begins[found.lasts[place] + 1] : ends[shorts[place]]])
                 )
-        for concept, short in sorted(abbreviated):
-            for field, whole in fields:
-                for use in re.finditer(rf"(?<!\w){re.escape(short.removesuffix('s'))}s?(?!\w)", whole):
-                    yield concept, Passage(field, 0, *use.span(), "")
+        for field, whole in fields if abbreviated else ():
+            for concept, begin, end in _uses_of(sorted(abbreviated), whole):
+                yield concept, Passage(field, 0, begin, end, "")
         items = (item for item, heading in enumerate(record.mesh) for _ in self._heading(heading))
         for item, concept in zip(items, concepts[len(texts) :], strict=True):
             yield concept, Passage("mesh", item, 0, len(record.mesh[item]), "")
@@ -142,6 +143,21 @@ class Matcher:
             return named
         terms = self._lexicon.find(fold([uninverted(name)])).terms
         return list({*named, *terms[vocabulary["odds"][terms] >= 0].tolist()})
+
+
+def _uses_of(abbreviations: list[tuple[int, str]], text: str) -> Iterator[tuple[int, int, int]]:
+    """The concept and the span of each use, in one pass: a very long record defines hundreds."""
+    by_first_word = defaultdict(list)
+    for concept, short in abbreviations:
+        singular = short.removesuffix("s")
+        if first := _WORD.search(singular):
+            pattern = re.compile(rf"{re.escape(singular[first.start() :])}s?(?!\w)")
+            by_first_word[first[0]].append((concept, pattern))
+            by_first_word[f"{first[0]}s"].append((concept, pattern))
+    for word in _WORD.finditer(text):
+        for concept, pattern in by_first_word.get(word[0], ()):
+            if use := pattern.match(text, word.start()):
+                yield concept, *use.span()
 
 
 def _texts(record: Record) -> tuple[str, str, str]:

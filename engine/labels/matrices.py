@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.arrays import Array, Numbers, offsets
 from engine.labels.model import Label, Use
-from engine.labels.scoring import Scorer, equation_1, has_support
+from engine.labels.scoring import Scorer, equation_1
 from engine.themes.model import Summary
 
 Table = tuple[list[str], list[list[object]]]
@@ -89,7 +89,7 @@ def associated(
 ) -> list[tuple[Summary, Label]]:
     inside, *uses = (sets.count(scorer.concepts.holders(concept, use)) for use in (0, *map(int, Use)))
     overall = scorer.frequency[concept]
-    kept = np.flatnonzero(has_support(inside, sets.sizes, overall, scorer.total))
+    kept = np.flatnonzero(scorer.has_support(inside, sets.sizes, overall))
     score, share, lift = equation_1(inside[kept], sets.sizes[kept], overall, scorer.total)
     parts = (score, inside[kept], share, lift, *(counts[kept] for counts in uses))
     labels = map(Label, [name] * len(kept), *(part.tolist() for part in parts))
@@ -108,4 +108,6 @@ def heat_map(focus: str, scorer: Scorer, rows: list[Summary], sets: Sets, labels
     counts = [sets.count(scorer.concepts.holders(value)) for value in values.tolist()]
     inside = np.array(counts, np.int64).reshape(len(labels), len(rows)).T
     against = (sets.sizes.clip(1)[:, None], scorer.frequency[values], scorer.total)
-    return HeatMap(focus, rows, labels, inside, *equation_1(inside, *against), has_support(inside, *against))
+    return HeatMap(
+        focus, rows, labels, inside, *equation_1(inside, *against), scorer.has_support(inside, *against[:2])
+    )

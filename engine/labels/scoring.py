@@ -22,12 +22,6 @@ def equation_1(
     return share * lift, share, lift
 
 
-def has_support(inside: Array, size: Array | int, overall: Array | int, total: int) -> Array:
-    """Equation 1 alone would let one stray mention of a rare concept label a small cluster."""
-    least = np.maximum(2 + (np.asarray(size) >= 10), np.sqrt(size) / 3)
-    return (inside >= least) & (inside * np.float64(total) >= overall * np.float64(size))
-
-
 def best(concepts: Concepts, values: Array, counts: Array, scores: Array, top: int) -> dict[int, str]:
     """The place and name of each of the first values by score. A tie goes to the earlier."""
     is_terms = isinstance(concepts, Terms)
@@ -43,14 +37,22 @@ class Scorer(NamedTuple):
     concepts: Concepts
     frequency: Array  # of each concept in the collection
     total: int
+    margin: float = 0  # standard deviations by which a label's count must exceed what chance would give
 
     @classmethod
-    def within(cls, concepts: Concepts, numbers: Numbers) -> "Scorer":
+    def within(cls, concepts: Concepts, numbers: Numbers, margin: float) -> "Scorer":
         """Against these records alone."""
         frequency = np.zeros(len(concepts.frequency), np.int32)
         values, counts = concepts.count(numbers)
         frequency[values] = counts
-        return cls(concepts, frequency, len(numbers))
+        return cls(concepts, frequency, len(numbers), margin)
+
+    def has_support(self, inside: Array, size: Array | int, overall: Array | int) -> Array:
+        """Equation 1 alone would let one stray mention of a rare concept label a small cluster."""
+        least, total = np.maximum(2 + (np.asarray(size) >= 10), np.sqrt(size) / 3), max(self.total, 1)
+        expected = overall * np.float64(size) / total
+        variance = expected * (1 - overall / total) * np.maximum(1 - size / total, 0)
+        return (inside >= least) & (inside >= expected + self.margin * np.sqrt(variance))
 
     def labels(self, numbers: Numbers, top: int, by_count: bool = False) -> list[Label]:
         names, values, counts = self._best(numbers, top, by_count)
@@ -74,7 +76,7 @@ class Scorer(NamedTuple):
         overall, kept = self.frequency[values], self.frequency[values] > 0
         by_count = by_count or (len(numbers) == self.total and bool((counts == overall).all()))
         if not by_count:
-            kept &= has_support(counts, len(numbers), overall, self.total)
+            kept &= self.has_support(counts, len(numbers), overall)
         values, counts = values[kept], counts[kept]
         scores = counts if by_count else counts * counts / overall[kept]
         shown = best(self.concepts, values, counts, scores, top)

@@ -3,6 +3,7 @@ import io
 
 import numpy as np
 import pytest
+from scipy.stats import fisher_exact
 
 from engine.catalog.comparing import TERM, compare, records_behind
 from engine.corpus import columns
@@ -232,3 +233,21 @@ def test_a_greeting_is_no_name(made):
     ).snapshot.labelling()
     names = {label.label for label in labelling.labels(labelling.records, "names")}
     assert any("Okafor" in name for name in names) and not names & {"Hi", "Oh", "Mr"}
+
+
+def test_the_chance_is_fishers(survey):
+    first, second = np.split(np.argsort(np.arange(240) % 2 + np.arange(240) / 150), [100])
+    numbers = survey.snapshot.corpus.numbers
+    differences = compare(survey.snapshot.labelling(), numbers[first], numbers[second]).differences
+    assert differences
+    for each in differences:
+        cells = [[each.first, 100 - each.first], [each.second, 140 - each.second]]
+        one_sided = min(fisher_exact(cells, side).pvalue for side in ("less", "greater"))
+        assert each.chance == pytest.approx(2 * one_sided, rel=1e-6, abs=0)
+
+
+def test_a_value_that_leads_only_by_chance_is_no_label(survey):
+    labelling = survey.snapshot.labelling()
+    some = labelling.records[:41]
+    assert labelling.labels(some, "country") == []
+    assert [label.documents for label in labelling.labels(some, "country", by_count=True)] == [21, 20]
