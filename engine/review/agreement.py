@@ -36,7 +36,7 @@ def consensus(votes: Sequence[Array], alike: dict[Code, Code]) -> Array:
     sides = np.array([alike.get(code, code) for code in Code], np.int8)
     team = votes[0].copy()
     for codes in votes[1:]:
-        both = np.flatnonzero((team != Code.NONE) & (codes != Code.NONE))
+        both = np.flatnonzero(np.logical_and(team, codes))
         ours, theirs = team[both], codes[both]
         team = np.maximum(team, codes)
         team[both] = np.where(sides[ours] == sides[theirs], np.minimum(ours, theirs), Code.CONFLICT)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.arrays import Array
 from engine.errors import ThematicError
@@ -46,6 +46,11 @@ class Code(IntEnum):
     CONFLICT = 6
     NOT_RETRIEVED = 7
     WITHHELD = 8  # someone has voted, and the blind reviewer who is looking has not
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        """As a plain number. Otherwise NumPy widens an array of codes to 64 bits to compare it with one."""
+        plain = [int(each) if isinstance(each, Code) else each for each in inputs]
+        return getattr(ufunc, method)(*plain, **options)
 
 
 WORDS = ("", INCLUDE, MAYBE, EXCLUDE, DUPLICATE, EXCLUDE, CONFLICT, NOT_RETRIEVED, "")  # by code

@@ -9,7 +9,7 @@ from engine.arrays import Array, Numbers, offsets, row_of_each
 from engine.review.events import Judgement
 
 TICK = 1e-6  # seconds between the records of one judgement, which keeps them in order
-_NOTHING = np.zeros(0, np.int64)
+_NOTHING = np.zeros(0, np.int32)
 
 
 class Filed(NamedTuple):
@@ -30,7 +30,7 @@ class Filing(NamedTuple):
     places: Array = _NOTHING  # among that judgement's records
 
     def history(self, number: int) -> History:
-        first, end = self.numbers.searchsorted((number, number + 1)).tolist()
+        first, end = self.numbers.searchsorted(np.array([number, number + 1], np.int32)).tolist()
         filed = ((self.judgements[self.which[at]], int(self.places[at])) for at in range(first, end))
         return tuple(Filed(each.records[place], each, each.time + place * TICK) for each, place in filed)
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import inf
 from typing import NamedTuple
 from zlib import crc32
@@ -30,9 +30,10 @@ class Sheet(NamedTuple):
     lots: Array  # from 0 to 99, the same in every copy: the lowest are screened twice
     voted: Array  # also where the vote was "duplicate", and has lapsed with a join
 
-    @classmethod
-    def empty(cls, capacity: int) -> "Sheet":
-        return cls(*(np.zeros(capacity, kind) for kind in (np.int8, np.float64, bool, np.uint8, bool)))
+
+@lru_cache(maxsize=1)
+def _blank(capacity: int) -> Sheet:
+    return Sheet(*(np.zeros(capacity, kind) for kind in (np.int8, np.float64, bool, np.uint8, bool)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Ledger:
         return sorted({name for (name, _), filing in self.filings.items() if len(filing.numbers)} - {TEAM})
 
     def sheet(self, reviewer: str, stage: str) -> Sheet:
-        return self.sheets.get((reviewer, stage)) or Sheet.empty(self.corpus.capacity)
+        return self.sheets.get((reviewer, stage)) or _blank(self.corpus.capacity)
 
     def filing(self, reviewer: str, topic: str) -> Filing:
         return self.filings.get((reviewer, topic)) or Filing()

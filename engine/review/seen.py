@@ -111,8 +111,11 @@ class Seen:
         """The team's first stage. A record that was judged on its full text straight away is an include."""
         abstract, full_text = self.stages.values()
         outcome = abstract.outcome
+        if not full_text.cast.any() and not full_text.settlements.any():
+            return outcome
         unheard = (outcome == Code.WITHHELD) | ((abstract.cast == 0) & (outcome == Code.NONE))
-        return np.where(unheard & ((full_text.cast > 0) | (full_text.settlements > 0)), Code.INCLUDE, outcome)
+        is_heard = (full_text.cast > 0) | (full_text.settlements > 0)
+        return np.where(unheard & is_heard, np.int8(Code.INCLUDE), outcome)
 
     def pool(self, stage: str) -> Array:
         """Which records have reached a stage."""
@@ -124,7 +127,9 @@ class Seen:
 
     def codes(self, stage: str | None = None) -> Array:
         """Each record's `Code` at a stage, or else at the later stage that it has one."""
-        return self._codes[stage]
+        if stage == ABSTRACT:  # a key needs only these, and a reviewer's own are quickly had
+            return self.passed if self.team else self._own[ABSTRACT]
+        return self._later_codes[stage]
 
     def having(
         self,
@@ -321,18 +326,15 @@ class Seen:
         own = {}
         for stage, votes in self.stages.items():
             mine = votes.votes[self.reviewer]
-            own[stage] = np.where(
-                (mine != Code.NONE) & (votes.settlements != Code.NONE), votes.settlements, mine
-            )
+            settled = votes.settlements
+            own[stage] = np.where(np.logical_and(mine, settled), settled, mine) if settled.any() else mine
         return own
 
     @cached_property
-    def _codes(self) -> dict[str | None, Array]:
-        abstract, full_text = (
-            (self.passed, self.stages[FULL_TEXT].outcome) if self.team else self._own.values()
-        )
+    def _later_codes(self) -> dict[str | None, Array]:
+        full_text = self.stages[FULL_TEXT].outcome if self.team else self._own[FULL_TEXT]
         full_text = full_text * self.pool(FULL_TEXT)
-        return {ABSTRACT: abstract, FULL_TEXT: full_text, None: np.where(full_text, full_text, abstract)}
+        return {FULL_TEXT: full_text, None: np.where(full_text, full_text, self.codes(ABSTRACT))}
 
     @cached_property
     def _tagged(self) -> dict[str, Numbers]:

@@ -45,7 +45,7 @@ class Blinds:
         return np.logical_or.reduce([self._voted(stage) for stage in self._stages])
 
     def _voted(self, stage: str) -> Array:
-        return self._ledger.sheet(self.reviewer, stage).codes != Code.NONE
+        return self._ledger.sheet(self.reviewer, stage).codes.astype(bool)
 
 
 class Stage:
@@ -64,11 +64,13 @@ class Stage:
     @cached_property
     def cast(self) -> Array:
         """How many votes each record has."""
-        return (np.stack(list(self.votes.values())) != Code.NONE).sum(axis=0, dtype=np.int16)
+        return np.array(list(self.votes.values()), bool).sum(axis=0, dtype=np.int16)
 
     @cached_property
     def settlements(self) -> Array:
         """One that drops a record lapses if it is then joined to another that a reviewer has passed."""
+        if not self._settled.any():
+            return self._settled
         settled = self._settled.copy()
         for number in np.flatnonzero((settled == Code.EXCLUDE) & (self._ledger.corpus.parts > 1)).tolist():
             if any(passes(codes[number]) for codes in self.votes.values()):
@@ -91,7 +93,7 @@ class Stage:
                 for voter, codes in self.votes.items():
                     lots = self._ledger.sheet(voter, self.name).lots
                     is_open |= (self.cast == 1) & (codes != Code.NONE) & (lots < self._protocol.twice)
-        return is_open & (self.settlements == Code.NONE)
+        return is_open & np.logical_not(self.settlements)
 
     @cached_property
     def said(self) -> Array:

@@ -103,9 +103,8 @@ def import_(
         say(f"{report.kept:,} differ from decisions made here, which stay. --replace takes the file's.")
     if report.unmatched:
         places = report.unmatched if len(report.unmatched) <= _SHOWN else [*report.unmatched[:_SHOWN], "…"]
-        say(
-            f"{counted(len(report.unmatched), 'row matches', 'rows match')} no single record ({', '.join(places)})."
-        )
+        rows = counted(len(report.unmatched), "row matches", "rows match")
+        say(f"{rows} no single record ({', '.join(places)}).")
     for rejection in report.rejected[:_SHOWN]:
         say(f"Rejected: {rejection}")
     if report.unmatched or report.rejected:
