@@ -96,6 +96,7 @@ class Arranger:
                 )
             # A subject as large as a group, such as COVID-19 in 2021, is a group by itself.
             is_vast = found.members.lengths[across] >= _AS_A_GROUP * len(self._index) / wanted
+            is_vast &= across < wanted // 2  # and is among the first themes
             groups += [
                 (np.sort(found.members.docs[found.members.span(row)]), row[None]) for row in across[is_vast]
             ]

@@ -18,6 +18,7 @@ _KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the re
 _TERMS_READ = 6  # of a theme, whose subject alone may be unknown or have several senses
 # Shares of a group's themes: that a name must cover, that need no further part, and that a part must add.
 _FITS, _FITS_WELL, _ADDS = 0.45, 0.58, 0.1
+_MOST_THEMES = 80  # of a group, that are looked up
 _FEWEST_THEMES = 8  # in a group. Fewer are best named by themselves
 _ROOT = 5
 
@@ -46,6 +47,7 @@ def first_subject(theme: Theme) -> str:
 
 def group_names(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[str]:
     """The areas that each group's themes share, or "" where its terms must name it."""
+    groups = [group[:_MOST_THEMES] for group in groups]
     themes = [theme for group in groups for theme in group]
     if areas is None or not themes:
         return [""] * len(groups)

@@ -58,6 +58,8 @@ def load_kernels(index: Index, job: Job, threads: int) -> None:
         Grower(index, DEFAULT).describe(Sets.of([]), DEFAULT.terms)
         if helper.process:
             helper.process.wait()
+    if index.is_paper:
+        Neighbours(index.subset(np.arange(min(2, len(index))))).of(np.zeros(0, np.int64), 1)
 
 
 def run_the_others(paper: bool) -> None:

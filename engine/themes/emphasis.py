@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array, gather_rows, offsets
 from engine.index.compiled import between, kernel, places
 from engine.index.index import Index
-from engine.index.notation import HAS_ABSTRACT, IN_TITLE, KEYWORD
+from engine.index.notation import ALONE, HAS_ABSTRACT, IN_TITLE, KEYWORD
 from engine.index.sets import Sets
 
 # A record's score in the sets that `emphasis` gives. One that mentions the subject only once is left out.
@@ -17,6 +17,9 @@ _DWELLING = 3  # uses
 _TERMS_FOR_A_USE = 30  # a text with no title and fewer terms than this has no room to repeat itself
 _TERMS_FOR_ANOTHER_USE = 400  # a long text repeats much that it is not about
 _AT_A_TIME = 20_000  # records
+_BY_ITSELF = (
+    IN_TITLE | ALONE
+)  # "colon cancer with liver metastases" has the words of "liver cancer" in other terms
 _STATED = IN_TITLE | KEYWORD
 
 
@@ -96,7 +99,7 @@ def _emphasis(uses: Uses, wordings: Wordings, scratch: Array, out: tuple[Array, 
         words = wordings.words[wordings.word_starts[row] : wordings.word_starts[row + 1]]
         for word in words:
             for at in between(uses.starts, uses.ends, word):
-                title_words[uses.docs[at]] += uses.marks[at] & IN_TITLE
+                title_words[uses.docs[at]] += uses.marks[at] & _BY_ITSELF == _BY_ITSELF
         for word in words:
             for at in between(uses.starts, uses.ends, word):
                 doc = uses.docs[at]

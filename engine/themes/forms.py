@@ -20,6 +20,7 @@ _ENDING = re.compile(
     r"|(?<=bio)(?:me|ta))e?s?$"
 )
 _SHORTEST = 3  # letters. A shorter abbreviation stands for too many things
+_ALONE = 0.8  # of its records, that must have it outside longer terms: "CSF" is also in "G-CSF"
 _MOST_OF_A_ROOT = 12
 _KIN_SHARE, _KIN_LIFT = 0.2, 3  # of one form's records that have the other, and that over chance
 
@@ -51,7 +52,7 @@ def short_forms(index: Index, names: Array, others: Array) -> Iterator[tuple[int
     shorts, longs = index.abbreviations(names), index.written(names)
     term_of = dict(zip(index.written(others), others.tolist(), strict=True))
     for name, short, long in zip(names.tolist(), shorts, longs, strict=True):
-        if _SHORTEST <= len(short) < len(long) and short in term_of:
+        if _SHORTEST <= len(short) < len(long) and short in term_of and index.alone[term_of[short]] >= _ALONE:
             yield name, term_of[short]
 
 
@@ -76,6 +77,8 @@ def wordings_of(index: Index, forms: Sequence[Sequence[int]]) -> Wordings:
     is_held = (words >= 0) & ((words >= 0).sum(axis=1) >= 2)[:, None]
     # Characters are no words, and without its number "type 2 diabetes" is another subject.
     is_held &= np.array([_is_loose(text) for text in index.written(names)], bool)[:, None]
+    # Nor are "cancer cells" in "small cell lung cancer".
+    is_held &= ~(lexicon.is_plain[words] & is_held).any(axis=1, keepdims=True)
     return Wordings(
         offsets(np.array([len(some) for some in forms], np.int64)),
         np.array([term for some in forms for term in some], np.int64),

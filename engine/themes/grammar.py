@@ -11,7 +11,8 @@ from engine.index.notation import Kind
 _ADJECTIVE = re.compile(r"(?:[^e]ar|[^v]al|ic|iac|ous|ary|ory)$")
 _MODIFIER = re.compile(r"(?:ive|ing|ible|able|ant|ent|er|less|like|free)$")
 _NO_NOUN = re.compile(r"(?:\w\w[^e\W]ed|\w{3}[^ibapf\W]ly|\wally|\w{3}est)$")
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+# Scripts whose function words the index does not know, so that what follows a word says nothing of it.
+_OTHER_SCRIPT = re.compile(r"[\u0530-\u1dff\u3040-\ud7ff]")
 # Shares of a term's uses that end a run of words. An adjective nearly always has more after it.
 _CLOSED, _CLOSED_DESPITE_ENDING = 0.1, 0.45
 
@@ -19,12 +20,12 @@ _CLOSED, _CLOSED_DESPITE_ENDING = 0.1, 0.45
 def word_classes(index: Index, terms: Array) -> tuple[Array, Array, Array]:
     """Which terms are nouns, which adjectives of a field ("dental"), and which can name nothing."""
     texts, closed = index.written(terms), index.closed[terms]
-    is_adjective, is_modifier, is_no_noun, is_unspaced = (
+    is_adjective, is_modifier, is_no_noun, is_other_script = (
         np.array([bool(pattern.search(text)) for text in texts], bool)
-        for pattern in (_ADJECTIVE, _MODIFIER, _NO_NOUN, _UNSPACED)
+        for pattern in (_ADJECTIVE, _MODIFIER, _NO_NOUN, _OTHER_SCRIPT)
     )
     is_no_noun |= np.array([len(text) < 2 for text in texts], bool)
     is_open = closed < np.where(is_adjective | is_modifier, _CLOSED_DESPITE_ENDING, _CLOSED)
-    is_noun = (is_unspaced | ~is_open) & ~is_no_noun
+    is_noun = (is_other_script | ~is_open) & ~is_no_noun
     is_adjective &= ~is_noun & (index.kinds[terms] == Kind.WORD)
     return is_noun, is_adjective, is_no_noun

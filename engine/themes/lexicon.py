@@ -111,7 +111,9 @@ class Lexicon:
 
     @cached_property
     def _plain_words(self) -> Array:
-        return self.words[self._find([*wording.PLAIN.split(), *wording.NOTICES.split()])].ravel()
+        return self.words[
+            self._find([*wording.PLAIN.split(), *wording.NOTICES.split(), *wording.NUMBERED])
+        ].ravel()
 
     def _made_of(self, ids: Array) -> Array:
         """The terms that have no other words."""

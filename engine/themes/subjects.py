@@ -32,6 +32,7 @@ _TIGHTEST = 4  # times the median term's likeness. Beyond it, the records are mo
 _NO_NOUN, _PHRASE = 0.3, 1.5  # what such a name is worth beside a single noun
 _WORD = 0.8  # for the merit of a single word, and less if it is in casual use: it may have several senses
 _AMBIGUOUS = 0.2  # what the merit of such a word as "film" or "interface" is multiplied by
+_FEW_RECORDS = 100  # in fewer, the signs of a subject are too rough to ask as much of
 _MANY_FIELDS = 1000  # records. A smaller collection seldom uses a word in several senses
 _PARTNERS = 4  # of an adjective's best terms, among which its noun is looked for
 
@@ -57,21 +58,37 @@ def fewest_members(records: int) -> int:
 
 def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     """The largest and worthiest first."""
-    index, lexicon = grower.index, lexicon_of(grower.index)
-    terms, habits, is_noun, is_adjective, others = _candidates(grower, uses)
+    index, candidates = grower.index, _candidates(grower, uses)
+    terms, dwell = candidates.terms, candidates.habits.dwell
     if not len(terms):
         return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0, bool))
-    dwellers, weights, usable = (
-        _dwellers(uses, terms, grower.threads),
-        np.zeros(len(index.keys)),
-        grower.allowed(),
-    )
+    dwellers = _dwellers(uses, terms, grower.threads)
+    merit, worth, is_method = _rated(grower, candidates, dwellers)
+
+    # A noun speaks for its other forms, and of two nouns the one with more records. An adjective that is no
+    # subject may still be a form of one.
+    may_join = merit >= _LEAST_MERIT * np.where(candidates.is_adjective, _NO_NOUN / 2, 1)
+    order = np.lexsort((-dwell, ~candidates.is_noun))
+    forms_of = _gathered(index, uses, terms[order[may_join[order]]], candidates.forms)
+    adjectives = np.flatnonzero(candidates.is_adjective & np.isin(terms, list(forms_of)))
+    _add_adjectives(grower, uses, forms_of, terms[adjectives], dwellers.take(adjectives))
+
+    order, is_subject = best_first(worth * dwell), np.isin(terms, list(forms_of)) & (merit >= _LEAST_MERIT)
+    order = order[is_subject[order]]
+    wordings = forms.wordings_of(index, [forms_of[term] for term in terms[order].tolist()])
+    return Subjects(wordings, worth[order], is_method[order])
+
+
+def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Array, Array, Array]:
+    """Each term's merit as a subject, its worth (how much records are about it), and if it is a method."""
+    index, lexicon, (terms, habits, is_noun, *_) = grower.index, lexicon_of(grower.index), candidates
+    weights, usable = np.zeros(len(index.keys)), grower.allowed()
     weights[usable] = index.rarity[usable] * np.sqrt(index.stress[usable].astype(float) + 0.02)
     alike = likeness(index, weights, lexicon.is_method, dwellers, terms, grower.threads)
-    whole = alike.subject + alike.method
+    whole, is_word = alike.subject + alike.method, lexicon.word_counts[terms] == 1
     is_method = lexicon.is_method[terms] | (alike.method > _METHOD_PART * whole.clip(1e-3))
 
-    # Each sign is about 1 for the median term.
+    # Each sign is about 1 for the median term. Their powers were fitted to subjects that people had assigned.
     stress = _relative(habits.dwell / index.frequency[terms])
     tightness = _relative(np.where(is_method, whole, alike.subject).clip(1e-6))
     tightness = tightness.clip(np.where(alike.own >= _SELF_SUFFICIENT, 1, 0), _TIGHTEST)
@@ -79,36 +96,19 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     usual = (habits.taken_up.sum() + 1) / (habits.with_abstract.sum() + 1)
     taken_up = (habits.taken_up + 3 * usual) / (habits.with_abstract + 3) / usual
     wholeness = (habits.alone / habits.dwell) ** 0.7 * np.where(is_noun, 1, _NO_NOUN)
+    size = habits.dwell / fewest_members(len(index))
 
-    # Merit says whether a term is a subject at all, and worth how much its records are about it.
-    merit = (
-        stress
-        * tightness**0.75
-        * taken_up**2
-        * wholeness
-        * (habits.dwell / fewest_members(len(index))) ** 0.35
-    )
+    merit = stress * tightness**0.75 * taken_up**2 * wholeness * size**0.35
     merit *= (whole >= _BEYOND_CHANCE * alike.error) | (alike.own >= _SELF_SUFFICIENT)
+    merit *= np.where(is_word, _WORD * stress.clip(max=1) ** 0.5, 1)
     if len(index) >= _MANY_FIELDS:
         merit *= np.where(lexicon.is_ambiguous(terms) & (alike.own < _MOST_OWN / 2), _AMBIGUOUS, 1)
-    merit *= np.where(lexicon.word_counts[terms] == 1, _WORD * stress.clip(max=1) ** 0.5, 1)
-    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _MOST_OWN))
-    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(
-        lexicon.word_counts[terms] > 1, _PHRASE, 1
-    )
+    merit *= max(1, _FEW_RECORDS / len(index)) ** 0.5
+    merit[lexicon.is_method[terms]] = np.inf
 
-    # A noun speaks for its other forms, and of two nouns the one with more records.
-    order = np.lexsort((-habits.dwell, ~is_noun))
-    order = order[(lexicon.is_method[terms] | (merit / wholeness**is_adjective >= _LEAST_MERIT))[order]]
-    forms_of = _gathered(index, uses, terms[order], others)
-    adjectives = np.flatnonzero(is_adjective & np.isin(terms, list(forms_of)))
-    _add_adjectives(grower, uses, forms_of, terms[adjectives], dwellers.take(adjectives))
-    order = best_first(worth * habits.dwell)
-    order = order[
-        (np.isin(terms, list(forms_of)) & (lexicon.is_method[terms] | (merit >= _LEAST_MERIT)))[order]
-    ]
-    wordings = forms.wordings_of(index, [forms_of[term] for term in terms[order].tolist()])
-    return Subjects(wordings, worth[order], is_method[order])
+    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _MOST_OWN))
+    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(is_word, 1, _PHRASE)
+    return merit, worth, is_method
 
 
 def _candidates(grower: Grower, uses: Uses) -> _Candidates:

@@ -34,6 +34,9 @@ variation view vitro vivo volume wanted way week work year
 mg ml kg mm cm nm min iu ii iii iv and of
 """
 
+# Numbers are terms only in a phrase. These make them plain words.
+NUMBERED = ("type 1", "type 2", "type 3", "type I", "phase 1", "phase 2", "phase 3")
+
 # These have another sense in each field. Alone, one is a subject only where its records are unusually alike.
 AMBIGUOUS = """
 abundance acceptance acceptor access acquisition adaptation adhesion adhesive age aggregation agonist

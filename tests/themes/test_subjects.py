@@ -198,3 +198,13 @@ def test_mesh_names_a_group_only_if_it_knows_the_subjects():
 def test_the_packed_areas_are_up_to_date():
     with np.load(PACKED) as stored:
         assert all(np.array_equal(stored[name], made) for name, made in packed().items())
+
+
+def test_hindi_names_are_whole_words():
+    fields = ["नदी पानी नाव मछली पुल", "गाना संगीत ढोल बाँसुरी ताल", "रोटी चावल दाल सब्ज़ी नमक"]
+    chance = np.random.default_rng(0)
+    texts = [" ".join(chance.permutation(field.split())[:4]) for field in fields for _ in range(8)]
+    names = by_name(analysis_of([Record(title=text) for text in texts]))
+    words = {word for name in names for word in name.replace(",", "").split()}
+    assert words <= set(" ".join(fields).split())
+    assert all(words & set(field.split()) for field in fields)
