@@ -56,7 +56,7 @@ _GROUP = re.compile(
     r"Network|Association|Institutes?|Council|Cent(?:er|re)s?|Administration|Agency|Department|Ministry|"
     r"Task Force|University)\b"
 )
-_EBSCO_NOTICE = re.compile(r"\s*Copyright of .{1,300} is the property of .*", re.S)
+_EBSCO_NOTICE = re.compile(r"Copyright of .{1,300} is the property of .*", re.S)
 # Springer writes names with nothing between them.
 _SEAM = re.compile(r"(?<=[^\W\d_A-ZÀ-Þ])(?<!\bMc)(?<!\bMac)(?<!\b[DL][aeiu])(?<!\bVan)(?=[A-ZÀ-ÞŁŠŽČ])")
 _AFTER_INITIAL = re.compile(
@@ -112,7 +112,7 @@ def real_abstract(text: str) -> str:
     """The abstract, or nothing if it is a placeholder such as "[No abstract available]"."""
     text = text.strip()
     if text.endswith("(Copyright applies to all Abstracts.)"):
-        text = _EBSCO_NOTICE.sub("", text)
+        text = _EBSCO_NOTICE.sub("", text).rstrip()
     return "" if len(text) < 60 and _NOTHING.fullmatch(text) else without_markup(text)
 
 

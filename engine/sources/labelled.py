@@ -14,10 +14,11 @@ from engine.sources.text import pieces_between
 from engine.sources.vendors import COLUMNS
 
 _LINK_LINES = re.compile(r"\n(?:Link to |https?://).*")  # Ovid's, after a record
-_SOFT_BREAK = re.compile(r" \n(?![A-Z][^\n:]*\n[ \t])(?=\S)")  # but not before a label
+_SOFT_BREAK = re.compile(r"(?<! ) ++\n(?![A-Z][^\n:]*\n[ \t])(?=\S)")  # but not before a label
 _HEADLINE = re.compile(r"\n_+\s+(?:Document \d+ of \d+\s+)?(.*)")
 _SCOPUS_HEAD = re.compile(
-    r"\s*(?:Scopus\nEXPORT DATE:.*\s+)?(?P<above>(?:.+\n){0,3}?)(?P<title>.+)\n(?P<citation>\(\d{4}\) .*)"
+    r"\s*+(?:(?:Scopus\nEXPORT DATE|EID):.*+\s++)?"
+    r"(?P<above>(?:.+\n){0,3}?)(?P<title>.+)\n(?P<citation>\(\d{4}\) .*)"
 )
 _EDITOR = re.compile(r"\s*\[Ed(?:itor|\.)?\]", re.I)
 
@@ -30,8 +31,15 @@ def _without_soft_breaks(text: str) -> str:
     return _SOFT_BREAK.sub(" ", text)
 
 
+def _trimmed(text: str) -> str:
+    return "\n".join(map(str.rstrip, text.split("\n")))
+
+
 def _with_headline_labelled(text: str) -> str:
-    """ProQuest's first line is the title, whether or not a label repeats it."""
+    """ProQuest's first line is the title, whether or not a label repeats it. A gap stands before a label."""
+    text = _trimmed(text)
+    if "\n\n" not in text.strip():
+        text = "\n" + text[1:].replace("\n", "\n\n")
     found = _HEADLINE.match(text)
     if not found or ("\n\nProQuest document ID:" not in text and "\n\nPublication " not in text):
         return ""  # its table of contents, or its closing notice
@@ -44,7 +52,7 @@ def _with_headline_labelled(text: str) -> str:
 
 def _with_head_labelled(text: str) -> str:
     """Scopus gives the authors, title, citation and link by their places alone."""
-    found = _SCOPUS_HEAD.match(text)
+    found = _SCOPUS_HEAD.match(text := _trimmed(text))
     if not found:
         return ""
     names, _, others = found["above"].partition("\n")
@@ -65,11 +73,11 @@ class Labelling(NamedTuple):
     @property
     def sign(self) -> str:
         """Of the start of a line."""
-        return self.own_sign or self.start.removeprefix(r"\n") + rf"(?:.*\n\s*){{0,3}}?.*{self.label}"
+        return self.own_sign or self.start.removeprefix(r"\n") + rf"(?:.*+\n){{0,8}}?.*+{self.label}"
 
 
 _INDENTED = r"\n([A-Z][^\n:]{1,60}?)[ \t]*(?=\n[ \t\xa0]+\S)"
-_SCOPUS = r"Scopus\nEXPORT DATE:.*\s+(?:[^@\n].*\n){1,4}\(\d{4}\) "
+_SCOPUS = r"Scopus *\nEXPORT DATE:.*+\s++(?:[^@\n].*\n){1,4}\(\d{4}\) "
 LAYOUTS = (
     Labelling(
         "cochrane", r"\n(?=Record #\d+ of \d+[ \t]*\n)", r"\n([A-Z]{2,3}):[ \xa0]", tags=("ID", "TI", "US")
@@ -81,10 +89,11 @@ LAYOUTS = (
         r"\n(?=_{20,}[ \t]*\n)",
         r"\n\n([A-Z][\w/ ()]{1,35}):[ \xa0]+(?!//)",
         _with_headline_labelled,
+        own_sign=r"_{20,}+[ \t]*+\n(?:.*+\n){0,8}?[A-Z][\w/ ]{1,35}:[ \xa0]+(?!//)",
     ),
     Labelling(
         "ebsco_text",
-        r"\n(?<![^\n]\n)(?=[A-Z]{2}- )|\n(?=Record: \d+[ \t]*\n)",
+        r"\n(?<![^\n]\n)(?=[A-Z]{2}- .*+\n(?!\n)|TI- )|\n(?=Record: \d+[ \t]*\n)",
         r"\n([A-Z][A-Z\d])- ",
         tags=("TI", "VI", "KP"),
         own_sign=r"TI- .*\n(?:.*\n){0,2}?[A-Z]{2}- ",
@@ -96,7 +105,7 @@ LAYOUTS = (
     ),
     Labelling(
         "scopus_text",
-        r"\n(?=Scopus\nEXPORT DATE:)|(?<=\nSOURCE: Scopus)\n(?=\n)",
+        r"\n(?=Scopus *\nEXPORT DATE:)|\n(?:(?<=\nSOURCE: Scopus\n)|(?<=\nSOURCE: Scopus \n))",
         r"\n([A-Z][A-Z/ ]{1,35}): ",
         _with_head_labelled,
         own_sign=_SCOPUS,

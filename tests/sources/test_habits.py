@@ -10,6 +10,7 @@ from engine.records import Record
 from engine.sources.citation_lines import parts_of
 from engine.sources.details import details
 from engine.sources.fields import doi_in, split_authors, split_run_together
+from tests.sources.test_vendors import LAYOUTS, TEXT
 
 RULE = "_" * 60
 
@@ -168,3 +169,10 @@ def test_one_odd_field_does_not_block_a_join(odd):
 )
 def test_a_real_difference_still_does(other):
     assert not judge(paper(), paper(**other)).rule
+
+
+@pytest.mark.parametrize("name", ["proquest", "embase labels", "scopus text", "ebsco text", "cnki"])
+@pytest.mark.parametrize(("old", "new"), [("\n", " \n"), ("\n\n", "\n")])
+def test_labelled_text_with_spaces_at_its_line_ends_or_without_gaps(read, name, old, new):
+    records, _ = read(LAYOUTS[name].replace(old, new))
+    assert [(record.title, record.abstract) for record in records] == [("Frogs 1", TEXT), ("Frogs 2", TEXT)]
