@@ -5,14 +5,14 @@ from functools import cache
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP
+from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
 from engine.labels.folding import Text, keys_of
 from engine.labels.lexicon import Found
 from engine.labels.shipped import BITS
 from engine.labels.vocabulary import Trait, Vocabulary
 
 _AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL, _AS_ACTION = -30, -25, -90, -90, -70
-_AS_ADJECTIVE, _AS_ANOTHER_THING, _AS_IN_A_PHRASE = -15, -50, -60
+_AS_ADJECTIVE, _AS_ANOTHER_THING, _AS_IN_A_PHRASE, _AS_SPECIES = -15, -50, -60, -110
 _LONGEST_DESCRIPTION = 6  # words, as in "adult male and female C57BL/6J mice"
 _AS_GENE, _AS_PROTEIN, _AS_DRUG = 60, 20, 40
 _CUES = {
@@ -63,6 +63,9 @@ def local_evidence(text: Text, found: Found, vocabulary: Vocabulary, records: Ar
     heads = text.keys[heads] ^ (owners.astype(np.uint64) << 32)
     at = np.flatnonzero(is_word & ~is_phrase & (foci > 0) & (foci & BITS["Chemicals"] == 0))
     evidence[at] += _AS_IN_A_PHRASE * np.isin(heads[at], heads[is_phrase & (foci == 0)])
+
+    at = np.flatnonzero(~is_phrase)
+    evidence[at[words.after_a_genus(found.firsts[at])]] = _AS_SPECIES
 
     at = np.flatnonzero(foci & BITS["Chemicals"])
     is_salt = traits[at] == Trait.SALT
@@ -135,6 +138,23 @@ class _Words:
         has_locant = is_locant[first - 1] & (gaps[first] == HYPHEN) & (gaps[first - 1] != SPACE)
         has_locant |= is_locant[last + 1] & (gaps[last + 1] == HYPHEN) & (gaps[last + 2] == HYPHEN)
         return has_locant | (is_salt & (follows | leads))
+
+    def after_a_genus(self, first: Array) -> Array:
+        """Which words are a species: "H. influenzae" is no influenza."""
+        tokens, shapes = self._text.tokens, self._shapes
+        at = np.flatnonzero((self._gaps[first] == STOP) & (shapes[first] == LOWER))
+        initial, is_species = first[at] - 1, np.zeros(len(first), bool)
+        # The S of "U.S. adults" is no genus.
+        is_attached = np.isin(self._gaps[initial], (HYPHEN, STOP)) & (
+            tokens.begins[initial] - tokens.ends[initial - 1] == 1
+        )
+        is_species[at] = (
+            (tokens.ends[initial] - tokens.begins[initial] == 1)
+            & np.isin(shapes[initial], (UPPER, CAPITALISED))
+            & (tokens.begins[initial + 1] - tokens.ends[initial] == len(". "))
+            & ~is_attached
+        )
+        return is_species
 
     def before(self, last: Array, others: Array) -> Array:
         """Which terms come shortly before one of these tokens, in one noun phrase."""

@@ -103,6 +103,8 @@ BATTERY = "Lithium anodes were cycled in a solid electrolyte, and the electrodes
             "Expression of BDNF mRNA rose in area CA1 of the hippocampus.",
             "The CA1 gene was expressed in erythrocytes.",
         ),
+        ("Diseases", "Influenza, Human", "Sputum grew H. influenzae.", "They were ill with influenza."),
+        ("Organisms", "Mirabilis", "Urine grew P. mirabilis.", "U.S. mirabilis plants have showy flowers."),
         ("Chemicals", "Sodium", "They took pravastatin sodium.", "Serum sodium was low."),
     ],
 )
