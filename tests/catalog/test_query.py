@@ -173,6 +173,8 @@ def test_queries_find_what_they_say(small, query, ids):
         ("hip.zz.", "no syntax"),
         ("hip.nm.", "field code"),
         ("colour:red", "field colour.*country"),
+        ("Country: Japan", "space after Country:"),
+        ("hip -country:Japan", "write NOT country:Japan"),
         ("#1 AND #2", "search history"),
         ("or/1-4", "search history"),
         ("1 or 2 or hip.ti.", "search history"),

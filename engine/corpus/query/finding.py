@@ -52,6 +52,8 @@ def find(
     def search(index: FullText) -> Found:
         finder = _Finder(corpus, index, judged)
         numbers = corpus.numbers[finder.holds(reading.query)]
+        if not len(numbers):
+            finder.check_colons(reading.query)
         scores = finder.scores(reading.query, numbers) if ranked else np.zeros(len(numbers))
         order = best_first(scores)
         return Found(numbers[order], scores[order], (*finder.added(reading.query), *reading.notes))
@@ -134,15 +136,25 @@ class _Finder:
             None, (added_note(each, lambda name: bool(self.holds(Text(name)).any())) for each in concepts)
         )
 
+    def check_colons(self, query: Query) -> None:
+        """A field's name, a colon and a space may begin a pasted title. If none matches, it was a slip."""
+        for part, _ in leaves(query):
+            word = part.text if isinstance(part, Text) else part.typed if isinstance(part, Concept) else ""
+            if word.endswith(":") and word[:-1].lower() in self._field_names():
+                raise QueryError(f"has a space after {word} To search that field, leave the space out")
+
+    def _field_names(self) -> list[str]:
+        return list(
+            dict.fromkeys([*_FIELDS, *map(str.lower, filters.column_names(self._corpus, self._judged))])
+        )
+
     def _filter(self, wanted: Filter) -> Array:
         corpus = self._corpus
         if (numbers := filters.with_value(corpus, self._judged, wanted.column, wanted.value)) is not None:
             return np.isin(corpus.numbers, numbers)
         if wanted.otherwise and (mask := self.holds(wanted.otherwise)).any():
             return mask
-        known = ", ".join(
-            dict.fromkeys([*_FIELDS, *map(str.lower, filters.column_names(corpus, self._judged))])
-        )
+        known = ", ".join(self._field_names())
         raise QueryError(
             f"names the field {wanted.column}, which these records do not have. They have {known}"
         )

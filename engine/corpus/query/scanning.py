@@ -132,6 +132,8 @@ def _word(text: str, *, quoted: bool = False, doubt: str = "") -> Iterator[Word]
 
 def _doubt(word: str) -> str:
     """Why a word that no record has is probably some database's syntax."""
+    if re.match(r"[-!][^\W\d][\w-]*:", word):
+        return f"has {word}. To leave records out, write NOT {word[1:]}"
     if re.fullmatch(r".*[a-z]{3}/[a-z]{2}(,[a-z]{2})*,?", word):
         return f'has {word}. If that is a subheading, write it in full: "Asthma/drug therapy"[mh]'
     if re.search(r"\.[a-z]{2}(,[a-z]{2})*\.$|[<=>~^{}\[\]]|^[A-Z-]{2,}\(|^[A-Z]+/\d+$", word):

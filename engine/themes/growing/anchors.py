@@ -72,7 +72,8 @@ class Anchors:
                 term = terms[place, None]
                 docs = self._dwellers(with_forms(self._index, term) if place == subjects[0] else term)
                 least = np.interp(np.log(len(docs)), np.log(_BROAD), (_WITH_ANCHOR, _WITH_BROAD_ANCHOR))
-                yield self._around(term, docs, least, others=place == subjects[0])
+                anchor = self._around(term, docs, least, others=place == subjects[0])
+                yield self._with_all_closer(anchor) if seed.asked and place == subjects[0] else anchor
 
     def with_all(self, concepts: Sequence[Array]) -> Anchor | None:
         masks = [holders(self._index, concept) for concept in concepts]
@@ -96,6 +97,11 @@ class Anchors:
         best = best_first(leads, _MOST_NEIGHBOURS)
         least = _AS_NEIGHBOUR if len(seeds) else _AS_NEIGHBOUR_OF_TEXT
         return docs[best[leads[best] >= least * leads[best[:2]].mean()]] if len(docs) else docs
+
+    def _with_all_closer(self, anchor: Anchor) -> Anchor:
+        """The answers to a question need not share any one of its words."""
+        docs = np.union1d(anchor.docs, nearest(self._related, len(anchor.docs)))
+        return anchor._replace(docs=docs[best_first(self._lead[docs])])
 
     def _narrowed(self, terms: Array, merits: Array, seeds: Array) -> Anchor | None:
         """A broad first term together with another of the seed's title, if enough documents have both."""

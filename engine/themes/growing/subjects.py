@@ -24,7 +24,8 @@ _SEED_TERMS, _ENOUGH_HOLDERS = 150, 5
 _STRESS_POWER, _LEAST_STRESS, _USUAL_STRESS = 0.4, 0.1, 0.4
 _METHOD = 0.5  # what a study's design or statistics count for
 _SYNONYM = 0.6  # what a name counts for beside the typed one, if records have that too
-_CONCEPTS_IN_QUESTION = 2.5  # from so many on, a typed text is a question rather than a keyword
+_FOR_QUESTION = 1.3  # a question has fewer words than a record, so the collection adds more to it
+_CONCEPTS_IN_QUESTION = 2.8  # from so many on, a typed text is a question rather than a keyword
 _WORD_IN_CONCEPT = 0.4  # what "heart" and "attack" still count for, beside the concept that they name
 _FED_BACK, _FEEDBACK_POWER = 25, 3  # the nearest documents, weighed by this power of their closeness
 # The logarithm of the closeness that a document loses for lacking all that was asked for, or that is pinned.
@@ -133,7 +134,7 @@ def relatedness(index: Index, subject: Subject, seeds: Array) -> Array:
         links /= links.sum(axis=1, keepdims=True) + 1e-9
         floor = closeness[best[-1]]
         own = smoothed = (closeness[best] - floor).astype(np.float32)
-        say = _NEIGHBOURS_SAY * _vagueness(subject)
+        say = _NEIGHBOURS_SAY * min(_vagueness(subject), 1)
         for _ in range(_ROUNDS):
             smoothed = (1 - say) * own + say * links @ smoothed
         closeness[best] = smoothed + floor
@@ -168,7 +169,7 @@ def _centroid(index: Index, docs: Array, shares: Array | None = None) -> Vector:
 
 def _vagueness(subject: Subject) -> float:
     """How much the collection has to add. Someone who types one concept has said exactly what they want."""
-    return min(len(subject.asked) / _CONCEPTS_IN_QUESTION, 1) ** 2 or 1
+    return min(len(subject.asked) / _CONCEPTS_IN_QUESTION, 1) ** 2 * _FOR_QUESTION or 1
 
 
 def _closeness(index: Index, subject: Subject, seeds: Array) -> Array:
