@@ -612,8 +612,15 @@ class Project:
         return self._followed(lambda: self._writer.adopt(entries))
 
     def save(self, theme: Theme) -> Theme:
-        """Keep a theme in My themes."""
-        event = curating.save(self._catalog(), theme)
+        """Keep a theme in My themes. While reviewers are blind, one made of your decisions is yours alone."""
+        now = self.refresh()
+        seeds = (
+            theme.members
+            if theme.kind == "selection"
+            else now.corpus.resolve(theme.recipe.get("documents", []))
+        )
+        private = len(seeds) > 1 and now.seen.protocol.blind and bool(now.seen.codes()[seeds].all())
+        event = curating.save(now.catalog, theme, private=private)
         catalog = self.apply(event).catalog
         return catalog.theme(catalog.edits.id_of_key[event.key])
 

@@ -22,7 +22,11 @@ class Snapshot:
     log: Log
     corpus: Corpus
     catalog: Catalog
-    reviewer: str  # the person at the keyboard
+
+    @property
+    def reviewer(self) -> str:
+        """The person at the keyboard."""
+        return self.log.reader
 
     @property
     def folder(self) -> Folder:

@@ -30,8 +30,8 @@ class Writer:
         log = self._file.opened()
         given = reviewer or os.environ.get("THEMATIC_REVIEWER") or log.places.get(_name_place())
         self.named = bool(given)  # otherwise the reviewer is known by their login
-        corpus = Corpus(folder)
-        self.snapshot = Snapshot(log, corpus, catalog_of(corpus, log), _checked_name(given or _login()))
+        corpus, log = Corpus(folder), replace(log, reader=_checked_name(given or _login()))
+        self.snapshot = Snapshot(log, corpus, catalog_of(corpus, log))
         if not folder.read_only:
             clear_abandoned(folder.path)
             with suppress(ProjectError):  # a run was killed between logging a join and making it
@@ -80,7 +80,8 @@ class Writer:
 
     def sign_in(self, name: str) -> None:
         with self._lock:
-            self.snapshot, self.named = replace(self.snapshot, reviewer=_checked_name(name)), True
+            self._publish(replace(self.snapshot.log, reader=_checked_name(name)))
+            self.named = True
             if not self._folder.read_only:
                 self.apply([], places={_name_place(): self.snapshot.reviewer})
 
@@ -114,7 +115,7 @@ class Writer:
                     corpus = Corpus(self._folder)
         catalog = catalog_of(corpus, log)
         if log is not before.log or catalog is not before.catalog:
-            self.snapshot = Snapshot(log, corpus, catalog, before.reviewer)
+            self.snapshot = Snapshot(log, corpus, catalog)
         return self.snapshot
 
     def _reconcile(self, log: Log, corpus: Corpus) -> bool:

@@ -46,7 +46,9 @@ def state(run):
 
 def files(project, *, cached=False):
     paths = (path for path in project.folder.path.rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in paths if (project.folder.cache.path in path.parents) == cached}
+    return {
+        path: path.read_bytes() for path in paths if (project.folder.cache.path in path.parents) == cached
+    }
 
 
 def assert_refused(result, *causes):

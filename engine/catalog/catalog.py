@@ -34,7 +34,7 @@ class LevelInfo(NamedTuple):
 def catalog_of(corpus: Corpus, log: Log, selection: int | None = None) -> Catalog:
     """The collection's current build, or a stored selection's."""
     store = BuildStore(corpus.folder, selection)
-    key = tuple(store.history()), corpus.revision, log.version(*STEPS, Absorbed)
+    key = tuple(store.history()), corpus.revision, log.version(*STEPS, Absorbed), log.reader
     return corpus.cache.value(f"catalog {selection}", key, lambda: Catalog(corpus, log, store, selection))
 
 

@@ -23,12 +23,13 @@ _VERBS = {
 }
 
 
-def save(catalog: Catalog, theme: Theme) -> Saved:
+def save(catalog: Catalog, theme: Theme, *, private: bool = False) -> Saved:
     """Keep a theme in My themes. One that is already there is replaced."""
     stored, earlier = stored_form(catalog.corpus, theme), catalog.edits.mine.get(theme.id)
     if earlier and isinstance(earlier.event, Saved):
-        return Saved(earlier.event.key, earlier.event.id, f"change {theme.id}", stored)
-    return Saved(os.urandom(8).hex(), catalog.edits.next_id, f"save {catalog.edits.next_id}", stored)
+        return Saved(earlier.event.key, earlier.event.id, f"change {theme.id}", stored, earlier.event.private)
+    new_id = catalog.edits.next_id
+    return Saved(os.urandom(8).hex(), new_id, f"save {new_id}", stored, private)
 
 
 def merge(catalog: Catalog, theme_ids: Sequence[str], name: str | None = None) -> Merged:

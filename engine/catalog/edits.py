@@ -13,6 +13,7 @@ from engine.corpus.corpus import Corpus
 from engine.store.log import Entry, Event, Log
 from engine.themes.model import Term, Theme
 
+_PRIVATE = '"private": true}'  # how such an event ends
 _IDENTITY = re.compile(r'{"key": "(\w+)", "id": "(\w+)"')
 
 
@@ -47,7 +48,7 @@ class Kept(Event):
 
 @dataclass(frozen=True)
 class Saved(Kept, kind="theme saved"):
-    pass
+    private: bool = False  # it would tell of its author's decisions, so nobody else sees it
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,8 @@ class Edits:
         named = {}
         for entry in latest.values():
             key, own_id = _identity(entry)
-            if entry.kind != Deleted.kind:
+            is_hidden = entry.author != self._log.reader and entry.body.endswith(_PRIVATE)
+            if entry.kind != Deleted.kind and not is_hidden:
                 named[own_id if owners[own_id] == key else f"{own_id}-{key[:4].upper()}"] = entry
         return named
 

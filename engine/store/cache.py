@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zlib
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
@@ -108,4 +109,4 @@ def _fingerprint(array: Array) -> str:
     whole_pages = len(content) // 4096
     pages = content[: whole_pages * 4096].view(np.uint64).reshape(whole_pages, 512)
     sampled = pages if whole_pages <= 4096 else pages[:: whole_pages // 256]
-    return f"{array.dtype.str} {array.shape} {sampled.sum()} {content[whole_pages * 4096 :].sum()}"
+    return f"{array.dtype.str} {array.shape} {sampled.sum()} {zlib.crc32(content[whole_pages * 4096 :])}"

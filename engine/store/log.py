@@ -65,6 +65,7 @@ class Entry(Generic[E]):
 class Log:
     revision: int = 0  # the last row of the file that has been read
     latest_time: float = 0.0
+    reader: str = ""  # who is looking at it
     places: Mapping[str, Any] = field(default_factory=dict)  # such as the cursor's; not work, so never merged
     _by_kind: Mapping[str, tuple[Entry[Any], ...]] = field(default_factory=dict)  # in order of arrival
     _last_steps: Mapping[str, Entry[Any]] = field(default_factory=dict)  # the latest undo or redo of a uid

@@ -152,3 +152,16 @@ def test_edits_of_a_gone_theme_can_be_moved(made):
     assert [(change.id, change.edited) for change in changes(made.snapshot.catalog).gone] == [("T1", True)]
     made.move_edits("t1", "T2")
     assert (made.snapshot.catalog.summary("T2").note, strays(made.snapshot.catalog)) == ("Keep this", [])
+
+
+def test_a_theme_made_of_one_s_includes_is_hidden_from_a_blind_colleague(made):
+    ann, bob = (Project.open(made.folder.path, reviewer=name) for name in ("ann", "bob"))
+    ann.review(["r30", "r31"], "include")
+    seeds = ann.snapshot.corpus.keys([30, 31, 32])
+    grown = ann.save(replace(GROWN, recipe={"documents": seeds[:2]}))
+    ann.save(replace(grown, name="Steered"))
+    ann.save(replace(GROWN, kind="selection", members=SKIN.members[:2], scores=SKIN.scores[:2], core=2))
+    ann.save(replace(GROWN, recipe={"documents": seeds}))
+    assert [[each.id for each in who.themes("mine")] for who in (ann, bob)] == [["M1", "M2", "M3"], ["M3"]]
+    bob.sign_in("ann")
+    assert bob.theme("M1").name == "Steered"
