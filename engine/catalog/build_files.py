@@ -17,7 +17,8 @@ from engine.store.scratch import write_synced
 from engine.themes.model import Term, Theme
 
 _DESCRIPTION = "build.json"
-_SPACES = str.maketrans("\t\n", "  ")
+# A term's own tabs and line ends become spaces, and two bytes that UTF-8 never has become those.
+_SEPARATORS = bytes.maketrans(b"\t\n\xfe\xff", b"  \t\n")
 _ARRAYS = ("records", "starts", "members", "scores", "values", "text")
 _COLUMNS = ("id", "kind", "name", "core", "cutoff", "children")
 _LATER_COLUMNS = {"parent": None, "subject": ()}  # with their values in builds of format 1, which lack them
@@ -59,8 +60,8 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
 
 def term_lines(terms: Sequence[Term]) -> bytes:
     """A line for each term: its notation and, after a tab, how it is written."""
-    pairs = ((term.term, term.written) if term.written else (term.term,) for term in terms)
-    return "".join(["\t".join([part.translate(_SPACES) for part in pair]) + "\n" for pair in pairs]).encode()
+    parts = [b"%b\xfe%b\xff" % (term.term.encode(), term.written.encode()) for term in terms]
+    return b"".join(parts).translate(_SEPARATORS)
 
 
 def _plain_value(value: np.generic | Array) -> Any:

@@ -109,4 +109,4 @@ def _fingerprint(array: Array) -> str:
     whole_pages = len(content) // 4096
     pages = content[: whole_pages * 4096].view(np.uint64).reshape(whole_pages, 512)
     sampled = pages if whole_pages <= 4096 else pages[:: whole_pages // 256]
-    return f"{array.dtype.str} {array.shape} {sampled.sum()} {zlib.crc32(content[whole_pages * 4096 :])}"
+    return f"{array.dtype.str} {array.shape} {sampled.sum()} {zlib.crc32(content[whole_pages * 4096 :].data)}"
