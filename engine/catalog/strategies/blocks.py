@@ -24,7 +24,7 @@ _WORTH_A_BLOCK = 0.75  # a further block may leave at most this share of the rec
 # What recall is worth beside the logarithm of the size. A block that spends it all leaves none for the next.
 _PRICES = (3, 10, 30)
 # Padding may add this many times the records for each unit of recall in doubt, and each entry a tenth.
-_PADDING, _PADDING_STEP, _MOST_PADDED = 4, 1.1, 14
+_PADDING, _PADDING_STEP, _MOST_PADDED = 4, 1.1, 15
 _PADDING_PRECISION = 0.7  # of an entry, as a share of the strategy's
 _SUBJECT_IN_TITLES, _SUBJECT_LOSS = 0.3, 0.2  # of the wanted records; of the recall that may be lost
 

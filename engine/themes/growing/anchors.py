@@ -17,7 +17,7 @@ from engine.themes.lexicon import lexicon_of
 FEWEST = 3  # documents besides the seeds. Fewer are no theme
 _DWELLING, _TERMS_FOR_A_USE = 3, 20  # uses; terms of a shorter text for each that is needed
 _ENOUGH_DWELLERS = 5  # of a typed concept. With fewer, a mention will do
-_MOST_CANDIDATES, _CLOSEST = 40, 8
+_MOST_CANDIDATES, _WEIGHED, _CLOSEST = 40, 6, 8  # terms rated; those that the prior weighs; documents
 _IN_TITLE, _AS_KEYWORD, _IN_TEXT = 1.0, 0.85, 0.57  # how surely a seed is about a term that it dwells on
 _ADJECTIVE = 0.65  # of a noun's merit
 _CHANCE = 1.5  # documents. So many may be close by chance
@@ -109,7 +109,7 @@ class Anchors:
         if len(broad) < _TOO_BROAD or len(seeds) >= FEWEST:
             return None
         _, held, _, marks = rows_of(index, seeds)
-        words = index.words_of(terms)
+        words = index.words[terms]
         is_apart = ~np.isin(words, words[0][words[0] != 0]).any(axis=1)
         is_second = is_apart & np.isin(terms, held[marks & IN_TITLE > 0]) & (merits >= _AS_SECOND * merits[0])
         for term in terms[is_second]:
@@ -202,10 +202,10 @@ class Anchors:
                 (leads.mean() + closest.mean()) / 2 * count / (count + _CHANCE) * stress**_STRESS_POWER
             )
             merits[place] *= min(_BROAD[0] / count, 1) ** _NARROWNESS
-        hopeful = np.flatnonzero(merits > _AGREED_SUBJECT / 2)
+        hopeful = best_first(merits, _WEIGHED)
         merits[hopeful] *= list(map(self._prior, index.written(terms[hopeful])))
         if merits.any():  # a longer phrase that holds the best term, and is nearly as good, takes its place
-            words = index.words_of(terms)
+            words = index.words[terms]
             best = words[merits.argmax()]
             holds = np.array([np.isin(best[best != 0], row).all() for row in words])
             lengths = np.count_nonzero(words, axis=1) * (holds & (merits >= _MOSTLY * merits.max()))

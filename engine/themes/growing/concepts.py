@@ -39,7 +39,7 @@ def covered_by(index: Index, terms: Array) -> Array:
     words = named_by(index, (word for name in names for word in re.findall(r"\w+", name)))
     wholes = with_forms(index, np.union1d(terms, named_by(index, names)))
     parts = np.union1d(wholes, with_forms(index, words))
-    ids = index.words_of(parts)
+    ids = index.words[parts]
     # A phrase of only these words and plain ones, such as "systematic literature study", is the same.
     rows = np.flatnonzero(np.isin(index.words, ids[ids != 0]).any(axis=1))
     own, plain = np.isin(index.words[rows], np.append(ids, 0)), _are_plain(index, index.words[rows])

@@ -22,8 +22,8 @@ def name_of(index: Index, anchors: Array, sprout: Sprout, typed: str = "") -> st
         held, counts = index.count(sprout.members)
         terms = sprout.terms[np.isin(sprout.terms, held)]
         shares = counts[np.searchsorted(held, terms)] / len(sprout.members)
-        words = index.words_of(parts)
-        is_new = ~np.isin(index.words_of(terms), words[words != 0]).any(axis=1)
+        words = index.words[parts]
+        is_new = ~np.isin(index.words[terms], words[words != 0]).any(axis=1)
         is_noun = (index.closed[terms] >= _NOUN) & (index.kinds[terms] != Kind.HEADING)
         fits = is_new & is_noun & ~are_methods(index, terms) & (shares >= _MOST_MEMBERS)
         if fits.any() or not parts:
