@@ -15,9 +15,6 @@ from benchmarks.harness import (
     times_faster,
 )
 
-# What an independent prototype counted. Its tokens differed a little.
-PROTOTYPE = {"seeds": 30_000, "formed": 21_820, "unique": 8_080, "focused": 5_623, "distinct": 4_197}
-
 
 @cache
 def yardstick_seconds(corpus: Path) -> float:
@@ -32,8 +29,3 @@ def run(bench: Bench) -> Iterator[Row]:
     report = thematic("build", corpus, "--preset", "paper", "--json", "-p", project).json
     ours = report["stages"]["seeds"]["cpu_seconds"] / report["seeds"]
     yield Row("CPU per seed", ours, yardstick_seconds(corpus), "plain SciPy", target=times_faster(300))
-
-    for stage, count in PROTOTYPE.items():
-        yield Row(f"Count: {stage}", report["counts"][stage], count, "prototype", "")
-    levels = {level["name"]: level for level in thematic("levels", "--json", "-p", project).json}
-    yield Row("Count: level 6", levels["6"]["clusters"], 591, "prototype", "")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -48,9 +48,13 @@ def build(
 
             cluster = stack.enter_context(closing(Cluster(scheduler, job)))
         crew = cluster.crew(corpus) if cluster else None
-        with watch("index"):
+        preparing = prepared_beside(corpus, job, threads, crew)
+        # The paper's seeds keep every core busy, and their CPU time is reported. So nothing runs beside them.
+        is_early = settings.is_paper and not crew
+        with preparing if is_early else nullcontext(), watch("index"):
             index = merged_index(corpus, job, settings.is_paper, threads, crew)
-        stack.enter_context(prepared_beside(corpus, job, threads, crew))
+        if not is_early:
+            stack.enter_context(preparing)
         if cluster:
             cluster.send(index, corpus if crew else None)
         analysis = analysing.analyse(
