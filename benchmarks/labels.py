@@ -110,7 +110,7 @@ def senses(bench: Bench) -> Iterator[Row]:
     yield Row("Share of this build's sample that those verdicts cover", known, unit="")
 
 
-def first_labels(labelling: Labelling, seed: int = 4) -> Iterator[tuple[str, str, str, list[str]]]:
+def first_labels(labelling: Labelling, seed: int = 5) -> Iterator[tuple[str, str, str, list[str]]]:
     """Focus, label, the ids of the records that were drawn, and their passages."""
     catalog, corpus = labelling.catalog, labelling.catalog.corpus
     for row in *catalog.summaries("overview"), *random.Random(seed).sample(catalog.summaries(), _THEMES):

@@ -1,10 +1,10 @@
-"""What the words on either side of a term say of its sense, in tenths of a natural logarithm."""
+"""What the words beside a term, or in its record, say of its sense, in tenths of a natural logarithm."""
 
 from functools import cache
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, gather_rows
 from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
 from engine.labels.folding import Text, keys_of
 from engine.labels.lexicon import Found
@@ -15,7 +15,16 @@ _AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL, _AS_ACTION = -30, -25, -90, 
 _AS_ADJECTIVE, _AS_ANOTHER_THING, _AS_IN_A_PHRASE, _AS_SPECIES = -15, -50, -60, -110
 _LONGEST_DESCRIPTION = 6  # words, as in "adult male and female C57BL/6J mice"
 _AS_GENE, _AS_PROTEIN, _AS_DRUG = 60, 20, 40
+_AS_THERAPY, _IN_ANOTHER_SETTING, _IN_A_TITLE = 90, -100, -70
+_TEXTS, _ABSTRACT = 3, 1  # a record is read as its title, its abstract and its keywords
 _CUES = {
+    "a laboratory": "cell vitro cultured mice mouse murine rat rodent zebrafish",
+    "cells": "cell cellular tumor cancer tissue culture vitro microenvironment gene expression",
+    "eating": "diet dietary intake consumption consumed eating food drink beverage meal snack vegetable",
+    "a drug's harm": """induced toxic toxicity hepatotoxicity hepatotoxic drug medication dose overdose mg
+        adverse poisoning therapy treated administration""",
+    "after a therapy": """based training intervention meditation practice program programme therapy exercise
+        course session technique app replacement patch gum lozenge chemotherapy prescription anesthesia""",
     "before a verb": "to we they who may might can could will would must should not often also still",
     "after a verb": "a an the their its these those many several",
     "after a gene": """gene mutation mutant mutated mrna cdna promoter locus allele polymorphism genotype
@@ -27,6 +36,7 @@ _CUES = {
     "of any species": "male female adult newborn neonate infant adolescent juvenile sibling",
     "people": """human people person patient participant subject volunteer individual woman women man men
         child children boy girl student owner worker resident respondent user i my he his she her""",
+    "patients": "patient participant volunteer woman women men child children trial",
     "before a gene": "gene oncogene protooncogene protein kinase human",
     "about a gene": "mutation polymorphism knockout knockdown overexpression expression phosphorylation",
     "ending a phrase": "of in with on by for from to at who that were was are is had have the a",
@@ -42,17 +52,20 @@ _CUES = {
 }
 
 
-def local_evidence(text: Text, found: Found, vocabulary: Vocabulary, records: Array) -> Array:
-    """For each term that was found. `records` has the record of each token."""
+def local_evidence(text: Text, found: Found, vocabulary: Vocabulary, texts: Array) -> Array:
+    """For each term that was found. `texts` has the text that each lies in."""
     traits, foci = vocabulary["traits"][found.terms], vocabulary["foci"][vocabulary.concepts[found.terms]]
     evidence, words = np.zeros(len(traits), np.int16), _Words(text)
-    is_word, owners = (traits == Trait.WORD) | (traits == Trait.VERB), records[found.firsts]
+    may_be_verb = (traits == Trait.VERB) | (traits == Trait.FOOD)
+    is_word, owners = (traits == Trait.WORD) | may_be_verb, texts // _TEXTS
     for chosen, weigh in (
-        (traits == Trait.VERB, words.as_verb),
+        (may_be_verb, words.as_verb),
         (is_word, words.in_a_name),
         (traits == Trait.GENE, words.as_gene),
         (traits == Trait.SUBSTANCE, words.as_drug),
         (traits == Trait.ACTION, words.as_action),
+        (traits == Trait.THERAPY, words.as_therapy),
+        ((traits == Trait.PLACE) & (texts % _TEXTS == _ABSTRACT), words.starts_a_title),
     ):
         at = np.flatnonzero(chosen)
         evidence[at] += weigh(found.firsts[at], found.lasts[at])
@@ -77,8 +90,19 @@ def local_evidence(text: Text, found: Found, vocabulary: Vocabulary, records: Ar
     odds = vocabulary["odds"][found.terms] + vocabulary["in_medicine"][found.terms]
     with_animal = owners[is_animal & (odds > 0)]
     at = at[words.are("of any species", found.lasts[at]) & np.isin(owners[at], with_animal)]
-    tokens = np.flatnonzero(np.isin(records, owners[at], kind="table"))
-    evidence[at[~np.isin(owners[at], records[tokens[words.are("people", tokens)]])]] = _OF_AN_ANIMAL
+    evidence[at[~words.speak_of("people", owners[at])]] = _OF_AN_ANIMAL
+
+    for trait, cue, is_needed in (
+        (Trait.FOOD, "eating", False),
+        (Trait.OF_CELLS, "cells", False),
+        (Trait.OTHER_CAUSE, "a drug's harm", True),
+    ):
+        at = np.flatnonzero(traits == trait)
+        evidence[at[words.speak_of(cue, owners[at]) != is_needed]] = _IN_ANOTHER_SETTING
+    # What is given to cells or mice, in a record without people, is a reagent.
+    at = np.flatnonzero((traits == Trait.SUBSTANCE) & (evidence > 0))
+    at = at[words.speak_of("a laboratory", owners[at])]
+    evidence[at[~words.speak_of("patients", owners[at])]] = _IN_ANOTHER_SETTING
     return evidence
 
 
@@ -124,6 +148,14 @@ class _Words:
         return np.select(
             [is_drug, self._followed("after an action", last)], [_AS_DRUG, _AS_ACTION], _AS_ADJECTIVE
         )
+
+    def as_therapy(self, _first: Array, last: Array) -> Array:
+        return np.where(self._followed("after a therapy", last), _AS_THERAPY, _IN_ANOTHER_SETTING)
+
+    def starts_a_title(self, _first: Array, last: Array) -> Array:
+        """Of a body or a work, as in "the Ottawa Ankle Rules"."""
+        is_capital = self._shapes.take(last + 1, mode="clip") == CAPITALISED
+        return _IN_A_TITLE * (is_capital & (self._gaps[last + 1] == SPACE))
 
     def in_a_formula(self, first: Array, last: Array, is_salt: Array) -> Array:
         """Which chemicals are part of a longer name: "pravastatin sodium", "4-benzyl-1-piperidine"."""
@@ -177,8 +209,18 @@ class _Words:
         return self.are(cue, last + 1) & (self._gaps[last + 1] <= OPEN)
 
     def are(self, cue: str, at: Array) -> Array:
-        cues, words = _cue_keys(cue), self._keys.take(at, mode="clip")
-        return cues.take(cues.searchsorted(words), mode="clip") == words
+        return _are(cue, self._keys.take(at, mode="clip"))
+
+    def speak_of(self, cue: str, records: Array) -> Array:
+        """Which of these records have one of a cue's words anywhere. None of them is empty."""
+        distinct, places = np.unique(records, return_inverse=True)
+        starts, words = gather_rows(self._text.tokens.starts[::_TEXTS], self._keys, distinct)
+        return np.logical_or.reduceat(_are(cue, words), starts[:-1])[places]
+
+
+def _are(cue: str, words: Array) -> Array:
+    cues = _cue_keys(cue)
+    return cues.take(cues.searchsorted(words), mode="clip") == words
 
 
 @cache

@@ -25,7 +25,7 @@ from engine.store.cache import Arrays
 if TYPE_CHECKING:
     from engine.labels.matching import Matcher
 
-VERSION = 9  # raise it when the same vocabulary would match other records
+VERSION = 10  # raise it when the same vocabulary would match other records
 _RECORDS_AT_ONCE = 400  # whose words fit the processor's cache
 
 

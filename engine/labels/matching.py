@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, offsets, row_of_each
+from engine.arrays import Array, offsets
 from engine.labels import cues, definitions, senses
 from engine.labels.folding import Text, fold
 from engine.labels.forms import uninverted
@@ -101,7 +101,7 @@ class Matcher:
         texts = np.searchsorted(text.tokens.starts, found.firsts, side="right") - 1
         traits = vocabulary["traits"][found.terms]
         concepts = vocabulary.concepts[found.terms]
-        local = cues.local_evidence(text, found, vocabulary, row_of_each(text.tokens.starts[::3]))
+        local = cues.local_evidence(text, found, vocabulary, texts)
         local[(texts % 3 == 2) & (traits < Trait.SYMBOL) & (local == 0)] = _AS_KEYWORD
         verdicts = np.zeros(len(texts), np.uint8)
         definitions.judge(text, found, texts, concepts, lexicon.words, lexicon.word_starts, verdicts)

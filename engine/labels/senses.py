@@ -71,7 +71,7 @@ def weigh(
     evidence += vocabulary["in_medicine"][terms] * (technical / _PLAINLY_MEDICAL).clip(max=1)
     # A whole text without one technical term is not the place for adenosine triphosphate, or for a limb.
     is_lay = np.bincount(records, (odds >= PLAIN) & (foci & _TECHNICAL_FOCI > 0))[records] <= (odds >= PLAIN)
-    is_doubtful = np.isin(vocabulary["traits"][terms], (Trait.SYMBOL, Trait.GENE, Trait.VERB)) & (
+    is_doubtful = np.isin(vocabulary["traits"][terms], (Trait.SYMBOL, Trait.GENE, Trait.VERB, Trait.FOOD)) & (
         foci & _TECHNICAL_FOCI > 0
     )
     evidence += _AMONG_LAY_WORDS * (is_lay & is_doubtful) * (lengths[records] / _WHOLE_TEXT).clip(max=1)

@@ -43,6 +43,12 @@ class Trait(IntEnum):
     SUBSTANCE = 7  # a drug that is also in the body or in the world, as insulin and lithium are
     SALT = 8  # part of the name of the chemical beside it: "pravastatin sodium"
     ACTION = 9  # what something does, and no class of drugs: "antiviral activity"
+    FOOD = 10  # a word, a verb, or what is eaten and no part of a body: fruit
+    OF_CELLS = 11  # a state of cells, and no symptom: hypoxia
+    THERAPY = (
+        12  # a state of mind, or what is abused or causes disease, and no therapy: mindfulness, nicotine
+    )
+    OTHER_CAUSE = 13  # harm that no drug did: "liver injury"
 
 
 class Origin(IntEnum):

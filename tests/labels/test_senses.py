@@ -106,11 +106,50 @@ BATTERY = "Lithium anodes were cycled in a solid electrolyte, and the electrodes
         ("Diseases", "Influenza, Human", "Sputum grew H. influenzae.", "They were ill with influenza."),
         ("Organisms", "Mirabilis", "Urine grew P. mirabilis.", "U.S. mirabilis plants have showy flowers."),
         ("Chemicals", "Sodium", "They took pravastatin sodium.", "Serum sodium was low."),
+        (
+            "Anatomy",
+            "Fruit",
+            "Dietary intake of fruit, legumes and plant extracts rich in flavonoids was low.",
+            "Flavonoids and anthocyanins gather in the fruit, plant leaves and plant roots of Vitis.",
+        ),
+        ("Symptoms", "Hypoxia", "Hypoxia drives the growth of tumours.", "She had dyspnea and hypoxia."),
+        ("Procedures", "Mindfulness", "Mindfulness predicted sleep.", "They had mindfulness training."),
+        ("Drugs", "Nicotine", "Nicotine use rose among pupils.", "They were offered nicotine patches."),
+        ("Drugs", "Amphetamine", "Amphetamine use rose among pupils.", "They began amphetamine therapy."),
+        (
+            "Drugs",
+            "Streptozocin",
+            "Mice with streptozotocin-induced diabetes were fed.",
+            "Streptozotocin chemotherapy shrank the insulinoma.",
+        ),
+        (
+            "Drugs",
+            "Becaplermin",
+            "PDGF-BB-induced growth of muscle cells was measured.",
+            "Patients with foot ulcers were treated with becaplermin.",
+        ),
+        ("Places", "China", "We searched the China Biology Medicine disc.", "It is common in rural China."),
+        ("Diseases", "Genomic Instability", "It guards genome stability.", "It causes genome instability."),
+        ("Diseases", "Substance-Related Disorders", "On substance use.", "On substance use disorders."),
+        (
+            "Diseases",
+            "Chemical and Drug Induced Liver Injury",
+            "Liver injury is common in malaria.",
+            "Liver injury followed an overdose of acetaminophen.",
+        ),
     ],
 )
 def test_one_word_in_two_records(found, focus, label, wrong, right):
     assert label not in found(focus, wrong)
     assert label in found(focus, right)
+
+
+def test_what_is_no_drug_in_a_record_is_still_a_chemical(found):
+    assert found("Chemicals", "Mice were given streptozotocin and nicotine.") == {"Streptozocin", "Nicotine"}
+
+
+def test_a_drug_of_a_class_stays_one_though_it_is_abused(found):
+    assert found("Drugs", "Morphine eased the pain of those who had used heroin.") == {"Morphine"}
 
 
 def test_the_collection_settles_what_a_record_leaves_in_doubt(found):

@@ -17,6 +17,7 @@ from engine.labels.making.drugs import drugs, has_drug_name, has_stem, without_s
 from engine.labels.making.genes import gene_concepts
 from engine.labels.making.lists import listed, lists
 from engine.labels.making.odds import FALSE_FRIEND, entry, is_stop_word, phrases, rated
+from engine.labels.making.settings import mark_settings, noxious
 from engine.labels.mesh import Descriptor, branch
 from engine.labels.shipped import BITS
 from engine.labels.vocabulary import PLAIN, SURE, TECHNICAL, Concept, Origin, Synonym, Trait, pack
@@ -87,6 +88,7 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
     for concept, row in zip(concepts, descriptors, strict=False):
         if row.under(("D27",)):
             concept.synonyms = list(map(_of_a_class, concept.synonyms))
+    mark_settings(concepts, descriptors)
 
     _imply_components(concepts, branch(descriptors, ["Drug Combinations"]))
     headings, supplement = concepts[: len(descriptors)], concepts[len(descriptors) :]
@@ -98,7 +100,7 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
     genes = gene_concepts(
         proteins, headings, next(concept.home for concept in headings if concept.name == "Genes")
     )
-    senses = list(_drug_senses(headings, descriptors, further))
+    senses = list(_drug_senses(headings, descriptors, further, medicines))
     _lend_terms(headings, descriptors)
     headings += senses
     supplement = [concept for concept in supplement if any(term.case for term in concept.synonyms)]
@@ -193,6 +195,8 @@ def _further(at: int, concept: Concept, names: list[str], branches: str) -> Iter
     """Brands, and a disease's narrower names."""
     if concept.foci & _DISORDER:
         names = [text for text in names if not (known := entry(text)) or known.share("C")]
+        keys = set(map(key, names))
+        names = [text for text in names if not _is_healthy(key(text), concept, keys)]
     else:
         names = [text for text in names if _is_distinctive(text, concept, branches)]
     for claim in _claims(at, {_FURTHER: names}, branches):
@@ -202,6 +206,15 @@ def _further(at: int, concept: Concept, names: list[str], branches: str) -> Iter
                 odds=min(term.odds, _BRAND if len(term.text) > 6 else -_BRAND), trait=Trait.NONE
             )
         yield claim._replace(synonym=term)
+
+
+def _is_healthy(name: str, disorder: Concept, names: set[str]) -> bool:
+    """MeSH files "genome stability" with its opposite, and "substance use" with its disorder."""
+    *start, last = name.split() or [""]
+    if key(disorder.name).split()[len(start) :] == [f"in{last}"]:
+        return True
+    known = entry(last)
+    return f"{name} disorder" in names and known is not None and not known.share("C")
 
 
 def _variants(at: int, concept: Concept, terms: list[str], branches: str) -> Iterator[_Claim]:
@@ -334,18 +347,26 @@ def _lend_terms(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) 
 
 
 def _drug_senses(
-    concepts: Sequence[Concept], descriptors: Sequence[Descriptor], brands: Mapping[str, list[str]]
+    concepts: Sequence[Concept],
+    descriptors: Sequence[Descriptor],
+    further: Mapping[str, list[str]],
+    medicines: set[str],
 ) -> Iterator[Concept]:
-    """Lithium and insulin are always chemicals, but drugs only at times: so each is two concepts."""
+    """Lithium and nicotine are always chemicals, but drugs only at times: so each is two concepts."""
     named = listed(lists("drugs")["natural"])
     natural = branch(descriptors, named) - branch(descriptors, ["D27"]) | set(named)
+    traits = dict.fromkeys(natural, Trait.SUBSTANCE)
+    # A listed medicine in a class of drugs, as morphine is, is a drug all the same.
+    classed = branch(descriptors, listed(lists("drugs")["classes"]))
+    classed &= {row.name for row in descriptors if row.id in medicines}
+    traits |= dict.fromkeys(noxious(descriptors, further) - classed, Trait.THERAPY)
     for concept in concepts:
-        if concept.foci & _DRUG and concept.name in natural and not has_stem(concept.name):
+        if concept.foci & _DRUG and (trait := traits.get(concept.name)) and not has_stem(concept.name):
             concept.foci &= ~_DRUG
             synonyms = [
                 term
-                if term.text in brands.get(concept.id, ())
-                else term._replace(odds=min(term.odds, 0) + _AS_DRUG, trait=Trait.SUBSTANCE, in_medicine=0)
+                if term.text in further.get(concept.id, ())
+                else term._replace(odds=min(term.odds, 0) + _AS_DRUG, trait=trait, in_medicine=0)
                 for term in concept.synonyms
             ]
             yield Concept(synonyms, concept.id, _DRUG)

@@ -1,0 +1,55 @@
+"""Terms that mean their concept, but belong to its focus only in some records. MeSH's tree tells which."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from engine.labels.forms import key, uninverted
+from engine.labels.making import variants
+from engine.labels.mesh import Descriptor
+from engine.labels.shipped import BITS
+from engine.labels.vocabulary import Concept, Trait
+
+_FOODS, _CELL_PHYSIOLOGY, _SIDE_EFFECTS = ("J02",), ("G04",), ("C25.100.",)
+_PSYCHOTHERAPY, _THE_MIND = ("F04.754",), ("F01.058", "F02.463")
+_ADDICTIONS_AND_MODELS = ("C25.775", "E05.598.500")
+_NAMES_ITS_CAUSE = re.compile("drug|induced|toxi|chemical|syndrome", re.IGNORECASE)
+
+
+def mark_settings(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) -> None:
+    """Give such terms the trait by which their records are asked."""
+    # MeSH has Cell Hypoxia beside Hypoxia.
+    names = (text for row in descriptors if row.under(_CELL_PHYSIOLOGY) for text in (row.name, *row.terms))
+    phrases = (key(uninverted(text)).partition(" ") for text in names)
+    of_cells = {rest for first, _, rest in phrases if first in ("cell", "cellular")}
+    of_cells.update(list(variants.of_disorder(of_cells - {""})))
+    for concept, row in zip(concepts, descriptors, strict=False):
+        for at, term in enumerate(concept.synonyms):
+            is_word = " " not in term.text and term.trait != Trait.SYMBOL
+            if concept.foci == BITS["Anatomy"] and row.under(_FOODS) and row.under(("A18",)):
+                trait = Trait.FOOD
+            elif concept.foci & BITS["Symptoms"] and key(term.text) in of_cells:
+                trait = Trait.OF_CELLS
+            elif is_word and row.under(_PSYCHOTHERAPY) and row.under(_THE_MIND) and concept.foci:
+                trait = Trait.THERAPY
+            elif row.under(_SIDE_EFFECTS) and _is_harm_of_any_cause(term.text, row):
+                trait = Trait.OTHER_CAUSE
+            else:
+                continue
+            concept.synonyms[at] = term._replace(trait=trait)
+
+
+def noxious(descriptors: Sequence[Descriptor], further: Mapping[str, list[str]]) -> set[str]:
+    """The chemicals for which an addiction or an animal model is named, as "alloxan diabetes" is."""
+    causes = {
+        key(text).partition(" ")[0]
+        for row in descriptors
+        if row.under(_ADDICTIONS_AND_MODELS)
+        for text in (row.name, *row.terms, *further.get(row.id, ()))
+    }
+    chemicals = (row for row in descriptors if row.under(("D",)) and not row.under(("D27",)))
+    return {row.name for row in chemicals if key(row.name) in causes}
+
+
+def _is_harm_of_any_cause(text: str, row: Descriptor) -> bool:
+    """The heading blames a drug, and the term does not."""
+    return "induced" in row.name.lower() and " " in text and not _NAMES_ITS_CAUSE.search(text)
