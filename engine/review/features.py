@@ -2,17 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import linalg, sparse
 
 from engine.arrays import Array, offsets, row_of_each
 from engine.index.stopwords import ENGLISH
+from engine.jobs import Job
 from engine.records import Heading, Record
 
+T = TypeVar("T")
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # in Chinese and Japanese, each character counts as a word
 _MARKS = "\u0300-\u036f\u0900-\u0963\u0980-\u0dff"  # accents and Indic vowel signs, which `\w` leaves out
 _WORD = re.compile(rf"[\w{_MARKS}]{{2,}}|[{_UNSPACED}]")
@@ -20,6 +22,7 @@ _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _STOP_WORDS = frozenset(ENGLISH.split())
 _PIECE_LETTERS = 5  # "nephr" joins nephritis and glomerulonephritis, in any language
 _TOPICS, _SPARE_TOPICS, _TOPIC_ROUNDS = 55, 25, 4  # a randomised SVD needs spare directions to converge
+_ROWS_PER_REPORT = 8  # under a millisecond's work
 _TOPIC_RECORDS = 2500  # enough to find the topics of any number
 
 
@@ -41,23 +44,32 @@ _AUTHORS = View(0.04, 1.0)  # one study is often reported several times
 _TYPES = View(0.05, 0.5)
 
 
-def vectors(records: Sequence[Record]) -> sparse.csr_array:
+def vectors(records: Sequence[Record], job: Job | None = None) -> sparse.csr_array:
     """A row for each record. The product of two rows is their similarity, from 0 to 1."""
-    titles = [_words(record.title) for record in records]
+    report = (job or Job()).report
+
+    def paced(rows: Iterable[T]) -> Iterator[T]:
+        """A report lets the listener hold this work up while it answers a key."""
+        for place, row in enumerate(rows):
+            if place % _ROWS_PER_REPORT == 0:
+                report("Learning")
+            yield row
+
+    titles = [_words(record.title) for record in paced(records)]
     texts = (title + _words(record.abstract) for title, record in zip(titles, records, strict=True))
-    starts, terms, spelt = _numbered(texts)
+    starts, terms, spelt = _numbered(paced(texts))
     words, pairs = _counts(starts, terms, len(spelt)), _pairs(starts, terms, len(spelt))
     kept = [at for at, word in enumerate(spelt) if word not in _STOP_WORDS]
     views = (
         (_SUBJECT_WORDS, words[:, kept]),
         (_ALL_WORDS, words),
-        (_PIECES, words[:, kept] @ _counted(_pieces(spelt[at]) for at in kept)),
+        (_PIECES, words[:, kept] @ _counted(_pieces(spelt[at]) for at in paced(kept))),
         (_PAIRS, pairs),
         (_WORDS_AND_PAIRS, sparse.hstack([words, pairs], format="csr")),
-        (_TITLE, _counted(map(_title_terms, titles))),
-        (_HEADINGS, _counted(map(_headings, records))),
-        (_AUTHORS, _counted(map(_author_key, record.authors) for record in records)),
-        (_TYPES, _counted(map(str.lower, record.publication_types) for record in records)),
+        (_TITLE, _counted(map(_title_terms, paced(titles)))),
+        (_HEADINGS, _counted(map(_headings, paced(records)))),
+        (_AUTHORS, _counted(map(_author_key, record.authors) for record in paced(records))),
+        (_TYPES, _counted(map(str.lower, record.publication_types) for record in paced(records))),
     )
     return _scaled(sparse.hstack([_weighted(part, view) for view, part in views], format="csr"), 1)
 

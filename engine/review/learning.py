@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.arrays import Numbers
 from engine.index.current import index_of
+from engine.jobs import Job
 from engine.records import Record
 from engine.review.decisions import ABSTRACT, Code
 from engine.review.rough import rough_order
@@ -17,7 +18,9 @@ def can_learn(seen: Seen, stage: str = ABSTRACT) -> bool:
     return bool((seen.codes(stage) == Code.INCLUDE).any())
 
 
-def rank(seen: Seen, pool: Numbers, stage: str = ABSTRACT, *, is_first: bool = False) -> Numbers | None:
+def rank(
+    seen: Seen, pool: Numbers, stage: str = ABSTRACT, *, is_first: bool = False, job: Job | None = None
+) -> Numbers | None:
     """The pool with likely includes first, or None until there is an include. One thread may call at a time.
 
     Only includes and excludes that were read teach it: no maybes, duplicates or bulk exclusions.
@@ -37,4 +40,4 @@ def rank(seen: Seen, pool: Numbers, stage: str = ABSTRACT, *, is_first: bool = F
 
     key = corpus.revision, pool.tobytes()
     queue = corpus.cache.value("queue", key, lambda: Queue(pool, read, lambda: index_of(corpus)))
-    return queue.order(decided, included)
+    return queue.order(decided, included, job)

@@ -32,11 +32,7 @@ class Pair(NamedTuple):
 def reading(seen: Seen, stage: str = ABSTRACT, *, together: bool = False) -> Reading:
     """This reviewer's, or the team's. In the team's, a record has the most inclusive of its votes."""
     votes = seen.stages[stage]
-    sheets = [votes.sheet(name) for name in (votes.votes if together or seen.team else [seen.reviewer])]
-    columns = []
-    for sheet in sheets:
-        read = np.flatnonzero(was_read(sheet.codes))
-        columns.append((read, sheet.since[read], sheet.codes[read], sheet.picked[read]))
+    columns = [votes.read_by(name) for name in (votes.votes if together or seen.team else [seen.reviewer])]
     numbers, since, codes, picked = map(np.concatenate, zip(*columns, strict=True))
     best = np.full(seen.corpus.capacity, len(Code), np.int8)
     np.minimum.at(best, numbers, codes)

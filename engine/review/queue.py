@@ -13,6 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from engine.arrays import Array, Numbers, best_first
 from engine.index.index import Index
+from engine.jobs import Job
 from engine.records import Record
 from engine.review.features import topics, vectors
 from engine.review.rough import rough_order
@@ -39,13 +40,13 @@ class Queue:
         self._threads = ThreadpoolController()
         self._similarities: dict[int, Array] = {}  # of each example, to every row
 
-    def order(self, decided: Numbers, included: Array) -> Numbers:
+    def order(self, decided: Numbers, included: Array, job: Job | None = None) -> Numbers:
         """The pool, likeliest first, given decided records and whether each was included, as one was."""
         examples, labels = _examples(decided, included)
         is_stale = abs(len(decided) - self._chosen_at) > _STALE_AFTER * self._chosen_at + _STALE_SLACK
         with self._threads.limit(limits=1, user_api="blas"):  # the other cores are the screen's
             if (len(self._rest) and is_stale) or not np.isin(examples, self._rows).all():
-                self._choose_rows(decided, examples, labels)
+                self._choose_rows(decided, examples, labels, job)
             scores = self._scores(examples, labels)
         candidates = self._pool[np.isin(self._pool, self._rows)]
         ranked = candidates[best_first(scores[np.searchsorted(self._rows, candidates)])]
@@ -59,13 +60,13 @@ class Queue:
             scores += _standard(_ridge(similarity, self._topics, self._rows.searchsorted(examples), labels))
         return scores
 
-    def _choose_rows(self, decided: Numbers, examples: Numbers, labels: Array) -> None:
+    def _choose_rows(self, decided: Numbers, examples: Numbers, labels: Array, job: Job | None) -> None:
         candidates = self._pool
         if len(candidates) > _CANDIDATES:
             candidates = rough_order(self._index(), candidates, examples, labels)
             candidates = candidates[np.argsort(np.isin(candidates, decided), kind="stable")]
         rows = np.union1d(candidates[:_CANDIDATES], examples)
-        self._vectors = vectors(self._read(rows))
+        self._vectors = vectors(self._read(rows), job)
         self._by_feature, self._topics = self._vectors.T.tocsr(), topics(self._vectors)
         self._rows, self._rest = rows, candidates[~np.isin(candidates, rows)]
         self._chosen_at, self._similarities = len(decided), {}

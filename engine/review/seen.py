@@ -186,8 +186,9 @@ class Seen:
         waiting = Waiting({}, {}, {})
         for stage, votes in self.stages.items():
             voted = votes.votes[self.reviewer] != Code.NONE
-            waiting.for_me[stage] = int(self.waits_for_me(stage).sum())
-            waiting.for_others[stage] = int((votes.is_open & voted & self._asks_for_votes(stage)).sum())
+            waiting.for_me[stage] = int(np.count_nonzero(self.waits_for_me(stage)))
+            lacking = votes.is_open & voted & self._asks_for_votes(stage)
+            waiting.for_others[stage] = int(np.count_nonzero(lacking))
             waiting.conflicts[stage] = len(self.conflicts(stage))
         return waiting
 
@@ -255,8 +256,9 @@ class Seen:
         columns: dict[str, dict[str, Numbers]] = defaultdict(dict)
         for stage in (None, *STAGES):
             name, codes = f"{stage} decision" if stage else "decision", self.codes(stage)
+            decided = np.flatnonzero(codes)
             for word in dict.fromkeys(filter(None, WORDS)):
-                if len(numbers := np.flatnonzero(np.array([each == word for each in WORDS])[codes])):
+                if len(numbers := decided[np.array([each == word for each in WORDS])[codes[decided]]]):
                     columns[name][word] = numbers
         excluded = np.flatnonzero(self.codes() == Code.EXCLUDE).tolist()
         columns["reason"] = _grouped({number: self.reason(number) for number in excluded})

@@ -148,24 +148,28 @@ class Sitting:
         """The pilot, then what needs this reviewer's vote, then the skipped, then what others decided."""
         order = self.pool
         if self.learning and self.ranking is not None:
-            is_ranked = np.zeros(self.seen.corpus.capacity, bool)
-            is_ranked[self.ranking] = True
-            order = np.concatenate(
-                [self.ranking[self.seen.pool(self.stage)[self.ranking]], order[~is_ranked[order]]]
-            )
+            ranked = self.ranking[self.seen.pool(self.stage)[self.ranking]]
+            order = np.concatenate([ranked, order[~self._among(order, self.ranking)]])
         elif len(here := np.flatnonzero(order == self.current)):
             order = np.roll(order, -int(here[0]) - 1)
         codes = self.seen.codes(self.stage)[order]
-        order = order[(~was_read(codes) if self.is_sample else codes == Code.NONE) & (order != without)]
+        is_unread = ~was_read(codes) if self.is_sample else codes == Code.NONE
+        order = order[is_unread if without is None else is_unread & (order != without)]
         skipped = np.array(self._skipped, np.int32)
-        fresh, pilot = order[~np.isin(order, skipped)], self.seen.stages[ABSTRACT].pilot
+        fresh, pilot = order[~self._among(order, skipped)], self.seen.stages[ABSTRACT].pilot
         if self.is_sample:
             groups = [fresh]
         else:
-            groups = [pilot[np.isin(pilot, fresh)]] if self.stage == ABSTRACT else []
+            groups = [pilot[self._among(pilot, fresh)]] if self.stage == ABSTRACT else []
             groups.append(fresh[self.seen.waits_for_me(self.stage)[fresh]])
-        groups += [skipped[np.isin(skipped, order)], fresh]
+        groups += [skipped[self._among(skipped, order)], fresh]
         return next((int(group[0]) for group in groups if len(group)), None)
+
+    def _among(self, numbers: Numbers, others: Numbers) -> Array:
+        """As `np.isin`, which takes several times as long."""
+        is_other = np.zeros(self.seen.corpus.capacity, bool)
+        is_other[others] = True
+        return is_other[numbers]
 
     def _decided_before(self) -> int | None:
         order = reading(self.seen, self.stage).numbers

@@ -15,6 +15,7 @@ from engine.review.decisions import (
     Verdict,
     means_not_retrieved,
     passes,
+    was_read,
 )
 from engine.review.events import Judgement
 from engine.review.ledger import Ledger, Sheet
@@ -64,7 +65,10 @@ class Stage:
     @cached_property
     def cast(self) -> Array:
         """How many votes each record has."""
-        return np.array(list(self.votes.values()), bool).sum(axis=0, dtype=np.int16)
+        cast = np.zeros(len(self._settled), np.int16)
+        for codes in self.votes.values():
+            cast += codes != Code.NONE
+        return cast
 
     @cached_property
     def settlements(self) -> Array:
@@ -93,7 +97,7 @@ class Stage:
                 for voter, codes in self.votes.items():
                     lots = self._ledger.sheet(voter, self.name).lots
                     is_open |= (self.cast == 1) & (codes != Code.NONE) & (lots < self._protocol.twice)
-        return is_open & np.logical_not(self.settlements)
+        return is_open & (self.settlements == Code.NONE)
 
     @cached_property
     def said(self) -> Array:
@@ -122,7 +126,8 @@ class Stage:
     @cached_property
     def outcome(self) -> Array:
         """The team's code for each record: the settlement, else what enough votes say."""
-        return np.where(self.settlements != Code.NONE, self.settlements, self.said * ~self.is_open)
+        voted = self.said * ~self.is_open
+        return np.where(self.settlements, self.settlements, voted) if self.settlements.any() else voted
 
     def judgements(self, number: int) -> dict[str, Judgement]:
         """The votes on a record that may be seen."""
@@ -152,6 +157,12 @@ class Stage:
         return Sheet(
             codes, *(column * (codes != Code.NONE) for column in self._ledger.sheet(name, self.name)[1:])
         )
+
+    def read_by(self, name: str) -> tuple[Numbers, Array, Array, Array]:
+        """The records that a reviewer is seen to have read, with their `since`, `codes` and `picked`."""
+        codes, sheet = self.votes[name], self._ledger.sheet(name, self.name)
+        read = np.flatnonzero(was_read(codes))
+        return read, sheet.since[read], codes[read], sheet.picked[read]
 
     def _is_old(self, number: int) -> bool:
         return self._keeps_old and all(each.is_old for each in self.judgements(number).values())

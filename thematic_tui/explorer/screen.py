@@ -114,7 +114,7 @@ class Explorer(BaseScreen[None]):
         if not self.state.shelf.scope:
             self.call_later(self.act, lambda state: starting.greet(state, self.greeting, self.near_matches))
             self.call_after_refresh(self.set_timer, _WARM_AFTER_SECONDS, partial(self.act, starting.warm))
-            self.set_interval(_KEEP_UP_SECONDS, partial(self.act, starting.keep_up))
+            self.set_interval(_KEEP_UP_SECONDS, self._keep_up)
 
     def on_unmount(self) -> None:
         if not self.state.shelf.scope:
@@ -204,6 +204,10 @@ class Explorer(BaseScreen[None]):
             case [*parts]:
                 for part in parts:
                     self.apply(part)
+
+    def _keep_up(self) -> None:
+        """Under another screen the panes wait, since redoing them would hold up its keys."""
+        self.act(partial(starting.keep_up, on_show=self.is_current))
 
     def _go_on(
         self, then: Callable[[State, object], Outcome] | None, result: object, changed: bool = True

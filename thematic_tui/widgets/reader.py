@@ -1,11 +1,12 @@
 """A record as written, with passages marked."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from rich.text import Text
 
+from engine.index.notation import mark_terms
 from engine.labels.model import Passage
 from engine.records import Heading, Record
 from thematic_tui.colours import style, styled
@@ -18,6 +19,7 @@ from thematic_tui.widgets.text_view import TextView
 Passages = Mapping[str, Any]
 _LISTS = ("mesh", "keywords")
 _AUTHORS_SHOWN = 6
+_KEPT_TEXTS = 8  # the titles and abstracts of the record on show and of the next
 _PART = 12_000  # characters that are marked and wrapped at a time; few abstracts have more
 
 
@@ -28,15 +30,18 @@ def is_long(record: Record) -> bool:
 
 def term_passages(record: Record, terms: Sequence[str]) -> Passages:
     """Where these terms, in the paper's notation, stand in a record."""
-    from engine.index.notation import mark_terms
-
     headings = {term.partition("!")[0].rstrip("*") for term in terms if "!!" not in term}
     return {
-        **dict.fromkeys(("title", "abstract"), partial(mark_terms, terms=terms)),
+        **dict.fromkeys(("title", "abstract"), partial(_term_spans, terms=tuple(terms))),
         **{
             part: [each for each in getattr(record, part) if _descriptor(each) in headings] for part in _LISTS
         },
     }
+
+
+@lru_cache(_KEPT_TEXTS)
+def _term_spans(text: str, terms: tuple[str, ...]) -> Sequence[tuple[int, int]]:
+    return mark_terms(text, terms)
 
 
 def label_passages(record: Record, passages: Sequence[Passage]) -> Passages:
@@ -73,6 +78,10 @@ class Reader(TextView):
         text = self._text_of(self._part)
         first = [span.start for span in text.spans if reveal and span.style is style(reveal)]
         self.show(text, keep=keep, reveal=min(first, default=None))
+
+    def expect(self, record: Record, marks: Mapping[str, Passages]) -> None:
+        """Do beforehand the slow part of showing this record."""
+        self.wrap_ahead(_part_of(record, marks, None, None, 0))
 
     def scroll_by(self, lines: int) -> None:
         top = self._top

@@ -1,6 +1,7 @@
 """Wrapped text that scrolls."""
 
 from bisect import bisect_right
+from functools import lru_cache
 
 from rich._wrap import divide_line
 from rich.console import Console
@@ -12,13 +13,15 @@ from thematic_tui.text import counted
 from thematic_tui.widgets.canvas import Line, Pane
 
 _LONGEST_LINE = 110  # longer lines are hard to read
+_MARGINS = 4  # the frame, and a space inside it on each side
+_breaks = lru_cache(32)(divide_line)  # the paragraphs of the text on show, and of the next
 
 
 def _line_ends(text: str, width: int) -> list[int]:
     """Where Rich would break the text. Its own `wrap` also copies each line and its styles several times."""
     ends, start = [], 0
     for paragraph in text.split("\n"):
-        ends += [start + offset for offset in divide_line(paragraph, width)]
+        ends += [start + offset for offset in _breaks(paragraph, width)]
         start += len(paragraph) + 1
         ends.append(start)
     return ends
@@ -55,6 +58,11 @@ class TextView(Pane):
         self.text, self._wrapped_width, self._reveal = text, 0, reveal
         self._top = self._top if keep else 0
         self.redraw()
+
+    def wrap_ahead(self, text: Text) -> None:
+        """Find where the lines of a text break, so that it is quicker to show."""
+        if self._drawn_size and self._drawn_size.width > _MARGINS:
+            _line_ends(text.plain, min(self._drawn_size.width - _MARGINS, _LONGEST_LINE))
 
     def scroll_by(self, lines: int) -> None:
         self._top = max(min(self._top + lines, len(self._wrapped) - self._page), 0)

@@ -40,7 +40,7 @@ def remember(state: State) -> None:
         state.project.remember(_MEMO, memo)
 
 
-def keep_up(_state: State) -> Run:
+def keep_up(_state: State, on_show: bool = True) -> Run:
     """Note the place, for a process that is killed outright, and take in what other processes have done."""
 
     def look(state: State, _job: Job) -> None:
@@ -53,7 +53,7 @@ def keep_up(_state: State) -> Run:
             None if latest.catalog is shown.catalog and latest.review is shown.review else state.refreshed()
         )
 
-    return Run("", look, show, "keeping up", replace=True)
+    return Run("", look, show if on_show else None, "keeping up", replace=True)
 
 
 def greet(state: State, greeting: Sequence[str], near_matches: int) -> Outcome:

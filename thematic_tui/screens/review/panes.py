@@ -87,7 +87,7 @@ class RecordPane(Reader):
 
     def prepare_next(self, sitting: Sitting) -> None:
         if (upcoming := sitting.upcoming()) is not None:
-            self._record(sitting, upcoming)
+            self.expect(*self._record(sitting, upcoming))
 
     def show_sitting(self, sitting: Sitting, *, keep: bool) -> None:
         seen, number = sitting.seen, sitting.current
@@ -95,12 +95,7 @@ class RecordPane(Reader):
             self.title, self.note = "", ""
             self.show(Text(f"\n{with_keys(_at_the_end(sitting))}"))
             return
-        record, labels = self._record(sitting, number)
-        words = {"own": seen.words, "for": seen.protocol.words_for, "against": seen.protocol.words_against}
-        terms = term_passages(record, [term.term for term in sitting.theme.terms[:_MARKED_TERMS]])
-        marks = {"term": terms, "label": labels} | {
-            name: word_passages(record, words[name]) for name in words
-        }
+        record, marks = self._record(sitting, number)
         self.title = _order(sitting, number)
         self.note = f"Focus: {self.focus_name}" if self.focus_name else ""
         raised = seen.corpus.flags([number])[0]._asdict()
@@ -110,9 +105,13 @@ class RecordPane(Reader):
             above.append(_report(sitting, number, record))
         self.show_record(record, marks, above=Text("\n").join(filter(None, above)), keep=keep)
 
-    def _record(self, sitting: Sitting, number: int) -> tuple[Record, Passages]:
-        focus = self.focus_name if self.focus_name in self._foci else ""
-        return self._labelled(sitting.seen.corpus, number, focus)
+    def _record(self, sitting: Sitting, number: int) -> tuple[Record, dict[str, Passages]]:
+        seen, focus = sitting.seen, self.focus_name if self.focus_name in self._foci else ""
+        record, labels = self._labelled(seen.corpus, number, focus)
+        words = {"own": seen.words, "for": seen.protocol.words_for, "against": seen.protocol.words_against}
+        terms = term_passages(record, [term.term for term in sitting.theme.terms[:_MARKED_TERMS]])
+        marks = {name: word_passages(record, words[name]) for name in words}
+        return record, {"term": terms, "label": labels} | marks
 
     def _label(self, corpus: Corpus, number: int, focus: str) -> tuple[Record, Passages]:
         record = corpus.get(number)

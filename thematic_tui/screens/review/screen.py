@@ -12,6 +12,7 @@ from textual.containers import Horizontal
 
 from engine.arrays import Numbers
 from engine.catalog.naming import ALL
+from engine.corpus.corpus import Corpus
 from engine.jobs import Job
 from engine.project import Project
 from engine.review import deciding
@@ -32,6 +33,7 @@ from thematic_tui.widgets.bars import Bar
 _WIDE = 110  # columns from which the side pane shows
 _LONGEST_NAME = 16  # so that the top line has the stage and the counts in 80 columns
 _DRAWING_SECONDS = 0.05  # background work leaves the interpreter to the screen for this long after a key
+_QUICK_TEST_SECONDS = 0.0015  # a stopping test that takes less is not worth a second drawing
 _HINT = "{review.reason_1}-{review.reason_9} exclude with a reason; {review.choose_reason} lists them."
 
 
@@ -58,6 +60,7 @@ protocol's words are green if they speak for a record, and red and struck out if
         self.bar, self.side, self.reader = Bar(), SidePane(), RecordPane(focus)
         self._last = Text()
         self._test: StoppingTest | None = None
+        self._quick_on: Corpus | None = None  # the records, if the last test on them was quick
         self._looking = self._stale = False
 
     def body(self) -> ComposeResult:
@@ -78,6 +81,8 @@ protocol's words are green if they speak for a record, and red and struck out if
 
     def changed(self, last: Text | None = None, *, keep: bool = False) -> None:
         self._last = self._last if last is None else last
+        if self._quick_on is self.seen.corpus:
+            self._take_test(stopping(self.seen))
         self.show(keep=keep)
         self._look_ahead()
 
@@ -288,18 +293,23 @@ protocol's words are green if they speak for a record, and red and struck out if
         seen, stage, pool, learning = sitting.seen, sitting.stage, sitting.pool, sitting.learning
         is_first = sitting.ranking is None
 
-        def work(_job: Job) -> tuple[Numbers | None, StoppingTest]:
+        def work(job: Job) -> tuple[Numbers | None, StoppingTest, float]:
             try:
                 time.sleep(_DRAWING_SECONDS)
-                return rank(seen, pool, stage, is_first=is_first) if learning else None, stopping(seen)
+                ranking = rank(seen, pool, stage, is_first=is_first, job=job) if learning else None
+                started = time.thread_time()
+                return ranking, stopping(seen), time.thread_time() - started
             finally:
                 self._looking = False
 
-        def done(results: tuple[Numbers | None, StoppingTest]) -> None:
+        def done(results: tuple[Numbers | None, StoppingTest, float]) -> None:
+            ranking, test, seconds = results
             if sitting is self.sitting and stage == sitting.stage:
-                was_waiting, sitting.ranking = sitting.awaits_ranking, results[0]
+                was_waiting, sitting.ranking = sitting.awaits_ranking, ranking
                 self._stale |= is_first and sitting.ranking is not None  # that order may be a rough one
-                self._take_test(results[1])
+                if seen is sitting.seen or self._quick_on is not seen.corpus:  # else a newer one is on show
+                    self._take_test(test)
+                self._quick_on = seen.corpus if seconds < _QUICK_TEST_SECONDS else None
                 if was_waiting:
                     sitting.move_on()
                 self.show(keep=not was_waiting)
