@@ -68,7 +68,11 @@ class Jobs:
         return [task for lane in reversed(self._lanes.values()) for task in lane if not task.quiet]
 
     def key_pressed(self) -> None:
-        self._paused_until = time.monotonic() + _KEY_SECONDS
+        self.pause(_KEY_SECONDS)
+
+    def pause(self, seconds: float) -> None:
+        """Leave the interpreter to the screen."""
+        self._paused_until = time.monotonic() + seconds
         for lane in self._lanes.values():
             lane[0].paused_until = self._paused_until
 

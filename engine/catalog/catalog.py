@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,6 @@ from engine.catalog.build_files import StoredBuild
 from engine.catalog.builds import BuildStore
 from engine.catalog.edits import STEPS, Absorbed, Edits, Merged, keep_members
 from engine.catalog.naming import ALL, MINE, canonical, level_name
-from engine.catalog.withdrawn import withdrawn_words, without, words_of
 from engine.corpus.corpus import Corpus
 from engine.errors import NotBuiltError, NotFoundError
 from engine.levels.model import REST, THEMES
@@ -63,7 +63,7 @@ class Catalog:
         self.since: int | None = changes.get("since")
         self.changed_rows: list[list[Any]] = changes.get("themes", [])
         self._rows = self.build.rows if self.build else {}
-        self._levels: dict[str, list[Summary]] = {}
+        self._levels: dict[str, tuple[str, ...]] = {}
         self._summaries: dict[str, Summary] = {}
 
     def require_built(self) -> StoredBuild:
@@ -94,14 +94,16 @@ class Catalog:
             for level, most in zip(build.levels, largest, strict=True)
         ]
 
-    def summaries(self, level: str = THEMES, *, hidden: bool = False) -> list[Summary]:
+    def summaries(
+        self, level: str = THEMES, *, hidden: bool = False, top: int | None = None
+    ) -> list[Summary]:
         """A level's rows, most important first. A level that is not built has none."""
         name = level_name(level)
         if name not in self._levels:
             built = {each.name: each.entries for each in (self.build.levels if self.build else ())}
-            entries = self._listed(list(self.edits.mine) if name == MINE else built.get(name, ()))
-            self._levels[name] = list(map(self._summary, entries))
-        return [row for row in self._levels[name] if hidden or not row.hidden]
+            self._levels[name] = self._listed(list(self.edits.mine) if name == MINE else built.get(name, ()))
+        rows = map(self._summary, self._levels[name])
+        return list(islice((row for row in rows if hidden or not row.hidden), top))
 
     def rest(self) -> Summary | None:
         """The row of the records in no theme, once there is a build."""
@@ -226,7 +228,11 @@ class Catalog:
     def _differs_from_stored(self, build: StoredBuild, row: int) -> bool:
         if build.kinds[row] == "rest" and len(self._unplaced):
             return True
-        return bool(self._withdrawn) and not words_of(build.names[row]).isdisjoint(self._withdrawn)
+        if not self._withdrawn:
+            return False
+        from engine.catalog.withdrawn import words_of
+
+        return not words_of(build.names[row]).isdisjoint(self._withdrawn)
 
     def _trend(self, trend: list[int], periods: list[int], chance: float) -> dict[str, Any]:
         """The fields of a summary that tell of time."""
@@ -251,7 +257,11 @@ class Catalog:
                 theme = replace(theme, members=members, scores=scores, core=len(members))
         else:
             theme = self._own(theme_id)
-        theme = without(keep_members(theme, self.corpus.live[theme.members]), self._withdrawn)
+        theme = keep_members(theme, self.corpus.live[theme.members])
+        if self._withdrawn:
+            from engine.catalog.withdrawn import without
+
+            theme = without(theme, self._withdrawn)
         edit = self.edits.by_key.get(self.key(theme_id))
         return replace(theme, name=edit.name) if edit and edit.name else theme
 
@@ -300,6 +310,7 @@ class Catalog:
     def _withdrawn(self) -> set[str]:
         if len(self.corpus.sources) == len(self.corpus.all_sources):
             return set()
+        from engine.catalog.withdrawn import withdrawn_words
 
         def find() -> Arrays:
             built = map(self.build.theme, range(len(self._rows))) if self.build else ()

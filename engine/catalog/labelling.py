@@ -1,8 +1,11 @@
 """Labels for any set of records, and for the themes of a catalog."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,15 +14,16 @@ from engine.catalog.catalog import Catalog
 from engine.index.current import index_key
 from engine.index.lines import Lines
 from engine.jobs import Job
-from engine.labels import matrices
 from engine.labels.foci import file_name
-from engine.labels.matrices import Association, HeatMap, Overview, Sets
 from engine.labels.model import Focus, Label
 from engine.labels.records import Judged, RecordLabels
 from engine.labels.scoring import Scorer
 from engine.levels.model import OVERVIEW, THEMES
 from engine.store.cache import Arrays
 from engine.themes.model import Summary
+
+if TYPE_CHECKING:
+    from engine.labels.matrices import Association, HeatMap, Overview
 
 PER_ROW = 6  # labels that are stored for each row of a build
 # Standard deviations. A column has few values, so in any set some of them have a lift above 1 by chance.
@@ -44,7 +48,11 @@ class Labelling(RecordLabels):
         if chosen.kind == "review":
             return True
         name, key = self._rows_place(chosen)
-        return (cache.latest(name) or ("",))[0] == key or cache.load(name, key) is not None
+        if (cache.latest(name) or ("",))[0] == key:
+            return True
+        if (stored := cache.load(name, key)) is not None:
+            self._held_rows(name, key, lambda: stored)
+        return stored is not None
 
     def summarise(self, job: Job | None = None, focus: str | None = None) -> None:
         """Match the records, and store the first labels of every row, under one focus or all."""
@@ -75,23 +83,27 @@ class Labelling(RecordLabels):
 
     def themes_for(self, label: str, focus: str | None = None, level: str = THEMES) -> Association:
         """The reverse question: the themes or clusters that a label goes with."""
+        from engine.labels import matrices
+
         rows, sets = self._rows(level)
         focus, label = self.find(label, focus)
         scorer = self._scorer(self.focus(focus))
         value = scorer.concepts.find(label)
-        themes = matrices.associated(scorer, value, label, rows, Sets(sets, self.corpus.capacity))
-        return Association(focus, label, int(scorer.frequency[value]), themes)
+        themes = matrices.associated(scorer, value, label, rows, matrices.Sets(sets, self.corpus.capacity))
+        return matrices.Association(focus, label, int(scorer.frequency[value]), themes)
 
     def overview(
         self, level: str | list[Summary] = OVERVIEW, foci: Sequence[str] | None = None, top: int = 3
     ) -> Overview:
         """A level's clusters, or these rows, against foci: by default, all that label any of them."""
+        from engine.labels import matrices
+
         rows, _ = self._rows(level)
         self.prepare()
         chosen = list(map(self.focus, foci)) if foci else self.foci()
         cells = {focus.name: self.row_labels([row.id for row in rows], focus.name, top) for focus in chosen}
         cells = {name: column for name, column in cells.items() if foci or any(column)}
-        return Overview(
+        return matrices.Overview(
             rows, list(cells), [[column[at] for column in cells.values()] for at in range(len(rows))]
         )
 
@@ -107,6 +119,8 @@ class Labelling(RecordLabels):
 
         With `within`, only those records are counted.
         """
+        from engine.labels import matrices
+
         chosen = self.focus(focus)
         summaries, sets = self._label_rows(rows, 2 * columns) if rows else self._rows(level)
         scorer = self._scorer(chosen)
@@ -126,7 +140,9 @@ class Labelling(RecordLabels):
                 else [scorer.names(members, PER_ROW) for members in sets]
             )
             labels = matrices.in_turn(firsts)[:columns]
-        heat = matrices.heat_map(chosen.name, scorer, summaries, Sets(sets, self.corpus.capacity), labels)
+        heat = matrices.heat_map(
+            chosen.name, scorer, summaries, matrices.Sets(sets, self.corpus.capacity), labels
+        )
         return replace(heat, supported=heat.documents > 0) if is_column else heat.along_diagonal()
 
     def _scorer(self, focus: Focus) -> Scorer:
@@ -158,10 +174,12 @@ class Labelling(RecordLabels):
             return Lines.of(lines)._asdict()
 
         name, key = self._rows_place(focus)
-        return cache.value(
-            name,
-            key,
-            lambda: (key, dict(zip(ids, Lines(**cache.arrays(name, key, make)).texts(), strict=True))),
+        return self._held_rows(name, key, lambda: cache.arrays(name, key, make))
+
+    def _held_rows(self, name: str, key: str, read: Callable[[], Arrays]) -> dict[str, str]:
+        ids = self.catalog.build.ids if self.catalog.build else []
+        return self.corpus.cache.value(
+            name, key, lambda: (key, dict(zip(ids, Lines(**read()).texts(), strict=True)))
         )[1]
 
     def _rows(self, level: str | list[Summary]) -> tuple[list[Summary], list[Numbers]]:

@@ -30,6 +30,7 @@ def test_each_step_undoes_and_redoes(made):
     made.edit("T1", hidden=True)
     made.edit("T3", name="Red")
     assert (ids(made), ids(made, hidden=True)) == (["T2", "T3"], ["T1", "T2", "T3"])
+    assert [row.id for row in made.snapshot.catalog.summaries(top=1)] == ["T2"]
     assert [made.undo() for _ in range(3)] == ["rename T3", "hide T1", None]
     assert ids(made) == ["T1", "T2", "T3"]
     assert made.redo() == "hide T1"

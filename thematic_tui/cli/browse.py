@@ -67,7 +67,8 @@ def themes(
     if match is None:
         if level != MINE:
             catalog.require_built()
-        rows, scores = catalog.summaries(level or THEMES, hidden=hidden), {}
+        needed = top if sort == Order.IMPORTANCE and not starred else None
+        rows, scores = catalog.summaries(level or THEMES, hidden=hidden, top=needed), {}
     else:
         from engine.catalog import searching
 

@@ -1,6 +1,7 @@
 """One row of the table of keys."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 
@@ -15,9 +16,14 @@ class Key(NamedTuple):
 
     @property
     def name(self) -> str:
-        return "_".join(re.findall(r"[A-Za-z0-9]+", self.action))
+        return _name_of(self.action)
 
     @property
     def id(self) -> str:
         """Its name in the settings file: "explorer.seed", "explorer.pane_1"."""
         return f"{self.scope}.{self.name}"
+
+
+@cache
+def _name_of(action: str) -> str:
+    return "_".join(re.findall(r"[A-Za-z0-9]+", action))

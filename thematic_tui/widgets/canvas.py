@@ -69,7 +69,8 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         if y not in self._strips:
-            strip = Strip(self._lines[y] if y < len(self._lines) else ()).adjust_cell_length(self.size.width)
+            line, width = self._lines[y] if y < len(self._lines) else [], self.size.width
+            strip = Strip(line or [Segment(" " * width)], width)
             for line_filter in self.app.get_line_filters():
                 strip = strip.apply_filter(line_filter, self.styles.background)
             self._strips[y] = strip

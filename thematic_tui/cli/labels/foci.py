@@ -11,12 +11,14 @@ from thematic_tui.cli.common import open_project, print_json, print_table, progr
 from thematic_tui.cli.labels.opening import labelling_of
 from thematic_tui.cli.options import JsonOption, ProjectOption
 
-app = typer.Typer(
+focus_app = typer.Typer(
     no_args_is_help=True, help="List, add, remove and update the vocabularies that give labels."
 )
+app = typer.Typer()
+app.add_typer(focus_app, name="focus")
 
 
-@app.command("list")
+@focus_app.command("list")
 def list_foci(path: ProjectOption = None, as_json: JsonOption = False) -> None:
     """List the foci, with how many of their labels occur, and in how many records."""
     labelling = labelling_of(open_project(path), None, None)
@@ -33,7 +35,7 @@ def list_foci(path: ProjectOption = None, as_json: JsonOption = False) -> None:
         print_table(headers, rows)
 
 
-@app.command()
+@focus_app.command()
 def add(
     arguments: Annotated[
         list[str] | None,
@@ -70,13 +72,13 @@ def add(
         say(f"Added {name}, but it matches nothing: no record has any of its concepts ({concepts:,}).")
 
 
-@app.command()
+@focus_app.command()
 def remove(name: Annotated[str, typer.Argument(metavar="NAME")], path: ProjectOption = None) -> None:
     """Remove a focus that you added."""
     say(f"Removed {remove_focus(open_project(path).snapshot.folder, name)}.")
 
 
-@app.command()
+@focus_app.command()
 def update(
     source: Annotated[
         str | None,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -177,6 +178,7 @@ class ThemeRows(Rows[Node]):
             positions = [at for at in positions if word in self._lines[at]]
         return np.array(positions, np.int64)
 
+    @cached_property
     def unlabelled(self) -> list[str]:
         """The ids of the rows that have no stored labels."""
         tops = [self.values[at].row for at in self.top]
@@ -264,7 +266,7 @@ class ThemesPane(ListPane):
 
         if not ready:
             self.send(LabelsWanted())
-        elif ids := self.rows.unlabelled():
+        elif ids := self.rows.unlabelled:
             self.work_out(lambda: {each: names(each) for each in ids}, arrived)
 
     def _note(self, shelf: Shelf) -> str:
