@@ -1,1 +1,1 @@
-"""The terms of section 6 of the paper, exactly, for `--preset paper` and for themes stored in them."""
+"""The terms of section 6 of the paper, exactly, for its preset and for themes stored in them."""
