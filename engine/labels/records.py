@@ -1,17 +1,19 @@
 """The foci of a collection, and which records have which of their labels."""
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Numbers
+from engine.arrays import Array, Numbers
 from engine.corpus import columns
 from engine.corpus.columns import FIELDS, Column, name_key, value_key
 from engine.corpus.corpus import Corpus
 from engine.errors import NotFoundError
 from engine.index.current import index_key, index_of
+from engine.index.index import Index
 from engine.index.notation import CONCEPT, mark_terms
 from engine.jobs import Job
 from engine.labels import shipped
@@ -112,11 +114,10 @@ class RecordLabels:
         """Which records have which concepts of a focus."""
         chosen, corpus = self.focus(focus), self.corpus
         if chosen.kind in ("general", "names"):
-            index, key = index_of(corpus, job), f"{VERSION} {index_key(corpus)}"
+            index = index_of(corpus, job)
             if chosen.kind == "general":
                 return corpus.cache.value("terms", index, lambda: Terms(index, general_terms(index)))
-            names = corpus.cache.arrays("foci/names", key, lambda: {"names": proper_names(index, corpus)})
-            return corpus.cache.value("names", index, lambda: Terms(index, names["names"]))
+            return corpus.cache.value("names", index, lambda: Terms(index, _proper_names(corpus, index)))
         if chosen.kind == "review":
             return Column.of_sets(self.judged[chosen.source], corpus.capacity)
         if chosen.kind in ("field", "column"):
@@ -254,3 +255,9 @@ class RecordLabels:
 
 def _column_name(focus: Focus) -> str:
     return focus.source if focus.kind == "column" else focus.name.removesuffix(" (field)")
+
+
+def _proper_names(corpus: Corpus, index: Index) -> Array:
+    # A patched index and one that is merged again have the same records, but number their terms otherwise.
+    key = f"{VERSION} {index_key(corpus)} {zlib.crc32(index.keys.data)}"
+    return corpus.cache.arrays("foci/names", key, lambda: {"names": proper_names(index, corpus)})["names"]

@@ -251,3 +251,12 @@ def test_a_value_that_leads_only_by_chance_is_no_label(survey):
     some = labelling.records[:41]
     assert labelling.labels(some, "country") == []
     assert [label.documents for label in labelling.labels(some, "country", by_count=True)] == [21, 20]
+
+
+def test_names_stay_right_when_a_patched_index_is_merged_again(survey, monkeypatch):
+    monkeypatch.setattr("engine.index.updating.PATCHED_FROM", 0)
+    survey.build()
+    survey.add_texts([f"The zebra crossing at gate {number} was a zebra crossing." for number in range(5)])
+    for _ in range(2):
+        assert [label.label for label in survey.labels("all", "names")] == ["Maria Lopez"]
+        survey.build()
