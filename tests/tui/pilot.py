@@ -9,6 +9,7 @@ from textual.keys import _character_to_key, key_to_character
 
 from thematic_tui.app import ThematicApp
 from thematic_tui.explorer.screen import Explorer
+from thematic_tui.widgets.canvas import Canvas
 
 
 @asynccontextmanager
@@ -34,8 +35,14 @@ async def settle(pilot, timeout=120):
         assert time.monotonic() < deadline, f"still running: {pilot.app.jobs.status()}"
         await pilot.pause(0)
         busy = not pilot.app.jobs.idle or pilot.app.pacing.held_for(time.monotonic())
+        # On a loaded machine, pacing can hold a drawing back after all else is done.
+        busy = busy or (pilot.app.is_running and any(each._due for each in _canvases(pilot.app)))
         calm = 0 if busy else calm + 1
         await asyncio.sleep(0.01 if busy else 0)
+
+
+def _canvases(app):
+    return [each for screen in app.screen_stack[-1:] for each in screen.query(Canvas)]
 
 
 async def until(pilot, condition, timeout=30):
