@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from engine.arrays import Array, Numbers, best_first, gather_rows, offsets
 from engine.index.index import Index
@@ -19,6 +18,7 @@ from engine.themes.emphasis import Uses, emphasis
 from engine.themes.forms import wordings_of
 from engine.themes.holding import belongs
 from engine.themes.model import EITHER, Theme
+from engine.themes.rows import Rows
 
 _AT_A_TIME = 2000  # records: their scores under every theme are held at once
 _ABOVE_ANY_SCORE = 1e9
@@ -74,10 +74,11 @@ class _Rules:
         is_known = _lengths(forms) > 0
         self._ends = np.where(is_known, np.cumsum(is_known) - 1, is_known.sum())[self._ends.reshape(-1, 2)]
 
-        def holding(kept: Sequence[Theme]) -> sparse.csr_array:
-            pairs = [(row_of[theme.id], row_of[child]) for theme in kept for child in theme.children]
-            ends = tuple(np.array(pairs, np.int64).reshape(-1, 2).T)
-            return sparse.csr_array((np.ones(len(pairs), np.float32), ends), shape=(len(themes),) * 2)
+        def holding(kept: Sequence[Theme]) -> Rows:
+            ids = {theme.id for theme in kept}
+            children = [theme.children if theme.id in ids else () for theme in themes]
+            held = np.array([row_of[child] for some in children for child in some], np.int64)
+            return Rows.of(offsets(_lengths(children)), held, np.ones(len(held)))
 
         levels = {
             level.name: [
@@ -99,11 +100,8 @@ class _Rules:
         """Two tables with a column for each of these records: its score, and whether it is a member."""
         index = self._index
         starts, terms = gather_rows(index.doc_starts, index.doc_terms, positions)
-        ones = np.ones(len(terms))
-        has = sparse.csr_array(
-            (ones, terms.astype(np.int32), starts), shape=(len(positions), len(index.keys))
-        ).T.tocsr()
-        scores = (self._weights @ has).toarray()
+        has = Rows.of(starts, terms, np.ones(len(terms)), np.float64).transposed(len(index.keys))
+        scores = self._weights.times_sparse(has, len(positions)).dense(len(positions))
         in_core = scores > self._cutoffs[:, None]
         is_member = in_core.copy()
 
@@ -115,9 +113,9 @@ class _Rules:
         is_member[rows, both.docs] = belongs(scores[rows, both.docs], self._cutoffs[rows], both.scores)
 
         is_member[self._rest] = ~is_member[self._themes].any(axis=0)
-        is_member |= (self._holding_members @ is_member > 0) | (self._holding_cores @ in_core > 0)
+        is_member |= self._holding_members.times(is_member) + self._holding_cores.times(in_core) > 0
         for rows, directions in self._partitions:
-            fits = (directions @ has).toarray()
+            fits = directions.times_sparse(has, len(positions)).dense(len(positions))
             placed = np.flatnonzero(np.diff(starts))
             is_member[rows[fits.argmax(axis=0)[placed]], placed] = True
         return scores, is_member
@@ -132,15 +130,15 @@ def _direction(group: Theme) -> list[float]:
     return (values / max(np.linalg.norm(values), 1e-9)).tolist()
 
 
-def _table(index: Index, themes: Sequence[Theme], values: Iterable[Sequence[float]]) -> sparse.csr_array:
+def _table(index: Index, themes: Sequence[Theme], values: Iterable[Sequence[float]]) -> Rows:
     """Themes × the index's terms, holding a value for each of a theme's terms that the index has."""
     texts = [term.term for theme in themes for term in theme.terms]
     distinct = list(dict.fromkeys(texts))
     number_of = dict(zip(distinct, index.find_all(distinct).tolist(), strict=True))
     found = np.array([number_of[text] for text in texts], np.int64)
-    starts = offsets(found >= 0)[offsets(_lengths([theme.terms for theme in themes]))]
-    held = np.array([value for some in values for value in some], float)[found >= 0]
-    return sparse.csr_array((held, found[found >= 0], starts), shape=(len(themes), len(index.keys)))
+    starts = offsets(_lengths([theme.terms for theme in themes]))
+    held = np.array([value for some in values for value in some], float).clip(0)
+    return Rows.of(starts, found, held, np.float64).where(found >= 0)
 
 
 def _with(theme: Theme, stays: Array, numbers: Numbers, scores: Array) -> Theme:

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.index.sets import Sets
+from engine.levels.joining import joined, joins
 from engine.themes import dice
 from engine.themes.grower import Grower
 from engine.themes.pool import Pool
@@ -30,15 +31,10 @@ def _average_link(table: Array) -> list[tuple[float, Array]]:
 
     So the table is over longer lists of terms, and a threshold is the mean Dice of a level's last join.
     """
-    from scipy.cluster.hierarchy import linkage
-
     themes = len(table)
-    joins = linkage(1 - table[np.triu_indices(themes, 1)].clip(max=1), "average")
-    clusters, done = np.arange(themes), 0
-    levels = [(math.floor((1 - joins[0, 2]) * 1000 + 1) / 1000, clusters.copy())]
+    pairs, distances = joins(1 - table.clip(max=1))
+    levels = [(math.floor((1 - distances[0]) * 1000 + 1) / 1000, np.arange(themes))]
     for level in range(1, LEVELS):
-        while themes - done > max(1, int(themes * _SHRINK**level)):
-            clusters[(clusters == joins[done, 0]) | (clusters == joins[done, 1])] = themes + done
-            done += 1
-        levels.append((math.floor((1 - joins[done - 1, 2]) * 1000) / 1000, clusters.copy()))
+        done = themes - max(1, int(themes * _SHRINK**level))
+        levels.append((math.floor((1 - distances[done - 1]) * 1000) / 1000, joined(themes, pairs[:done])))
     return levels

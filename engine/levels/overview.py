@@ -1,8 +1,6 @@
 """The Overview's broad groups. Like themes start a group together, and then records move freely."""
 
 import numpy as np
-from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, linkage
 from threadpoolctl import threadpool_limits
 
 from engine.arrays import Array
@@ -11,7 +9,9 @@ from engine.index.index import Index
 from engine.index.notation import Kind
 from engine.index.sets import Sets
 from engine.jobs import Job
+from engine.levels.joining import joined, joins
 from engine.levels.vectors import Vectors, homes
+from engine.themes.rows import Rows
 
 AT_HOME = 0.34  # of a theme's core, that a group must have to list it
 
@@ -36,15 +36,15 @@ def overview(
     """The group of each record. `members` are those of any themes, and `cores` those of the top themes."""
     worth = np.array([_WORTH_OF_KIND.get(kind, 0) for kind in Kind], np.float32)[index.kinds]
     vectors = Vectors(index, worth * (index.stress.astype(np.float32) + 0.1) ** 0.3 * ~barred)
-    size = vectors.sample.shape[0]
+    size = vectors.sample.height
     members = members.take(np.arange(min(len(members), _MOST_THEMES)))
     members, cores = (sets.where(sets.docs < size) for sets in (members, cores))
     count = min(len(members), max(int(_SURPLUS * wanted), wanted + _LEAST_SURPLUS))
 
     job.report("Grouping")
     with threadpool_limits(1):  # sums then have one order
-        groups = _starts(_main_axes(vectors.sample, threads), members.matrix(size), count)
-    model = _NaiveBayes(vectors.sample, threads)
+        groups = _starts(_main_axes(vectors, threads), Rows.holding(members), count)
+    model = _NaiveBayes(vectors, threads)
     fits = model.settled(groups, _ROUNDS[0], job)
     while fits.shape[1] > wanted:
         best = np.partition(fits, -2, axis=1)
@@ -62,16 +62,16 @@ def overview(
             break
         is_open[empty[np.bincount(groups)[empty].argmin()]] = False
     return vectors.extended(
-        groups, lambda rows: np.where(is_open, rows @ model.logs, -np.inf).argmax(axis=1), threads, job
+        groups, lambda rows: np.where(is_open, rows.times(model.logs), -np.inf).argmax(axis=1), threads, job
     )
 
 
-def _main_axes(vectors: sparse.csr_array, threads: int) -> Array:
+def _main_axes(vectors: Vectors, threads: int) -> Array:
     """Each record's direction along the collection's main axes, found by power iteration."""
-    by_term = vectors.T.tocsr()
-    points = np.random.default_rng(0).standard_normal((vectors.shape[0], _AXES), np.float32)
+    by_term = vectors.sample.transposed(vectors.width)
+    points = np.random.default_rng(0).standard_normal((vectors.sample.height, _AXES), np.float32)
     for _ in range(_POWERS):
-        points = _times(vectors, _times(by_term, points, threads), threads)
+        points = vectors.sample.times(by_term.times(points, threads), threads)
         strengths, axes = np.linalg.eigh((points.T @ points).astype(np.float64))
         kept = strengths > 1e-6 * strengths[-1]
         points = points @ (axes[:, kept] / np.sqrt(strengths[kept])).astype(np.float32)
@@ -81,21 +81,20 @@ def _main_axes(vectors: sparse.csr_array, threads: int) -> Array:
     return _unit(points[:, :-1] if points.shape[1] > 2 else points)
 
 
-def _starts(points: Array, members: sparse.csr_array, count: int) -> Array:
+def _starts(points: Array, members: Rows, count: int) -> Array:
     """Ward's linkage of the themes gives the groups, and each record goes to the nearest."""
-    centres = _unit(members @ points)
-    groups = (
-        fcluster(linkage(centres, "ward"), count, "maxclust") - 1 if len(centres) > 1 else np.zeros(1, int)
-    )
+    centres = _unit(members.times(points))
+    pairs, _ = joins((2 - 2 * centres @ centres.T).astype(np.float64), ward=True)
+    groups = joined(len(centres), pairs[: len(centres) - count])
     sums = np.zeros((groups.max() + 1, points.shape[1]), np.float32)
-    np.add.at(sums, groups, centres * np.sqrt(np.diff(members.indptr))[:, None])
+    np.add.at(sums, groups, centres * np.sqrt(members.lengths)[:, None])
     return (points @ _unit(sums).T).argmax(axis=1)
 
 
 class _NaiveBayes:
-    def __init__(self, vectors: sparse.csr_array, threads: int) -> None:
-        self._vectors, self._threads = vectors, threads
-        self.logs = np.zeros((vectors.shape[1], 0), np.float32)  # terms × groups
+    def __init__(self, vectors: Vectors, threads: int) -> None:
+        self._rows, self._threads = vectors.sample, threads
+        self.logs = np.zeros((vectors.width, 0), np.float32)  # terms × groups
 
     def settled(self, groups: Array, rounds: int, job: Job) -> Array:
         """Records × groups, as log-likelihoods, after some rounds in which each record goes to its best."""
@@ -106,14 +105,13 @@ class _NaiveBayes:
         return fits
 
     def _fits(self, groups: Array) -> Array:
-        vectors, even = self._vectors, np.float32(_SMOOTHING / max(self._vectors.shape[1], 1))
-        rows = _rows(vectors)
-        shares = np.zeros((vectors.shape[1], groups.max() + 1), np.float32)
+        rows, even = self._rows, np.float32(_SMOOTHING / max(len(self.logs), 1))
+        shares = np.zeros((len(self.logs), groups.max() + 1), np.float32)
         _add_up(rows, groups, shares)
         scales = 1 / shares.sum(axis=0).clip(1e-9)
         shares *= scales
         self.logs = np.log(shares + even)
-        fits = _times(vectors, self.logs, self._threads)
+        fits = rows.times(self.logs, self._threads)
         in_parts(
             lambda some: _leave_out(rows, groups, (shares, scales, even), fits, some.start, some.stop),
             len(groups),
@@ -126,38 +124,8 @@ def _unit(rows: Array) -> Array:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
 
 
-_Rows = tuple[Array, Array, Array]
-
-
-def _rows(matrix: sparse.csr_array) -> _Rows:
-    return (
-        matrix.indptr.astype(np.int64),
-        matrix.indices.astype(np.int32, copy=False).view(np.uint32),
-        matrix.data,
-    )
-
-
-def _times(matrix: sparse.csr_array, table: Array, threads: int) -> Array:
-    """SciPy's product uses one core, and no wide instructions."""
-    rows, table = _rows(matrix), np.ascontiguousarray(table, np.float32)
-    out = np.zeros((matrix.shape[0], table.shape[1]), np.float32)
-    in_parts(lambda some: _multiply(rows, table, out, some.start, some.stop), len(out), threads)
-    return out
-
-
 @kernel
-def _multiply(rows: _Rows, table: Array, out: Array, first: int, last: int) -> None:
-    starts, columns, values = rows
-    for row in range(first, last):
-        sums = out[row]
-        for at in places(starts, row):
-            value, added = values[at], table[columns[at]]
-            for column in range(len(sums)):
-                sums[column] += value * added[column]
-
-
-@kernel
-def _add_up(rows: _Rows, groups: Array, sums: Array) -> None:
+def _add_up(rows: Rows, groups: Array, sums: Array) -> None:
     starts, columns, values = rows
     for row in range(len(groups)):
         for at in places(starts, row):
@@ -166,7 +134,7 @@ def _add_up(rows: _Rows, groups: Array, sums: Array) -> None:
 
 @kernel
 def _leave_out(
-    rows: _Rows, groups: Array, model: tuple[Array, Array, np.float32], fits: Array, first: int, last: int
+    rows: Rows, groups: Array, model: tuple[Array, Array, np.float32], fits: Array, first: int, last: int
 ) -> None:
     """Fit each record to its own group as that would be without it. Otherwise none would ever move."""
     (starts, columns, values), (shares, scales, even) = rows, model

@@ -18,7 +18,7 @@ _MOST_OF_A_THEME = 30
 def crossings(overlaps: Overlaps, words: Array, may_cross: Array, fewest: int) -> tuple[Array, Array]:
     """Pairs of a broad theme and another that has many of its members. `words` has a row for each name."""
     shared, sizes = overlaps.shared, overlaps.sizes
-    broad, other, both = row_of_each(shared.indptr), shared.indices, shared.data
+    broad, other, both = row_of_each(shared.starts), shared.columns, shared.values
     kept = (both >= fewest) & (sizes[broad] >= _BROAD * fewest) & may_cross[broad] & may_cross[other]
     kept &= (sizes[broad] > sizes[other]) & (both < _OWN_THEME * sizes[other])
     broad, other, both = broad[kept], other[kept], both[kept]

@@ -3,38 +3,44 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from engine.arrays import Array, row_of_each
 from engine.themes.pool import Pool
+from engine.themes.rows import Rows
+
+_IN_A_BAND = 4_000_000  # coefficients
 
 
-def dice_rows(pool: Pool) -> Iterator[tuple[int, sparse.csr_array]]:
-    """The themes × themes table of Dice coefficients, in bands, each with its first row."""
-    width = int(pool.terms.max(initial=0)) + 1
-    alphas, present = pool.matrix(pool.alphas, width), pool.matrix(np.ones(len(pool.terms)), width)
-    left, right = sparse.hstack([alphas, present], "csr"), sparse.hstack([present, alphas], "csr").T.tocsr()
-    totals = pool.sums(pool.alphas)
-    band = max(1, 4_000_000 // max(len(pool), 1))
+def dice_rows(pool: Pool) -> Iterator[Rows]:
+    """The themes × themes table of Dice coefficients, in bands of rows."""
+    # A term has two columns, so that a pair of themes gets the alpha that each gives it.
+    terms = np.unique(pool.terms, return_inverse=True)[1]
+    columns, ones = (2 * terms[:, None] + (0, 1)).ravel(), np.ones(len(terms))
+    left, right = (
+        Rows.of(2 * pool.starts, columns, np.column_stack(pair).ravel(), np.float64)
+        for pair in ((pool.alphas, ones), (ones, pool.alphas))
+    )
+    right, totals = right.transposed(2 * len(terms)), pool.sums(pool.alphas)
+    band = max(1, _IN_A_BAND // max(len(pool), 1))
     for first in range(0, len(pool), band):
-        shared = left[first : first + band] @ right
-        shared.data /= totals[first + row_of_each(shared.indptr)] + totals[shared.indices]
-        yield first, shared
+        some = left._replace(starts=left.starts[first : first + band + 1])
+        starts, others, shared = some.times_sparse(right, len(pool))
+        yield Rows(starts, others, shared / (totals[first + row_of_each(starts)] + totals[others]))
 
 
 def dice_table(pool: Pool) -> Array:
-    return np.vstack([np.zeros((0, len(pool))), *(band.toarray() for _, band in dice_rows(pool))])
+    return np.vstack([np.zeros((0, len(pool))), *(band.dense(len(pool)) for band in dice_rows(pool))])
 
 
 def single_link(pool: Pool, thresholds: tuple[float, ...]) -> list[Array]:
     """Equation 6.2: for each threshold, the class of each theme."""
+    from scipy import sparse
     from scipy.sparse.csgraph import connected_components
 
     bands = [sparse.csr_array((0, len(pool)))]
-    for _, band in dice_rows(pool):
-        band.data[band.data < min(thresholds)] = 0
-        band.eliminate_zeros()
-        bands.append(band)
+    for band in dice_rows(pool):
+        starts, others, values = band.where(band.values >= min(thresholds))
+        bands.append(sparse.csr_array((values, others, starts), shape=(band.height, len(pool))))
     links = sparse.vstack(bands, "csr")
     return [connected_components(links >= max(each, 1e-12), directed=False)[1] for each in thresholds]
 

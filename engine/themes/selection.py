@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from engine.arrays import Array, row_of_each
 from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT
+from engine.themes.rows import Rows
 
 _READ = 100_000  # records, for overlaps. They lie in the order of a hash, so the first are a random sample
 _ALREADY_PLACED = 0.25  # the log of what a record loses in worth with each earlier theme that has it
@@ -21,22 +21,26 @@ _BROADER = 1.5  # a parent's size over its sub-theme's
 
 
 class Overlaps(NamedTuple):
-    shared: sparse.csr_array  # themes × themes: the members that both have
+    shared: Rows  # themes × themes: the members that both have
     sizes: Array
     records: int
 
     @classmethod
     def of(cls, members: Sets, records: int) -> "Overlaps":
-        read = members.where(members.docs < _READ).matrix(min(records, _READ))
-        return cls(read @ read.T, np.diff(read.indptr).clip(1), read.shape[1])
+        records = min(records, _READ)
+        read = Rows.holding(members.where(members.docs < records))
+        return cls(read.times_sparse(read.transposed(records), len(members)), read.lengths.clip(1), records)
 
     def among(self, rows: Array) -> "Overlaps":
-        return Overlaps(self.shared[rows][:, rows], self.sizes[rows], self.records)
+        place, shared = np.full(len(self.sizes), -1), self.shared.take(rows)
+        place[rows] = np.arange(len(rows))
+        shared = shared._replace(columns=place[shared.columns])
+        return Overlaps(shared.where(shared.columns >= 0), self.sizes[rows], self.records)
 
 
 def select(overlaps: Overlaps, worth: Array, members: Array, count: int, *, nested: bool = True) -> Array:
     """At most `count` rows, most important first. A theme whose `members` are worth 0 is left out."""
-    (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
+    (starts, others, shared), sizes = overlaps.shared, overlaps.sizes
     own, other = sizes[row_of_each(starts)], sizes[others]
     is_part = nested & (shared >= _ALL * np.minimum(own, other))
     repeats = shared >= np.where(is_part, _PART_REPEATS, _REPEATS) * (own + other - shared)
@@ -57,7 +61,7 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
 
     Of those that hold it, that is one whose name is part of its own, and otherwise the narrowest.
     """
-    (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
+    (starts, others, shared), sizes = overlaps.shared, overlaps.sizes
     rows = row_of_each(starts)
     by_chance = sizes[others] / overlaps.records
     holds = (shared / sizes[rows] - by_chance >= _WITHIN * (1 - by_chance)) & (
@@ -79,7 +83,7 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
 
 def are_fused(overlaps: Overlaps) -> Array:
     """Which themes are little more than two others that have hardly a member in common."""
-    (starts, others, shared), sizes = _parts(overlaps.shared), overlaps.sizes
+    (starts, others, shared), sizes = overlaps.shared, overlaps.sizes
     rows = row_of_each(starts)
     is_part = (
         (shared >= _PART * sizes[others])
@@ -90,16 +94,15 @@ def are_fused(overlaps: Overlaps) -> Array:
     for row in np.flatnonzero(np.bincount(rows[is_part], minlength=len(sizes)) > 1).tolist():
         span = slice(starts[row], starts[row + 1])
         parts, held = others[span][is_part[span]], shared[span][is_part[span]]
-        unions = held[:, None] + held - overlaps.shared[parts][:, parts].toarray()
+        unions = held[:, None] + held - overlaps.shared.take(parts).dense(len(sizes))[:, parts]
         is_fused[row] = unions.max() >= _ALL * sizes[row]
     return is_fused
 
 
 def are_scattered(overlaps: Overlaps, first: int) -> Array:
     """Which of the themes after the `first` have their members in those, and yet lie under none of them."""
-    shared, sizes = overlaps.shared[first:, :first], overlaps.sizes[first:]
-    return (shared.sum(axis=1) >= sizes) & (shared.max(axis=1).toarray().ravel() < _WITHIN * sizes)
-
-
-def _parts(matrix: sparse.csr_array) -> tuple[Array, Array, Array]:
-    return matrix.indptr, matrix.indices, matrix.data
+    (starts, others, shared), sizes = overlaps.shared, overlaps.sizes
+    rows, shared = row_of_each(starts)[others < first], shared[others < first]
+    is_scattered = np.bincount(rows, shared, len(sizes)) >= sizes
+    is_scattered[rows[shared >= _WITHIN * sizes[rows]]] = False
+    return is_scattered[first:]

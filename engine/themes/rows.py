@@ -1,0 +1,99 @@
+"""Sparse matrices and their products. Importing SciPy for these would take longer than they do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Array, gather_rows, offsets, row_of_each
+from engine.index.compiled import in_parts, kernel, places
+from engine.index.sets import Sets
+
+
+class Rows(NamedTuple):
+    starts: Array  # row i has the places starts[i]:starts[i + 1] of the arrays below
+    columns: Array
+    values: Array
+
+    @classmethod
+    def of(cls, starts: Array, columns: Array, values: Array, kind: type = np.float32) -> "Rows":
+        """With the types that the kernels are compiled for."""
+        return cls(starts.astype(np.int64), columns.astype(np.uint32), values.astype(kind))
+
+    @classmethod
+    def holding(cls, sets: Sets) -> "Rows":
+        """Sets × documents, holding ones."""
+        return cls.of(sets.starts, sets.docs, np.ones(len(sets.docs)))
+
+    @property
+    def height(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    def take(self, rows: Array) -> "Rows":
+        starts, chosen = gather_rows(self.starts, np.arange(len(self.columns)), rows)
+        return Rows(starts, self.columns[chosen], self.values[chosen])
+
+    def where(self, kept: Array) -> "Rows":
+        return Rows(offsets(kept)[self.starts], self.columns[kept], self.values[kept])
+
+    def dense(self, width: int) -> Array:
+        table = np.zeros((self.height, width), self.values.dtype)
+        table[row_of_each(self.starts), self.columns] = self.values
+        return table
+
+    def transposed(self, width: int) -> "Rows":
+        starts = offsets(np.bincount(self.columns, minlength=width))
+        out = Rows(starts, np.empty_like(self.columns), np.empty_like(self.values))
+        _transpose(self, starts.copy(), out)
+        return out
+
+    def times(self, table: Array, threads: int = 1) -> Array:
+        """The product with a dense table, in single precision."""
+        table = np.ascontiguousarray(table, np.float32)
+        out = np.zeros((self.height, table.shape[1]), np.float32)
+        in_parts(lambda some: _times(self, table, out, some.start, some.stop), len(out), threads)
+        return out
+
+    def times_sparse(self, other: "Rows", width: int) -> "Rows":
+        """The product with a matrix of this width. No value is negative, and a row's are in no order."""
+        meetings = np.diff(offsets(other.lengths[self.columns])[self.starts])
+        room = int(meetings.clip(max=width).sum()) + 1
+        out = Rows(np.zeros_like(self.starts), np.empty(room, np.uint32), np.empty(room, self.values.dtype))
+        _times_sparse(self, other, np.zeros(width, self.values.dtype), out)
+        return Rows(out.starts, out.columns[: out.starts[-1]], out.values[: out.starts[-1]])
+
+
+@kernel
+def _transpose(rows: Rows, free: Array, out: Rows) -> None:
+    for row in range(len(rows.starts) - 1):
+        for at in places(rows.starts, row):
+            to = free[rows.columns[at]]
+            out.columns[to], out.values[to], free[rows.columns[at]] = row, rows.values[at], to + 1
+
+
+@kernel
+def _times(rows: Rows, table: Array, out: Array, first: int, last: int) -> None:
+    for row in range(first, last):
+        sums = out[row]
+        for at in places(rows.starts, row):
+            value, added = rows.values[at], table[rows.columns[at]]
+            for column in range(len(sums)):
+                sums[column] += value * added[column]
+
+
+@kernel
+def _times_sparse(left: Rows, right: Rows, sums: Array, out: Rows) -> None:
+    for row in range(len(left.starts) - 1):
+        met = out.starts[row]
+        for at in places(left.starts, row):
+            for other in places(right.starts, left.columns[at]):
+                column = out.columns[np.uint64(met)] = right.columns[other]
+                added = left.values[at] * right.values[other]
+                met += (sums[column] == 0) & (added > 0)
+                sums[column] += added
+        out.starts[row + 1] = met
+        for at in places(out.starts, row):
+            out.values[at], sums[out.columns[at]] = sums[out.columns[at]], 0
