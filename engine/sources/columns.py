@@ -86,6 +86,11 @@ def _is_wrapper(key: str) -> bool:
     return key == "_source" or plain(key) in vendors.PATHS["wrappers"]  # a "source" is a journal
 
 
+def field_of(name: str) -> str:
+    meaning = vendors.COLUMNS.get(key_of(name))
+    return meaning.field if meaning else ""
+
+
 def is_known(name: str) -> bool:
     return key_of(name) in vendors.COLUMNS
 
@@ -224,7 +229,7 @@ class Columns:
             elif field in _SPLITTERS:
                 lists.setdefault(field, []).extend(self._splitters[field](cell))
             else:
-                extra[field] = cell
+                extra[field] = _whole(cell)
         return self._made(values, lists, extra)
 
     def row_record(self, cells: Sequence[str], findings: Findings) -> Record:
@@ -263,8 +268,8 @@ class Columns:
         return fields
 
     def _made(self, values: dict[str, str], lists: dict[str, list[str]], extra: dict[str, str]) -> Record:
-        if values.get("id", "").endswith(".0") and values["id"][:-2].isdecimal():
-            values["id"] = values["id"][:-2]  # as a data frame writes whole numbers
+        if "id" in values:
+            values["id"] = _whole(values["id"])
         if not lists and not extra and _PLAIN.issuperset(values):
             return make_record(values, lists, extra)
         if len(values.get("year", "")) > len("2020.0"):
@@ -331,6 +336,11 @@ def _unguarded(cell: str) -> str:
     if _GUARDED.match(cell):
         return cell[1:]
     return cell[2:-1] if cell.startswith('="') and cell.find('"', 2) == len(cell) - 1 else cell
+
+
+def _whole(cell: str) -> str:
+    """A data frame writes 12.0 for 12 in a column that has gaps."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdecimal() else cell
 
 
 def _is_missing(cell: str, field: str) -> bool:

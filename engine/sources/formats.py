@@ -20,6 +20,7 @@ _HEAD = 200_000
 _XML = re.compile(r"\s*<[?!A-Za-z]")
 _WEB_PAGE = re.compile(r"<(!doctype )?html", re.I)
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\]\s*\Z))')
+_ABOVE_JSON = re.compile(r"\s*(```|//|#|/\*).*\n")
 _SIGNS = {
     **{dialect.name: dialect.sign for dialect in DIALECTS},
     **{layout.name: layout.sign for layout in labelled.LAYOUTS},
@@ -54,6 +55,9 @@ def read_text(
         from engine.sources.json_records import read_json
 
         return "jsonl", read_json(head, blocks, findings, columns)
+    if not prose and (above := _ABOVE_JSON.match(head)) and _JSON.match(head, above.end()):
+        cause = "JSON cannot start with a comment or a code fence. Take it out"
+        raise InputError(findings.file, cause, "line 1")
     kind, mark = _first_sign(head)
     # A table's cell may hold a tagged line, and a tagged record a line that looks like a header.
     if not kind and not prose and (separator := headers.separator_by_row(head)):
@@ -148,8 +152,6 @@ def _foreign(head: str, file: str, columns: Mapping[str, str]) -> InputError:
         return InputError(file, "no element of this XML is recognised as a title or an abstract")
     if re.fullmatch(r"(?i:pmids?)?[\d\s,;]+", head):
         return NumberListError(file, "this is a list of numbers, and holds no text.")
-    if re.match(r"\s*(```|//|#|/\*).*\n\s*[\[{]", head):
-        return InputError(file, "JSON cannot start with a comment or a code fence. Take it out", "line 1")
     if cells := headers.first_row(head):
         return headers.no_text_column(file, cells, columns)
     return InputError(file, f"this is in no format that Thematic reads ({_READ})", "line 1")

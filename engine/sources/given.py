@@ -11,6 +11,7 @@ from engine.sources.fields import NO_TEXT, has_text, make_record
 from engine.sources.findings import Findings, Row
 from engine.sources.headers import no_text_column
 from engine.sources.nested import is_missing
+from engine.sources.text import without_codes
 
 Given: TypeAlias = Record | Mapping[Any, Any] | str | None
 
@@ -51,7 +52,7 @@ def records_from(
             except RecursionError:
                 raise InputError(findings.file, limits.TOO_DEEP, f"record {position}") from None
         elif isinstance(item, str) or is_missing(item):
-            yield make_record({"abstract": item if isinstance(item, str) else ""}, {}, {})
+            yield make_record({"abstract": without_codes(item) if isinstance(item, str) else ""}, {}, {})
         else:
             cause = f"a text, a mapping or a Record was expected, not {type(item).__name__}"
             raise InputError(findings.file, cause, f"record {position}")

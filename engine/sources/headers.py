@@ -136,7 +136,7 @@ def first_row(head: str) -> list[str]:
     """The names in the first row, with a survey's questions, if the text looks like a table."""
     head = head.strip()
     for separator in SEPARATORS:
-        rows = [cells for _, cells in islice(_top_rows(head, separator), _SURVEY_ROWS)]
+        rows = _below_captions([cells for _, cells in _top_rows(head, separator)])[:_SURVEY_ROWS]
         if survey := _survey_header(rows, {}):
             pairs = zip_longest(survey.columns.header, survey.columns.questions, fillvalue="")
             return [name if plain(name) == plain(asked) else f"{name} {asked}" for name, asked in pairs]
@@ -145,6 +145,15 @@ def first_row(head: str) -> list[str]:
             return rows[0]
     first, _, others = head.partition("\n")
     return [first] if others and (first.isidentifier() or (first.endswith("?") and len(first) < 200)) else []
+
+
+def _below_captions(rows: list[list[str]]) -> list[list[str]]:
+    """From the first of three rows of one width, if those above it have fewer cells filled."""
+    for at in range(1, len(rows) - 2):
+        is_even = len(rows[at]) == len(rows[at + 1]) == len(rows[at + 2])
+        if is_even and sum(map(bool, rows[at])) > max(2, *(sum(map(bool, cells)) for cells in rows[:at])):
+            return rows[at:] if all(rows[at]) else rows
+    return rows
 
 
 def loosely(line: str, separator: str) -> list[str]:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from engine.records import Record
 from engine.sources.batches import Parsing, Piece
-from engine.sources.columns import Entries, is_known, key_of
+from engine.sources.columns import Entries, field_of, is_known
 from engine.sources.fields import pmid_in, real_abstract, unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import pieces_between
-from engine.sources.vendors import COLUMNS
 
 _LINK_LINES = re.compile(r"\n(?:Link to |https?://).*")  # Ovid's, after a record
 _SOFT_BREAK = re.compile(r"(?<! ) ++\n(?![A-Z][^\n:]*\n[ \t])(?=\S)")  # but not before a label
@@ -145,20 +144,15 @@ def _entries(names: Sequence[str], values: Sequence[str]) -> list[dict[str, list
     found: list[dict[str, list[str]]] = []
     previous = ""
     for name, value in zip(names, values, strict=True):
-        if not found or (name == names[0] != previous and _field_of(name) == "title"):
+        if not found or (name == names[0] != previous and field_of(name) == "title"):
             found.append({})
         found[-1].setdefault(name, []).append(value.strip())
         previous = name
     return found
 
 
-def _field_of(label: str) -> str:
-    meaning = COLUMNS.get(key_of(label))
-    return meaning.field if meaning else ""
-
-
 def _cell(label: str, values: Sequence[str]) -> str:
-    field = _field_of(label)
+    field = field_of(label)
     if field == "abstract":
         return "\n".join(map(unwrapped, values))
     text = "\n".join(filter(None, map(str.strip, "\n".join(values).split("\n"))))

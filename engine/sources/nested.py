@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
 from engine.sources import limits
+from engine.sources.text import without_codes
 from engine.sources.vendors import PATHS, plain
 
 Cell: TypeAlias = str | list[str]
@@ -36,7 +37,7 @@ def cells_of(entry: Mapping[Any, Any]) -> dict[str, Cell]:
     for key, value in entry.items():
         path = key if type(key) is str and key.isascii() else _text(key)
         if type(value) is str:
-            cells[path] = value if value.isascii() else _text(value)
+            cells[path] = without_codes(value) if value.isascii() else _text(value)
         elif value is None or type(value) is bool:
             cells[path] = _CONSTANTS[value]
         else:
@@ -164,7 +165,7 @@ def is_missing(value: Any) -> bool:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return str(value) if value.isascii() or value.isprintable() else _SURROGATE.sub("\ufffd", value)
+        return without_codes(str(value) if value.isascii() else _SURROGATE.sub("\ufffd", value))
     if value is None or isinstance(value, bool):
         return _CONSTANTS[value]
     if isinstance(value, bytes):

@@ -16,6 +16,7 @@ from engine.errors import InputError
 from engine.sources import headers, limits, tables
 from engine.sources.batches import Parsing
 from engine.sources.findings import Findings
+from engine.sources.text import without_codes
 
 _CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"')
 _ROW_OR_CELL = re.compile(rb' r="([A-Z]{0,3})(\d{1,9})"')
@@ -65,6 +66,8 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
 
 def _text(value: object) -> str:
     """A spreadsheet holds years and PMIDs as floats."""
+    if isinstance(value, str):
+        return without_codes(value)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)

@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.records import Record
 from engine.sources import headers, limits
 from engine.sources.batches import Parsing
-from engine.sources.columns import PARSED, Columns, Entries, is_known
+from engine.sources.columns import PARSED, Columns, Entries, field_of, is_known
 from engine.sources.findings import Findings, Placed
 from engine.sources.headers import listed, loosely
 from engine.sources.nested import Cell
@@ -66,6 +66,8 @@ def _field_a_row(rows: Rows, findings: Findings, chosen: Mapping[str, str]) -> P
             yield start, entries.record(entry)
             entry = {}
         start = start if entry else place
+        if len(values) > 1 and field_of(label) in ("title", "journal", *PARSED):
+            values, entry[f"beside {label}"] = values[:1], values[1:]  # a remark that was typed there
         entry[label] = values if len(values) > 1 else "".join(values)
     if entry:
         yield start, entries.record(entry)

@@ -11,6 +11,16 @@ from engine.sources.batches import Piece
 from engine.sources.findings import Findings
 
 _LINE_END = re.compile("\r+\n|\r")  # Citavi writes CR CR LF
+# A terminal's colour, cursor and link codes, as a program printed them, and the NULs that pad fixed widths.
+_ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\(B\x1b\[[0-?]{0,40}m|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
+_CODE, _ESCAPE_BYTES = re.compile(_ESCAPE + r"|\x00"), re.compile(_ESCAPE.encode())
+_OPEN_CODE = re.compile(
+    r"\x1b(?:\[[0-?]{0,40}[ -/]?|\((?:B\x1b?(?:\[[0-?]{0,40})?)?|\][^\x07\x1b\n]{0,2000}\x1b?)?\Z"
+)
+
+
+def without_codes(text: str) -> str:
+    return _CODE.sub("", text) if "\x1b" in text or "\0" in text else text
 
 
 def text_blocks(chunks: Iterable[bytes], findings: Findings) -> Iterator[str]:
@@ -22,15 +32,17 @@ def text_blocks(chunks: Iterable[bytes], findings: Findings) -> Iterator[str]:
         block = held + block
         if "\ufeff" in block:  # files joined end to end have a BOM each
             block = block.replace("\ufeff", "")
-        # A line feed may follow in the next block.
-        held = "\r" if block.endswith("\r") else ""
-        block = block[:-1] if held else block
+        block = without_codes(block)
+        # The rest of a code, or a line feed, may follow in the next block.
+        opened = _OPEN_CODE.search(block) if "\x1b" in block else None
+        cut = len(block[: opened.start() if opened else None].removesuffix("\r"))
+        block, held = block[:cut], block[cut:]
         if "\r" in block:
             block = block.replace("\r\n", "\n") if "\r\r" not in block else block
             block = _LINE_END.sub("\n", block) if "\r" in block else block
         yield block
     if held:
-        yield "\n"
+        yield held.replace("\r", "\n")
 
 
 def _decoded(chunks: Iterable[bytes], file: str) -> Iterator[str]:
@@ -40,7 +52,8 @@ def _decoded(chunks: Iterable[bytes], file: str) -> Iterator[str]:
     for chunk in rest:
         # A chunk of ASCII fits any encoding, so the answer holds for the rest only if there was more in it.
         is_telling = not chunk.isascii()
-        encoding = chardet.detect(chunk, max_bytes=len(chunk) + 1, prefer_superset=is_telling)["encoding"]
+        text = _ESCAPE_BYTES.sub(b"", chunk)  # chardet takes many escapes for a binary file
+        encoding = chardet.detect(text, max_bytes=len(text) + 1, prefer_superset=is_telling)["encoding"]
         if encoding is None:
             raise InputError(file, "this is not text, nor a spreadsheet or archive that Thematic reads")
         yield from codecs.iterdecode(chain([chunk], rest if is_telling else ()), encoding, "replace")
@@ -79,10 +92,7 @@ def whole_text(blocks: Iterable[str], file: str) -> str:
         parts.append(block)
         length += len(block)
         if length > limits.WHOLE_DOCUMENT:
-            raise InputError(
-                file,
-                limits.TOO_LONG_A_DOCUMENT,
-            )
+            raise InputError(file, limits.TOO_LONG_A_DOCUMENT)
     return "".join(parts)
 
 

@@ -6,11 +6,15 @@ import pytest
 
 from engine.corpus.matching.citation import Citation
 from engine.corpus.matching.pairs import judge
+from engine.errors import InputError
 from engine.records import Record
 from engine.sources.citation_lines import parts_of
 from engine.sources.details import details
 from engine.sources.fields import doi_in, split_authors, split_run_together
+from engine.sources.findings import Findings
+from engine.sources.text import text_blocks
 from tests.sources.test_vendors import LAYOUTS, TEXT
+from tests.sources.writers import TEXT_WRITERS, xlsx
 
 RULE = "_" * 60
 
@@ -176,3 +180,62 @@ def test_a_real_difference_still_does(other):
 def test_labelled_text_with_spaces_at_its_line_ends_or_without_gaps(read, name, old, new):
     records, _ = read(LAYOUTS[name].replace(old, new))
     assert [(record.title, record.abstract) for record in records] == [("Frogs 1", TEXT), ("Frogs 2", TEXT)]
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+@pytest.mark.parametrize(
+    "form", ["\x1b[1;32m{}\x1b[0m\x1b[K", "\x1b]8;;file:x\x1b\\{}\x1b]8;;\x07\x1b(B\x1b[m", "{}\0"]
+)
+def test_a_terminals_codes_and_padding_change_nothing(read, name, form):
+    text = LAYOUTS[name]
+    marked = "\n".join(form.format(line) if "Frogs" in line else line for line in text.split("\n"))
+    assert marked != text
+    assert read(marked)[0] == read(text)[0]
+
+
+@pytest.mark.parametrize("writer", TEXT_WRITERS)
+def test_colour_on_every_line(read, writer):
+    text = writer([Record(title=f"Frogs {n}", abstract=TEXT, year=2019, pmid=str(n)) for n in (1, 2)])
+    expected, _ = read(text)
+    assert read("".join(f"\x1b[32m{line}\x1b[0m\r\n" for line in text.splitlines()))[0] == expected
+
+
+def test_a_code_may_be_cut_by_the_end_of_a_block():
+    start, rest = "Grenouilles d’été\n".encode() * 40, b"a\r\x1b[0m\n\x1b[1;32mb\x1b(B\x1b[m\r\n"
+    for cut in range(len(rest)):
+        text = "".join(text_blocks([start + rest[:cut], rest[cut:]], Findings("file")))
+        assert text == start.decode() + "a\nb\n"
+
+
+def test_colour_within_a_value_that_is_not_read_as_plain_text(read):
+    coloured = "\x1b[32mFrogs\x1b[0m"
+    assert read(json.dumps([{"title": coloured, "keywords": [coloured]}]))[0] == [
+        Record(title="Frogs", keywords=("Frogs",))
+    ]
+    assert read(xlsx({"A1": "title", "A2": coloured.replace("\x1b", "_x001B_")}))[0] == [
+        Record(title="Frogs")
+    ]
+
+
+def test_a_volume_that_a_data_frame_wrote_as_a_float(read):
+    (record,), _ = read("title,journal,volume,issue\nFrogs,Marsh Notes,12.0,3.0\n")
+    assert (record.extra["volume"], record.extra["issue"]) == ("12", "3")
+
+
+def test_a_remark_beside_a_field_on_its_own_row(read):
+    (record,), _ = read(
+        'TITLE,Frogs,check\nAUTHOR NAMES,Reed A.,Pond B.\nABSTRACT,"They sang."\nMEDLINE PMID,7,check\n'
+    )
+    assert (record.title, record.pmid, record.authors) == ("Frogs", "7", ("Reed A.", "Pond B."))
+    assert record.extra["beside TITLE"] == "check"
+
+
+def test_json_lines_in_a_code_fence_are_not_taken_for_a_table(read):
+    with pytest.raises(InputError, match="code fence"):
+        read("```json\n" + '{"id": 1, "title": "Frogs", "abstract": "They sang."}\n' * 3 + "```\n")
+
+
+@pytest.mark.parametrize("above", ["sep=,\n", "Visitors' survey,,\n,,\n", "Exported,today\n\n"])
+def test_a_table_without_a_known_column_is_listed_by_its_header_not_its_caption(read, above):
+    with pytest.raises(InputError, match="has Who, When, Answer"):
+        read(above + "Who,When,Answer\n1,May,Too cold\n2,June,Too loud\n")
