@@ -13,19 +13,15 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
-from engine import results
 from engine.arrays import Numbers
 from engine.catalog import curating, edits
 from engine.catalog.catalog import Catalog
 from engine.catalog.naming import MINE, level_name
 from engine.corpus import joins
-from engine.errors import BusyError, CancelledError, NotFoundError, ThematicError
+from engine.errors import BusyError, CancelledError, NotFoundError
 from engine.jobs import Job
 from engine.levels.model import KMEANS
 from engine.records import Headline, Record
-from engine.results import GrowthResult, ThemeResult
-from engine.settings import Settings, stored_settings
-from engine.settings import preset as named_preset
 from engine.snapshot import Snapshot
 from engine.store.folder import FORMAT, Folder, is_project, stored_format
 from engine.store.log import Entry, Event
@@ -38,6 +34,8 @@ if TYPE_CHECKING:
     from engine.corpus.fetching import Plan
     from engine.corpus.staging import Supply
     from engine.labels.model import Label
+    from engine.results import GrowthResult, ThemeResult
+    from engine.settings import Settings
     from engine.sources.report import Report
     from engine.themes.growing.recipe import Growth
     from engine.themes.matrices import ThemeArrays
@@ -249,6 +247,8 @@ class Project:
 
     def rebuild(self, job: Job | None = None) -> dict[str, Any]:
         """Build again with the current build's settings. `job` hears of progress, and can cancel."""
+        from engine.settings import stored_settings
+
         return self.build(stored_settings(self.refresh().catalog.settings), job=job)
 
     def analyse(
@@ -263,6 +263,7 @@ class Project:
             job: Hears of progress, and can cancel.
         """
         from engine.catalog import building
+        from engine.settings import stored_settings
 
         catalog, job = self.refresh().catalog, job or Job()
         as_built = stored_settings(catalog.settings).changed({"themes": 0})
@@ -311,12 +312,12 @@ class Project:
             from engine.catalog import searching
 
             rows = [row for row, _ in searching.themes(catalog, match, level)]
-        return results.results(catalog, [catalog.theme(row.id) for row in rows])
+        return _results(catalog, [catalog.theme(row.id) for row in rows])
 
     def theme(self, theme_id: str) -> ThemeResult:
         """The theme or cluster of this `theme_id`. "rest" is the records in none."""
         catalog = self._catalog()
-        return results.results(catalog, [catalog.theme(theme_id)])[0]
+        return _results(catalog, [catalog.theme(theme_id)])[0]
 
     def ids(self, theme: ThemeResult) -> list[str]:
         """Of a `theme`'s members, best first."""
@@ -349,21 +350,9 @@ class Project:
             focus: For labels, the vocabulary or column.
             top: For labels, how many of each theme.
         """
-        tables = {
-            "themes": results.themes_table,
-            "terms": results.terms_table,
-            "members": results.members_table,
-        }
-        if of in tables:
-            return tables[of](self.themes(level))
-        if of != "labels":
-            raise ThematicError(f"There is no table of '{of}'. There are {', '.join(tables)} and labels.")
-        rows = (
-            (theme.id, theme.name, label.label, label.score, label.documents, label.share, label.lift)
-            for theme in self.themes(level)
-            for label in self.labels(theme, focus, top)
-        )
-        return results.table(("theme", "name", "label", "score", "documents", "share", "lift"), rows)
+        from engine.results import table_of
+
+        return table_of(of, self.themes(level), lambda theme: self.labels(theme, focus, top))
 
     def labels(self, theme: str | ThemeResult, focus: str = "General", top: int = 20) -> list[Label]:
         """What sets a theme apart, in the words of one focus.
@@ -387,13 +376,14 @@ class Project:
             top: How many differences of each kind.
         """
         from engine.catalog.comparing import chosen, compare
+        from engine.results import table
 
         labelling = self.refresh().labelling()
         one, other = (
             chosen(labelling, each)[1] if isinstance(each, str) else self._numbers(each)
             for each in (first, second)
         )
-        return results.table(*compare(labelling, one, other, top).table())
+        return table(*compare(labelling, one, other, top).table())
 
     def grow(
         self,
@@ -416,6 +406,7 @@ class Project:
             save: Keep the best in My themes.
         """
         from engine.catalog.growing import grow
+        from engine.settings import preset as named_preset
         from engine.themes.growing.recipe import Recipe
 
         recipe = Recipe(_listed(documents), text, _listed(terms), soft, named_preset(preset))
@@ -704,16 +695,26 @@ class Project:
         return numbers
 
     def _grown(self, growth: Growth, save: bool) -> GrowthResult:
+        from engine.results import GrowthResult
+
         themes = list(growth.themes)
         if save and growth.formed:
             themes[0] = self.save(themes[0])
-        return GrowthResult(growth.formed, growth.reason, results.results(self.snapshot.catalog, themes))
+        return GrowthResult(growth.formed, growth.reason, _results(self.snapshot.catalog, themes))
 
     def _settings(self, preset: str | Settings) -> Settings:
         """The words that the project ignores outlive a build."""
-        if isinstance(preset, Settings):
+        from engine.settings import preset as named_preset
+
+        if not isinstance(preset, str):
             return preset
         return named_preset(preset).changed({"ignored": self._catalog().settings.get("ignored", ())})
+
+
+def _results(catalog: Catalog, themes: Sequence[Theme]) -> list[ThemeResult]:
+    from engine.results import results
+
+    return results(catalog, themes)
 
 
 def _listed(ids: Ids) -> tuple[str, ...]:

@@ -1,14 +1,24 @@
 """What the Python API returns. Records are named by id, and results compare and print as values do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.catalog.catalog import Catalog
+from engine.errors import ThematicError
+from engine.labels.model import Label
 from engine.themes.model import Summary, Term, Theme
+
+_COLUMNS = {
+    "themes": ("parent", "size", "core", "cutoff", "growth", "starred", "note"),
+    "terms": ("term", "alpha", "weight", "share", "notation"),
+    "members": ("id", "score", "core"),
+    "labels": ("label", "score", "documents", "share", "lift"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,27 +87,21 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Any:
     return pandas.DataFrame(list(rows), columns=list(columns))
 
 
-def themes_table(themes: Sequence[ThemeResult]) -> Any:
-    rows = (
-        (t.id, t.name, t.parent, len(t.members), t.core, t.cutoff, t.growth, t.starred, t.note)
-        for t in themes
-    )
-    return table(("theme", "name", "parent", "size", "core", "cutoff", "growth", "starred", "note"), rows)
+def table_of(of: str, themes: Sequence[ThemeResult], labels: Callable[[ThemeResult], Sequence[Label]]) -> Any:
+    """Each row starts with its theme's id and name."""
 
+    def rows(theme: ThemeResult) -> Iterable[Sequence[object]]:
+        match of:
+            case "terms":
+                return ((term.text, term.alpha, term.weight, term.share, term.term) for term in theme.terms)
+            case "members":
+                places = enumerate(zip(theme.members, theme.scores, strict=True))
+                return ((member, score, place < theme.core) for place, (member, score) in places)
+            case "labels":
+                return map(attrgetter(*_COLUMNS[of]), labels(theme))
+        return [(theme.parent, len(theme.members), *attrgetter(*_COLUMNS[of][2:])(theme))]
 
-def terms_table(themes: Sequence[ThemeResult]) -> Any:
-    rows = (
-        (theme.id, theme.name, term.text, term.alpha, term.weight, term.share, term.term)
-        for theme in themes
-        for term in theme.terms
-    )
-    return table(("theme", "name", "term", "alpha", "weight", "share", "notation"), rows)
-
-
-def members_table(themes: Sequence[ThemeResult]) -> Any:
-    rows = (
-        (theme.id, theme.name, member, score, place < theme.core)
-        for theme in themes
-        for place, (member, score) in enumerate(zip(theme.members, theme.scores, strict=True))
-    )
-    return table(("theme", "name", "id", "score", "core"), rows)
+    if of not in _COLUMNS:
+        raise ThematicError(f"There is no table of '{of}'. There are {', '.join(_COLUMNS)}.")
+    named = ((theme.id, theme.name, *row) for theme in themes for row in rows(theme))
+    return table(("theme", "name", *_COLUMNS[of]), named)

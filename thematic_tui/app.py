@@ -27,13 +27,18 @@ _PROGRESS_SECONDS = 0.2
 _MOUNT_SECONDS = 2
 
 
-class ThematicApp(App[Any], inherit_bindings=False):
+class _Beneath(Screen[None], inherit_bindings=False, inherit_css=False):
+    """Textual keeps one screen under all the others. This one has no styles to parse."""
+
+
+class ThematicApp(App[Any], inherit_bindings=False, inherit_css=False):
     """Shows `first`, and exits with whatever that screen is dismissed with."""
 
     BINDINGS = bindings("app")
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
     TITLE = "Thematic"
+    DEFAULT_CSS = "ThematicApp { background: ansi_default; color: ansi_default; }"
     theme = Reactive("ansi-dark")
 
     def __init__(self, first: Screen[Any]) -> None:
@@ -52,6 +57,9 @@ class ThematicApp(App[Any], inherit_bindings=False):
         self._own_keys = config.keys
         self._progress_timer: Timer | None = None
         self._put_off: Callable[[], object] | None = None
+
+    def get_default_screen(self) -> Screen[None]:
+        return _Beneath()
 
     def on_mount(self) -> None:
         if self._own_keys:

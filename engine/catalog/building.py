@@ -16,7 +16,8 @@ from engine.catalog.edits import Absorbed
 from engine.catalog.preparing import prepared_beside
 from engine.catalog.publishing import Publication
 from engine.errors import CancelledError, NoRecordsError, ThematicError
-from engine.index.current import index_for, index_key, index_of, merged_index, scores
+from engine.index.current import index_for, index_of, merged_index, scores
+from engine.index.version import index_key
 from engine.jobs import Job, Stopwatch, usable_cores
 from engine.levels import analysing
 from engine.levels.model import Analysis

@@ -11,19 +11,19 @@ import numpy as np
 
 from engine.arrays import Numbers
 from engine.catalog.catalog import Catalog
-from engine.index.current import index_key
 from engine.index.lines import Lines
+from engine.index.version import index_key
 from engine.jobs import Job
 from engine.labels.foci import file_name
 from engine.labels.model import Focus, Label
 from engine.labels.records import Judged, RecordLabels
-from engine.labels.scoring import Scorer
 from engine.levels.model import OVERVIEW, THEMES
 from engine.store.cache import Arrays
 from engine.themes.model import Summary
 
 if TYPE_CHECKING:
     from engine.labels.matrices import Association, HeatMap, Overview
+    from engine.labels.scoring import Scorer
 
 PER_ROW = 6  # labels that are stored for each row of a build
 # Standard deviations. A column has few values, so in any set some of them have a lift above 1 by chance.
@@ -146,6 +146,8 @@ class Labelling(RecordLabels):
         return replace(heat, supported=heat.documents > 0) if is_column else heat.along_diagonal()
 
     def _scorer(self, focus: Focus) -> Scorer:
+        from engine.labels.scoring import Scorer
+
         catalog, concepts = self.catalog, self.concepts(focus.name)
         margin = _COLUMN_MARGIN if focus.kind in ("column", "review") else 0
         if not catalog.id:

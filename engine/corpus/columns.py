@@ -14,7 +14,6 @@ import numpy as np
 
 from engine.arrays import Array, Numbers, gather_rows, offsets, row_of_each
 from engine.corpus.corpus import Corpus
-from engine.corpus.ranges import Scale
 from engine.errors import ThematicError
 from engine.records import ORIGINALS, OWN_KEYWORD_PREFIX
 from engine.store.cache import Arrays
@@ -166,6 +165,7 @@ def resolve(corpus: Corpus, name: str) -> str | None:
 
 def column(corpus: Corpus, name: str) -> Column:
     """The column of that proper name. Numbers and dates fall into ranges."""
+    from engine.corpus.ranges import Scale
 
     def make() -> Column:
         raw = _raw(corpus, name)
@@ -183,6 +183,8 @@ def column(corpus: Corpus, name: str) -> Column:
 
 def having(corpus: Corpus, name: str, value: str) -> Numbers | None:
     """The records with a value such as `Japan`, `Jap*`, `>=4` or `2024-03`. None for no such column."""
+    from engine.corpus.ranges import Scale
+
     if (proper := resolve(corpus, name)) is None:
         return None
     raw, ranged, value = _raw(corpus, proper), column(corpus, proper), value.strip()
@@ -300,6 +302,7 @@ def _kind(name: str) -> str:
 
 def _sorts(name: str, cells: Sequence[str], cites: bool) -> bool:
     """Where records cite works, an "issue" is a journal's. In a survey it may be anything."""
+    from engine.corpus.ranges import Scale
     from engine.sources.details import detail_of
 
     counts = Counter(chain.from_iterable(map(_BETWEEN_VALUES.split, cells)))

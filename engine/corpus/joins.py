@@ -21,12 +21,10 @@ class Judgement(Event):
     says: str
 
 
-@dataclass(frozen=True)
 class Joined(Judgement, kind="records joined"):
     """Each pair is one paper."""
 
 
-@dataclass(frozen=True)
 class Parted(Judgement, kind="records parted"):
     """Each pair is two papers. If they were one record, this splits it."""
 

@@ -10,8 +10,9 @@ import numpy as np
 from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
 from engine.errors import ProjectError
-from engine.index.index import VERSION, Index
+from engine.index.index import Index
 from engine.index.notation import is_paper
+from engine.index.version import VERSION, index_key
 from engine.jobs import Job, usable_cores
 from engine.parallel import Crew
 from engine.store.folder import Folder
@@ -21,11 +22,6 @@ from engine.store.scratch import scratch
 class _Held(NamedTuple):
     found: Index
     is_merged: bool
-
-
-def index_key(corpus: Corpus) -> str:
-    """It changes whenever the index does."""
-    return f"{VERSION} {corpus.revision}"
 
 
 def index_of(corpus: Corpus, job: Job | None = None, paper: bool = False) -> Index:

@@ -18,7 +18,6 @@ from engine.index.paper.glossary import PaperGlossary
 if TYPE_CHECKING:
     from scipy import sparse
 
-VERSION = 6  # raise it when the same records would give another index
 DAMPED = np.log(np.arange(256, dtype=np.float32).clip(1)) + 1  # what a term's count is worth to a cosine
 _HEAD_BYTES = 8  # of a word, by which it is looked up
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
-from engine.index.marking import concept_spans
 from engine.records import Heading
 
 
@@ -72,6 +71,8 @@ def words_pattern(words: str) -> str:
 
 def mark_terms(text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
     """The spans of the text that are words or phrases among these terms."""
+    from engine.index.marking import concept_spans
+
     terms = tuple(terms)
     pattern = _any_of(terms)
     found = [match.span(1) for match in pattern.finditer(text)] if pattern else []

@@ -13,11 +13,12 @@ from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
 from engine.errors import ProjectError
 from engine.index.builder import build_index, index_of_pieces, maker
-from engine.index.index import VERSION, AnyGlossary, Index, glossary_from
+from engine.index.index import AnyGlossary, Index, glossary_from
 from engine.index.matching import Matches
 from engine.index.packing import packed, unpacked
 from engine.index.patching import patched
 from engine.index.segments import Piece, Recipe, Stored, ensure_all, pieces_of
+from engine.index.version import VERSION
 from engine.jobs import Job
 from engine.parallel import Crew, in_threads
 from engine.store.cache import Arrays

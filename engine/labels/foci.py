@@ -4,6 +4,8 @@ A person's focus is one file of two JSON lines: what it is, and then its concept
 A newer MeSH lies beside them, as a table of descriptors that override the shipped ones.
 """
 
+from __future__ import annotations
+
 import json
 import re
 import zlib
@@ -11,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +22,12 @@ from engine.errors import NotFoundError, ProjectError, ThematicError
 from engine.jobs import Job
 from engine.labels import mesh, shipped
 from engine.labels.model import GENERAL, NAMES, SHIPPED
-from engine.labels.vocabulary import Vocabulary, pack
 from engine.store.cache import Arrays
 from engine.store.folder import Folder
 from engine.store.scratch import write_atomically, write_synced
+
+if TYPE_CHECKING:
+    from engine.labels.vocabulary import Vocabulary
 
 LONGEST_NAME = 40
 _SUFFIX, _EDITION = ".jsonl", "mesh.json"
@@ -69,6 +73,7 @@ class StoredFoci(NamedTuple):
 
     def vocabulary(self, own: OwnFocus | None = None) -> Vocabulary:
         """That of a person's list, or else the one that the shipped foci and all branches of MeSH share."""
+        from engine.labels.vocabulary import Vocabulary, pack
 
         def derive() -> Arrays:
             from engine.labels.making.derivation import derive

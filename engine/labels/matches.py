@@ -4,6 +4,8 @@ Segments hold the terms that each record has, with the evidence in that record. 
 the whole collection, and is decided as they are read.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,17 +15,17 @@ import numpy as np
 from engine.arrays import Array, gather_rows, offsets
 from engine.corpus.columns import Column
 from engine.corpus.corpus import Corpus
-from engine.index.segments import Recipe, pieces_of
 from engine.jobs import Job
 from engine.labels import mesh, shipped, usage
 from engine.labels.foci import OwnFocus, StoredFoci, file_name, stored_foci
 from engine.labels.model import Passage
-from engine.labels.vocabulary import Vocabulary
 from engine.records import Record
 from engine.store.cache import Arrays
 
 if TYPE_CHECKING:
+    from engine.index.segments import Recipe
     from engine.labels.matching import Matcher
+    from engine.labels.vocabulary import Vocabulary
 
 VERSION = 10  # raise it when the same vocabulary would match other records
 _RECORDS_AT_ONCE = 400  # whose words fit the processor's cache
@@ -46,10 +48,12 @@ class Matches(NamedTuple):
 
     @property
     def recipe(self) -> Recipe:
+        from engine.index.segments import Recipe
+
         return Recipe(self._name, self._version, partial(_match, self.stored, self.own), "Matching foci")
 
     @property
-    def matcher(self) -> "Matcher":
+    def matcher(self) -> Matcher:
         return _matcher(self.stored, self.own)
 
     def column(self, focus: str, job: Job | None = None) -> Column:
@@ -161,6 +165,8 @@ class Matches(NamedTuple):
 
     def _segments(self, job: Job | None) -> Iterator[tuple[Array, ...]]:
         """The numbers of each segment's live records, and their `Matched`."""
+        from engine.index.segments import pieces_of
+
         for piece in self.corpus.cache.value(
             self._name, self.key, lambda: pieces_of(self.corpus, self.recipe, job)
         ):
@@ -194,7 +200,7 @@ def _match(stored: StoredFoci, own: OwnFocus | None, records: Sequence[Record]) 
     }
 
 
-def _matcher(stored: StoredFoci, own: OwnFocus | None) -> "Matcher":
+def _matcher(stored: StoredFoci, own: OwnFocus | None) -> Matcher:
     vocabulary = stored.vocabulary(own)
     return stored.folder.cache.value(
         f"matcher {own and own.name}", vocabulary, lambda: _matcher_of(vocabulary)
@@ -202,7 +208,7 @@ def _matcher(stored: StoredFoci, own: OwnFocus | None) -> "Matcher":
 
 
 @lru_cache(maxsize=2)  # so that the projects of one process share the shipped vocabulary's
-def _matcher_of(vocabulary: Vocabulary) -> "Matcher":
+def _matcher_of(vocabulary: Vocabulary) -> Matcher:
     from engine.labels.matching import Matcher
 
     return Matcher(vocabulary)

@@ -1,9 +1,11 @@
 """The foci of a collection, and which records have which of their labels."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,16 +14,17 @@ from engine.corpus import columns
 from engine.corpus.columns import FIELDS, Column, name_key, value_key
 from engine.corpus.corpus import Corpus
 from engine.errors import NotFoundError
-from engine.index.current import index_key, index_of
-from engine.index.index import Index
 from engine.index.notation import CONCEPT, mark_terms
+from engine.index.version import index_key
 from engine.jobs import Job
 from engine.labels import shipped
 from engine.labels.foci import StoredFoci, stored_foci
-from engine.labels.general import Terms, general_terms, proper_names
 from engine.labels.matches import VERSION, Matches
 from engine.labels.model import GENERAL, NAMES, SHIPPED, Focus, Passage, Use
-from engine.labels.scoring import Concepts
+
+if TYPE_CHECKING:
+    from engine.index.index import Index
+    from engine.labels.scoring import Concepts
 
 # The columns that reviewing has made, such as "decision": the records with each value of each.
 Judged = Mapping[str, Mapping[str, Numbers]]
@@ -114,6 +117,9 @@ class RecordLabels:
         """Which records have which concepts of a focus."""
         chosen, corpus = self.focus(focus), self.corpus
         if chosen.kind in ("general", "names"):
+            from engine.index.current import index_of
+            from engine.labels.general import Terms, general_terms
+
             index = index_of(corpus, job)
             if chosen.kind == "general":
                 return corpus.cache.value("terms", index, lambda: Terms(index, general_terms(index)))
@@ -258,6 +264,8 @@ def _column_name(focus: Focus) -> str:
 
 
 def _proper_names(corpus: Corpus, index: Index) -> Array:
+    from engine.labels.general import proper_names
+
     # A patched index and one that is merged again have the same records, but number their terms otherwise.
     key = f"{VERSION} {index_key(corpus)} {zlib.crc32(index.keys.data)}"
     return corpus.cache.arrays("foci/names", key, lambda: {"names": proper_names(index, corpus)})["names"]

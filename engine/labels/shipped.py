@@ -1,14 +1,19 @@
 """The files of the foci that ship. `python -m engine.labels.making` makes them."""
 
+from __future__ import annotations
+
 import zipfile
 import zlib
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.labels.model import SHIPPED
-from engine.labels.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from engine.labels.vocabulary import Vocabulary
 
 DATA = Path(__file__).parent / "data"
 PACKED, COMPANY, DOSED = DATA / "foci.npz", DATA / "company.npz", DATA / "dosed.txt"
@@ -30,4 +35,6 @@ def digest() -> str:
 
 @cache
 def vocabulary() -> Vocabulary:
+    from engine.labels.vocabulary import Vocabulary
+
     return Vocabulary(np.load(PACKED))

@@ -162,3 +162,8 @@ def checked_name(name: str) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def screening_place(reviewer: str) -> str:
+    """The name under which the log keeps what this reviewer has open."""
+    return f"screening by {reviewer}"

@@ -9,7 +9,7 @@ from engine.arrays import Array, Numbers
 from engine.catalog.catalog import Catalog
 from engine.catalog.naming import ALL
 from engine.errors import ThematicError
-from engine.review.decisions import ABSTRACT, STAGES, Code, was_read
+from engine.review.decisions import ABSTRACT, STAGES, Code, screening_place, was_read
 from engine.review.learning import can_learn
 from engine.review.progress import reading, sample_members
 from engine.review.seen import Seen
@@ -197,7 +197,7 @@ def sample_theme(seen: Seen) -> Theme:
 
 def open_place(reviewer: str, theme: Theme | None) -> tuple[str, Any]:
     """The place that says what a reviewer is screening: an id where that is enough, or else all of it."""
-    name = f"screening by {reviewer}"
+    name = screening_place(reviewer)
     if theme is None:
         return name, None
     if theme.id and (theme.kind != "selection" or theme.id in (SAMPLE, ALL)):
@@ -208,7 +208,7 @@ def open_place(reviewer: str, theme: Theme | None) -> tuple[str, Any]:
 
 def interrupted(seen: Seen, catalog: Catalog, places: Mapping[str, Any]) -> Theme | None:
     """What this reviewer was screening, if the program ended in the middle of it."""
-    if not (stored := places.get(open_place(seen.reviewer, None)[0])):
+    if not (stored := places.get(screening_place(seen.reviewer))):
         return None
     if "members" in stored:
         members = np.array(stored["members"], np.int32)

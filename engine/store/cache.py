@@ -65,7 +65,7 @@ class Cache:
                 return None
             # Copy-on-write mapping gives kernels the same array type as memory does, so they compile once.
             arrays = {
-                part: np.asarray(np.load(path / f"{part}.npy", mmap_mode="c")) for part in manifest["parts"]
+                part: np.asarray(np.load(f"{path}/{part}.npy", mmap_mode="c")) for part in manifest["parts"]
             }
         except (OSError, ValueError, EOFError, KeyError, TypeError):
             return None

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Numbers
-from engine.index.index import Index
 from engine.index.notation import split
+
+if TYPE_CHECKING:
+    from engine.index.index import Index
 
 # "cluster": themes joined by Dice. "group": an Overview or k-means cluster, which owns its records.
 # "rest": the records in no theme. "selection": any other set of records, such as a search result.
@@ -36,7 +38,7 @@ def terms_from(texts: Sequence[str], alphas: Array, weights: Array, shares: Arra
     return list(map(tuple.__new__, repeat(Term), rows))
 
 
-def terms_of(index: Index, terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:
+def terms_of(index: "Index", terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:
     return tuple(map(Term, index.texts(terms), alphas.tolist(), weights.tolist()))
 
 

@@ -7,14 +7,14 @@ from contextlib import closing
 from engine.project import Project
 from engine.records import Record
 from tests.tui.pilot import exploring, press, screen_text, send, settle, showing, until
-from thematic_tui.explorer.actions import ACTIONS
+from thematic_tui.explorer.actions.by_name import ACTIONS
 from thematic_tui.explorer.screen import Explorer
 from thematic_tui.jobs import Jobs, Task
 from thematic_tui.keys import TABLE
 
 
 def test_every_key_has_its_action():
-    assert set(ACTIONS) == {key.name for key in TABLE.values() if key.scope == "explorer"}
+    assert set(ACTIONS) >= {key.name for key in TABLE.values() if key.scope == "explorer"}
 
 
 async def test_moving_filtering_and_reading_go_on_while_a_write_waits(project):

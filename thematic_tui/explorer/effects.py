@@ -6,8 +6,7 @@ An action is a function of the state. Where it goes on later, `then` is given th
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.text import Text
 from textual.screen import Screen
@@ -19,21 +18,18 @@ from thematic_tui.screens.base import BaseScreen
 WRITING = "writing"  # the lane in which seeds, steering, edits and undo keep their order
 
 
-@dataclass(frozen=True)
-class Say:
+class Say(NamedTuple):
     text: str
     error: bool = False
 
 
-@dataclass(frozen=True)
-class Tell:
+class Tell(NamedTuple):
     title: str
     lines: Sequence[Text]
     commands: Sequence[str] = ()  # those whose keys the text names
 
 
-@dataclass(frozen=True)
-class Ask:
+class Ask(NamedTuple):
     title: str
     then: Callable[[State, str], Outcome]
     hint: str = ""
@@ -41,37 +37,32 @@ class Ask:
     may_be_empty: bool = False  # otherwise an empty answer backs out
 
 
-@dataclass(frozen=True)
-class Choose:
+class Choose(NamedTuple):
     title: str
     options: Sequence[tuple[str, Action]]
     hint: str = ""
 
 
-@dataclass(frozen=True)
-class Open:
+class Open(NamedTuple):
     """Show another screen. `then` gets its result, unless that is None."""
 
     screen: Screen[Any]
     then: Callable[[State, Any], Outcome] | None = None
 
 
-@dataclass(frozen=True)
-class Explore:
+class Explore(NamedTuple):
     """Open an explorer on an analysed selection."""
 
     selection_id: str
 
 
-@dataclass(frozen=True)
-class Lend:
+class Lend(NamedTuple):
     """Let a dialog of several steps open its boxes over the screen."""
 
     use: Callable[[BaseScreen[Any]], object]
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(NamedTuple):
     """Step through the documents, in the order that their pane lists them."""
 
     step: int
@@ -81,8 +72,7 @@ class Leave:
     """Close this explorer."""
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """Work in a thread, from the state at its start. The options are those of the app's `run_job`.
 
     `then` gets a state over the project as the work left it. Work without a name is quiet, and only reads.

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from rich.text import Text
 
 from engine.labels.model import NO_SUPPORT, Label
-from engine.themes.explanation import differences
 from engine.themes.model import Term, Theme
 from engine.themes.spellings import fold
 from thematic_tui.colours import styled
@@ -117,6 +116,8 @@ def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
 
 
 def difference_rows(themes: Sequence[Theme]) -> EntryRows:
+    from engine.themes.explanation import differences
+
     entries = []
     if len(themes) > 1:
         found = differences(themes)

@@ -1,17 +1,20 @@
 """The explorer: it holds the state, has the panes draw it, and carries out what the actions ask for."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 
 from engine.levels.model import OVERVIEW
 from engine.project import Project
 from thematic_tui.colours import styled
-from thematic_tui.explorer.actions import ACTIONS, answer, building, moving, starting
+from thematic_tui.explorer.actions import starting
+from thematic_tui.explorer.actions.answering import action_named, answer
 from thematic_tui.explorer.effects import (
     Action,
     Ask,
@@ -31,7 +34,6 @@ from thematic_tui.explorer.panes.documents import DocumentsPane
 from thematic_tui.explorer.panes.header import Header
 from thematic_tui.explorer.panes.layout import LOWER, UPPER, Layout, layout
 from thematic_tui.explorer.panes.levels import LevelsPane
-from thematic_tui.explorer.panes.map.pane import MapPane
 from thematic_tui.explorer.panes.reader import ReaderPane
 from thematic_tui.explorer.panes.terms import TermsPane
 from thematic_tui.explorer.panes.themes import ThemesPane
@@ -40,7 +42,10 @@ from thematic_tui.explorer.state import Place, State
 from thematic_tui.keys import bindings
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import counted, plain
-from thematic_tui.widgets.canvas import Pane
+from thematic_tui.widgets.canvas import Pane, Row
+
+if TYPE_CHECKING:
+    from thematic_tui.explorer.panes.map.pane import MapPane
 
 _WARM_AFTER_SECONDS = 0.5
 _KEEP_UP_SECONDS = 3
@@ -97,16 +102,28 @@ class Explorer(BaseScreen[None]):
         self.header, self.reader = Header(self.receive), ReaderPane()
         self.levels, self.themes = LevelsPane(self.receive), ThemesPane(self.receive)
         self.terms, self.documents = TermsPane(self.receive), DocumentsPane(self.receive)
-        self.map = MapPane(self.receive)
-        panes = (self.levels, self.themes, self.map, self.reader, self.terms, self.documents)
+        panes = (self.levels, self.themes, self.reader, self.terms, self.documents)
         self._panes: dict[str | None, Pane] = {pane.id: pane for pane in panes}
-        self._upper, self._lower = (Horizontal(*map(self._panes.__getitem__, row)) for row in (UPPER, LOWER))
+        self._upper, self._lower = Row(*panes[:3]), Row(*panes[3:])
         self._laid_out: Layout | None = None
         self._presenting = False
         self._unsaid: Say | None = None
 
+    @cached_property
+    def map(self) -> MapPane:
+        """Made when it is first shown."""
+        from thematic_tui.explorer.panes.map.pane import MapPane
+
+        pane = self._panes["map"] = MapPane(self.receive)
+        self._upper.mount(pane, after=self.themes)
+        return pane
+
+    @property
+    def _on_map(self) -> bool:
+        return self.focused is not None and self.focused.id == "map"
+
     def body(self) -> ComposeResult:
-        self.reader.display = self.map.display = False
+        self.reader.display = False
         yield from (self.header, self._upper, self._lower)
 
     def on_mount(self) -> None:
@@ -132,20 +149,20 @@ class Explorer(BaseScreen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """The map has its own use for the arrows."""
-        return not (self.focused is self.map and parameters in (("left",), ("right",)))
+        return not (self._on_map and parameters in (("left",), ("right",)))
 
     def action_act(self, name: str) -> None:
-        self.act(ACTIONS[name])
+        self.act(action_named(name))
 
     def action_next_pane(self) -> None:
-        self.act(partial(moving.turn_pane, step=1))
+        self.action_act("next_pane")
 
     def action_previous_pane(self) -> None:
-        self.act(partial(moving.turn_pane, step=-1))
+        self.action_act("previous_pane")
 
     def go_back(self) -> None:
-        if not (self.focused is self.map and self.map.step_back()):
-            self.act(moving.back)
+        if not (self._on_map and self.map.step_back()):
+            self.action_act("back")
 
     def commands(self) -> list[tuple[str, Callable[[], object]]]:
         state, levels = self.state, [row for row in self.levels.rows.values if not row.analysed]
@@ -155,7 +172,7 @@ class Explorer(BaseScreen[None]):
                 (f"Level: {row.title}", partial(self.act, partial(State.jumped, place=Place(row.name))))
                 for row in levels
             ),
-            ("Cluster by k-means, with k of your choice", partial(self.act, building.kmeans)),
+            ("Cluster by k-means, with k of your choice", partial(self.action_act, "kmeans")),
         ]
 
     def receive(self, message: Message) -> None:

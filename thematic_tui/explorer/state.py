@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from engine.catalog.edits import keep_members
 from engine.catalog.naming import MINE
-from engine.catalog.places import is_laid_out
 from engine.errors import ThematicError
 from engine.labels.model import GENERAL, Passage
 from engine.levels.model import THEMES
 from engine.project import Project
-from engine.themes.growing.recipe import Changes
 from engine.themes.model import Theme
 from thematic_tui.explorer.entries import Entry
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, is_stored, selection
+
+if TYPE_CHECKING:
+    from engine.themes.growing.recipe import Changes
 
 LISTS = ("levels", "themes", "terms", "documents")  # the panes besides the "reader"
 TERMS, RAW, LABELS, DIFFERENCES = "Terms", "Raw terms", "labels", "Differences"  # views of the Terms pane
@@ -81,7 +82,11 @@ class State:
     @property
     def shows_map(self) -> bool:
         """It then stands for the pane "themes". After a new build, it must be asked for again."""
-        return self.mapped and self.place.level == THEMES and is_laid_out(self.shelf.catalog)
+        if not self.mapped or self.place.level != THEMES:
+            return False
+        from engine.catalog.places import is_laid_out
+
+        return is_laid_out(self.shelf.catalog)
 
     @property
     def theme_id(self) -> str:

@@ -19,11 +19,11 @@ Result = TypeVar("Result")
 T = TypeVar("T")
 
 
-class BaseScreen(Screen[Result], inherit_bindings=False):
+class BaseScreen(Screen[Result], inherit_bindings=False, inherit_css=False):
     """Subclasses give `body()`, `BINDINGS = bindings(scope)` and `HELP`."""
 
     BINDINGS = bindings("screen")
-    DEFAULT_CSS = "BaseScreen { overflow: hidden; }"
+    DEFAULT_CSS = "BaseScreen { layout: vertical; background: ansi_default; color: ansi_default; }"
     HELP = ""  # plain words; a line that starts with "# " is a heading
     app: ThematicApp
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 
 from engine.corpus import near
 from engine.corpus.corpus import Corpus
@@ -18,6 +17,7 @@ from thematic_tui.colours import style, styled
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import one_line
+from thematic_tui.widgets.canvas import Row
 from thematic_tui.widgets.rows import Cell, Column, Rows
 from thematic_tui.widgets.table import Table
 from thematic_tui.widgets.text_view import TextView
@@ -32,8 +32,8 @@ class DuplicatesScreen(BaseScreen[None]):
     BINDINGS = bindings("duplicates")
     DEFAULT_CSS = """
     DuplicatesScreen > Table { height: 1fr; min-height: 6; }
-    DuplicatesScreen > Horizontal { height: 3fr; }
-    DuplicatesScreen > Horizontal > TextView { width: 1fr; height: 100%; }
+    DuplicatesScreen > Row { height: 3fr; }
+    DuplicatesScreen > Row > TextView { width: 1fr; height: 100%; }
     """
     HELP = """Records are joined on import if they have the same PMID or DOI, or if their fields \
 together leave no doubt. These pairs only look alike, so they stay two records until you say otherwise. The \
@@ -53,7 +53,7 @@ answer is saved at once, and any join can be split again."""
 
     def body(self) -> ComposeResult:
         yield self.table
-        yield Horizontal(*self.sides)
+        yield Row(*self.sides)
 
     def on_mount(self) -> None:
         self._change("Looking for near matches", lambda: "")

@@ -42,7 +42,15 @@ def segments(text: str | Text, width: int, console: Console, right: bool = False
     return list(Segment.apply_style(fitted.render(console), base))
 
 
-class Canvas(Widget):
+class Row(Widget, inherit_css=False):
+    """Widgets side by side."""
+
+    DEFAULT_CSS = "Row { layout: horizontal; width: 1fr; height: 1fr; }"
+
+
+class Canvas(Widget, inherit_css=False):
+    """Textual's own styles are for scrollbars and links, and parsing them would delay the first frame."""
+
     app: ThematicApp
 
     def __init__(self, *, id: str | None = None) -> None:

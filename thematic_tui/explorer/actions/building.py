@@ -1,7 +1,6 @@
 """Long work from the screen: analysing a selection, k-means, adding records and building again."""
 
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,9 +14,10 @@ from engine.jobs import Job
 from engine.levels.model import KMEANS
 from engine.settings import stored_settings
 from thematic_tui.colours import styled
+from thematic_tui.explorer.actions.starting import remarks
 from thematic_tui.explorer.effects import Action, Ask, Choose, Explore, Outcome, Run, Say, Tell, named
 from thematic_tui.explorer.state import State
-from thematic_tui.keys import key_for, with_keys
+from thematic_tui.keys import with_keys
 from thematic_tui.text import counted, plain
 
 _BUILDING = "building"
@@ -127,14 +127,6 @@ def _require_collection(state: State) -> None:
         raise ThematicError(
             with_keys("This is an analysed selection. {screen.back} goes back to the collection.")
         )
-
-
-def remarks(title: str, lines: Sequence[str], near_matches: int) -> Tell | None:
-    """What an import has to say, if anything."""
-    if near_matches:
-        shown = f"{key_for('explorer.duplicates')} shows them side by side, to join or keep apart."
-        lines = [*lines, f"{counted(near_matches, 'pair')} of records may be duplicates. {shown}"]
-    return Tell(title, list(map(plain, lines)), ["explorer.duplicates"]) if lines else None
 
 
 def _add(state: State, name: str) -> Run:

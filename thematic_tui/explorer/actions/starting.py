@@ -6,13 +6,13 @@ from contextlib import suppress
 from engine.errors import ThematicError
 from engine.jobs import Job
 from engine.labels.model import GENERAL
-from engine.review.sitting import interrupted
+from engine.review.decisions import screening_place
 from thematic_tui import naming
-from thematic_tui.explorer.actions.building import remarks
-from thematic_tui.explorer.actions.handing_on import screening
-from thematic_tui.explorer.effects import Outcome, Run, Say
+from thematic_tui.explorer.effects import Outcome, Run, Say, Tell
 from thematic_tui.explorer.shelf import Shelf
 from thematic_tui.explorer.state import TERMS, Place, State
+from thematic_tui.keys import key_for
+from thematic_tui.text import counted, plain
 
 _MEMO = "explorer"
 
@@ -56,6 +56,14 @@ def keep_up(_state: State, on_show: bool = True) -> Run:
     return Run("", look, show if on_show else None, "keeping up", replace=True)
 
 
+def remarks(title: str, lines: Sequence[str], near_matches: int) -> Tell | None:
+    """What an import has to say, if anything."""
+    if near_matches:
+        shown = f"{key_for('explorer.duplicates')} shows them side by side, to join or keep apart."
+        lines = [*lines, f"{counted(near_matches, 'pair')} of records may be duplicates. {shown}"]
+    return Tell(title, list(map(plain, lines)), ["explorer.duplicates"]) if lines else None
+
+
 def greet(state: State, greeting: Sequence[str], near_matches: int) -> Outcome:
     catalog, snapshot = state.shelf.catalog, state.shelf.snapshot
     outcome: list[Outcome] = [remarks("Before you start", greeting, near_matches)]
@@ -64,8 +72,12 @@ def greet(state: State, greeting: Sequence[str], near_matches: int) -> Outcome:
             catalog.report.get("why_no_themes", "No theme forms.") if catalog.built else "Nothing is built."
         )
         outcome.append(Say(f"{cause} The records can still be read, searched and screened."))
-    if sitting := interrupted(snapshot.seen, catalog, snapshot.log.places):
-        outcome.append(screening(state, sitting))
+    if snapshot.log.places.get(screening_place(snapshot.reviewer)):
+        from engine.review.sitting import interrupted
+        from thematic_tui.explorer.actions.handing_on import screening
+
+        if sitting := interrupted(snapshot.seen, catalog, snapshot.log.places):
+            outcome.append(screening(state, sitting))
     return outcome
 
 
