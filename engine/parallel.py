@@ -5,16 +5,24 @@ import signal
 import sys
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakSet
+
+if TYPE_CHECKING:
+    from multiprocessing.process import BaseProcess
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 # Does some work on each task, wherever it likes, and gives the results in order.
 Crew = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+_WATCH_SECONDS = 0.05  # a forked worker shares its parent's file locks, so it must not outlive it for long
+_bystanders: WeakSet[threading.Thread] = WeakSet()
 
 
 def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
@@ -32,23 +40,6 @@ def in_processes(work: Callable[[Task], Result], tasks: Iterable[Task], count: i
         yield from in_order(pool, work, tasks, 2 * count)
 
 
-@contextmanager
-def process_pool(count: int, niceness: int = 0) -> Iterator[Executor]:
-    """Starting its processes takes about half a second."""
-    # Unlike multiprocessing, loky neither forks a process that has threads nor runs the user's script again.
-    from multiprocessing import resource_tracker
-
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    with redirect_stderr(sys.__stderr__):  # two helper processes inherit stderr, which a screen has replaced
-        resource_tracker.ensure_running()
-        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(), niceness))
-    try:
-        yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
-
-
 def in_order(
     pool: Executor, work: Callable[[Task], Result], tasks: Iterable[Task], ahead: int
 ) -> Iterator[Result]:
@@ -62,14 +53,94 @@ def in_order(
         yield started.popleft().result()
 
 
-def _follow(parent: int, niceness: int) -> None:
+def can_fork() -> bool:
+    """Whether processes start at once, as copies of this one. Otherwise each takes about half a second.
+
+    A copy would inherit, locked for ever, whatever another thread holds just then.
+    """
+    others = set(threading.enumerate()) - set(_bystanders) - {threading.main_thread()}
+    return sys.platform == "linux" and not others
+
+
+@contextmanager
+def bystanders() -> Iterator[None]:
+    """The threads that start in this block will hold nothing that the engine needs, so they bar no fork."""
+    before = set(threading.enumerate())
+    yield
+    _bystanders.update(set(threading.enumerate()) - before)
+
+
+@contextmanager
+def process_pool(count: int) -> Iterator[Executor]:
+    """For short tasks: those that have begun when the block ends may be waited for."""
+    is_forked = can_fork()
+    if is_forked:
+        from concurrent.futures import ProcessPoolExecutor
+    else:
+        from joblib.externals.loky import ProcessPoolExecutor  # type: ignore[no-redef]
+
+    with _starting() as context, bystanders():
+        options: dict[str, Any] = {"mp_context" if is_forked else "context": context}
+        pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), **options)
+        if is_forked:
+            pool.submit(int).result()  # which starts all of its processes and threads
+    try:
+        yield pool
+    finally:
+        pool.shutdown(**{"cancel_futures" if is_forked else "kill_workers": True})
+
+
+@contextmanager
+def process_beside(work: Callable[[], object], niceness: int = 0) -> Iterator["BaseProcess"]:
+    """It is killed when the block ends. Work that fails says nothing, but leaves an exit code."""
+    with _starting() as context:
+        process = context.Process(target=_do_quietly, args=(work, os.getpid(), niceness))
+        process.start()
+    try:
+        yield process
+    finally:
+        if process.is_alive():
+            os.kill(process.pid, signal.SIGKILL)
+        process.join()
+
+
+@contextmanager
+def _starting() -> Iterator[Any]:
+    """The multiprocessing context to start processes with."""
+    if can_fork():
+        from multiprocessing import get_context
+
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of the bystanders
+            yield get_context("fork")
+    else:
+        # Unlike multiprocessing, loky does not run the user's script again.
+        from multiprocessing import resource_tracker
+
+        from joblib.externals import loky
+
+        with redirect_stderr(sys.__stderr__):  # helper processes inherit stderr, which a screen has replaced
+            resource_tracker.ensure_running()
+            yield loky.backend.get_context("loky")
+
+
+def _do_quietly(work: Callable[[], object], parent: int, niceness: int) -> None:
+    try:
+        _follow(parent)
+        os.nice(niceness)
+        work()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def _follow(parent: int) -> None:
     """A worker leaves Ctrl+C to its parent, and ends if the parent is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
-            time.sleep(0.5)
+            time.sleep(_WATCH_SECONDS)
         os._exit(1)
 
-    os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    with bystanders():
+        threading.Thread(target=watch, daemon=True).start()

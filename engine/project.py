@@ -627,6 +627,7 @@ class Project:
         from engine.corpus.importing import take
 
         now = self._writer.catch_up()
+        options["meanwhile"] = _load_builder
         report = take(self.folder, now.log, supplies, job, mark_new=now.catalog.built, **options)
         if not self._absorb(job):
             report.notes.append(
@@ -720,3 +721,10 @@ def _results(catalog: Catalog, themes: Sequence[Theme]) -> list[ThemeResult]:
 def _listed(ids: Ids) -> tuple[str, ...]:
     several = [ids] if isinstance(ids, str | Headline) or not isinstance(ids, Iterable) else ids
     return tuple(each.id if isinstance(each, Headline) else str(each) for each in several)
+
+
+def _load_builder() -> None:
+    """After an import comes a build, or the records join the themes."""
+    from engine.catalog import building
+
+    building.load_compiled()

@@ -8,8 +8,12 @@ import pytest
 from engine.parallel import in_processes, in_threads
 
 
+def _divide_six(number):
+    return 6 // number, os.getpid()
+
+
 def test_processes_answer_in_order_and_pass_errors_on():
-    results = in_processes(lambda number: (6 // number, os.getpid()), [1, 2, 3, 0], 2)
+    results = in_processes(_divide_six, [1, 2, 3, 0], 2)
     quotients, workers = zip(*itertools.islice(results, 3), strict=True)
     assert quotients == (6, 3, 2)
     assert os.getpid() not in workers

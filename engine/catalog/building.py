@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, nullcontext, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -22,6 +22,7 @@ from engine.jobs import Job, Stopwatch, usable_cores
 from engine.levels import analysing
 from engine.levels.model import Analysis
 from engine.settings import Settings
+from engine.themes.compiling import load_compiled as load_compiled
 
 _CHECKPOINT = "checkpoint"
 _LAST_TEXT = "last_text"  # in a build's report: texts up to this number have been placed
@@ -49,13 +50,9 @@ def build(
 
             cluster = stack.enter_context(closing(Cluster(scheduler, job)))
         crew = cluster.crew(corpus) if cluster else None
-        preparing = prepared_beside(corpus, job, threads, crew)
-        # The paper's seeds keep every core busy, and their CPU time is reported. So nothing runs beside them.
-        is_early = settings.is_paper and not crew
-        with preparing if is_early else nullcontext(), watch("index"):
+        stack.enter_context(prepared_beside(corpus, job, threads, crew))
+        with watch("index"):
             index = merged_index(corpus, job, settings.is_paper, threads, crew)
-        if not is_early:
-            stack.enter_context(preparing)
         if cluster:
             cluster.send(index, corpus if crew else None)
         analysis = analysing.analyse(

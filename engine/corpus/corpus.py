@@ -23,7 +23,6 @@ _STEP = 20_000
 # Each chosen value holds a record's number, and above it that of the text which it showed at this moment.
 _RECORDS = "FROM json_each(?) AS chosen CROSS JOIN records r ON r.number = chosen.value & 4294967295"
 _WITH_TEXTS = f"{_RECORDS} CROSS JOIN texts t ON t.number = chosen.value >> 32"
-_TEXTS = "FROM json_each(?) AS chosen CROSS JOIN texts t ON t.number = chosen.value"
 _RETRACTED = """t.types LIKE '%Retracted%' OR t.title GLOB 'RETRACTED*' OR t.title LIKE 'Retracted:%'
     OR t.title LIKE 'Retracted article%'"""
 # A later copy from PubMed shows that a citation is back.
@@ -124,12 +123,6 @@ class Corpus:
         for start in range(0, len(numbers), size):
             part = numbers[start : start + size]
             yield part, list(map(decode, self.select(f"r.id, {FIELDS}", part)))
-
-    def text_batches(self, texts: Array, size: int = 2000) -> Iterator[tuple[Array, list[Record]]]:
-        """By text number. Each has the id that its file gave it, if any."""
-        for start in range(0, len(texts), size):
-            part = texts[start : start + size]
-            yield part, list(map(decode, self._each(f"t.id, {FIELDS}", _TEXTS, part)))
 
     def select(self, columns: str, numbers: Numbers | Sequence[int]) -> list[list[Any]]:
         """SQL columns of `records r` and `texts t`: a row for each number, in their order."""

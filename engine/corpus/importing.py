@@ -6,7 +6,7 @@ So one that is cancelled, refused or killed leaves the records as they were.
 import hashlib
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
@@ -18,7 +18,7 @@ from engine.corpus.intake import settle
 from engine.corpus.reconciling import reconcile
 from engine.corpus.schema import FIELDS, FIRST_NEW
 from engine.corpus.sources import Source, read_sources
-from engine.corpus.staging import Staged, Supply, stage, stage_elsewhere
+from engine.corpus.staging import Staged, Supply, stage, stage_beside, stage_elsewhere
 from engine.errors import CancelledError, InputError, ProjectError
 from engine.jobs import Job, usable_cores
 from engine.parallel import Crew
@@ -41,16 +41,23 @@ def take(
     mark_new: bool,
     threads: int | None = None,
     crew: Crew | None = None,
+    meanwhile: Callable[[], object] | None = None,
     **facts: Any,
 ) -> Report:
-    """If one supply cannot be read at all, none is added. `facts` go into the report."""
+    """If one supply cannot be read at all, none is added. `facts` go into the report.
+
+    `meanwhile` is done only where that costs no time.
+    """
     folder.require_writable()
     files = [supply for supply in supplies if isinstance(supply, Reading) and supply.digest()]
     files = files if len(files) == len(supplies) else []
+    threads = min(threads or usable_cores(), usable_cores())
     with _staging_file(folder, files) as path:
         if crew:
             stage_elsewhere(files, path, job, crew)
-        staged = stage(supplies, path, job, min(threads or usable_cores(), usable_cores()))
+        elif meanwhile and threads > 1:
+            stage_beside(files, path, job, meanwhile)
+        staged = stage(supplies, path, job, threads)
         with forming(folder, staged=path) as former, former.db.cancellable(job):
             if mark_new and former.fact(FIRST_NEW) is None:
                 former.set_fact(FIRST_NEW, former.next_number("records"))

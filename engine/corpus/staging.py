@@ -7,10 +7,11 @@ import hashlib
 import os
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -21,7 +22,7 @@ from engine.corpus.schema import SourceKey, digests, encode
 from engine.corpus.staged_file import Account, StagedFile
 from engine.errors import InputError
 from engine.jobs import Job
-from engine.parallel import Crew, process_pool
+from engine.parallel import Crew, can_fork, process_beside, process_pool
 from engine.sources.batches import Batch
 from engine.sources.findings import Findings, Row
 from engine.sources.reading import Reading
@@ -29,8 +30,10 @@ from engine.sources.report import Report
 from engine.store.scratch import scratch
 
 _BATCH = 1000  # rows of a supply that is no file
-_TRIAL_SECONDS = 0.25  # of reading alone, which show how long the rest will take
-_WORTH_PROCESSES = 2.0  # seconds still to go
+_SHORT_BYTES = range(1_000_000, 6_000_000)  # of files that take one core about as long as loading the kernels
+_POLL_SECONDS = 0.1
+_TRIAL_SECONDS = 0.1  # of reading alone, which show how long the rest will take
+_WORTH_FORKING, _WORTH_PROCESSES = 0.2, 2.0  # seconds still to go
 _MOST_PROCESSES = 8  # more would only wait for this one, which cuts and stores
 _AHEAD = 3  # batches for each process
 
@@ -128,6 +131,18 @@ def stage(supplies: Sequence[Supply], path: Path, job: Job, processes: int = 1) 
         ]
 
 
+def stage_beside(readings: Sequence[Reading], path: Path, job: Job, meanwhile: Callable[[], object]) -> None:
+    """Have another process read short files while this one works. Any fault in them is left to `stage`."""
+    if sum(reading.size for reading in readings) not in _SHORT_BYTES or not can_fork():
+        return
+    with process_beside(partial(stage, readings, path, Job())) as process:
+        job.report(f"Reading {readings[0].name}")
+        meanwhile()
+        while process.is_alive():
+            job.check()
+            process.join(_POLL_SECONDS)
+
+
 def stage_elsewhere(readings: Sequence[Reading], path: Path, job: Job, crew: Crew) -> None:
     """Have each file read whole by one of a crew. Any that they cannot read is left to `stage`."""
     with closing(StagedFile(path)) as file, scratch(path.parent) as folder:
@@ -187,7 +202,8 @@ class _Encoder:
     def _ready_pool(self) -> Executor | None:
         """Batches are parsed here while its processes start, and whenever they have enough to do."""
         others = self._processes - 1
-        if self._pool is None and others and self._seconds_to_go() > _WORTH_PROCESSES:
+        worth = _WORTH_FORKING if can_fork() else _WORTH_PROCESSES
+        if self._pool is None and others and self._seconds_to_go() > worth:
             self._pool = self._stack.enter_context(process_pool(others))
             self._greetings = [self._pool.submit(_encoded, []) for _ in range(others)]
         self._busy = [future for future in self._busy if not future.done()]

@@ -11,6 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, njit, types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 
 from engine.arrays import Array
@@ -34,8 +35,14 @@ def kernel(function: Function) -> Function:
     # Numba raises this where no folder is writable. Each process then compiles for itself.
     with suppress(RuntimeError):
         if isinstance(compiled, Dispatcher):  # it is not under NUMBA_DISABLE_JIT
-            compiled.enable_caching()
+            compiled._cache = _Cache(function)  # type: ignore[attr-defined]
     return compiled
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first load its whole compiler, which takes longer than loading every kernel."""
+        return self._load_overload(sig, target_context)
 
 
 def _files_of(function: Callable[..., Any]) -> set[str]:

@@ -55,6 +55,7 @@ _RULES = (
     (r"oe(?=dem|soph|str|tal |tus |liac|a )", "e"),
     (r"is(?<=\w{4}is)(?=ation |ed |ing )", "iz"),
 )
+_IRREGULAR_WORD = re.compile(f" ({'|'.join(_IRREGULAR)})(?= )")
 _CASED_PATTERNS = [(re.compile(pattern), by) for pattern, by in _CASED_RULES]
 _PATTERNS = [(re.compile(pattern), by) for pattern, by in _RULES]
 
@@ -76,8 +77,7 @@ def keys_of(texts: Sequence[str]) -> tuple[Array, Array]:
     for pattern, by in _CASED_PATTERNS:
         joined = pattern.sub(by, joined)
     joined = joined.lower().replace("’", "'")
-    for plural, singular in _IRREGULAR.items():
-        joined = joined.replace(f" {plural} ", f" {singular} ")
+    joined = _IRREGULAR_WORD.sub(lambda plural: " " + _IRREGULAR[plural[1]], joined)
     for pattern, by in _PATTERNS:
         joined = pattern.sub(by, joined)
     return _hashed(joined.replace(" ", "").replace(_KEPT_S, "s"), len(texts))

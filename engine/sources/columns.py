@@ -4,7 +4,7 @@ import json
 import re
 import warnings
 from ast import literal_eval
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache
@@ -33,10 +33,11 @@ PARSED = ("year", "pmid", "doi")
 TEXTS = ("title", "abstract")
 
 _GATHERED = ("subjects", "keywords")  # from every column that has one of their names
-_SPLITTERS = {
+_ITEM_END = re.compile("[;|\n]")
+_SPLITTERS: dict[str, Callable[[str], Iterable[str]]] = {
     "authors": split_authors,
-    "mesh": lambda text: re.split("[;|\n]", text),
-    "publication_types": lambda text: re.split("[;|\n]", text),
+    "mesh": _ITEM_END.split,
+    "publication_types": _ITEM_END.split,
     "subjects": split_list,
     "keywords": split_list,
 }

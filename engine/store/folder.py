@@ -16,7 +16,7 @@ FORMAT = 2
 SUFFIX = ".themes"
 RECORDS, WORK = "records.sqlite", "work.sqlite"
 _MARKER = "project.json"
-_READER_PATIENCE = 600  # seconds: the last step of a very large import keeps readers out for minutes
+READER_PATIENCE = 600  # seconds: the last step of a very large import keeps readers out for minutes
 
 
 def is_project(path: Path) -> bool:
@@ -77,11 +77,12 @@ class Folder:
 
     @property
     def reader(self) -> Database:
-        """This thread's connection to the records."""
+        """This thread's connection to the records. SQLite does not let a forked process use its parent's."""
         self.require_open()
-        if not hasattr(self._local, "db"):
+        if getattr(self._local, "process", None) != os.getpid():
             path = self.databases / RECORDS
-            self._local.db = Database(path, read_only=self.read_only, patience=_READER_PATIENCE)
+            self._local.db = Database(path, read_only=self.read_only, patience=READER_PATIENCE)
+            self._local.process = os.getpid()
             self._readers.add(self._local.db)
         return self._local.db
 

@@ -5,7 +5,7 @@ Compiling holds the interpreter, so on a first run a second process does all but
 
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,18 @@ class _Helper(event.Listener):
         pass
 
 
+class _NotCompiledError(Exception):
+    pass
+
+
+class _Refusal(event.Listener):
+    def on_start(self, _event: Any) -> None:
+        raise _NotCompiledError
+
+    def on_end(self, _event: Any) -> None:
+        pass
+
+
 def load_kernels(index: Index, job: Job, threads: int) -> None:
     job.report("Loading kernels", detail="the first run compiles them")
     with ExitStack() as stack:
@@ -62,7 +74,13 @@ def load_kernels(index: Index, job: Job, threads: int) -> None:
         Neighbours(index.subset(np.arange(min(2, len(index))))).of(np.zeros(0, np.int64), 1)
 
 
-def run_the_others(paper: bool) -> None:
+def load_compiled() -> None:
+    """Those of a default build that need no compiling, for a moment with nothing else to do."""
+    with suppress(_NotCompiledError), event.install_listener("numba:compile", _Refusal()):
+        Grower(run_the_others(paper=False), DEFAULT).describe(Sets.of([]), DEFAULT.terms)
+
+
+def run_the_others(paper: bool) -> Index:
     """On made-up records, with the types of a real build."""
     records = [Record(title=title) for title in ("red", "blue") * 3]
     index, one = build_index([(np.arange(6), records)], paper=paper), np.ones(1, np.int32)
@@ -71,13 +89,14 @@ def run_the_others(paper: bool) -> None:
     tally(index, pool, sets, 1)
     if paper:
         Neighbours(index).of(np.arange(1), 2)
-        return
+        return index
     uses = Uses.of(index)
     habits_of(index, uses, one, 1)
     company_of(uses, one, one)
     likeness(index, index.idf, np.zeros(len(index.keys), bool), sets, one, 1)
     in_company(index, pool, sets, one > 0, 1)
     held_e_step(uses, pool, one > 0, emphasis(uses, wordings_of(index, [[1]])))
+    return index
 
 
 if __name__ == "__main__":

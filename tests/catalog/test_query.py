@@ -224,12 +224,11 @@ def test_a_filter_takes_words_as_they_are_typed(small):
 def test_search_follows_changes_reads_only_new_texts_and_survives_its_cache(small, tmp_path, monkeypatch):
     project = Project.open(shutil.copytree(small.folder.path, tmp_path / "copy"))
     assert found(project, "hip") == "abc"
-    project.add([Record("g", "A new hip")])
+    project.add([Record("g", "A new hip é")])
     corpus, read = project.snapshot.corpus, []
-    batches = type(corpus).text_batches
-    monkeypatch.setattr(type(corpus), "text_batches", lambda *given: read.extend(given[1]) or batches(*given))
+    monkeypatch.setattr("engine.corpus.query.fulltext.folded", lambda text: read.append(text) or text)
     assert found(project, "hip") == "abcg"
-    assert len(read) <= 1
+    assert read == ["A new hip é"]
     project.remove_source(corpus.sources[-1].number)
     assert found(project, "hip") == "abc"
     project.close()

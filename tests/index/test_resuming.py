@@ -83,7 +83,7 @@ def test_a_build_leaves_search_and_labels_ready(tmp_path, sample_records, monkey
         project.add(sample_records[:300])
         project.build(threads=threads)
     monkeypatch.setattr(segments, "read_texts", None)
-    monkeypatch.setattr("engine.corpus.query.fulltext._row", None)
+    monkeypatch.setattr("engine.corpus.query.fulltext._ADD", None)
     with Project.open(tmp_path / "p.themes") as project:
         assert project.search("pneumonia")
         assert project.labels("T1", "Diseases")

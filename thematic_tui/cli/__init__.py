@@ -79,6 +79,8 @@ def main(arguments: list[str] | None = None) -> None:
         atexit.register(gc.freeze)
         # Typer checks options with pydantic, which would first read every installed package's metadata.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+        # Our own threads share out the work. BLAS would start one for each core, only to spin.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:], "--help"]
     elif arguments[:1] in (["-p"], ["--project"]):

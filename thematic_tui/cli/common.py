@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +104,8 @@ def progress_job() -> Iterator[Job]:
     from rich import progress
     from rich.console import Console
 
+    from engine.parallel import bystanders
+
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
@@ -111,7 +113,11 @@ def progress_job() -> Iterator[Job]:
         progress.TimeRemainingColumn(),
         progress.TextColumn("{task.fields[detail]}", markup=False),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+    with ExitStack() as stack:
+        with bystanders():
+            bars = stack.enter_context(
+                progress.Progress(*columns, console=Console(stderr=True), transient=True)
+            )
 
         def show(now: Progress) -> None:
             stage = one_line(now.stage)

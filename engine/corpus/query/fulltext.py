@@ -20,7 +20,7 @@ from engine.corpus.corpus import Corpus
 from engine.corpus.query.words import folded, heading_words
 from engine.errors import ProjectError
 from engine.jobs import Job
-from engine.records import Record
+from engine.store.folder import READER_PATIENCE, RECORDS
 
 _FILE, _NAME = "search-2.sqlite", "full text"
 # A file with no field for MeSH often has it among its keywords, so those lie apart, as `subject`.
@@ -42,15 +42,29 @@ CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab (words, row);
 CREATE TABLE IF NOT EXISTS made_for (revision TEXT NOT NULL, texts BLOB NOT NULL)
 """
 _SCORE = "CAST(bm25(words, 3, 1, 2, 2, 2, 1) * -1e9 AS INTEGER)"
-# Rows go in and out as one value: sqlite3 gives up the GIL for each row, and a busy thread then keeps it.
+_PLAIN = "CASE length({0}) WHEN length(CAST({0} AS BLOB)) THEN {0} ELSE folded({0}) END"
+_TITLE, _ABSTRACT, _KEYWORDS, _MESH, _AUTHORS = map(
+    _PLAIN.format, ("title", "abstract", "keywords", "mesh", "authors")
+)
+# Its keywords are its indexers', not the authors'.
+_IS_EMBASE = "extra LIKE '%embase%' AND json_extract(extra, '$.database') LIKE '%embase%'"
+# Text goes from file to file, and reaches Python only where it must be folded.
 _ADD = f"""INSERT INTO words (rowid, title, abstract, keyword, subject, mesh, author)
-SELECT {", ".join(f"json_extract(value, '$[{place}]')" for place in range(7))} FROM json_each(?)
-WHERE json_extract(value, '$[0]') NOT IN (SELECT id FROM words_docsize)"""
+SELECT number, {_TITLE}, {_ABSTRACT},
+    CASE WHEN mesh = '' OR {_IS_EMBASE} THEN '' ELSE {_KEYWORDS} END,
+    CASE WHEN mesh != '' OR {_IS_EMBASE} THEN '' ELSE {_KEYWORDS} END,
+    {_MESH} || CASE WHEN {_IS_EMBASE} THEN ' ' || {_KEYWORDS} ELSE '' END || ' ' || CASE
+        WHEN mesh != '' THEN headings(mesh) WHEN keywords != '' THEN headings(keywords) ELSE '' END,
+    {_AUTHORS}
+FROM json_each(?) AS chosen CROSS JOIN records.texts ON number = chosen.value
+WHERE number NOT IN (SELECT id FROM words_docsize)"""
 _RANK = f"""SELECT group_concat(text), group_concat(score) FROM (
     SELECT rowid AS text, {_SCORE} AS score FROM words(?1)
     WHERE ?2 IS NULL OR +rowid IN (SELECT value FROM json_each(?2)) LIMIT -1 OFFSET 0
 )"""
-_BATCH, _BUFFER_BYTES = 5000, 1 << 24
+_BATCH = 5000
+# Merging the batches as they come would be a third of the work, so it waits until there are many.
+_SETTINGS = {"hashsize": 1 << 24, "automerge": 0, "crisismerge": 32}
 _Result = TypeVar("_Result")
 
 
@@ -73,7 +87,11 @@ class FullText:
             with suppress(OSError):  # SQLite would not let a group write to a file that it made itself
                 Path(address).touch(exist_ok=False)
         self._db = sqlite3.connect(
-            address, isolation_level=None, check_same_thread=False, timeout=60, cached_statements=0
+            address,
+            timeout=READER_PATIENCE,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=0,
         )
         self._db.executescript(_SCHEMA)
 
@@ -108,13 +126,20 @@ class FullText:
         held[: len(known)] = known
         if not len(missing := np.sort(wanted[~held[wanted]])):
             return
-        self._db.execute(f"INSERT INTO words (words, rank) VALUES ('hashsize', {_BUFFER_BYTES})")
+        self._db.executemany("INSERT INTO words (words, rank) VALUES (?, ?)", _SETTINGS.items())
         self._note(corpus, held)
-        for done, (texts, records) in enumerate(corpus.text_batches(missing, _BATCH)):
-            job.report("Indexing for search", done * _BATCH, len(missing))
-            self._db.execute(_ADD, (json.dumps(list(map(_row, texts.tolist(), records))),))
-            held[texts] = True
-            self._note(corpus, held)
+        self._db.create_function("folded", 1, lambda text: folded(text).replace("\0", " "))
+        self._db.create_function("headings", 1, lambda lines: " ".join(map(heading_words, lines.split("\n"))))
+        self._db.execute("ATTACH ? AS records", (str(corpus.folder.databases / RECORDS),))
+        try:
+            for start in range(0, len(missing), _BATCH):
+                job.report("Indexing for search", start, len(missing))
+                texts = missing[start : start + _BATCH]
+                self._db.execute(_ADD, (json.dumps(texts.tolist()),))
+                held[texts] = True
+                self._note(corpus, held)
+        finally:
+            self._db.execute("DETACH records")
 
     def _note(self, corpus: Corpus, held: Array) -> None:
         sql = "INSERT OR REPLACE INTO made_for (rowid, revision, texts) VALUES (1, ?, ?)"
@@ -142,25 +167,6 @@ def _updated(corpus: Corpus, place: _Place, job: Job | None) -> FullText:
     index = latest if latest and place == latest.place == _Place.TEMPORARY else FullText(corpus, place)
     index.update(corpus, job or Job())
     return index
-
-
-def _row(text: int, record: Record) -> list[int | str]:
-    keywords, headings = "\n".join(record.keywords), "\n".join(record.mesh)
-    whole_headings = " ".join(map(heading_words, record.mesh or record.keywords))
-    if (
-        "embase" in record.extra.get("database", "").lower()
-    ):  # its keywords are its indexers', not the authors'
-        keywords, headings = "", f"{headings}\n{keywords}"
-    keyword, subject = (keywords, "") if record.mesh else ("", keywords)
-    parts = (
-        record.title,
-        record.abstract,
-        keyword,
-        subject,
-        f"{headings} {whole_headings}",
-        "\n".join(record.authors),
-    )
-    return [text, *(folded(part).replace("\0", " ") for part in parts)]
 
 
 def _integers(listed: str | None) -> Array:
