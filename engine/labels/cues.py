@@ -1,228 +1,281 @@
 """What the words beside a term, or in its record, say of its sense, in tenths of a natural logarithm."""
 
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, gather_rows
+from engine.arrays import Array
 from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
-from engine.labels.folding import Text, keys_of
-from engine.labels.lexicon import Found
+from engine.index.compiled import kernel, kernel_part, places
+from engine.labels import cue_words as cue
+from engine.labels import definitions
+from engine.labels.folding import Text
+from engine.labels.lexicon import Found, slot_of
+from engine.labels.model import DOUBTED_AS_DRUG
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import Trait, Vocabulary
+from engine.labels.vocabulary import FALSE_FRIEND, Facts, Origin, Trait
 
-_AS_VERB, _IN_A_NAME, _IN_A_FORMULA, _OF_AN_ANIMAL, _AS_ACTION = -30, -25, -90, -90, -70
-_AS_ADJECTIVE, _AS_ANOTHER_THING, _AS_IN_A_PHRASE, _AS_SPECIES = -15, -50, -60, -110
+TEXTS, _ABSTRACT, _KEYWORDS = 3, 1, 2  # a record is read as its title, its abstract and its keywords
+_AS_VERB, _AS_ADJECTIVE, _AS_ACTION, _AS_ANOTHER_THING, _AS_SPECIES = -30, -15, -70, -50, -110
+_WITH_A_CAPITAL, _AS_IN_A_PHRASE, _IN_A_NAME, _IN_A_FORMULA = -25, -60, -70, -90
+_OF_AN_ANIMAL, _IN_ANOTHER_SETTING = -90, -100
+_AS_GENE, _AS_PROTEIN, _AS_DRUG, _AS_THERAPY = 60, 20, 40, 90
+_AS_KEYWORD = 15  # an author's keyword is seldom a verb or a figure of speech
+_DOUBTFUL, _PLAIN = 3, -2  # votes, so that one doubtful use outweighs one plain use but not two
 _LONGEST_DESCRIPTION = 6  # words, as in "adult male and female C57BL/6J mice"
-_AS_GENE, _AS_PROTEIN, _AS_DRUG = 60, 20, 40
-_AS_THERAPY, _IN_ANOTHER_SETTING, _IN_A_TITLE = 90, -100, -70
-_TEXTS, _ABSTRACT = 3, 1  # a record is read as its title, its abstract and its keywords
-_CUES = {
-    "a laboratory": "cell vitro cultured mice mouse murine rat rodent zebrafish",
-    "cells": "cell cellular tumor cancer tissue culture vitro microenvironment gene expression",
-    "eating": "diet dietary intake consumption consumed eating food drink beverage meal snack vegetable",
-    "a drug's harm": """induced toxic toxicity hepatotoxicity hepatotoxic drug medication dose overdose mg
-        adverse poisoning therapy treated administration""",
-    "after a therapy": """based training intervention meditation practice program programme therapy exercise
-        course session technique app replacement patch gum lozenge chemotherapy prescription anesthesia""",
-    "before a verb": "to we they who may might can could will would must should not often also still",
-    "after a verb": "a an the their its these those many several",
-    "after a gene": """gene mutation mutant mutated mrna cdna promoter locus allele polymorphism genotype
-        knockout knockdown overexpression oncogene protooncogene exon transcript""",
-    "after a protein": """protein expression expressing phosphorylation signaling signalling pathway kinase
-        receptor binding deficient mediated dependent activation inhibitor variant positive""",
-    "what else a symbol names": """area subfield neuron neuronal pyramidal synapse serotype strain virus
-        lineage clade cohort questionnaire scale""",
-    "of any species": "male female adult newborn neonate infant adolescent juvenile sibling",
-    "people": """human people person patient participant subject volunteer individual woman women man men
-        child children boy girl student owner worker resident respondent user i my he his she her""",
-    "patients": "patient participant volunteer woman women men child children trial",
-    "before a gene": "gene oncogene protooncogene protein kinase human",
-    "about a gene": "mutation polymorphism knockout knockdown overexpression expression phosphorylation",
-    "ending a phrase": "of in with on by for from to at who that were was are is had have the a",
-    "of": "of in with on",
-    "after a drug": """therapy treatment treated dose dosage infusion administration injection replacement
-        supplementation use user prescription tablet pump analog mg induced versus monotherapy
-        drug agent medication consumption""",
-    "after an action": """activity effect efficacy action property function role response potential capacity
-        mechanism performance ability defense immunity cytokine peptide enzyme and""",
-    "before a drug": """oral intravenous topical inhaled exogenous recombinant receiving received taking
-        given mg kg dose""",
-    "about a drug": "treated treatment therapy dose administration injection infusion efficacy use trial",
-}
+_REACH = 4  # words on each side in which capitals are looked at
+_HEADS = np.uint64(4096)  # last words of phrases that are remembered
+_DRUG, _CHEMICAL, _PEOPLE, _ORGANISM, _PLACE, _ANATOMY = (
+    BITS[focus] for focus in ("Drugs", "Chemicals", "Populations", "Organisms", "Places", "Anatomy")
+)
+# A scale of anxiety is about anxiety. But a society of surgeons is no population, and its city no setting.
+_LENT_TO_NAMES = _PEOPLE | _PLACE | _ANATOMY | BITS["Procedures"]
+_NO_BODIES = _CHEMICAL | BITS["Diseases"] | BITS["Genes"]
 
 
-def local_evidence(text: Text, found: Found, vocabulary: Vocabulary, texts: Array) -> Array:
-    """For each term that was found. `texts` has the text that each lies in."""
-    traits, foci = vocabulary["traits"][found.terms], vocabulary["foci"][vocabulary.concepts[found.terms]]
-    evidence, words = np.zeros(len(traits), np.int16), _Words(text)
-    may_be_verb = (traits == Trait.VERB) | (traits == Trait.FOOD)
-    is_word, owners = (traits == Trait.WORD) | may_be_verb, texts // _TEXTS
-    for chosen, weigh in (
-        (may_be_verb, words.as_verb),
-        (is_word, words.in_a_name),
-        (traits == Trait.GENE, words.as_gene),
-        (traits == Trait.SUBSTANCE, words.as_drug),
-        (traits == Trait.ACTION, words.as_action),
-        (traits == Trait.THERAPY, words.as_therapy),
-        ((traits == Trait.PLACE) & (texts % _TEXTS == _ABSTRACT), words.starts_a_title),
-    ):
-        at = np.flatnonzero(chosen)
-        evidence[at] += weigh(found.firsts[at], found.lasts[at])
+class Cues(NamedTuple):
+    """For each term that was found."""
 
+    evidence: Array
+    verdicts: Array  # of `definitions`
+    doubts: Array  # its vote on whether the term, even if it counts, may well have another sense
+    flags: Array  # `DOUBTED_AS_DRUG`, or 0
+
+
+class _Words(NamedTuple):
+    """For each token, and for a few more that end the last text."""
+
+    gaps: Array
+    shapes: Array
+    cues: Array  # their bits
+    foci: Array  # of the terms that it is part of
+
+
+class _Site(NamedTuple):
+    """One use of a term."""
+
+    first: int
+    last: int
+    text: int
+    trait: int
+    foci: int
+    subjects: int  # the cues that its record has anywhere
+
+
+def read(text: Text, found: Found, facts: Facts, spellings: definitions.Spellings) -> Cues:
+    size, count = len(text.keys) + _LONGEST_DESCRIPTION + 1, len(found.terms)
+    words = _Words(*(np.empty(size, kind) for kind in (np.uint8, np.uint8, np.int32, np.uint16)))
+    cues = Cues(*(np.zeros(count, kind) for kind in (np.int16, np.uint8, np.int8, np.uint8)))
+    _read(text, found, facts, spellings, cue.table(), words, np.zeros(_HEADS, np.uint64), cues)
+    return cues
+
+
+@kernel
+def _read(
+    text: Text,
+    found: Found,
+    facts: Facts,
+    spellings: definitions.Spellings,
+    table: tuple[Array, Array],
+    words: _Words,
+    heads: Array,
+    cues: Cues,
+) -> None:
+    tokens, keys, end = text.tokens, text.keys, 0
+    for at in range(len(keys)):
+        words.gaps[at], words.shapes[at], words.foci[at] = tokens.gaps[at], tokens.shapes[at], 0
+        words.cues[at] = table[1][slot_of(table[0], keys[at])]
+    for at in range(len(keys), len(words.gaps)):
+        words.gaps[at], words.shapes[at], words.foci[at], words.cues[at] = STOP, LOWER, 0, 0
+
+    for record in range(len(tokens.starts) // TEXTS):
+        start, subjects, has_animal, stamp = end, 0, False, np.uint64(record) << np.uint64(32)
+        for at in places(tokens.starts[::TEXTS], record):
+            subjects |= words.cues[at]
+        while end < len(found.terms) and found.texts[end] // TEXTS == record:
+            first, last, term = int(found.firsts[end]), int(found.lasts[end]), found.terms[end]
+            foci = int(facts.foci[facts.concepts[term]])
+            for at in range(first, last + 1):
+                words.foci[at] |= foci
+            has_animal |= foci == _ORGANISM and facts.odds[term] + facts.in_medicine[term] > 0
+            if last > first and (foci == 0 or facts.ends_otherwise[term]):
+                head = keys[first if words.cues[last] & cue.ENDING_A_PHRASE else last]
+                heads[head % _HEADS] = head ^ stamp
+            end += 1
+
+        for place in range(start, end):
+            first, last, term = int(found.firsts[place]), int(found.lasts[place]), found.terms[place]
+            trait, foci = int(facts.traits[term]), int(facts.foci[facts.concepts[term]])
+            site = _Site(first, last, int(found.texts[place]), trait, foci, subjects)
+            ends_a_phrase = heads[keys[first] % _HEADS] == keys[first] ^ stamp
+            cues.evidence[place] = evidence = _evidence(text, words, site, ends_a_phrase, has_animal)
+            if trait in (Trait.SYMBOL, Trait.GENE) and words.gaps[first] == OPEN:
+                cues.verdicts[place] = definitions.verdict(text, found, facts.concepts, spellings, place)
+
+            is_weak = evidence < _WITH_A_CAPITAL or (_is_word(trait) and facts.odds[term] <= FALSE_FRIEND)
+            is_borrowed = facts.origins[term] == Origin.BORROWED and not foci & _DRUG  # "dopamine receptor"
+            is_in_prose = site.text % TEXTS == _ABSTRACT and words.gaps[last] != STOP
+            if is_weak or is_borrowed or _is_doubtful(words, site):
+                cues.doubts[place] = _DOUBTFUL
+            elif is_in_prose or words.shapes[last] != CAPITALISED:  # in a title, a name does not show
+                cues.doubts[place] = _PLAIN
+            if foci & _DRUG and _is_no_medicine(words, site):
+                cues.flags[place] = DOUBTED_AS_DRUG
+
+
+@kernel_part
+def _is_word(trait: int) -> bool:
+    return trait in (Trait.WORD, Trait.VERB, Trait.FOOD)
+
+
+@kernel_part
+def _evidence(text: Text, words: _Words, site: _Site, ends_a_phrase: bool, has_animal: bool) -> int:
+    first, last, number, trait, foci, subjects = site
+    if foci & _PEOPLE:  # nor are "the females" people, in a record that names an animal and no humans
+        is_animal = has_animal and words.cues[last] & cue.OF_ANY_SPECIES and not subjects & cue.HUMANS
+        if is_animal or _describes_an_animal(words, last):
+            return _OF_AN_ANIMAL
+    if foci & _CHEMICAL and _is_in_a_formula(words, first, last, trait == Trait.SALT):
+        return _IN_A_FORMULA
+    if first == last and _is_species(text, first):
+        return _AS_SPECIES
+    if foci & _LENT_TO_NAMES and _is_in_a_name(words, site):
+        return _IN_A_NAME
+    evidence = _by_trait(text, words, site)
+    if _is_word(trait) and words.shapes[first] == CAPITALISED:
+        evidence += _with_a_capital(words, first, text.tokens.starts[number])
     # A record keeps to one sense: after "a treatment plant", "the plant" is no organism.
-    is_phrase = found.lasts > found.firsts
-    heads = np.where(words.are("ending a phrase", found.lasts), found.firsts, found.lasts)
-    heads = text.keys[heads] ^ (owners.astype(np.uint64) << 32)
-    at = np.flatnonzero(is_word & ~is_phrase & (foci > 0) & (foci & BITS["Chemicals"] == 0))
-    evidence[at] += _AS_IN_A_PHRASE * np.isin(heads[at], heads[is_phrase & (foci == 0)])
-
-    at = np.flatnonzero(~is_phrase)
-    evidence[at[words.after_a_genus(found.firsts[at])]] = _AS_SPECIES
-
-    at = np.flatnonzero(foci & BITS["Chemicals"])
-    is_salt = traits[at] == Trait.SALT
-    evidence[at[words.in_a_formula(found.firsts[at], found.lasts[at], is_salt)]] = _IN_A_FORMULA
-
-    at, is_animal = np.flatnonzero(foci & BITS["Populations"]), foci == BITS["Organisms"]
-    evidence[at[words.before(found.lasts[at], found.firsts[is_animal])]] = _OF_AN_ANIMAL  # "adult male rats"
-    # And so are "the females", in a record that names an animal and no people.
-    odds = vocabulary["odds"][found.terms] + vocabulary["in_medicine"][found.terms]
-    with_animal = owners[is_animal & (odds > 0)]
-    at = at[words.are("of any species", found.lasts[at]) & np.isin(owners[at], with_animal)]
-    evidence[at[~words.speak_of("people", owners[at])]] = _OF_AN_ANIMAL
-
-    for trait, cue, is_needed in (
-        (Trait.FOOD, "eating", False),
-        (Trait.OF_CELLS, "cells", False),
-        (Trait.OTHER_CAUSE, "a drug's harm", True),
-    ):
-        at = np.flatnonzero(traits == trait)
-        evidence[at[words.speak_of(cue, owners[at]) != is_needed]] = _IN_ANOTHER_SETTING
-    # What is given to cells or mice, in a record without people, is a reagent.
-    at = np.flatnonzero((traits == Trait.SUBSTANCE) & (evidence > 0))
-    at = at[words.speak_of("a laboratory", owners[at])]
-    evidence[at[~words.speak_of("patients", owners[at])]] = _IN_ANOTHER_SETTING
-    return evidence
+    if _is_word(trait) and ends_a_phrase and first == last and not foci & _CHEMICAL:
+        evidence += _AS_IN_A_PHRASE
+    return _AS_KEYWORD if evidence == 0 and number % TEXTS == _KEYWORDS and trait < Trait.SYMBOL else evidence
 
 
-class _Words:
-    """Each method takes the first and the last token of some terms."""
-
-    def __init__(self, text: Text) -> None:
-        self._text, self._keys, self._shapes = text, text.keys, text.tokens.shapes
-        self._gaps = np.append(text.tokens.gaps, np.full(_LONGEST_DESCRIPTION + 1, STOP, np.uint8))
-
-    def as_verb(self, first: Array, last: Array) -> Array:
-        return _AS_VERB * (self._after("before a verb", first) | self._followed("after a verb", last))
-
-    def in_a_name(self, first: Array, _last: Array) -> Array:
-        """A common noun with a capital, in a sentence that is not in title case, or as in "Diels-Alder"."""
-        shapes, gaps, evidence = self._shapes, self._gaps, np.zeros(len(first), np.int16)
-        at = np.flatnonzero(shapes[first] == CAPITALISED)
-        first = first[at]
-        in_prose = (shapes.take(first[:, None] + np.arange(-4, 5), mode="clip") == LOWER).sum(axis=1) >= 3
-        is_joined = (gaps[first] == HYPHEN) & (shapes[first - 1] == CAPITALISED)
-        evidence[at] = _IN_A_NAME * np.where(is_joined, 2, (gaps[first] == SPACE) & in_prose)
-        return evidence
-
-    def as_gene(self, first: Array, last: Array) -> Array:
-        is_protein = self._followed("after a protein", last) | self._introduced("a gene", first)
-        other = "what else a symbol names"  # "area CA1", "SAT2 viruses"
-        is_other = self._followed(other, last) | (self._after(other, first) & (self._gaps[first] == SPACE))
-        return np.select(
-            [self._followed("after a gene", last), is_protein, is_other],
-            [_AS_GENE, _AS_PROTEIN, _AS_ANOTHER_THING],
-        )
-
-    def as_drug(self, first: Array, last: Array) -> Array:
-        return _AS_DRUG * (self._followed("after a drug", last) | self._introduced("a drug", first))
-
-    def as_action(self, _first: Array, last: Array) -> Array:
-        """Such a word is a noun in the plural: "antivirals", but "antiviral activity"."""
-        text = self._text
-        ends = (
-            text.bounds[np.searchsorted(text.tokens.starts, last, side="right") - 1] + text.tokens.ends[last]
-        )
-        is_drug = (text.characters[ends - 1] == ord("s")) | self._followed("after a drug", last)
-        return np.select(
-            [is_drug, self._followed("after an action", last)], [_AS_DRUG, _AS_ACTION], _AS_ADJECTIVE
-        )
-
-    def as_therapy(self, _first: Array, last: Array) -> Array:
-        return np.where(self._followed("after a therapy", last), _AS_THERAPY, _IN_ANOTHER_SETTING)
-
-    def starts_a_title(self, _first: Array, last: Array) -> Array:
-        """Of a body or a work, as in "the Ottawa Ankle Rules"."""
-        is_capital = self._shapes.take(last + 1, mode="clip") == CAPITALISED
-        return _IN_A_TITLE * (is_capital & (self._gaps[last + 1] == SPACE))
-
-    def in_a_formula(self, first: Array, last: Array, is_salt: Array) -> Array:
-        """Which chemicals are part of a longer name: "pravastatin sodium", "4-benzyl-1-piperidine"."""
-        gaps = self._gaps
-        starts_one, ends_one = np.zeros((2, len(gaps)), bool)
-        starts_one[first] = ends_one[last] = True
-        follows, leads = (
-            ends_one[first - 1] & (gaps[first] == SPACE),
-            starts_one[last + 1] & (gaps[last + 1] == SPACE),
-        )
-        is_locant = np.append(self._shapes == NUMBER, False)
-        has_locant = is_locant[first - 1] & (gaps[first] == HYPHEN) & (gaps[first - 1] != SPACE)
-        has_locant |= is_locant[last + 1] & (gaps[last + 1] == HYPHEN) & (gaps[last + 2] == HYPHEN)
-        return has_locant | (is_salt & (follows | leads))
-
-    def after_a_genus(self, first: Array) -> Array:
-        """Which words are a species: "H. influenzae" is no influenza."""
-        tokens, shapes = self._text.tokens, self._shapes
-        at = np.flatnonzero((self._gaps[first] == STOP) & (shapes[first] == LOWER))
-        initial, is_species = first[at] - 1, np.zeros(len(first), bool)
-        # The S of "U.S. adults" is no genus.
-        is_attached = np.isin(self._gaps[initial], (HYPHEN, STOP)) & (
-            tokens.begins[initial] - tokens.ends[initial - 1] == 1
-        )
-        is_species[at] = (
-            (tokens.ends[initial] - tokens.begins[initial] == 1)
-            & np.isin(shapes[initial], (UPPER, CAPITALISED))
-            & (tokens.begins[initial + 1] - tokens.ends[initial] == len(". "))
-            & ~is_attached
-        )
-        return is_species
-
-    def before(self, last: Array, others: Array) -> Array:
-        """Which terms come shortly before one of these tokens, in one noun phrase."""
-        is_other, is_near = np.zeros(len(self._gaps), bool), np.zeros(len(last), bool)
-        is_other[others] = True
-        for step in range(_LONGEST_DESCRIPTION, 0, -1):
-            goes_on = (self._gaps[last + step] <= SLASH) & ~self.are("ending a phrase", last + step)
-            is_near = (is_near | is_other[last + step]) & goes_on
-        return is_near
-
-    def _introduced(self, kind: str, first: Array) -> Array:
-        """As in "oral lithium", or "treated with lithium"."""
-        is_about = self._after("of", first) & self._after(f"about {kind}", first - 1)
-        return self._after(f"before {kind}", first) | is_about
-
-    def _after(self, cue: str, first: Array) -> Array:
-        return self.are(cue, first - 1) & (self._gaps[first] <= OPEN)
-
-    def _followed(self, cue: str, last: Array) -> Array:
-        return self.are(cue, last + 1) & (self._gaps[last + 1] <= OPEN)
-
-    def are(self, cue: str, at: Array) -> Array:
-        return _are(cue, self._keys.take(at, mode="clip"))
-
-    def speak_of(self, cue: str, records: Array) -> Array:
-        """Which of these records have one of a cue's words anywhere. None of them is empty."""
-        distinct, places = np.unique(records, return_inverse=True)
-        starts, words = gather_rows(self._text.tokens.starts[::_TEXTS], self._keys, distinct)
-        return np.logical_or.reduceat(_are(cue, words), starts[:-1])[places]
+@kernel_part
+def _by_trait(text: Text, words: _Words, site: _Site) -> int:
+    first, last, number, trait, _, subjects = site
+    before = words.cues[first - 1] if words.gaps[first] <= OPEN else 0
+    after = words.cues[last + 1] if words.gaps[last + 1] <= OPEN else 0
+    about = words.cues[first - 2] if before & cue.PREPOSITION and words.gaps[first - 1] <= OPEN else 0
+    if (trait == Trait.FOOD and subjects & cue.EATING) or (trait == Trait.OF_CELLS and subjects & cue.CELLS):
+        return _IN_ANOTHER_SETTING
+    if trait == Trait.OTHER_CAUSE and not subjects & (cue.POISONING | cue.DOSING):
+        return _IN_ANOTHER_SETTING
+    if trait in (Trait.VERB, Trait.FOOD):
+        return _AS_VERB if before & cue.BEFORE_A_VERB or after & cue.AFTER_A_VERB else 0
+    if trait == Trait.GENE:
+        if after & cue.AFTER_A_GENE:
+            return _AS_GENE
+        if after & cue.AFTER_A_PROTEIN or before & cue.BEFORE_A_GENE or about & cue.ABOUT_A_GENE:
+            return _AS_PROTEIN
+        is_other = after & cue.NO_GENE or (before & cue.NO_GENE and words.gaps[first] == SPACE)  # "area CA1"
+        return _AS_ANOTHER_THING if is_other else 0
+    is_given = after & cue.AFTER_A_DRUG or before & cue.BEFORE_A_DRUG or about & cue.ABOUT_A_DRUG
+    if trait == Trait.SUBSTANCE and is_given:
+        is_reagent = subjects & cue.LABORATORY and not subjects & cue.PATIENTS
+        return _IN_ANOTHER_SETTING if is_reagent else _AS_DRUG
+    if trait == Trait.ACTION:  # a noun in the plural: "antivirals", but "antiviral activity"
+        is_plural = text.characters[text.bounds[number] + text.tokens.ends[last] - 1] == ord("s")
+        if is_plural or after & cue.AFTER_A_DRUG:
+            return _AS_DRUG
+        return _AS_ACTION if after & cue.AFTER_AN_ACTION else _AS_ADJECTIVE
+    if trait == Trait.THERAPY:
+        return _AS_THERAPY if after & cue.AFTER_A_THERAPY else _IN_ANOTHER_SETTING
+    return 0
 
 
-def _are(cue: str, words: Array) -> Array:
-    cues = _cue_keys(cue)
-    return cues.take(cues.searchsorted(words), mode="clip") == words
+@kernel_part
+def _is_doubtful(words: _Words, site: _Site) -> bool:
+    """Whether a use that may well count is still too weak to name a set of records by."""
+    first, last, _, trait, foci, subjects = site
+    before = words.foci[first - 1] if words.gaps[first] == SPACE else 0
+    if trait == Trait.OTHER_CAUSE:
+        return not subjects & cue.POISONING
+    if trait == Trait.ALSO_ELSE:
+        return not (words.cues[last] | words.cues[last + 1]) & cue.AFTER_A_THERAPY
+    if trait == Trait.VERB and foci == _ANATOMY:  # "aneurysm neck", "the head of a protein"
+        owner = last + 3 if words.cues[last + 2] & cue.AFTER_A_VERB else last + 2
+        return bool(before & _NO_BODIES or (words.cues[last + 1] & cue.OF and words.foci[owner] & _NO_BODIES))
+    if trait == Trait.WORD and foci & (_ORGANISM | _CHEMICAL):  # "Bacillus Calmette-Guerin", "Iron Curtain"
+        return _is_in_a_name(words, site)
+    return bool(foci == _CHEMICAL and before == _CHEMICAL)  # "dextran sodium sulfate" is neither of two
 
 
-@cache
-def _cue_keys(cue: str) -> Array:
-    return np.sort(np.array(keys_of(_CUES[cue].split()), np.uint64))
+@kernel_part
+def _is_no_medicine(words: _Words, site: _Site) -> bool:
+    """A drug may be abused, or be a way to make mice ill where its harm is not the subject."""
+    is_model = site.subjects & cue.LABORATORY and not site.subjects & cue.POISONING
+    is_abused = site.trait == Trait.ABUSED and site.subjects & cue.ABUSE
+    return bool(is_abused or (is_model and words.cues[site.last + 1] & cue.INDUCED))
+
+
+@kernel_part
+def _with_a_capital(words: _Words, at: int, start: int) -> int:
+    """A common noun with a capital, in a sentence that is not in title case, or as in "Diels-Alder"."""
+    if words.gaps[at] == HYPHEN and words.shapes[at - 1] == CAPITALISED:
+        return 2 * _WITH_A_CAPITAL
+    small = 0
+    for other in range(max(at - _REACH, start), at + _REACH + 1):
+        if other > at and words.gaps[other] == STOP:
+            break
+        small += words.shapes[other] == LOWER
+    return _WITH_A_CAPITAL if words.gaps[at] == SPACE and small >= _REACH - 1 else 0
+
+
+@kernel_part
+def _is_in_a_name(words: _Words, site: _Site) -> bool:
+    """Of a body, a work or a strain: "Society of Thoracic Surgeons", "Ottawa Ankle Rules", "A/Texas/77"."""
+    first, last, number, _, foci, _ = site
+    if words.shapes[last] != CAPITALISED or number % TEXTS != _ABSTRACT:
+        return False
+    if words.gaps[first] == SLASH and words.gaps[last + 1] == SLASH and words.shapes[last + 1] == NUMBER:
+        return True
+    others = 0
+    for step in (-1, 1):
+        at = first if step < 0 else last
+        for _ in range(_REACH):
+            if words.gaps[at + (step > 0)] > SPACE:
+                break
+            at += step
+            if words.shapes[at] != CAPITALISED and not words.cues[at] & cue.WITHIN_A_NAME:
+                break
+            # Neither the start of a sentence counts, nor the next of a list: "France and Spain".
+            if words.shapes[at] == CAPITALISED and words.gaps[at] != STOP and not words.foci[at] & foci:
+                others += 1 if foci == _PLACE and at == first - 1 else 2  # "Eastern Ethiopia" is a place
+    return others > 1
+
+
+@kernel_part
+def _is_species(text: Text, at: int) -> bool:
+    """ "H. influenzae" is no influenza. But the S of "U.S. adults" is no genus."""
+    _, _, begins, ends, gaps, shapes = text.tokens
+    if gaps[at] != STOP or shapes[at] != LOWER or at == 0:
+        return False
+    initial = at - 1
+    is_attached = gaps[initial] in (HYPHEN, STOP) and begins[initial] - ends[initial - 1] == 1
+    is_initial = ends[initial] - begins[initial] == 1 and shapes[initial] == UPPER
+    return bool(is_initial and begins[at] - ends[initial] == 2 and not is_attached)
+
+
+@kernel_part
+def _is_in_a_formula(words: _Words, first: int, last: int, is_salt: bool) -> bool:
+    """As in "pravastatin sodium", "4-benzyl-1-piperidine" or "poly(ethylene glycol)"."""
+    gaps, shapes = words.gaps, words.shapes
+    follows = gaps[first] == SPACE and words.foci[first - 1] & _CHEMICAL
+    leads = gaps[last + 1] == SPACE and words.foci[last + 1] & _CHEMICAL
+    return bool(
+        (is_salt and (follows or leads))
+        or (gaps[first] == HYPHEN and shapes[first - 1] == NUMBER and gaps[first - 1] != SPACE)
+        or (gaps[last + 1] == HYPHEN and shapes[last + 1] == NUMBER and gaps[last + 2] == HYPHEN)
+        or (gaps[first] <= OPEN and words.cues[first - 1] & cue.POLYMER)
+    )
+
+
+@kernel_part
+def _describes_an_animal(words: _Words, last: int) -> bool:
+    """As in "adult male rats": one comes shortly after, in the same noun phrase."""
+    for at in range(last + 1, last + _LONGEST_DESCRIPTION + 1):
+        if words.gaps[at] > SLASH or words.cues[at] & cue.ENDING_A_PHRASE:
+            break
+        if words.foci[at] == _ORGANISM:
+            return True
+    return False

@@ -1,5 +1,9 @@
 """Abbreviations that a text defines, as in "Pneumocystis carinii pneumonia (PCP)"."""
 
+from typing import NamedTuple
+
+import numpy as np
+
 from engine.arrays import Array
 from engine.index.characters import CLOSE, HYPHEN, LOWER, OPEN, STOP
 from engine.index.compiled import kernel, kernel_part
@@ -9,6 +13,13 @@ from engine.labels.lexicon import Found
 UNDEFINED, AGREES, DIFFERS, OTHER_CONCEPT = range(4)
 _LONGEST = 10  # characters of an abbreviation
 _A, _Z = b"az"
+
+
+class Spellings(NamedTuple):
+    """The words of concept c's terms have the keys words[starts[c]:starts[c + 1]], cut to 32 bits."""
+
+    starts: Array
+    words: Array
 
 
 @kernel_part
@@ -43,44 +54,50 @@ def long_form(text: Text, number: int, first: int, last: int) -> int:
     return token if begin < end else -1
 
 
-@kernel
-def judge(
-    text: Text, found: Found, texts: Array, concepts: Array, words: Array, word_starts: Array, verdicts: Array
-) -> None:
-    """For each term that was found in brackets, whether the words before them spell out its concept."""
-    for place in range(len(verdicts)):
-        short, concept = int(found.firsts[place]), concepts[place]
-        if text.tokens.gaps[short] != OPEN:
-            continue
-        first = long_form(text, int(texts[place]), short, int(found.lasts[place]))
-        if first < 0:
-            continue
-        known = 0
-        for token in range(first, short):
-            for word in range(word_starts[concept], word_starts[concept + 1]):
-                if words[word] == text.keys[token]:
-                    known += 1
-                    break
-        # "Human immune deficiency virus" is no term, but is near enough to one to be HIV.
-        verdict = AGREES if 2 * known >= short - first else DIFFERS
-        for other in range(place - 1, -1, -1):
-            if found.lasts[other] < short - 1:
+@kernel_part
+def verdict(text: Text, found: Found, concepts: Array, spellings: Spellings, place: int) -> int:
+    """Whether the words before a term in brackets spell out its concept."""
+    short, concept, number = int(found.firsts[place]), concepts[found.terms[place]], int(found.texts[place])
+    last = _hyphenated(text, number, int(found.lasts[place]))  # "single-cell RNA sequencing (scRNA-seq)"
+    first = long_form(text, number, short, last)
+    if first < 0:
+        return UNDEFINED
+    known = 0
+    for token in range(first, short):
+        for word in range(spellings.starts[concept], spellings.starts[concept + 1]):
+            if spellings.words[word] == np.uint32(text.keys[token]):
+                known += 1
                 break
-            if found.lasts[other] == short - 1 and concepts[other] == concept:
-                verdict = AGREES
-                break
-            if found.firsts[other] <= first:
-                verdict = OTHER_CONCEPT
-        verdicts[place] = verdict
+    # "Human immune deficiency virus" is no term, but is near enough to one to be HIV.
+    result = AGREES if 2 * known >= short - first else DIFFERS
+    for other in range(place - 1, -1, -1):
+        if found.lasts[other] < first:
+            break
+        if concepts[found.terms[other]] == concept and (
+            found.lasts[other] == short - 1 or last > found.lasts[place]
+        ):
+            return AGREES
+        if found.firsts[other] <= first and found.lasts[other] >= short - 1:
+            result = OTHER_CONCEPT
+    return result
+
+
+@kernel_part
+def _hyphenated(text: Text, number: int, last: int) -> int:
+    """The last token that hyphens join to this one."""
+    while last + 1 < text.tokens.starts[number + 1] and text.tokens.gaps[last + 1] == HYPHEN:
+        last += 1
+    return last
 
 
 @kernel
-def short_forms(text: Text, found: Found, texts: Array, lasts: Array) -> None:
+def short_forms(text: Text, found: Found, lasts: Array) -> None:
     """For each term that was found, the last token of the abbreviation that follows and stands for it."""
     for place in range(len(lasts)):
-        number, first = int(texts[place]), int(found.lasts[place]) + 1
-        last, end = first, text.tokens.starts[number + 1]
-        while last + 1 < end and text.tokens.gaps[last + 1] == HYPHEN:
-            last += 1
-        if first < end and long_form(text, number, first, last) >= found.firsts[place]:
+        number, first = int(found.texts[place]), int(found.lasts[place]) + 1
+        last = _hyphenated(text, number, first)
+        if (
+            first < text.tokens.starts[number + 1]
+            and long_form(text, number, first, last) >= found.firsts[place]
+        ):
             lasts[place] = last

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import inlined, kernel
+from engine.index.compiled import inlined, kernel, kernel_part
 from engine.index.tokens import Tokens, code_points, scan
 
 _BASE = np.uint64(0x100000001B3)
 _LONGEST = 255  # letters of a word that are read
 _POWERS = np.cumprod(np.append(np.uint64(1), np.full(_LONGEST + 8, _BASE)))
+_MOST_RECENT = 1 << 14  # words whose keys are remembered
 _ALPHA, _OMEGA = ord("α"), ord("ω")
 _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma
 sigma tau upsilon phi chi psi omega"""
@@ -43,7 +44,8 @@ def fold(texts: Sequence[str]) -> Text:
 def fold_characters(characters: Array, bounds: Array) -> Text:
     tokens = scan(characters, bounds)
     text = Text(characters, bounds, tokens, *np.empty((2, len(tokens.begins)), np.uint64))
-    _fold(text, *_tables(), _POWERS, np.empty(_LONGEST + 8, np.uint32))
+    recent = np.zeros((min(_MOST_RECENT, 1 << len(text.keys).bit_length()), 3), np.uint64)
+    _fold(text, *_tables(), _POWERS, np.empty(_LONGEST + 8, np.uint32), recent)
     return text
 
 
@@ -65,37 +67,47 @@ def _tables() -> tuple[Array, Array]:
 
 
 @kernel
-def _fold(text: Text, plain: Array, greek: Array, powers: Array, word: Array) -> None:
-    characters, starts, begins, ends = (
-        text.characters,
-        text.tokens.starts,
-        text.tokens.begins,
-        text.tokens.ends,
-    )
-    for number in range(len(starts) - 1):
+def _fold(text: Text, plain: Array, greek: Array, powers: Array, word: Array, recent: Array) -> None:
+    """Most words were met a moment ago. A row of `recent` has one's hash, key and scale."""
+    characters, tokens, mask = text.characters, text.tokens, np.uint64(len(recent) - 1)
+    for number in range(len(tokens.starts) - 1):
         offset = text.bounds[number]
-        for token in range(starts[number], starts[number + 1]):
-            size, digits = 0, 0
-            for at in range(offset + begins[token], offset + ends[token]):
-                letter = plain[characters[at] & 0xFFFF]
-                digits += letter <= _NINE
-                if _ALPHA <= letter <= _OMEGA:
-                    for place in range(8):
-                        word[size] = greek[letter - _ALPHA, place]
-                        size += word[size] != 0
-                else:
-                    word[size] = letter
-                    size += 1
-                if size >= _LONGEST:
-                    break
-            if digits == 0:
-                last = offset + ends[token] - 1
-                size = _singular(word, size, characters[last] >= _A, characters[last - 1] < _A)
-                size = _respelled(word, size) if size >= _RESPELLED else _arabic(word, size)
-            key = np.uint64(0)
-            for place in range(size):
-                key = key * _BASE + np.uint64(word[place])
-            text.keys[token], text.scales[token] = key, powers[size]
+        for token in range(np.uint64(tokens.starts[number]), np.uint64(tokens.starts[number + 1])):
+            begin, end = offset + tokens.begins[token], offset + tokens.ends[token]
+            ends_small, after_capital = characters[end - 1] >= _A, characters[max(end - 2, begin)] < _A
+            written = tokens.hashes[token] + np.uint64(ends_small + 2 * after_capital)
+            row = (written ^ written >> np.uint64(32)) & mask
+            if recent[row, 0] != written:
+                size, has_digit = _spell(characters, begin, end, plain, greek, word)
+                if not has_digit:
+                    size = _singular(word, size, ends_small, after_capital)
+                    size = _respelled(word, size) if size >= _RESPELLED else _arabic(word, size)
+                key = np.uint64(0)
+                for place in range(size):
+                    key = key * _BASE + np.uint64(word[place])
+                recent[row, 0], recent[row, 1], recent[row, 2] = written, key, powers[size]
+            text.keys[token], text.scales[token] = recent[row, 1], recent[row, 2]
+
+
+@kernel_part
+def _spell(
+    characters: Array, begin: int, end: int, plain: Array, greek: Array, word: Array
+) -> tuple[int, bool]:
+    """Write out a word in plain letters. Returns their number, and whether a digit is among them."""
+    size, has_digit = 0, False
+    for at in range(begin, end):
+        letter = plain[characters[at] & 0xFFFF]
+        has_digit |= letter <= _NINE
+        if _ALPHA <= letter <= _OMEGA:
+            for place in range(8):
+                word[size] = greek[letter - _ALPHA, place]
+                size += word[size] != 0
+        else:
+            word[size] = letter
+            size += 1
+        if size >= _LONGEST:
+            break
+    return size, has_digit
 
 
 @inlined
@@ -114,7 +126,7 @@ def _singular(word: Array, size: int, ends_small: bool, after_capital: bool) -> 
         word[size - 1] = _I
     elif word[size - 1] == _E and size > 3:
         is_ending = before in (_S, _X, _H, _I, _A)
-        size -= is_ending or size > _RESPELLED
+        size -= is_ending or (size > _RESPELLED and before != _E)  # a refugee is no refuge
     return size
 
 

@@ -59,7 +59,7 @@ def general_terms(index: Index) -> Array:
     eligible[reporting[reporting >= 0]] = False
     # Where records are long enough to repeat their subjects, a common word that they do not repeat is none.
     common = np.flatnonzero(eligible & (index.frequency >= max(_COMMON * len(index), _COMMON_RECORDS)))
-    if len(common) and np.median(index.stress[common]) >= _LEAST_STRESS / 2:
+    if 2 * np.count_nonzero(index.stress[common] >= _LEAST_STRESS / 2) >= len(common):
         eligible[common] = (index.stress[common] >= _LEAST_STRESS) | (index.kinds[common] == Kind.PHRASE)
     return eligible
 

@@ -1,21 +1,26 @@
 """A vocabulary's terms as a hash table, and the search for the longest of them in a text."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.characters import CAPITALISED, COMMA, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
+from engine.index.characters import CAPITALISED, COMMA, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
 from engine.index.compiled import inlined, kernel, kernel_part, prefetch
-from engine.labels.folding import Text, fold_characters, keys_of
+from engine.labels.folding import Text, fold, fold_characters
 from engine.labels.vocabulary import Trait, Vocabulary
+from engine.store.cache import Arrays, Cache
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a key into its top bits
 _DISORDER = int(Trait.DISORDER)
 _A, _Z, _HYPHEN, _ONE, _NINE = (np.uint64(code) for code in b"az-19")
 _AND, _OR, _OF, _THE = range(4)  # places in `Table.links`
 _RUN_TOGETHER = 9  # letters from which one word may be a term of several: "betablocker", but not "atrial"
-_AHEAD = 12  # words: the table is far larger than the processor's cache, so their slots are fetched early
+_FIRST_BIT, _SECOND_BIT, _THIRD_BIT = np.array([58, 52, 26], np.uint64)  # parts of a key that `_home` leaves
+_WHOLE, _IN_LOWER_CASE = np.uint64(1 << 30), np.uint64(1 << 31)  # added to a whole term's key in the sieve
+_SLOTS_PER_WORD = 8  # of the sieve
+_AHEAD = 6  # words: the table is far larger than the processor's cache, so their slots are fetched early
 _LONGEST_LIST = 4  # words that may share one head, as in "breast, lung and ovarian cancer"
 
 
@@ -30,20 +35,29 @@ class Table(NamedTuple):
     cases: Array
     traits: Array
     links: Array
+    link_scales: Array
+    sieve: Array  # a Bloom filter of the terms, of their starts of two words or more, and of "cancer of"
 
 
 class Found(NamedTuple):
     firsts: Array  # tokens
     lasts: Array
     terms: Array
+    texts: Array
 
 
-class Lexicon:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+def compiled(vocabulary: Vocabulary, key: str) -> Arrays:
+    """The parts of its `Table` and of its `Spellings`. With a key they are kept where the kernels are."""
+
+    def make() -> Arrays:
         characters = np.frombuffer(vocabulary["terms"].tobytes().decode().encode("utf-32-le"), np.uint32)
         terms = fold_characters(characters, np.append(0, np.flatnonzero(characters == ord("\n")) + 1))
-        sizes, slots = np.diff(terms.tokens.starts), 1 << (len(terms.keys) * 5 // 4 + 16).bit_length()
-        self._table = Table(
+        sizes, slots = (
+            np.diff(terms.tokens.starts),
+            1 << (len(terms.keys) + len(terms.keys) // 16 + 16).bit_length(),
+        )
+        links = fold(["and or of the"])
+        table = Table(
             np.zeros(slots, np.uint64),
             np.full(slots, -1, np.int32),
             np.zeros(slots, np.uint8),
@@ -51,60 +65,89 @@ class Lexicon:
             sizes.clip(max=255).astype(np.uint8),
             np.array(vocabulary["cases"]),
             np.array(vocabulary["traits"]),
-            np.array(keys_of(["and", "or", "of", "the"]), np.uint64),
+            links.keys,
+            links.scales,
+            np.zeros(slots // _SLOTS_PER_WORD, np.uint64),
         )
-        _fill(self._table, terms)
-        self.words = terms.keys  # of all terms, end to end
-        self.word_starts = terms.tokens.starts[vocabulary.term_starts]  # where each concept's lie
+        _fill(table, terms)
+        starts = terms.tokens.starts[vocabulary.term_starts]
+        return {**table._asdict(), "starts": starts, "words": terms.keys.astype(np.uint32)}
 
-    def find(self, text: Text) -> Found:
-        """The longest terms, text by text. A span comes once for each of its meanings."""
-        room = len(text.keys) + 64
-        while True:
-            found = Found(*np.empty((3, room), np.int32))
-            count = _find(self._table, text, found)
-            if count < room:
-                return Found(*(column[:count] for column in found))
-            room *= 4
+    folder = key and hasattr(_fill, "stats") and _fill.stats.cache_path
+    return Cache(Path(folder)).arrays("lexicon", key, make) if folder else make()
+
+
+def find(table: Table, text: Text) -> Found:
+    """The longest terms, text by text. A span comes once for each of its meanings."""
+    room, candidates = len(text.keys) + 64, np.empty(len(text.keys) + 1, np.int32)
+    while True:
+        found = Found(*np.empty((len(Found._fields), room), np.int32))
+        count = _find(table, text, candidates, found)
+        if count < room:
+            return Found(*(column[:count] for column in found))
+        room *= 4
 
 
 @inlined
-def _home(keys: Array, key: np.uint64) -> int:
-    return int(np.int64((key * _MIX) >> np.uint64(32)) & (len(keys) - 1))
+def _home(keys: Array, key: np.uint64) -> np.uint64:
+    return (key * _MIX) >> np.uint64(32) & np.uint64(len(keys) - 1)
+
+
+@inlined
+def _bits(key: np.uint64) -> np.uint64:
+    """The three that a key has in its word of the sieve."""
+    one, mixed, place = np.uint64(1), key * _MIX, np.uint64(63)
+    return (
+        one << (mixed >> _FIRST_BIT)
+        | one << (mixed >> _SECOND_BIT & place)
+        | one << (mixed >> _THIRD_BIT & place)
+    )
+
+
+@kernel_part
+def _may_have(sieve: Array, key: np.uint64) -> bool:
+    return bool(~sieve[_home(sieve, key)] & _bits(key) == 0)
+
+
+@kernel_part
+def _note(sieve: Array, key: np.uint64) -> None:
+    sieve[_home(sieve, key)] |= _bits(key)
 
 
 @inlined
 def _fetch(table: Table, key: np.uint64) -> None:
-    slot = _home(table.keys, key)
+    slot = np.int64(_home(table.keys, key))
     prefetch(table.keys, slot)
     prefetch(table.firsts, slot)
     prefetch(table.reach, slot)
 
 
-@inlined
-def _slot(keys: Array, key: np.uint64) -> int:
+@kernel_part
+def slot_of(keys: Array, key: np.uint64) -> np.uint64:
     """Where a key is, or else the empty slot where it would go."""
     slot = _home(keys, key)
-    while keys[slot] != key and keys[slot] != 0:
-        slot = (slot + 1) & (len(keys) - 1)
-    return int(slot)
+    while min(keys[slot] ^ key, keys[slot]):
+        slot = (slot + np.uint64(1)) & np.uint64(len(keys) - 1)
+    return slot
 
 
 @kernel
 def _fill(table: Table, terms: Text) -> None:
-    tokens = terms.tokens
+    tokens, of_scale = terms.tokens, table.link_scales[_OF]
     for term in range(len(table.cases) - 1, -1, -1):
-        soon, key = max(term - _AHEAD, 0), np.uint64(0)
-        for at in range(tokens.starts[soon], tokens.starts[soon + 1]):
-            key = key * terms.scales[at] + terms.keys[at]
-            _fetch(table, key)
         first, end, key = tokens.starts[term], tokens.starts[term + 1], np.uint64(0)
         for at in range(first, end if table.cases[term] else first):
             key = key * terms.scales[at] + terms.keys[at]
-            slot = _slot(table.keys, key)
+            slot = slot_of(table.keys, key)
             table.keys[slot] = key
+            _note(table.sieve, key)
             if at + 1 == end:
                 table.following[term], table.firsts[slot] = table.firsts[slot], term
+                _note(table.sieve, key + _WHOLE)
+                if table.cases[term] & 1 << LOWER:
+                    _note(table.sieve, key + _IN_LOWER_CASE)
+                if table.traits[term] == _DISORDER:
+                    _note(table.sieve, terms.keys[at] * of_scale + table.links[_OF])
             else:
                 # The genus in "E. coli" ends in a full stop, whether the vocabulary writes it or not.
                 is_genus = tokens.ends[at] == 1 and tokens.shapes[at + 1] == LOWER
@@ -136,20 +179,42 @@ def _emit(
     return count
 
 
+@kernel_part
+def _is_split(gaps: Array, shapes: Array, at: int | np.uint64) -> bool:
+    """A term's words may be split further, but only by a hyphen or before a number."""
+    return bool((gaps[at] == HYPHEN) | ((gaps[at] == SPACE) & (shapes[at] == NUMBER)))
+
+
+@kernel_part
+def _sift(table: Table, text: Text, candidates: Array) -> int:
+    """List the tokens at which a term may start, and count them. Most are ruled out without a branch."""
+    keys, sieve, gaps, shapes, count = text.keys, table.sieve, text.tokens.gaps, text.tokens.shapes, 0
+    for at in range(len(keys)):
+        following = np.uint64(min(at + 1, len(keys) - 1))
+        is_term = _may_have(sieve, keys[at] + (_IN_LOWER_CASE if shapes[at] == LOWER else _WHOLE))
+        goes_on = _may_have(sieve, keys[at] * text.scales[following] + keys[following])
+        third = np.uint64(min(at + 2, len(keys) - 1))
+        candidates[np.uint64(count)] = at
+        count += is_term | goes_on | (_is_split(gaps, shapes, following) & _is_split(gaps, shapes, third))
+    candidates[count] = len(keys)
+    return count
+
+
 @kernel
-def _find(table: Table, text: Text, found: Found) -> int:
+def _find(table: Table, text: Text, candidates: Array, found: Found) -> int:
     """Where terms overlap the longer wins, and of two as long the earlier."""
     slots, firsts, reach, keys, scales = table.keys, table.firsts, table.reach, text.keys, text.scales
     starts, gaps, shapes = text.tokens.starts, text.tokens.gaps, text.tokens.shapes
     cases, sizes, following, of = table.cases, table.sizes, table.following, table.links[_OF]
-    count = 0
+    sieve, count, place, sifted = table.sieve, 0, 0, _sift(table, text, candidates)
     for number in range(len(starts) - 1):
         end, text_count = starts[number + 1], count
         taken_first, taken_last, taken_count = -1, -1, count
-        for at in range(starts[number], end):
-            soon = min(at + _AHEAD, len(keys) - 1)
+        while candidates[place] < end:
+            at, soon = int(candidates[place]), candidates[min(place + _AHEAD, sifted - 1)]
+            following_soon, place = min(soon + 1, len(keys) - 1), place + 1
             _fetch(table, keys[soon])
-            _fetch(table, keys[soon - 1] * scales[soon] + keys[soon])
+            _fetch(table, keys[soon] * scales[following_soon] + keys[following_soon])
             key, last, least, case = keys[at], at, 1, _case(shapes, gaps, at, end)
             is_short = text.tokens.ends[at] - text.tokens.begins[at] < _RUN_TOGETHER
             most = (
@@ -157,7 +222,7 @@ def _find(table: Table, text: Text, found: Found) -> int:
             )
             best, best_last, best_least, best_most = -1, at, 1, 1
             while True:
-                slot = _slot(slots, key)
+                slot = slot_of(slots, key)
                 term = firsts[slot]
                 while term >= 0 and not (cases[term] & case and least <= sizes[term] <= most):
                     term = following[term]
@@ -170,11 +235,10 @@ def _find(table: Table, text: Text, found: Found) -> int:
                 last += 1
                 if last == end:
                     break
-                # A term's words may be split further, but only by a hyphen or before a number.
-                is_split = gaps[last] < SPACE or (gaps[last] == SPACE and shapes[last] == NUMBER)
-                if gaps[last] >= reach[slot] and not (is_split and last - at < 3):
-                    break
+                is_split = _is_split(gaps, shapes, last)
                 key, least, most = key * scales[last] + keys[last], least + (not is_split), 255
+                if not ((gaps[last] < reach[slot]) & _may_have(sieve, key) | is_split & (last - at < 3)):
+                    break
             if best_last == at and at + 2 < end and keys[at + 1] == of:
                 term, last = _turned_round(table, text, at, end)
                 if term >= 0:
@@ -186,6 +250,8 @@ def _find(table: Table, text: Text, found: Found) -> int:
             taken_first, taken_last, taken_count = at, best_last, count
             count = _emit(table, best, case, best_least, best_most, (at, best_last), found, count)
         count = _complete_lists(table, text, number, found, text_count, count)
+        for each in range(text_count, count):
+            found.texts[each] = number
         if count == len(found.terms):
             break
     return count
@@ -205,7 +271,7 @@ def _turned_round(table: Table, text: Text, at: int, end: int) -> tuple[int, int
         if text.tokens.gaps[last] > SPACE:
             break
         key = key * text.scales[last] + text.keys[last]
-        term = table.firsts[_slot(table.keys, key * text.scales[at] + text.keys[at])]
+        term = table.firsts[slot_of(table.keys, key * text.scales[at] + text.keys[at])]
         if term >= 0 and table.traits[term] == _DISORDER:
             best, best_last = term, last
     return best, best_last
@@ -224,7 +290,7 @@ def _complete_lists(table: Table, text: Text, number: int, found: Found, first_f
                 key = keys[at]
                 for word in range(first + 1, last + 1):
                     key = key * scales[word] + keys[word]
-                term, size = table.firsts[_slot(table.keys, key)], last - first + 1
+                term, size = table.firsts[slot_of(table.keys, key)], last - first + 1
                 count = _emit(table, term, 1 << tokens.shapes[at], size, 255, (at, last), found, count)
                 if tokens.gaps[at] != COMMA:
                     break
@@ -241,6 +307,6 @@ def _complete_lists(table: Table, text: Text, number: int, found: Found, first_f
             key = np.uint64(0)
             for word in range(first, last + 1):
                 key = key * scales[word] + keys[word]
-            term = table.firsts[_slot(table.keys, key - ending + keys[at])]
+            term = table.firsts[slot_of(table.keys, key - ending + keys[at])]
             count = _emit(table, term, 1 << tokens.shapes[first], 1, 255, (first, at), found, count)
     return count

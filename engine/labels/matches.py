@@ -18,7 +18,7 @@ from engine.corpus.corpus import Corpus
 from engine.jobs import Job
 from engine.labels import mesh, shipped, usage
 from engine.labels.foci import OwnFocus, StoredFoci, file_name, stored_foci
-from engine.labels.model import Passage
+from engine.labels.model import DOUBTED, DOUBTED_AS_DRUG, Passage
 from engine.records import Record
 from engine.store.cache import Arrays
 
@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from engine.labels.matching import Matcher
     from engine.labels.vocabulary import Vocabulary
 
-VERSION = 10  # raise it when the same vocabulary would match other records
-_RECORDS_AT_ONCE = 400  # whose words fit the processor's cache
+VERSION = 14  # raise it when the same vocabulary would match other records, or be compiled otherwise
+_RECORDS_AT_ONCE = (
+    1000  # more would not fit the processor's cache, and fewer would wait more often for the GIL
+)
 
 
 class Matches(NamedTuple):
@@ -57,7 +59,7 @@ class Matches(NamedTuple):
         return _matcher(self.stored, self.own)
 
     def column(self, focus: str, job: Job | None = None) -> Column:
-        """Its flags are each `Use`, and its codes the vocabulary's concepts."""
+        """Its flags are each `Use` and `DOUBTED`, and its codes the vocabulary's concepts."""
 
         def make() -> Arrays:
             concepts, thresholds = self.vocabulary.concepts, self._thresholds_of(focus, job)
@@ -67,6 +69,8 @@ class Matches(NamedTuple):
                 owners = numbers[np.searchsorted(starts, kept, side="right") - 1]
                 parts.append((owners, concepts[terms[kept]], uses[kept]))
             numbers, found, uses = (np.concatenate(part) for part in zip(*parts, strict=True))
+            if focus == "Drugs":
+                uses[uses & DOUBTED_AS_DRUG > 0] |= DOUBTED
             met = np.flatnonzero(np.bincount(found))
             names = dict(zip(met.tolist(), self.names(met), strict=True))
             return Column.of(numbers, found, names, self.corpus.capacity, uses).arrays()
@@ -211,4 +215,4 @@ def _matcher(stored: StoredFoci, own: OwnFocus | None) -> Matcher:
 def _matcher_of(vocabulary: Vocabulary) -> Matcher:
     from engine.labels.matching import Matcher
 
-    return Matcher(vocabulary)
+    return Matcher(vocabulary, f"{VERSION} {shipped.digest()}" if vocabulary is shipped.vocabulary() else "")

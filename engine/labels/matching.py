@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, offsets
-from engine.labels import cues, definitions, senses
+from engine.labels import cues, definitions, lexicon, senses
 from engine.labels.folding import Text, fold
 from engine.labels.forms import uninverted
-from engine.labels.lexicon import Found, Lexicon
+from engine.labels.lexicon import Found, Table
 from engine.labels.model import Passage, Use
-from engine.labels.usage import CERTAIN
-from engine.labels.vocabulary import Trait, Vocabulary
+from engine.labels.senses import Matched
+from engine.labels.vocabulary import Vocabulary
 from engine.records import Record
 
 # Ovid writes the two-letter codes.
@@ -25,48 +25,36 @@ _QUALIFIERS = {
     Use.ADVERSE: re.compile(r"\b(adverse effects|poisoning|toxicity|chemically induced|ae|po|to|ci)\b"),
 }
 _WORD = re.compile(r"\w+")
-_AS_KEYWORD = 15  # an author's keyword is seldom a verb or a figure of speech
-
-
-class Matched(NamedTuple):
-    """Record i has the terms terms[starts[i]:starts[i + 1]], ascending. They depend on that record alone."""
-
-    starts: Array
-    terms: Array
-    evidence: Array
-    uses: Array  # the `Use` of each
 
 
 class _Reading(NamedTuple):
     text: Text
     found: Found
-    texts: Array  # the text that each lies in
-    uses: senses.Uses
-    pairs: Array  # the place in `uses` of each term that was found, and then of each heading's
-    qualifiers: Array  # the `Use` of each of `uses`
+    matched: Matched
+    places: Array  # the place in `matched` of each term that was found, and then of each heading's
 
 
 class Matcher:
     """Threads may share one."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary, self._lexicon = vocabulary, Lexicon(vocabulary)
+    def __init__(self, vocabulary: Vocabulary, key: str = "") -> None:
+        """With a key that no other vocabulary has, later runs need not compile this one."""
+        arrays = lexicon.compiled(vocabulary, key)
+        self.vocabulary, self._table = vocabulary, Table(*(arrays[name] for name in Table._fields))
+        self._spellings = definitions.Spellings(arrays["starts"], arrays["words"])
         self._descriptor = cache(self._read_descriptor)
         self._heading = cache(self._read_heading)
 
     def match(self, records: Sequence[Record]) -> Matched:
-        reading = self._read(records)
-        uses = reading.uses
-        starts = offsets(np.bincount(uses.records, minlength=len(records)))
-        return Matched(starts, uses.terms, uses.evidence, reading.qualifiers)
+        return self._read(records).matched
 
     def passages(self, record: Record, thresholds: Array) -> Iterator[tuple[int, Passage]]:
         """Each concept that the record has, with where it has it. The passages have no label yet."""
-        text, found, texts, uses, pairs, _ = self._read([record])
-        counts = (uses.evidence > thresholds[uses.terms])[pairs].tolist()
-        concepts = self.vocabulary.concepts[uses.terms[pairs]].tolist()
+        text, found, matched, places = self._read([record])
+        counts = (matched.evidence > thresholds[matched.terms])[places].tolist()
+        concepts, texts = self.vocabulary.concepts[matched.terms[places]].tolist(), found.texts
         begins, ends, shorts = text.tokens.begins, text.tokens.ends, np.full(len(texts), -1)
-        definitions.short_forms(text, found, texts, shorts)
+        definitions.short_forms(text, found, shorts)
         fields, abbreviated = (("title", record.title), ("abstract", record.abstract)), set()
         keyword_starts = offsets(np.array([len(word) + 1 for word in record.subject_keywords], np.int64))
         for place in np.flatnonzero(counts[: len(texts)]).tolist():
@@ -91,37 +79,27 @@ class Matcher:
     def terms_of(self, phrase: str) -> Array:
         """The terms that a whole phrase is, as it is typed, in capitals or with a capital."""
         text = fold([phrase, phrase.upper(), phrase.title()])
-        found, starts = self._lexicon.find(text), text.tokens.starts
+        found, starts = lexicon.find(self._table, text), text.tokens.starts
         return found.terms[np.isin(found.firsts, starts) & np.isin(found.lasts + 1, starts)]
 
     def _read(self, records: Sequence[Record]) -> _Reading:
-        vocabulary, lexicon = self.vocabulary, self._lexicon
-        text = fold([*chain.from_iterable(map(_texts, records))])
-        found = lexicon.find(text)
-        texts = np.searchsorted(text.tokens.starts, found.firsts, side="right") - 1
-        traits = vocabulary["traits"][found.terms]
-        concepts = vocabulary.concepts[found.terms]
-        local = cues.local_evidence(text, found, vocabulary, texts)
-        local[(texts % 3 == 2) & (traits < Trait.SYMBOL) & (local == 0)] = _AS_KEYWORD
-        verdicts = np.zeros(len(texts), np.uint8)
-        definitions.judge(text, found, texts, concepts, lexicon.words, lexicon.word_starts, verdicts)
-        verdicts[(traits != Trait.SYMBOL) & (traits != Trait.GENE)] = definitions.UNDEFINED
-
-        lists = [[*chain.from_iterable(map(self._heading, record.mesh))] for record in records]
-        owners = np.repeat(np.arange(len(records), dtype=np.int32), list(map(len, lists)))
-        headings = np.fromiter(chain.from_iterable(lists), np.int32, len(owners))
-        uses, pairs = senses.weigh(
-            vocabulary,
-            np.concatenate((texts // 3, owners)),
-            np.concatenate((found.terms, headings >> 2)),
-            np.concatenate((local, np.full(len(owners), 2 * CERTAIN, np.int16))),
-            np.pad(verdicts, (0, len(owners))),
-            np.diff(text.tokens.starts[::3]),
+        text, facts = fold([*chain.from_iterable(map(_texts, records))]), self.vocabulary.facts
+        found = lexicon.find(self._table, text)
+        lists = [
+            [*chain.from_iterable(map(self._heading, each.mesh))] if each.mesh else () for each in records
+        ]
+        headings = np.fromiter(chain.from_iterable(lists), np.int32)
+        owners = np.append(
+            found.texts // cues.TEXTS, np.repeat(np.arange(len(records)), list(map(len, lists)))
         )
-        uses.evidence[pairs[len(texts) :]] = CERTAIN
-        qualifiers = np.zeros(len(uses.terms), np.uint8)
-        np.bitwise_or.at(qualifiers, pairs[len(texts) :], (headings & 3).astype(np.uint8))
-        return _Reading(text, found, texts, uses, pairs, qualifiers)
+        weighed = senses.weigh(
+            facts,
+            owners << 32 | np.append(found.terms, headings >> 2),
+            cues.read(text, found, facts, self._spellings),
+            headings & 3,
+            np.diff(text.tokens.starts[:: cues.TEXTS]),
+        )
+        return _Reading(text, found, *weighed)
 
     @cached_property
     def _headings(self) -> dict[str, list[int]]:
@@ -141,7 +119,7 @@ class Matcher:
         vocabulary, named = self.vocabulary, self._headings.get(name.lower(), [])
         if named and not vocabulary["implies"][vocabulary.concepts[named[0]]]:
             return named
-        terms = self._lexicon.find(fold([uninverted(name)])).terms
+        terms = lexicon.find(self._table, fold([uninverted(name)])).terms
         return list({*named, *terms[vocabulary["odds"][terms] >= 0].tolist()})
 
 

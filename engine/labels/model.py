@@ -26,6 +26,10 @@ class Use(IntFlag):
     ADVERSE = 2  # a drug's adverse effects, poisoning or toxicity, or a chemically induced disease
 
 
+# Beside those bits: the record has the concept, but perhaps in another sense, or as no medicine.
+DOUBTED, DOUBTED_AS_DRUG = 4, 8
+
+
 class Focus(NamedTuple):
     name: str
     kind: Literal["general", "names", "shipped", "own", "field", "column", "review"]

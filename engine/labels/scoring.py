@@ -7,9 +7,10 @@ import numpy as np
 from engine.arrays import Array, Numbers, best_first
 from engine.corpus.columns import Column
 from engine.labels.general import Terms, distinct
-from engine.labels.model import Label, Use
+from engine.labels.model import DOUBTED, Label, Use
 
 Concepts: TypeAlias = Column | Terms
+_MOST_DOUBTED = 1 / 3  # of the records that have a label
 _TERMS_PER_LABEL = 5  # most repeat a better one
 
 
@@ -77,6 +78,9 @@ class Scorer(NamedTuple):
         by_count = by_count or (len(numbers) == self.total and bool((counts == overall).all()))
         if not by_count:
             kept &= self.has_support(counts, len(numbers), overall)
+            doubted, doubts = self.concepts.count(numbers, DOUBTED)
+            places = np.searchsorted(values, doubted)
+            kept[places] &= doubts <= _MOST_DOUBTED * counts[places]
         values, counts = values[kept], counts[kept]
         scores = counts if by_count else counts * counts / overall[kept]
         shown = best(self.concepts, values, counts, scores, top)

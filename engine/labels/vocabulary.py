@@ -16,6 +16,7 @@ from engine.index.lines import Lines
 SURE = 60  # only a definition in the record can overrule such a term
 TECHNICAL = 35  # a word that only specialists use
 PLAIN = 20  # a word that a dictionary gives one sense
+FALSE_FRIEND = -45  # a word that usually means something else
 
 
 class Case(IntFlag):
@@ -45,10 +46,10 @@ class Trait(IntEnum):
     ACTION = 9  # what something does, and no class of drugs: "antiviral activity"
     FOOD = 10  # a word, a verb, or what is eaten and no part of a body: fruit
     OF_CELLS = 11  # a state of cells, and no symptom: hypoxia
-    THERAPY = (
-        12  # a state of mind, or what is abused or causes disease, and no therapy: mindfulness, nicotine
-    )
+    THERAPY = 12  # a state of mind, or what is abused or causes disease: mindfulness, nicotine
     OTHER_CAUSE = 13  # harm that no drug did: "liver injury"
+    ABUSED = 14  # a drug that is also taken as no medicine: morphine
+    ALSO_ELSE = 15  # a procedure that is also a behaviour or a phenomenon: "coping strategies"
 
 
 class Origin(IntEnum):
@@ -64,6 +65,7 @@ class Synonym(NamedTuple):
     trait: Trait = Trait.NONE
     in_medicine: int = 0  # what is added to its odds in a record that is plainly biomedical
     origin: Origin = Origin.GIVEN
+    ends_otherwise: bool = False  # its last word is another concept's, in another sense: "dendritic spine"
 
 
 @dataclass
@@ -77,6 +79,20 @@ class Concept:
     @property
     def name(self) -> str:
         return self.synonyms[0].text
+
+
+class Facts(NamedTuple):
+    """What kernels read of a vocabulary."""
+
+    concepts: Array  # these are by term
+    odds: Array
+    in_medicine: Array
+    traits: Array
+    origins: Array
+    ends_otherwise: Array
+    foci: Array  # and these by concept
+    homes: Array
+    company: Array
 
 
 def pack(concepts: Sequence[Concept], headings: int, company: Array | None = None) -> dict[str, Array]:
@@ -94,6 +110,7 @@ def pack(concepts: Sequence[Concept], headings: int, company: Array | None = Non
         "odds": np.clip([term.odds for term in terms], -100, SURE).astype(np.int8),
         "in_medicine": np.array([term.in_medicine for term in terms], np.int8),
         "origins": np.array([term.origin for term in terms], np.uint8),
+        "ends_otherwise": np.array([term.ends_otherwise for term in terms], bool),
         "traits": np.array([term.trait for term in terms], np.uint8),
         "company": np.zeros((1, 1), np.int8) if company is None else company,
     }
@@ -119,6 +136,10 @@ class Vocabulary:
     def concepts(self) -> Array:
         """The concept of each term."""
         return row_of_each(self.term_starts)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self.concepts, *(self[name] for name in Facts._fields[1:]))
 
     @cached_property
     def lines(self) -> Lines:

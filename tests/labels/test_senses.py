@@ -115,7 +115,6 @@ BATTERY = "Lithium anodes were cycled in a solid electrolyte, and the electrodes
         ("Symptoms", "Hypoxia", "Hypoxia drives the growth of tumours.", "She had dyspnea and hypoxia."),
         ("Procedures", "Mindfulness", "Mindfulness predicted sleep.", "They had mindfulness training."),
         ("Drugs", "Nicotine", "Nicotine use rose among pupils.", "They were offered nicotine patches."),
-        ("Drugs", "Amphetamine", "Amphetamine use rose among pupils.", "They began amphetamine therapy."),
         (
             "Drugs",
             "Streptozocin",
@@ -128,6 +127,36 @@ BATTERY = "Lithium anodes were cycled in a solid electrolyte, and the electrodes
             "PDGF-BB-induced growth of muscle cells was measured.",
             "Patients with foot ulcers were treated with becaplermin.",
         ),
+        (
+            "Populations",
+            "Surgeons",
+            "We used the score of the Society of Thoracic Surgeons.",
+            "We asked thoracic surgeons.",
+        ),
+        ("Populations", "Students", "We used a student's t-test.", "We tested a student's hearing."),
+        ("Populations", "Refugees", "They found refuge.", "They found refugees."),
+        ("Places", "Ontario", "We used the Western Ontario Shoulder Index.", "We live in Western Ontario."),
+        ("Places", "Texas", "The strain was A/Texas/77.", "It spread in Texas and New Mexico."),
+        (
+            "Anatomy",
+            "Spine",
+            "Dendritic spines of neurons were counted, and each spine was measured.",
+            "A fracture of the spine followed scoliosis and osteoporosis.",
+        ),
+        ("Chemicals", "Ethylene Glycol", "A gel of poly(ethylene glycol).", "He drank ethylene glycol."),
+        (
+            "Chemicals",
+            "RNA, Small Cytoplasmic",
+            "We used single-cell RNA sequencing (scRNA-seq).",
+            "We found a small cytoplasmic RNA (scRNA).",
+        ),
+        (
+            "Diseases",
+            "Wounds and Injuries",
+            "It spared the cells from injury.",
+            "The crash caused an injury.",
+        ),
+        ("Diseases", "Motor Disorders", "Stroke left a motor impairment.", "Tics are motor disorders."),
         ("Places", "China", "We searched the China Biology Medicine disc.", "It is common in rural China."),
         ("Diseases", "Genomic Instability", "It guards genome stability.", "It causes genome instability."),
         ("Diseases", "Substance-Related Disorders", "On substance use.", "On substance use disorders."),
@@ -144,12 +173,36 @@ def test_one_word_in_two_records(found, focus, label, wrong, right):
     assert label in found(focus, right)
 
 
-def test_what_is_no_drug_in_a_record_is_still_a_chemical(found):
-    assert found("Chemicals", "Mice were given streptozotocin and nicotine.") == {"Streptozocin", "Nicotine"}
+@pytest.mark.parametrize(
+    ("focus", "label", "doubtful", "plain"),
+    [
+        ("Drugs", "Analgesics, Opioid", "Illicit opioids spread.", "Opioids eased the pain."),
+        ("Drugs", "Imiquimod", "Mice had imiquimod-induced psoriasis.", "Imiquimod cleared the warts."),
+        ("Chemicals", "Sodium sulfate", "We gave dextran sodium sulfate.", "We gave sodium sulfate."),
+        ("Chemicals", "Dopamine", "It binds the dopamine receptor.", "It binds dopamine."),
+        ("Procedures", "Coping Skills", "Their coping skills varied.", "They had coping skills training."),
+        (
+            "Anatomy",
+            "Neck",
+            "Angiography showed the carotid artery and the aneurysm neck after a subarachnoid hemorrhage.",
+            "Angiography showed the carotid artery in the neck, and an aneurysm.",
+        ),
+    ],
+)
+def test_a_doubtful_use_counts_but_names_no_set(made, focus, label, doubtful, plain):
+    texts = [f"{text} It was day {at}." for text in (doubtful, plain, "Nothing.") for at in range(3)]
+    snapshot = made(*texts).snapshot
+    labelling, numbers = snapshot.labelling(), snapshot.corpus.numbers
+    assert label not in [each.label for each in labelling.labels(numbers[:3], focus)]
+    assert label in [each.label for each in labelling.labels(numbers[3:6], focus)]
+    assert label in [each.label for each in labelling.labels(numbers[:3], focus, by_count=True)]
+    assert [row[2] for row in labelling.mentions(numbers, focus)[1]].count(label) == 6
 
 
-def test_a_drug_of_a_class_stays_one_though_it_is_abused(found):
-    assert found("Drugs", "Morphine eased the pain of those who had used heroin.") == {"Morphine"}
+def test_an_abused_drug_still_names_a_set_as_a_chemical(made):
+    snapshot = made(*(f"Illicit cocaine spread on day {at}." for at in range(3)), "Nothing.").snapshot
+    [label] = snapshot.labelling().labels(snapshot.corpus.numbers[:3], "Chemicals")
+    assert label.label == "Cocaine"
 
 
 def test_the_collection_settles_what_a_record_leaves_in_doubt(found):
@@ -201,6 +254,10 @@ def test_labels_do_not_depend_on_how_the_records_arrived(made):
         ("Drugs", "Paxlovid", {"nirmatrelvir and ritonavir drug combination", "nirmatrelvir", "Ritonavir"}),
         ("Chemicals", "misuse of any substance (p < 0.05); a profile was prepared", set()),
         ("Procedures", "a trial", set()),
+        ("Chemicals", "Mice were given streptozotocin and nicotine.", {"Streptozocin", "Nicotine"}),
+        ("Drugs", "Morphine eased the pain of those who had used heroin.", {"Morphine"}),
+        ("Diseases", "hepatic toxicity", {"Chemical and Drug Induced Liver Injury"}),
+        ("Chemicals", "oxygen consumption and bile acids", {"Oxygen", "Bile Acids and Salts"}),
     ],
 )
 def test_other_names(found, focus, text, labels):

@@ -16,11 +16,21 @@ from engine.labels.making import tables, variants
 from engine.labels.making.drugs import drugs, has_drug_name, has_stem, without_salt
 from engine.labels.making.genes import gene_concepts
 from engine.labels.making.lists import listed, lists
-from engine.labels.making.odds import FALSE_FRIEND, entry, is_stop_word, phrases, rated
-from engine.labels.making.settings import mark_settings, noxious
+from engine.labels.making.odds import entry, is_stop_word, phrases, rated
+from engine.labels.making.settings import mark_other_senses, mark_settings, noxious
 from engine.labels.mesh import Descriptor, branch
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import PLAIN, SURE, TECHNICAL, Concept, Origin, Synonym, Trait, pack
+from engine.labels.vocabulary import (
+    FALSE_FRIEND,
+    PLAIN,
+    SURE,
+    TECHNICAL,
+    Concept,
+    Origin,
+    Synonym,
+    Trait,
+    pack,
+)
 
 _DRUG, _CHEMICAL, _DISORDER = BITS["Drugs"], BITS["Chemicals"], BITS["Diseases"] | BITS["Symptoms"]
 _INHERITED = shipped.OTHER_GENOME | _CHEMICAL | BITS["Diseases"] | BITS["Organisms"] | BITS["Procedures"]
@@ -28,9 +38,8 @@ _MICROBES_AND_PLANTS = ("B01.650", "B01.875", "B02", "B03", "B04")
 _ADJECTIVE = re.compile(r"(anti[- ]?)?[a-z]+(ic|al|ant|ive|ory|orie)s?", re.IGNORECASE)
 _GLOSSED = re.compile(r"(.+) \([^()]+\)")
 # Who gets a term that several concepts have: the lowest. From _FURTHER on, a tie gives it to none.
-_CHOSEN, _HEADING, _ENTRY_TERM, _SUPPLEMENT_NAME, _FURTHER, _SUPPLEMENT_TERM, _VARIANT, _FAMILY, _PHRASE = (
-    range(9)
-)
+_CHOSEN, _HEADING, _ENTRY_TERM, _SUPPLEMENT_NAME, _FURTHER, _SUPPLEMENT_TERM = range(6)
+_VARIANT, _TROUBLE, _FAMILY, _PHRASE = range(6, 10)
 _AS_DRUG = -20  # the odds that a mineral or a hormone is meant as a medicine
 _PROTEINS = ("D08", "D12.644.276", "D12.776", "D23.050", "D23.101", "G05.360.340")
 _ACTING = (
@@ -40,6 +49,8 @@ _ACTING = (
     "D12.776.157.530",
     "D27.505.519",
     "D27.505.696",
+    "E01",
+    "G03",
 )
 _BRAND, _WHEN_CHOSEN, _ALSO_OF_THE_BODY = 10, 5, -15
 USUAL_AGREEMENT, _EVEN_AGREEMENT, _PER_AGREEMENT, _MOST_IN_MEDICINE = 0.3, 0.25, 16, 50
@@ -89,6 +100,7 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
         if row.under(("D27",)):
             concept.synonyms = list(map(_of_a_class, concept.synonyms))
     mark_settings(concepts, descriptors)
+    mark_other_senses(concepts, descriptors)
 
     _imply_components(concepts, branch(descriptors, ["Drug Combinations"]))
     headings, supplement = concepts[: len(descriptors)], concepts[len(descriptors) :]
@@ -157,6 +169,8 @@ def _heading_claims(
         text for texts in ranked.values() for text in texts if not is_abbreviation(text) and ", " not in text
     ]
     yield from _variants(at, concept, plain, branches)
+    if row.under(("C",)) and concept.foci & _DISORDER:  # but "motor impairment" is no mental disorder
+        yield from _claims(at, {_TROUBLE: sorted(set(variants.troubles(variants.reworded(plain))))}, branches)
 
 
 def _supplement_claims(
@@ -230,7 +244,7 @@ def _claims(at: int, ranked: Mapping[int, Iterable[str]], branches: str) -> Iter
     for rank, texts in ranked.items():
         for text in texts:
             if term := rated(text, branches):
-                term = term._replace(origin=Origin.VARIANT) if rank == _VARIANT else term
+                term = term._replace(origin=Origin.VARIANT) if rank in (_VARIANT, _TROUBLE) else term
                 yield _Claim(
                     rank,
                     at,
@@ -279,7 +293,7 @@ def _settle(concepts: Sequence[Concept], claims: list[_Claim]) -> None:
     )
     taken = set()
     for sense, (rank, at, term) in zip(senses, claims, strict=True):
-        if sense not in taken and (not _FURTHER <= rank <= _VARIANT or rivals[sense, rank] == 1):
+        if sense not in taken and (not _FURTHER <= rank <= _TROUBLE or rivals[sense, rank] == 1):
             synonyms = concepts[at].synonyms
             if term.text == synonyms[0].text:
                 synonyms[0] = term
@@ -299,7 +313,7 @@ def _weigh_by_indexing(concepts: Sequence[Concept], company: Mapping[str, Array]
                 bonus = min(
                     max(bonus, -_MOST_IN_MEDICINE), _BRAND if term.odds == FALSE_FRIEND else _MOST_IN_MEDICINE
                 )
-                if term.odds >= _WHEN_CHOSEN and term.trait != Trait.VERB:
+                if term.odds >= _WHEN_CHOSEN and (term.trait != Trait.VERB or concept.foci & _CHEMICAL):
                     bonus = max(bonus, _WHEN_CHOSEN)  # indexers pass over much that is plain, such as nausea
                 if concept.foci == BITS["Organisms"] and (known := entry(term.text)):
                     # That a record is medical does not tell an animal from a part of the body: "canine".
@@ -329,7 +343,7 @@ def _imply_components(concepts: Sequence[Concept], combinations: set[str]) -> No
 
 
 def _lend_terms(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) -> None:
-    """A chemical takes the terms of its receptors and channels: "dopamine receptor" mentions dopamine."""
+    """A chemical takes the terms of its receptors, channels, tests and metabolism: "oxygen consumption"."""
     rows = list(zip(concepts, descriptors, strict=True))
     substances = {
         key(term.text): concept
@@ -343,7 +357,8 @@ def _lend_terms(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) 
     for concept, row in rows:
         for term in list(concept.synonyms) if row.under(_ACTING) else ():
             for substance in filter(None, map(substances.get, words_of(term.text)[:-1][:2])):
-                substance.synonyms.append(term._replace(origin=Origin.BORROWED))
+                if row.under(("D",)) or not substance.name.endswith("s"):  # no test is of a whole class
+                    substance.synonyms.append(term._replace(origin=Origin.BORROWED))
 
 
 def _drug_senses(
@@ -359,7 +374,9 @@ def _drug_senses(
     # A listed medicine in a class of drugs, as morphine is, is a drug all the same.
     classed = branch(descriptors, listed(lists("drugs")["classes"]))
     classed &= {row.name for row in descriptors if row.id in medicines}
-    traits |= dict.fromkeys(noxious(descriptors, further) - classed, Trait.THERAPY)
+    causes = noxious(descriptors, further)
+    chemicals = {row.name for row in descriptors if not row.under(("D27",)) and key(row.name) in causes}
+    traits |= dict.fromkeys(chemicals - classed, Trait.THERAPY)
     for concept in concepts:
         if concept.foci & _DRUG and (trait := traits.get(concept.name)) and not has_stem(concept.name):
             concept.foci &= ~_DRUG
@@ -370,3 +387,8 @@ def _drug_senses(
                 for term in concept.synonyms
             ]
             yield Concept(synonyms, concept.id, _DRUG)
+        elif concept.foci & _DRUG and any(key(term.text) in causes for term in concept.synonyms):
+            concept.synonyms = [
+                term._replace(trait=Trait.ABUSED) if term.trait <= Trait.WORD else term
+                for term in concept.synonyms
+            ]

@@ -12,9 +12,9 @@ from engine.labels.folding import keys_of
 from engine.labels.forms import is_abbreviation, key, words_of
 from engine.labels.making import tables
 from engine.labels.making.lists import listed, lists, words
-from engine.labels.vocabulary import PLAIN, SURE, TECHNICAL, Case, Synonym, Trait
+from engine.labels.vocabulary import FALSE_FRIEND, PLAIN, SURE, TECHNICAL, Case, Synonym, Trait
 
-_ALL_SUIT, _SHORT_WORD, FALSE_FRIEND = 12, 5, -45
+_ALL_SUIT, _SHORT_WORD = 12, 5
 _ELEMENT, _USUALLY, _WHEN_LONG = -8, 15, 15
 _MANY_SENSES = 8  # with so many, as "depression" has, a word is doubtful however long
 _SHORT, _LONG = (

@@ -5,13 +5,17 @@ from collections.abc import Mapping, Sequence
 
 from engine.labels.forms import key, uninverted
 from engine.labels.making import variants
+from engine.labels.making.lists import words
 from engine.labels.mesh import Descriptor
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import Concept, Trait
+from engine.labels.vocabulary import PLAIN, Concept, Trait
 
 _FOODS, _CELL_PHYSIOLOGY, _SIDE_EFFECTS = ("J02",), ("G04",), ("C25.100.",)
 _PSYCHOTHERAPY, _THE_MIND = ("F04.754",), ("F01.058", "F02.463")
+_WOUNDS = ("C26",)
 _ADDICTIONS_AND_MODELS = ("C25.775", "E05.598.500")
+# Anatomy, diseases, chemicals, behaviour, physiology, and how care is organised and judged.
+_NO_PROCEDURES = ("A", "C", "D", "F01", "G04", "G05", "G12", "N04.590.233", "N05")
 _NAMES_ITS_CAUSE = re.compile("drug|induced|toxi|chemical|syndrome", re.IGNORECASE)
 
 
@@ -29,25 +33,48 @@ def mark_settings(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]
                 trait = Trait.FOOD
             elif concept.foci & BITS["Symptoms"] and key(term.text) in of_cells:
                 trait = Trait.OF_CELLS
+            elif is_word and row.under(_WOUNDS) and key(term.text) in words("terms", "troubles"):
+                trait = Trait.OF_CELLS  # "injury"
             elif is_word and row.under(_PSYCHOTHERAPY) and row.under(_THE_MIND) and concept.foci:
                 trait = Trait.THERAPY
             elif row.under(_SIDE_EFFECTS) and _is_harm_of_any_cause(term.text, row):
                 trait = Trait.OTHER_CAUSE
+            elif (
+                concept.foci == BITS["Procedures"] and term.trait == Trait.NONE and row.under(_NO_PROCEDURES)
+            ):
+                trait = Trait.ALSO_ELSE
             else:
                 continue
             concept.synonyms[at] = term._replace(trait=trait)
 
 
+def mark_other_senses(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) -> None:
+    """Mark the phrases that lie far in the tree from their last word, as "dendritic spine" does."""
+    rows = list(zip(concepts, descriptors, strict=False))
+    homes = {
+        key(term.text): {tree[:3] for tree in row.trees}
+        for concept, row in rows
+        for term in concept.synonyms
+        if term.trait in (Trait.WORD, Trait.VERB) and term.odds < PLAIN and not row.under(("C",))
+    }
+    for concept, row in rows:
+        own = {tree[:3] for tree in row.trees}
+        for at, term in enumerate(concept.synonyms):
+            start, _, last = key(term.text).rpartition(" ")
+            home = homes.get(last, set())
+            # A fatty liver is still a liver, so the two must be of one kind.
+            if start and not own & home and {tree[0] for tree in own} & {tree[0] for tree in home}:
+                concept.synonyms[at] = term._replace(ends_otherwise=True)
+
+
 def noxious(descriptors: Sequence[Descriptor], further: Mapping[str, list[str]]) -> set[str]:
-    """The chemicals for which an addiction or an animal model is named, as "alloxan diabetes" is."""
-    causes = {
+    """The words for which an addiction or an animal model is named, as "alloxan diabetes" is."""
+    return {
         key(text).partition(" ")[0]
         for row in descriptors
         if row.under(_ADDICTIONS_AND_MODELS)
         for text in (row.name, *row.terms, *further.get(row.id, ()))
     }
-    chemicals = (row for row in descriptors if row.under(("D",)) and not row.under(("D27",)))
-    return {row.name for row in chemicals if key(row.name) in causes}
 
 
 def _is_harm_of_any_cause(text: str, row: Descriptor) -> bool:

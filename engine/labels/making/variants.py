@@ -25,13 +25,20 @@ def of_disorder(terms: Iterable[str]) -> Iterator[str]:
         if 1 < len(words) <= _MOST_WORDS:
             words[-1] = singular(words[-1])
             yield from map(" ".join, product(*(_likes().get(word, [word]) for word in words)))
-            if words[-1] in ("disease", "disorder") and (len(words) == 2 or words[-2] in ("system", "nerve")):
-                for start in product(*(_likes().get(word, [word]) for word in words[:-1])):
-                    yield from (" ".join([*start, last]) for last in lists("terms")["troubles"].split())
         if len(words) == 1:
             for noun, adjective in lists("terms")["adjectives"]:
                 if words[0].endswith(noun) and len(words[0]) > len(noun) + 1:
                     yield words[0].removesuffix(noun) + adjective
+
+
+def troubles(terms: Iterable[str]) -> Iterator[str]:
+    """Any harm to a part that has a disease: "kidney disease" gives "renal damage"."""
+    for term in terms:
+        *start, last = term.lower().split()
+        is_of_a_part = len(start) == 1 or (1 < len(start) < _MOST_WORDS and start[-1] in ("system", "nerve"))
+        if is_of_a_part and singular(last) in ("disease", "disorder"):
+            parts = (_likes().get(word, [word]) for word in start)
+            yield from map(" ".join, product(*parts, lists("terms")["troubles"].split()))
 
 
 @cache
