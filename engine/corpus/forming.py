@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -28,13 +28,13 @@ class StoredRow(NamedTuple):
 
 
 @contextmanager
-def forming(folder: Folder, staged: Path | None = None) -> Iterator["Former"]:
-    """One transaction: all of it is committed at the end, or none. It can read a file of staged rows."""
+def forming(folder: Folder, attached: Mapping[str, Path] | None = None) -> Iterator["Former"]:
+    """One transaction: all of it is committed at the end, or none. It can read the `attached` files."""
     folder.require_writable()
     with closing(folder.connect(RECORDS)) as db:
         db.all(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
-        if staged:
-            db.all("ATTACH ? AS staged", staged.resolve().as_uri())
+        for name, path in (attached or {}).items():
+            db.attach(name, path)
         with db.transaction():
             yield Former(db)
             if db.connection.total_changes:

@@ -12,6 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from engine.corpus import staged_file
 from engine.corpus.corpus import Corpus
 from engine.corpus.forming import Former, forming
 from engine.corpus.intake import settle
@@ -58,7 +59,7 @@ def take(
         elif meanwhile and threads > 1:
             stage_beside(files, path, job, meanwhile)
         staged = stage(supplies, path, job, threads)
-        with forming(folder, staged=path) as former, former.db.cancellable(job):
+        with forming(folder, staged_file.parts_of(path)) as former, former.db.cancellable(job):
             if mark_new and former.fact(FIRST_NEW) is None:
                 former.set_fact(FIRST_NEW, former.next_number("records"))
             for each in staged:
@@ -83,7 +84,7 @@ def status(corpus: Corpus, paths: Iterable[str | PathLike[str]]) -> Literal["sam
     """Whether the project has all of these files as they are, some of them or older ones, or none."""
     names, digests = ({getattr(source, part) for source in corpus.sources} for part in ("name", "digest"))
     readings = [Reading(Path(path)) for path in paths]
-    present = [reading.digest() in digests - {""} for reading in readings]
+    present = [bool(digests) and reading.digest() in digests - {""} for reading in readings]
     if all(present):
         return "same"
     return "changed" if any(present) or any(reading.name in names for reading in readings) else "unknown"
@@ -101,9 +102,9 @@ def _staging_file(folder: Folder, files: Sequence[Reading]) -> Iterator[Path]:
         try:
             yield path
         except (CancelledError, InputError, ProjectError):  # these leave nothing; a failed cluster resumes
-            path.unlink(missing_ok=True)
+            staged_file.remove(path)
             raise
-        path.unlink()
+        staged_file.remove(path)
 
 
 def _kept_file(cache: Path, files: Sequence[Reading], stack: ExitStack) -> Path:
@@ -111,7 +112,9 @@ def _kept_file(cache: Path, files: Sequence[Reading], stack: ExitStack) -> Path:
 
     cache.mkdir(exist_ok=True)
     stack.enter_context(FileLock(cache / "import.lock", blocking=False))
-    asked = json.dumps([FORMAT, *((file.findings.file, file.digest(), file.columns) for file in files)])
+    asked = json.dumps(
+        [FORMAT, staged_file.PARTS, *((file.findings.file, file.digest(), file.columns) for file in files)]
+    )
     path = cache / f"import-{hashlib.sha256(asked.encode()).hexdigest()[:16]}.sqlite"
     for other in cache.glob("import-*"):
         if not other.name.startswith(path.name):
@@ -138,15 +141,16 @@ def _take(former: Former, staged: Staged, job: Job) -> None:
 
 def _copy(db: Database, staged: Staged, source: Source) -> None:
     """Its rows are in no record yet."""
-    first, start, last = source.first_row, staged.first, staged.first + staged.row_count - 1
-    span = "WHERE number BETWEEN ?2 AND ?3"
-    db.all(
-        f"INSERT INTO texts SELECT number + ?1, t.id, {FIELDS} FROM staged.texts t {span}",
-        *(first - start, start, last),
-    )
-    db.all(
-        f"""INSERT INTO rows (number, source, place, format, text, name, title_key, pmid, doi)
-        SELECT number + ?1, ?4, place, format, number + ?1, name, title_key, pmid, doi
-        FROM staged.rows {span}""",
-        *(first - start, start, last, source.number),
-    )
+    row, columns = source.first_row, staged_file.ROW_COLUMNS
+    for part, first, count in staged.stretches:
+        span, shifted = "WHERE number >= ?2 AND number < ?3", (row - first, first, first + count)
+        db.all(
+            f"INSERT INTO main.texts SELECT number + ?1, t.id, {FIELDS} FROM part{part}.texts t {span}",
+            *shifted,
+        )
+        db.all(
+            f"""INSERT INTO main.rows (number, text, source, {columns})
+            SELECT number + ?1, number + ?1, ?4, {columns} FROM part{part}.rows {span}""",
+            *(*shifted, source.number),
+        )
+        row += count

@@ -1,6 +1,6 @@
 """Sources' rows, read into a file apart from the project, which stays open to readers meanwhile.
 
-This process cuts each file into batches and stores them. Where that pays, others parse and encode them.
+This process cuts each file into batches. Where that pays, others parse and store them.
 """
 
 import hashlib
@@ -12,14 +12,14 @@ from concurrent.futures import Executor, Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from engine.corpus.blocks import Blocks
 from engine.corpus.matching.keys import cites, keys
 from engine.corpus.schema import SourceKey, digests, encode
-from engine.corpus.staged_file import Account, StagedFile
+from engine.corpus.staged_file import PARTS, Account, StagedFile, add_rows, remove
 from engine.errors import InputError
 from engine.jobs import Job
 from engine.parallel import Crew, can_fork, process_beside, process_pool
@@ -34,7 +34,6 @@ _SHORT_BYTES = range(1_000_000, 6_000_000)  # of files that take one core about 
 _POLL_SECONDS = 0.1
 _TRIAL_SECONDS = 0.1  # of reading alone, which show how long the rest will take
 _WORTH_FORKING, _WORTH_PROCESSES = 0.2, 2.0  # seconds still to go
-_MOST_PROCESSES = 8  # more would only wait for this one, which cuts and stores
 _AHEAD = 3  # batches for each process
 
 
@@ -53,7 +52,7 @@ class Supply(Protocol):
 
 
 class Staged(NamedTuple):
-    first: int  # its first row's number in the file
+    stretches: list[tuple[int, int, int]]  # where its rows lie, in order: a part, a number and a count
     name: str
     digest: str
     key: str
@@ -65,28 +64,20 @@ class Staged(NamedTuple):
     blocks: Blocks
 
 
-class _Encoded(NamedTuple):
-    """Some rows, ready to store."""
-
-    texts: list[tuple[Any, ...]]
-    rows: list[tuple[Any, ...]]
-    account: Account
-
-
 @dataclass
 class _Tally:
     """What is known of a supply so far."""
 
     place: int
     supply: Supply
-    batches: int = 0
+    stretches: list[tuple[int, int, int]] = field(default_factory=list)  # one for each batch
     report: Report = field(default_factory=Report)
     key: SourceKey = field(default_factory=SourceKey)
     blocks: Blocks = field(default_factory=Blocks)
     is_bare: bool = True
 
     def add(self, account: Account) -> None:
-        self.batches += 1
+        self.stretches.append((account.part, account.first, account.counts.read))
         self.blocks.extend(account.blocks, self.report.read)
         self.report.add(account.counts)
         self.key.add_digests(account.digests)
@@ -94,7 +85,7 @@ class _Tally:
         if account.findings:
             self.supply.findings.take(account.findings)
 
-    def staged(self, first: int, digest: str, findings: Findings) -> Staged:
+    def staged(self, digest: str, findings: Findings) -> Staged:
         facts = (
             self.supply.name,
             digest,
@@ -103,32 +94,28 @@ class _Tally:
             self.report.read,
             self.is_bare,
         )
-        return Staged(first, *facts, findings, self.report, self.blocks)
+        return Staged(self.stretches, *facts, findings, self.report, self.blocks)
 
 
 def stage(supplies: Sequence[Supply], path: Path, job: Job, processes: int = 1) -> list[Staged]:
-    """It goes on from what the file has of them. The result is the same for any number of `processes`."""
+    """It goes on from what is staged of them. The result is the same for any number of `processes`."""
     tallies = [_Tally(place, supply) for place, supply in enumerate(supplies)]
     with closing(StagedFile(path)) as file, ExitStack() as stack:
         for tally in tallies:
             for account in file.accounts(tally.place):
                 tally.add(account)
         waiting = [tally for tally in tallies if not file.finished(tally.place)]
-        for tally, encoded in _Encoder(waiting, min(processes, _MOST_PROCESSES), stack):
+        for tally, stored in _Stager(waiting, path, min(processes, PARTS), stack):
             supply = tally.supply
-            if encoded:
-                file.add(tally.place, *encoded)
-                tally.add(encoded.account)
+            if stored:
+                file.add(tally.place, stored)
+                tally.add(stored)
                 job.report(f"Reading {supply.name}", *supply.progress, f"{tally.report.read:,} records")
             else:
                 if isinstance(supply, Reading):
                     supply.conclude(tally.report.read)
                 file.finish(tally.place, supply.digest(), supply.findings)
-        return [
-            tally.staged(file.first_row(tally.place), *finished)
-            for tally in tallies
-            if (finished := file.finished(tally.place))
-        ]
+        return [tally.staged(*finished) for tally in tallies if (finished := file.finished(tally.place))]
 
 
 def stage_beside(readings: Sequence[Reading], path: Path, job: Job, meanwhile: Callable[[], object]) -> None:
@@ -155,7 +142,7 @@ def stage_elsewhere(readings: Sequence[Reading], path: Path, job: Job, crew: Cre
             job.report("Reading on the cluster", done, len(tasks))
             if part and part[1] == readings[place].digest():  # another machine's path may be another file
                 file.adopt(place, part[0])
-                part[0].unlink()
+                remove(part[0])
 
 
 def _stage_one(task: tuple[Reading, Path]) -> tuple[Path, str] | None:
@@ -167,36 +154,37 @@ def _stage_one(task: tuple[Reading, Path]) -> tuple[Path, str] | None:
         return None
 
 
-class _Encoder:
-    """Gives each supply's rows in order, and then None. It starts processes once that is seen to pay."""
+class _Stager:
+    """Gives a supply's accounts in order, and then None. It starts processes once that is seen to pay."""
 
-    def __init__(self, tallies: Sequence[_Tally], processes: int, stack: ExitStack) -> None:
-        self._tallies, self._processes, self._stack = tallies, processes, stack
+    def __init__(self, tallies: Sequence[_Tally], path: Path, processes: int, stack: ExitStack) -> None:
+        self._tallies, self._path, self._processes, self._stack = tallies, path, processes, stack
+        self._others_parts = cycle(range(1, processes))
         self._files = [tally.supply for tally in tallies if isinstance(tally.supply, Reading)]
         self._started = time.monotonic()
         self._pool: Executor | None = None
-        self._greetings: list[Future[_Encoded]] = []
-        self._busy: list[Future[_Encoded]] = []
+        self._greetings: list[Future[None]] = []
+        self._busy: list[Future[Account]] = []
 
-    def __iter__(self) -> Iterator[tuple[_Tally, _Encoded | None]]:
-        waiting: deque[tuple[_Tally, Future[_Encoded] | _Encoded | None]] = deque()
+    def __iter__(self) -> Iterator[tuple[_Tally, Account | None]]:
+        waiting: deque[tuple[_Tally, Future[Account] | Account | None]] = deque()
         for tally in self._tallies:
-            for part in self._parts(tally.supply, tally.batches):
+            for part in self._parts(tally.supply, len(tally.stretches)):
                 waiting.append((tally, part))
                 while waiting and (len(waiting) > _AHEAD * (self._processes + 1) or _is_done(waiting[0][1])):
                     yield _finished(*waiting.popleft())
         while waiting:
             yield _finished(*waiting.popleft())
 
-    def _parts(self, supply: Supply, stored: int) -> Iterator[Future[_Encoded] | _Encoded | None]:
+    def _parts(self, supply: Supply, stored: int) -> Iterator[Future[Account] | Account | None]:
         if isinstance(supply, Reading):
             for batch in islice(supply.batches(), stored, None):
                 pool = None if batch.is_parsed else self._ready_pool()
-                yield self._submitted(pool, batch) if pool else _parsed(batch)
+                yield self._submitted(pool, batch) if pool else _parsed(batch, self._path, 0)
         else:
             rows = iter(supply)
             while some := list(islice(rows, _BATCH)):
-                yield _encoded(some)
+                yield _stored(some, None, self._path, 0)
         yield None
 
     def _ready_pool(self) -> Executor | None:
@@ -205,13 +193,13 @@ class _Encoder:
         worth = _WORTH_FORKING if can_fork() else _WORTH_PROCESSES
         if self._pool is None and others and self._seconds_to_go() > worth:
             self._pool = self._stack.enter_context(process_pool(others))
-            self._greetings = [self._pool.submit(_encoded, []) for _ in range(others)]
+            self._greetings = [self._pool.submit(_greet) for _ in range(others)]
         self._busy = [future for future in self._busy if not future.done()]
         is_ready = any(greeting.done() for greeting in self._greetings)
         return self._pool if is_ready and len(self._busy) < _AHEAD * others else None
 
-    def _submitted(self, pool: Executor, batch: Batch) -> Future[_Encoded]:
-        self._busy.append(pool.submit(_parsed, batch))
+    def _submitted(self, pool: Executor, batch: Batch) -> Future[Account]:
+        self._busy.append(pool.submit(_parsed, batch, self._path, next(self._others_parts)))
         return self._busy[-1]
 
     def _seconds_to_go(self) -> float:
@@ -222,19 +210,23 @@ class _Encoder:
         return spent * (sum(file.size for file in self._files) / done - 1)
 
 
-def _is_done(part: Future[_Encoded] | _Encoded | None) -> bool:
+def _is_done(part: Future[Account] | Account | None) -> bool:
     return not isinstance(part, Future) or part.done()
 
 
-def _finished(tally: _Tally, part: Future[_Encoded] | _Encoded | None) -> tuple[_Tally, _Encoded | None]:
+def _finished(tally: _Tally, part: Future[Account] | Account | None) -> tuple[_Tally, Account | None]:
     return tally, part.result() if isinstance(part, Future) else part
 
 
-def _parsed(batch: Batch) -> _Encoded:
-    return _encoded(batch.rows(), batch.findings)
+def _greet() -> None:
+    """A process that has done this has made its imports."""
 
 
-def _encoded(rows: Sequence[Row], findings: Findings | None = None) -> _Encoded:
+def _parsed(batch: Batch, path: Path, part: int) -> Account:
+    return _stored(batch.rows(), batch.findings, path, part)
+
+
+def _stored(rows: Sequence[Row], findings: Findings | None, path: Path, part: int) -> Account:
     texts, blocks, counts = [encode(row.record) for row in rows], Blocks(), Report()
     counts.count(rows)
     for place, row in enumerate(rows):
@@ -243,7 +235,9 @@ def _encoded(rows: Sequence[Row], findings: Findings | None = None) -> _Encoded:
         (place, kind, *keys(record), record.pmid or None, record.doi or None) for place, kind, record in rows
     ]
     is_bare = not any(cites(row.record) for row in rows)
-    return _Encoded(texts, keyed, Account(digests(texts), blocks, is_bare, counts, findings))
+    return Account(
+        part, add_rows(path, part, texts, keyed), digests(texts), blocks, is_bare, counts, findings
+    )
 
 
 def _origin(supply: Supply) -> str:

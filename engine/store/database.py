@@ -40,6 +40,9 @@ class Database:
 
     __del__ = close
 
+    def attach(self, name: str, path: Path) -> None:
+        self.all(f"ATTACH ? AS {name}", path.resolve().as_uri())
+
     def all(self, sql: str, *values: Any) -> list[Any]:
         try:
             return self.connection.execute(sql, values).fetchall()

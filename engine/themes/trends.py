@@ -1,11 +1,12 @@
 """How sets of records lie over the years, and whether chance explains it."""
 
+from itertools import pairwise
 from math import erfc, exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Numbers, row_of_each
+from engine.arrays import Array, Numbers
 from engine.themes.model import Summary
 
 MOST_SPANS = 8
@@ -59,11 +60,15 @@ class Timeline:
         sets, steps = len(starts) - 1, len(self.spans)
         if not steps:
             return Measures(np.zeros((sets, 0), np.int64), np.zeros((sets, 2), np.int64), np.ones(sets))
-        dated = years[members]
-        rows, dated = row_of_each(starts)[dated > 0], dated[dated > 0]
-        trends = np.bincount(rows * steps + self._span_of(dated), minlength=sets * steps).reshape(sets, steps)
-        periods = np.bincount(rows * 2 + (dated >= self._middle), minlength=sets * 2).reshape(sets, 2)
-        chances = self._chances(rows, dated, periods) if self.periods else np.ones(sets)
+        width = len(self._years) + 1  # the last column is for records with no year
+        column_of = np.searchsorted(self._years[:-1], np.arange(years.max() + 1))
+        column_of[0] = width - 1
+        each = [np.bincount(column_of[years[members[a:b]]], minlength=width) for a, b in pairwise(starts)]
+        by_year = np.array(each, np.int64).reshape(sets, width)[:, :-1]
+        trends = by_year @ np.eye(steps, dtype=np.int64)[self._span_of(self._years)]
+        is_newer = self._years >= self._middle
+        periods = by_year @ np.column_stack([~is_newer, is_newer])
+        chances = self._chances(by_year, periods) if self.periods else np.ones(sets)
         return Measures(trends, periods, chances)
 
     def shares(self, trend: list[int]) -> tuple[float | None, ...]:
@@ -95,12 +100,12 @@ class Timeline:
         (first, last), steps = self.spans[0], len(self.spans)
         return np.clip((years.astype(np.int64) - first) // (last - first + 1), 0, steps - 1)
 
-    def _chances(self, rows: Array, dated: Array, periods: Array) -> Array:
+    def _chances(self, by_year: Array, periods: Array) -> Array:
         """A likelihood-ratio test of each set's mean rank in time, which holds for lopsided years too."""
         total, sizes = self._counts.sum(), periods.sum(axis=1)
         shares = self._counts / total
         ranks = np.cumsum(shares) - shares / 2 - 0.5
-        means = np.bincount(rows, np.interp(dated, self._years, ranks), len(sizes)) / sizes.clip(1)
+        means = by_year @ ranks / sizes.clip(1)
         tilted = shares * np.exp(np.outer(_TILTS, ranks))
         tilted_means = tilted @ ranks / tilted.sum(axis=1)
         rates = _TILTS * tilted_means - np.log(tilted.sum(axis=1))

@@ -43,7 +43,7 @@ def parsed(monkeypatch):
     monkeypatch.setattr(importing, "_LONG_BYTES", 1)
     monkeypatch.setattr(batches, "_BATCH", 2500)
     seen, parse = [], staging._parsed
-    monkeypatch.setattr(staging, "_parsed", lambda batch: seen.append(batch) or parse(batch))
+    monkeypatch.setattr(staging, "_parsed", lambda batch, *where: seen.append(batch) or parse(batch, *where))
     return seen
 
 
@@ -59,6 +59,15 @@ def test_a_killed_import_goes_on_from_its_last_batch(tmp_path, parsed):
         assert (project.add(*files), stored(project)) == expected
     assert len(parsed) == count - count // 3 - 3
     assert not list(path.glob("cache/import-*"))
+
+
+def test_staged_rows_that_were_lost_are_never_left_out(tmp_path, parsed):
+    files, path = write_files(tmp_path, 3), tmp_path / "p.themes"
+    subprocess.run([sys.executable, "-c", KILLED_IMPORT, path, *files])
+    next(path.glob("cache/import-*.0")).write_bytes(b"")
+    with Project.open(path) as project:
+        assert project.add(*files).added == 148
+        assert project.record("1000").title == "Study 1000 of the liver"
 
 
 def test_a_file_that_has_changed_is_read_afresh(tmp_path, parsed):
