@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Array, row_of_each
-from engine.index.compiled import between, kernel, kernel_part, places
+from engine.index.compiled import kernel, kernel_part, places
 from engine.index.sets import Sets
 from engine.settings import MOST_TERMS
 from engine.themes.company import SPARE, in_company
@@ -20,7 +20,6 @@ _MOST_ROUNDS = 5  # most themes stand still by then, and the others only drift t
 _ON_SUBJECT = 0.78  # of the records that a lower cutoff lets in. Two uses count as half
 _WITHOUT_NAME = 4.0  # what a record counts against a cutoff, besides, if it never mentions the subject
 _NAME_WEIGHT = 3  # times that of equation 3.13: the rest is a prior in favour of the records that have it
-_ONCE = -1  # the emphasis of a record that only mentions the subject
 _FEWEST_IN_CORE, _LEAST_CORE = 3, 0.12  # records, and share of those that dwell on the subject
 _LONG, _READ_FOR_LENGTH = 4, 2000  # times the terms of the median record, among the first so many
 _WIDEST = 8  # a core has at most this many records for each that does more than mention the subject
@@ -96,64 +95,107 @@ def _sums(sets: Sets) -> Array:
 
 def held_e_step(uses: Uses, pool: Pool, is_name: Array, emphases: Sets) -> Held:
     records, room = len(uses.needed), (_WIDEST + 1) * len(emphases.docs) + 1
-    table = (pool.starts, pool.terms.astype(np.int64), (pool.weights * FIXED_POINT).astype(np.int64), is_name)
+    weights = (pool.weights.clip(0) * FIXED_POINT).astype(np.int64)
+    table = (pool.starts, pool.terms.astype(np.int64), weights, is_name)
+    keys = np.sort(
+        (emphases.rows.astype(np.int64) << 32 | emphases.docs) << 2 | emphases.scores.astype(np.int64)
+    )
+    levelled = emphases.starts, keys >> 2 & 0xFFFFFFFF, (keys & 3) << _LEVEL
     members = np.zeros(len(pool) + 1, np.int64), np.empty(room, np.int32), np.empty(room)
-    stringencies = np.zeros(len(pool), np.int64)
-    steps = np.zeros((pool.lengths.max(initial=0) + 1, 4), np.int64)
-    scratch = np.zeros(records, np.int64), np.zeros(records, np.int8), np.empty(records + 1, np.int32), steps
-    _place(uses, table, (emphases.starts, emphases.docs, emphases.scores), scratch, members, stringencies)
+    stringencies, longest = np.zeros(len(pool), np.int64), pool.lengths.max(initial=0)
+    found = _Found(
+        np.empty(records + 1, np.int32),
+        np.empty(records, np.int64),
+        np.zeros(_BLOCK, np.int64),
+        np.zeros(longest, np.int64),
+    )
+    _place(uses, table, levelled, found, np.zeros((longest + 1, 4), np.int64), members, stringencies)
     end = members[0][-1]
     sets = Sets(members[0], members[1][:end].copy(), members[2][:end].copy())
     return Held(replace(pool, stringencies=stringencies), sets)
 
 
 _Rows = tuple[Array, Array, Array]
+_Table = tuple[Array, Array, Array, Array]
+# A record's sum is its score, above that the names that it has, and above those its emphasis.
+_NAMED, _LEVEL = 48, 56
+_SCORE = (1 << _NAMED) - 1
+_BLOCK = 4096  # records, whose sums stay in the processor's nearest cache
+
+
+class _Found(NamedTuple):
+    docs: Array
+    sums: Array
+    block: Array  # zeros
+    cursors: Array  # into each term's postings
 
 
 @kernel
 def _place(
     uses: Uses,
-    table: tuple[Array, Array, Array, Array],
+    table: _Table,
     emphases: _Rows,
-    scratch: tuple[Array, Array, Array, Array],
+    found: _Found,
+    steps: Array,
     members: _Rows,
     stringencies: Array,
 ) -> None:
     """Equations 3.13, 4.1 and 4.2 for each theme, at the stringency that suits it."""
-    (starts, terms, weights, is_name), (member_starts, member_docs, member_scores) = table, members
-    scores, levels, met, steps = scratch
+    (starts, _, weights, is_name), (member_starts, member_docs, member_scores) = table, members
     for row in range(len(stringencies)):
-        n_u, total, of_names, listed = starts[row + 1] - starts[row], 0, 0, 0
-        for at in places(emphases[0], row):
-            doc = met[listed] = emphases[1][at]
-            levels[doc] = emphases[2][at]
-            listed += 1
+        n_u, total, of_names = starts[row + 1] - starts[row], 0, 0
         for place in places(starts, row):
             total, of_names = total + weights[place], of_names + weights[place] * is_name[place]
-            for at in between(uses.starts, uses.ends, terms[place]):
-                doc = met[np.uint64(listed)] = uses.docs[at]
-                listed += (scores[doc] == 0) & (levels[doc] == 0) & (weights[place] > 0)
-                scores[doc] += weights[place]
-                if is_name[place] and weights[place] > 0 and levels[doc] == 0:
-                    levels[doc] = _ONCE
-
-        for step in range(n_u + 1):
-            steps[step, 0] = steps[step, 1] = steps[step, 2] = steps[step, 3] = 0
         per_score = n_u / max(total, 1)
-        for doc in met[:listed]:
-            step = int(max(scores[doc] - 1, 0) * per_score)  # the highest stringency that it passes
-            steps[step, 0] += 1
-            steps[step, 1] += levels[doc] > 0
-            steps[step, 2] += levels[doc] >= REPEATED
-            steps[step, 3] += levels[doc] == 0
-        stringency = stringencies[row] = _stringency(steps[: n_u + 1], of_names * per_score)
+        # Few themes need a cutoff below their names' weight, so the many records there are at first left out.
+        for least in (max(of_names - 1, 0), 0):
+            count = _find_above(uses, table, emphases, row, least, found)
+            for step in range(n_u + 1):
+                steps[step, 0] = steps[step, 1] = steps[step, 2] = steps[step, 3] = 0
+            for each in found.sums[:count]:
+                step = int(max((each & _SCORE) - 1, 0) * per_score)  # the highest stringency that it passes
+                steps[step, 0] += 1
+                steps[step, 1] += each >> _LEVEL > 0
+                steps[step, 2] += each >> _LEVEL >= REPEATED
+                steps[step, 3] += each >> _NAMED == 0
+            stringency = stringencies[row] = _stringency(steps[: n_u + 1], of_names * per_score)
+            if stringency >= of_names * per_score:
+                break
         cutoff, kept = stringency * total // max(n_u, 1), member_starts[row]
-        for doc in met[:listed]:
-            is_member = (stringency >= 0) & _belongs(scores[doc], cutoff, levels[doc])
-            member_docs[kept], member_scores[kept] = doc, scores[doc] / FIXED_POINT
-            kept += is_member
-            scores[doc], levels[doc] = 0, 0
+        for at in range(count):
+            score = found.sums[at] & _SCORE
+            member_docs[kept], member_scores[kept] = found.docs[at], score / FIXED_POINT
+            kept += (stringency >= 0) & _belongs(score, cutoff, found.sums[at] >> _LEVEL)
         member_starts[row + 1] = kept
+
+
+@kernel_part
+def _find_above(uses: Uses, table: _Table, emphases: _Rows, row: int, least: int, found: _Found) -> int:
+    """List the records whose sums pass `least` under a theme's table, and return how many."""
+    (starts, terms, weights, is_name), (docs, sums, block, cursors) = table, found
+    first, count, next_level = starts[row], 0, emphases[0][row]
+    for place in range(starts[row + 1] - first):
+        cursors[place] = uses.starts[terms[first + place]]
+    for low in range(0, len(uses.needed), _BLOCK):
+        high, listed = low + _BLOCK, count
+        while next_level < emphases[0][row + 1] and emphases[1][next_level] < high:
+            docs[count] = emphases[1][next_level]
+            block[docs[count] - low] = emphases[2][next_level]
+            count, next_level = count + 1, next_level + 1
+        for place in range(starts[row + 1] - first):
+            weight, at, end = weights[first + place], cursors[place], uses.ends[terms[first + place]]
+            weight += (is_name[first + place] & (weight > 0)) << _NAMED
+            while at < end and uses.docs[np.uint64(at)] < high:
+                doc = docs[np.uint64(count)] = uses.docs[np.uint64(at)]
+                before = block[doc & (_BLOCK - 1)]
+                block[doc & (_BLOCK - 1)] = before + weight
+                count, at = count + ((before <= least) & (before + weight > least)), at + 1
+            cursors[place] = at
+        for at in range(listed, count):
+            sums[at] = block[docs[at] - low]
+        for slot in range(_BLOCK):
+            block[slot] = 0
+    return count
 
 
 @kernel_part
