@@ -150,11 +150,8 @@ class Project:
         """
         from engine.corpus import fetching
 
-        corpus, service, job = (
-            self.refresh().corpus,
-            fetching.service_from_environment(url, email),
-            job or Job(),
-        )
+        corpus, job = self.refresh().corpus, job or Job()
+        service = fetching.service_from_environment(url, email)
         if pmids is None:
             download = fetching.by_query(corpus, query or "", service, job, on_plan)
         else:
@@ -328,11 +325,8 @@ class Project:
         from engine.themes.matrices import theme_arrays
 
         catalog = self._catalog()
-        themes, numbers = (
-            [catalog.theme(row.id) for row in catalog.summaries(str(level))],
-            catalog.corpus.numbers,
-        )
-        return theme_arrays(themes, numbers, catalog.corpus.ids(numbers))
+        themes = [catalog.theme(row.id) for row in catalog.summaries(str(level))]
+        return theme_arrays(themes, catalog.corpus.numbers, catalog.corpus.ids(catalog.corpus.numbers))
 
     def table(
         self,

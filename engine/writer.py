@@ -12,14 +12,13 @@ from engine.catalog.catalog import catalog_of
 from engine.corpus import joins
 from engine.corpus.corpus import Corpus, stored_revision
 from engine.corpus.schema import JUDGED
-from engine.errors import BusyError, ProjectError, ThematicError
+from engine.errors import BusyError, ProjectError
+from engine.review.decisions import checked_name
 from engine.snapshot import Snapshot
 from engine.store.folder import Folder
 from engine.store.log import Entry, Event, Log
 from engine.store.scratch import clear_abandoned
 from engine.store.work import WorkFile
-
-_LONGEST_NAME = 500
 
 
 class Writer:
@@ -28,9 +27,10 @@ class Writer:
     def __init__(self, folder: Folder, reviewer: str | None = None) -> None:
         self._folder, self._file, self._lock = folder, WorkFile(folder), threading.RLock()
         log = self._file.opened()
-        given = reviewer or os.environ.get("THEMATIC_REVIEWER") or log.places.get(_name_place())
+        usual = os.environ.get("THEMATIC_REVIEWER") or log.places.get(_name_place())
+        given = usual if reviewer is None else checked_name(reviewer)
         self.named = bool(given)  # otherwise the reviewer is known by their login
-        corpus, log = Corpus(folder), replace(log, reader=_checked_name(given or _login()))
+        corpus, log = Corpus(folder), replace(log, reader=checked_name(given or _login()))
         self.snapshot = Snapshot(log, corpus, catalog_of(corpus, log))
         if not folder.read_only:
             clear_abandoned(folder.path)
@@ -80,7 +80,7 @@ class Writer:
 
     def sign_in(self, name: str) -> None:
         with self._lock:
-            self._publish(replace(self.snapshot.log, reader=_checked_name(name)))
+            self._publish(replace(self.snapshot.log, reader=checked_name(name)))
             self.named = True
             if not self._folder.read_only:
                 self.apply([], places={_name_place(): self.snapshot.reviewer})
@@ -129,14 +129,6 @@ class Writer:
         with forming(self._folder) as former:
             reconcile(former, log)
         return True
-
-
-def _checked_name(name: str) -> str:
-    if not name.strip():
-        raise ThematicError("A reviewer needs a name.")
-    if len(name) > _LONGEST_NAME:
-        raise ThematicError(f"A reviewer's name can have at most {_LONGEST_NAME} characters.")
-    return " ".join(name.split())
 
 
 def _login() -> str:

@@ -327,10 +327,8 @@ class Catalog:
 
         def measure() -> Arrays:
             live = self.corpus.live[build.members]
-            dead, core_ends = (
-                np.flatnonzero(~live),
-                build.member_starts[:-1] + np.array(build.cores, np.int64),
-            )
+            dead = np.flatnonzero(~live)
+            core_ends = build.member_starts[:-1] + np.array(build.cores, np.int64)
             starts, core_ends = (at - np.searchsorted(dead, at) for at in (build.member_starts, core_ends))
             measures = self.timeline.measure(self.corpus.years, starts, build.members[live])
             return {"sizes": np.diff(starts), "cores": core_ends - starts[:-1], **measures._asdict()}

@@ -70,13 +70,8 @@ class Waiting(NamedTuple):
 class Seen:
     def __init__(self, ledger: Ledger, log: Log, reviewer: str, team: bool) -> None:
         """With `team`, the person has asked for everybody's votes, and decisions are the team's."""
-        self._ledger, self._log, self.corpus, self.reviewer, self.team = (
-            ledger,
-            log,
-            ledger.corpus,
-            reviewer,
-            team,
-        )
+        self._ledger, self._log, self.corpus = ledger, log, ledger.corpus
+        self.reviewer, self.team = reviewer, team
         settings = {entry.event.name: entry.event.value for entry in log.of(Setting)}
         self.protocol = Protocol(**{name: settings[name] for name in Protocol._fields if name in settings})
         self.words: Sequence[str] = settings.get(own_words(reviewer).name, ())
@@ -144,9 +139,7 @@ class Seen:
             kept = np.isin(self.codes(stage), [code for text in decisions for code in _codes_named(text)])
             kept &= self.pool(stage or ABSTRACT)
             if CONFLICT in map(str.lower, decisions):
-                asked = Seen(
-                    self._ledger, self._log, self.reviewer, team=True
-                )  # as for the list of conflicts
+                asked = Seen(self._ledger, self._log, self.reviewer, team=True)  # as the list of them is
                 for name in [stage] if stage else STAGES:
                     kept[asked.conflicts(name)] = True
             numbers = numbers[kept[numbers]]

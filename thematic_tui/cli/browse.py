@@ -12,10 +12,10 @@ from engine.levels.model import KMEANS, THEMES
 from engine.project import Project
 from engine.themes.model import Summary
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import catalog_in, open_project, print_json, print_table, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
+from thematic_tui.cli.common import catalog_in, print_json, print_table, progress_job, say
+from thematic_tui.cli.options import Commands, JsonOption, Opened, WithinOption
 
-app = typer.Typer()
+app = Commands()
 
 
 class Order(StrEnum):
@@ -25,9 +25,9 @@ class Order(StrEnum):
 
 
 @app.command()
-def levels(within: WithinOption = None, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def levels(project: Opened, within: WithinOption = None, as_json: JsonOption = False) -> None:
     """List the levels: how many clusters each has, and the most themes in one."""
-    catalog = catalog_in(open_project(path), within)
+    catalog = catalog_in(project, within)
     catalog.require_built()
     rows = catalog.levels()
     if as_json:
@@ -38,6 +38,7 @@ def levels(within: WithinOption = None, path: ProjectOption = None, as_json: Jso
 
 @app.command()
 def themes(
+    project: Opened,
     top: Annotated[int | None, typer.Option(min=0, metavar="N", help="Only the first N.")] = None,
     level: Annotated[
         str | None, typer.Option(metavar="NAME", help="overview, 1 to 6, k-means or mine.")
@@ -52,11 +53,9 @@ def themes(
     starred: Annotated[bool, typer.Option("--starred", help="Only starred ones.")] = False,
     hidden: Annotated[bool, typer.Option("--hidden", help="Hidden ones too.")] = False,
     within: WithinOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the themes, or a level's clusters, most important first."""
-    project = open_project(path)
     catalog = catalog_in(project, within)
     level = level_name(level) if level is not None else KMEANS if k else None
     if k and level != KMEANS:
@@ -94,13 +93,13 @@ def themes(
 
 @app.command()
 def show(
+    project: Opened,
     theme_id: Annotated[str, typer.Argument(metavar="ID", help="A theme, a cluster, `rest`, or a record.")],
     raw: Annotated[bool, typer.Option("--raw", help="Every term, in the paper's notation.")] = False,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show a theme or cluster: its terms' alphas and weights, and its first records. Or show a record."""
-    catalog = open_project(path).snapshot.catalog
+    catalog = project.snapshot.catalog
     try:
         theme = catalog.theme(theme_id)
     except ThematicError:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from engine.catalog import history
-from engine.catalog.selecting import Selection, name_of
+from engine.catalog.selecting import name_of
 from engine.corpus.importing import status
 from engine.errors import CancelledError, ThematicError
 from engine.project import Project
@@ -21,12 +21,12 @@ from thematic_tui.cli.common import (
     say,
     say_near_matches,
 )
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.selection import with_selection
+from thematic_tui.cli.options import Commands, JsonOption, ProjectOption
+from thematic_tui.cli.selection import Chosen
 from thematic_tui.cli.settings import PresetOption, SetOption, chosen_settings
 from thematic_tui.naming import name_for_files, new_or_open
 
-app = typer.Typer()
+app = Commands()
 
 ThemesOption = Annotated[
     int | None,
@@ -87,9 +87,8 @@ def build(
 
 
 @app.command()
-@with_selection
 def analyse(
-    selection: Selection,
+    selection: Chosen,
     project: ProjectOption = None,
     preset: PresetOption = "default",
     themes: ThemesOption = None,

@@ -8,23 +8,22 @@ import typer
 from engine.catalog import history
 from engine.catalog.history import BuildChanges, BuildInfo
 from engine.settings import PRESETS
-from thematic_tui.cli.common import open_project, print_json, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.common import print_json, progress_job, say
+from thematic_tui.cli.options import Commands, JsonOption, Opened
 from thematic_tui.cli.printing import print_columns
 
-app = typer.Typer()
+app = Commands()
 
 _STATES = ("new", "changed", "gone")
 
 
 @app.command()
 def builds(
+    project: Opened,
     restore: Annotated[int | None, typer.Option(metavar="N", help="Make build N the current one.")] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the builds kept and the themes that are new, changed or gone; or restore a build."""
-    project = open_project(path)
     if restore is not None:
         with progress_job() as job:
             project.restore_build(restore, job)

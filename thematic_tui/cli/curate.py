@@ -8,14 +8,15 @@ from engine.catalog import curating
 from engine.errors import ThematicError
 from engine.project import Project
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import open_project, print_json, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.common import print_json, say
+from thematic_tui.cli.options import Commands, JsonOption, Opened
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def edit(
+    project: Opened,
     theme_id: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="Without it, list all edits.")
     ] = None,
@@ -31,11 +32,9 @@ def edit(
     gone: Annotated[
         str | None, typer.Option("--from", metavar="ID", help="Take over the edits of a theme that is gone.")
     ] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rename, annotate, star, hide or delete a theme. `thematic undo` takes it back."""
-    project = open_project(path)
     given = {"name": name, "note": note, "starred": starred, "hidden": hidden}
     fields: dict[str, Any] = {field: value for field, value in given.items() if value is not None}
     if theme_id is None:
@@ -57,26 +56,25 @@ def edit(
 
 @app.command()
 def merge(
+    project: Opened,
     theme_ids: Annotated[list[str], typer.Argument(metavar="ID ID...", help="Two or more themes.")],
     name: Annotated[str | None, typer.Option(help="By default it is named from its records.")] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Merge themes into one, which stands in their place and in My themes."""
-    project = open_project(path)
     _print_row(project, project.merge_themes(theme_ids, name), as_json)
 
 
 @app.command()
-def undo(path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def undo(project: Opened, as_json: JsonOption = False) -> None:
     """Take back your latest edit, merge, grown theme, steering step, join or split."""
-    _print_step("undo", "undone", open_project(path).undo(), as_json)
+    _print_step("undo", "undone", project.undo(), as_json)
 
 
 @app.command()
-def redo(path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def redo(project: Opened, as_json: JsonOption = False) -> None:
     """Put back what `thematic undo` took back."""
-    _print_step("redo", "redone", open_project(path).redo(), as_json)
+    _print_step("redo", "redone", project.redo(), as_json)
 
 
 def _print_row(project: Project, theme_id: str, as_json: bool) -> None:

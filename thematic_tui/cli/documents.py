@@ -1,23 +1,19 @@
 """The `documents` command."""
 
-import typer
-
-from engine.catalog.selecting import Selection
 from engine.errors import NoRecordsError
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import open_project, print_json, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.selection import with_selection
+from thematic_tui.cli.common import print_json, say
+from thematic_tui.cli.options import Commands, JsonOption, Opened
+from thematic_tui.cli.selection import Chosen
 from thematic_tui.faults import explain
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
-@with_selection
-def documents(selection: Selection, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def documents(project: Opened, selection: Chosen, as_json: JsonOption = False) -> None:
     """List records, best first: a theme's, those that match a query, or all."""
-    snapshot = open_project(path).snapshot
+    snapshot = project.snapshot
     catalog = snapshot.catalog
     corpus, (numbers, scores, notes) = catalog.corpus, snapshot.ranked(**selection)
     chosen = selection.get("theme") or ()

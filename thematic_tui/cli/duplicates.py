@@ -8,17 +8,18 @@ from engine.corpus import near
 from engine.corpus.corpus import Corpus
 from engine.corpus.joins import joined_records
 from engine.snapshot import Snapshot
-from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.common import print_json, print_table, progress_job, say
+from thematic_tui.cli.options import Commands, JsonOption, Opened
 from thematic_tui.text import one_line
 
-app = typer.Typer()
+app = Commands()
 
 Pair = tuple[str, str] | None
 
 
 @app.command()
 def duplicates(
+    project: Opened,
     join: Annotated[Pair, typer.Option(metavar="ID ID", help="Make two records one.")] = None,
     join_all: Annotated[
         str | None, typer.Option(metavar="WHY", help="Join each pair listed with this reason.")
@@ -28,35 +29,33 @@ def duplicates(
     split: Annotated[str | None, typer.Option(metavar="ID", help="Undo this record's last join.")] = None,
     row: Annotated[int | None, typer.Option(metavar="N", help="With --split, the row to take out.")] = None,
     review: Annotated[bool, typer.Option("--review", help="Judge the near matches on screen.")] = False,
-    project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the near matches that wait to be judged. Join records, or undo a join."""
-    opened = open_project(project)
-    corpus = opened.snapshot.corpus
+    corpus = project.snapshot.corpus
     if review:
         from thematic_tui import terminal
         from thematic_tui.screens.duplicates import DuplicatesScreen
 
-        terminal.run(DuplicatesScreen(opened))
+        terminal.run(DuplicatesScreen(project))
         return
     if join:
         both = corpus.ids([corpus.number_of(name) for name in join])
-        kept = opened.join(*join)
+        kept = project.join(*join)
         gone = both[0] if both[1] == kept else both[1]
         ids, message = [kept], f"{gone} is now part of {kept}. `--split {kept}` undoes it."
     elif join_all:
-        matches = _waiting(opened.snapshot)
-        ids = opened.join_all((each.one.id, each.other.id) for each in matches if each.reason == join_all)
+        matches = _waiting(project.snapshot)
+        ids = project.join_all((each.one.id, each.other.id) for each in matches if each.reason == join_all)
         message = f"Pairs joined: {len(ids):,}."
     elif distinct:
-        opened.set_apart(*distinct)
+        project.set_apart(*distinct)
         ids, message = list(distinct), "These stay two records, and leave the queue."
     elif split:
-        ids = [opened.record(split).id, opened.split(split, row)]
+        ids = [project.record(split).id, project.split(split, row)]
         message = f"{ids[1]} is a record apart from {ids[0]}."
     else:
-        return _list_joins(corpus, as_json) if joined else _list_near_matches(opened.snapshot, as_json)
+        return _list_joins(corpus, as_json) if joined else _list_near_matches(project.snapshot, as_json)
     print_json({"ids": ids}) if as_json else print(one_line(message))
 
 

@@ -8,26 +8,26 @@ import typer
 from engine.catalog import searching
 from engine.themes.model import Summary
 from thematic_tui.cli import printing
-from thematic_tui.cli.common import open_project, print_json, print_table, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.common import print_json, print_table, say
+from thematic_tui.cli.options import Commands, JsonOption, Opened
 from thematic_tui.text import one_line
 
-app = typer.Typer()
+app = Commands()
 
 _RECORD_HELP = "A record's id, PMID or DOI."
 
 
 @app.command()
 def why(
+    project: Opened,
     record_id: Annotated[str, typer.Argument(metavar="RECORD", help=_RECORD_HELP)],
     theme_id: Annotated[
         str | None, typer.Argument(metavar="[THEME]", help="Any theme. By default, the record's first.")
     ] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show how a record's terms add up against a theme's cutoff, and its other themes."""
-    catalog = open_project(path).snapshot.catalog
+    catalog = project.snapshot.catalog
     number = catalog.corpus.number_of(record_id)
     theme = searching.first_theme(catalog, number) if theme_id is None else catalog.theme(theme_id)
     found, record = searching.why(catalog, number, theme), catalog.corpus.get(number)
@@ -58,15 +58,15 @@ def why(
 
 @app.command()
 def senses(
+    project: Opened,
     term: Annotated[str, typer.Argument(help="A word or a phrase.")],
     doc: Annotated[
         str | None, typer.Option(metavar="ID", help=f"{_RECORD_HELP} Its sense comes first.")
     ] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the themes that a term occurs in and, given a record, the one that fits it best."""
-    catalog = open_project(path).snapshot.catalog
+    catalog = project.snapshot.catalog
     found = searching.senses(catalog, term, None if doc is None else catalog.corpus.number_of(doc))
     best = found[0] if found and found[0].fit else None
     if as_json:

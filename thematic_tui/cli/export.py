@@ -14,21 +14,24 @@ from engine.export.files import new_file
 from engine.export.formats import FORMATS, format_for, write
 from engine.export.request import Request
 from engine.levels.model import THEMES
-from thematic_tui.cli.common import open_project, print_json, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
-from thematic_tui.cli.selection import with_selection
+from thematic_tui.cli.common import print_json, progress_job, say
+from thematic_tui.cli.options import (
+    Commands,
+    FileArgument,
+    ForceOption,
+    JsonOption,
+    Opened,
+    OutputOption,
+    ReviewerOption,
+    TeamOption,
+    WithinOption,
+)
+from thematic_tui.cli.selection import Chosen
 from thematic_tui.text import clean, counted
 
-app = typer.Typer()
+app = Commands()
 _NO_DECISIONS = ("terms", "years", "labels", "mentions", "searches", "html", "graphml", "vosviewer")
 
-FileArgument = Annotated[Path | None, typer.Argument(help="The file to write. Without one, standard output.")]
-OutputOption = Annotated[Path | None, typer.Option("--output", "-o", help="The file, as an option.")]
-ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
-ReviewerOption = Annotated[
-    str | None, typer.Option("--reviewer", metavar="NAME", help="The reviewer, if it is not you.")
-]
-TeamOption = Annotated[bool, typer.Option("--team", help="The team's decisions in place of your own.")]
 DecisionOption = Annotated[
     list[str] | None,
     typer.Option(help="Only include, maybe, exclude, duplicate, undecided or conflict. Repeats."),
@@ -40,8 +43,9 @@ TagOption = Annotated[str | None, typer.Option(help="Only records that you gave 
 
 
 @app.command()
-@with_selection
 def export(
+    project: Opened,
+    selection: Chosen,
     file: FileArgument = None,
     output: OutputOption = None,
     format: Annotated[
@@ -50,8 +54,6 @@ def export(
             "--format", "-f", help=f"{', '.join(FORMATS)}. By default the file's ending tells, else ris."
         ),
     ] = None,
-    *,
-    selection: Selection,
     decision: DecisionOption = None,
     stage: StageOption = None,
     tag: TagOption = None,
@@ -61,7 +63,6 @@ def export(
     focus: Annotated[str, typer.Option(help="For the format `labels`: the focus.")] = "",
     within: WithinOption = None,
     force: ForceOption = False,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write records, a table, the themes as a network, or the HTML report."""
@@ -69,7 +70,7 @@ def export(
     if as_json and not target:
         raise ThematicError("--json reports on a file that was written. For the records, use --format jsonl.")
     name = format_for(target, format or (None if target else "ris"))
-    now = open_project(path).snapshot
+    now = project.snapshot
     catalog = now.catalog.selection(within) if within else None
     request = Request(now, catalog=catalog, level=level, focus=focus, reviewer=reviewer, team=team)
     narrow(request, selection, decision, stage, tag)

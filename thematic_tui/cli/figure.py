@@ -5,34 +5,33 @@ from typing import Annotated
 
 import typer
 
-from engine.catalog.selecting import Selection
 from engine.export.figures import brief_of, write_figure
 from engine.export.request import Request
 from engine.figures.brief import COLUMN_MM, FIGURES, PAGE_MM, figure_kind
 from engine.review.decisions import Code
 from engine.review.seen import Seen
-from thematic_tui.cli.common import catalog_in, open_project, print_json, progress_job, say
-from thematic_tui.cli.export import (
-    DecisionOption,
+from thematic_tui.cli.common import catalog_in, print_json, progress_job, say
+from thematic_tui.cli.export import DecisionOption, StageOption, TagOption, narrow
+from thematic_tui.cli.options import (
+    Commands,
     ForceOption,
+    JsonOption,
+    Opened,
     ReviewerOption,
-    StageOption,
-    TagOption,
     TeamOption,
-    narrow,
+    WithinOption,
 )
-from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
-from thematic_tui.cli.selection import with_selection
+from thematic_tui.cli.selection import Chosen
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
-@with_selection
 def figure(
+    project: Opened,
+    selection: Chosen,
     kind: Annotated[str, typer.Argument(help=f"{', '.join(FIGURES)}.")],
     file: Annotated[Path, typer.Argument(help="The file to write: .svg, .pdf or .png.")],
-    *,
     focus: Annotated[
         str, typer.Option("--focus", "-f", metavar="NAME", help="For heatmap and gap: the columns' focus.")
     ] = "",
@@ -49,7 +48,6 @@ def figure(
             metavar="MM", help=f"In millimetres. A column is about {COLUMN_MM}, and a page {PAGE_MM}."
         ),
     ] = None,
-    selection: Selection,
     decision: DecisionOption = None,
     stage: StageOption = None,
     tag: TagOption = None,
@@ -57,11 +55,10 @@ def figure(
     team: TeamOption = False,
     within: WithinOption = None,
     force: ForceOption = False,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Draw a figure for a paper, from all the records or the chosen ones."""
-    kind, project = figure_kind(kind), open_project(path)
+    kind = figure_kind(kind)
     request = Request(
         project.snapshot, catalog=catalog_in(project, within), focus=focus, reviewer=reviewer, team=team
     )

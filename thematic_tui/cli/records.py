@@ -15,7 +15,6 @@ from engine.errors import ThematicError
 from engine.project import Project
 from thematic_tui.cli.common import (
     count_near_matches,
-    open_project,
     print_json,
     print_table,
     progress_job,
@@ -23,7 +22,7 @@ from thematic_tui.cli.common import (
     say,
     say_near_matches,
 )
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.options import Commands, JsonOption, Opened, ProjectOption
 from thematic_tui.naming import name_for_files, name_for_query, new_or_open
 from thematic_tui.text import one_line
 
@@ -31,7 +30,7 @@ if TYPE_CHECKING:
     from engine.corpus.fetching import Plan
     from engine.sources.report import Report
 
-app = typer.Typer()
+app = Commands()
 INCOMPLETE = 3
 
 
@@ -111,23 +110,22 @@ def fetch(
 
 @app.command()
 def sources(
+    project: Opened,
     remove: Annotated[
         int | None, typer.Option(metavar="N", help="Take this import out. Your work stays.")
     ] = None,
     restore: Annotated[int | None, typer.Option(metavar="N", help="Put a removed import back.")] = None,
     seen: Annotated[bool, typer.Option("--seen", help="Stop marking any record as new.")] = False,
-    project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List each import with its date and counts, or remove one."""
-    opened = open_project(project)
     if remove is not None:
-        gone = opened.remove_source(remove)
+        gone = project.remove_source(remove)
         say(f"Removed it, and the {gone:,} records that only it had. `--restore {remove}` undoes this.")
     if restore is not None:
-        say(f"Restored source {restore}. Records that are back: {opened.restore_source(restore):,}.")
+        say(f"Restored source {restore}. Records that are back: {project.restore_source(restore):,}.")
     if seen:
-        opened.mark_seen()
+        project.mark_seen()
     listed = [
         {
             "id": str(source.number),
@@ -135,7 +133,7 @@ def sources(
             "date": time.strftime("%Y-%m-%d %H:%M", time.localtime(source.time)),
         }
         | source.report
-        for source in opened.snapshot.corpus.sources
+        for source in project.snapshot.corpus.sources
     ]
     if as_json:
         print_json(listed)

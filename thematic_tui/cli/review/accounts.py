@@ -15,27 +15,25 @@ from engine.review.searches import searches
 from engine.review.seen import Seen
 from engine.review.stopping import pace
 from thematic_tui.cli.common import print_json, print_table, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.review.common import ReviewerOption, StageOption, TeamOption, opened, seen_in
+from thematic_tui.cli.options import AsReviewer, Commands, JsonOption, TeamOption
+from thematic_tui.cli.review.common import Shown, StageOption, seen_in
 from thematic_tui.cli.review.team import agreement_json, print_agreement
 from thematic_tui.text import one_line
 
-app = typer.Typer()
+app = Commands()
 _ALWAYS_SHOWN = ("records", "include", "maybe", "exclude", "undecided")  # all would not fit in 80 columns
 
 
 @app.command()
 def status(
+    project: AsReviewer,
     theme: Annotated[
         str | None, typer.Option(metavar="ID", help="Count only a theme's or cluster's records.")
     ] = None,
     team: TeamOption = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show your counts at each stage, what is waiting, whether you can stop, and the team's agreement."""
-    project = opened(path, reviewer)
     seen, numbers = seen_in(project, team), project.snapshot.catalog.theme(theme).members if theme else None
     counts = {stage: seen.counts(stage, numbers) for stage in STAGES}
     samples, waiting, test = progress.samples(seen), seen.waiting(), progress.stopping(seen)
@@ -79,14 +77,8 @@ def status(
 
 
 @app.command()
-def prisma(
-    team: TeamOption = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def prisma(seen: Shown, as_json: JsonOption = False) -> None:
     """Print the counts of the PRISMA 2020 flow diagram."""
-    seen = seen_in(opened(path, reviewer), team)
     flows = flows_of(seen)
     if as_json:
         print_json(flows.as_json())
@@ -108,17 +100,15 @@ def prisma(
 
 @app.command("list")
 def list_(
+    seen: Shown,
     what: Annotated[
         str, typer.Argument(help="studies, exclusions, waiting, or a box of `review prisma`, such as sought.")
     ],
     stage: StageOption = ABSTRACT,
-    team: TeamOption = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the included studies, the full-text exclusions, what waits for you, or the records in a box."""
-    seen, what = seen_in(opened(path, reviewer), team), what.lower().replace("-", "_")
+    what = what.lower().replace("-", "_")
     named = {"studies": tables.included_studies, "exclusions": tables.full_text_exclusions}
     boxes = {"waiting": np.flatnonzero(seen.waits_for_me(parse_stage(stage))), **flows_of(seen).whole.boxes}
     if what in named:
@@ -142,14 +132,8 @@ def list_(
 
 
 @app.command()
-def methods(
-    team: TeamOption = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
-    as_json: JsonOption = False,
-) -> None:
+def methods(seen: Shown, as_json: JsonOption = False) -> None:
     """Print the review's methods, in paragraphs for a journal."""
-    seen = seen_in(opened(path, reviewer), team)
     found = paragraphs(seen)
     if as_json:
         print_json(found)

@@ -1,7 +1,6 @@
 """What the `review` commands share."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,34 +8,24 @@ import typer
 from engine.corpus.corpus import Corpus
 from engine.errors import NotFoundError, ThematicError
 from engine.project import Project
-from engine.review.decisions import (
-    DECISIONS,
-    FULL_TEXT,
-    checked_name,
-    counted,
-    is_decision,
-    parse_stage,
-    passes,
-)
+from engine.review.decisions import DECISIONS, FULL_TEXT, counted, is_decision, parse_stage, passes
 from engine.review.seen import Seen
-from thematic_tui.cli.common import print_json, project_path, say
+from thematic_tui.cli.common import print_json, say
+from thematic_tui.cli.options import MadeBy, ProjectOption, ReviewerOption, TeamOption, as_reviewer
 
 StageOption = Annotated[str, typer.Option(help="abstract or full-text.")]
 ReasonOption = Annotated[str, typer.Option(help="Why, in words or by its number in `review reasons`.")]
-ReviewerOption = Annotated[
-    str | None, typer.Option("--reviewer", metavar="NAME", help="The reviewer, if it is not you.")
-]
-TeamOption = Annotated[
-    bool, typer.Option("--team", help="The team's decisions, even on records that you are blind to.")
-]
-
-
-def opened(path: Path | None, reviewer: str | None = None) -> Project:
-    return Project.open(project_path(path), reviewer=None if reviewer is None else checked_name(reviewer))
 
 
 def seen_in(project: Project, team: bool = False) -> Seen:
     return project.snapshot.review.seen_by(project.reviewer, team)
+
+
+def _shown(team: TeamOption = False, reviewer: ReviewerOption = None, path: ProjectOption = None) -> Seen:
+    return seen_in(as_reviewer(reviewer, path), team)
+
+
+Shown = Annotated[Seen, MadeBy(_shown)]
 
 
 def numbers_of(corpus: Corpus, words: list[str]) -> list[int]:

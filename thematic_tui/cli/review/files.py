@@ -11,33 +11,39 @@ from engine.review import tables
 from engine.review.decisions import counted
 from engine.review.exchange import SETTLED
 from thematic_tui.cli.common import print_json, print_table, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.review.common import ReviewerOption, opened, seen_in
+from thematic_tui.cli.options import (
+    AsReviewer,
+    Commands,
+    FileArgument,
+    ForceOption,
+    JsonOption,
+    OutputOption,
+    ProjectOption,
+    as_reviewer,
+)
+from thematic_tui.cli.review.common import seen_in
 
-app = typer.Typer()
+app = Commands()
 _SHOWN = 5
 _WHOLE_RECORDS = {".ris": "ris", ".nbib": "medline", ".jsonl": "jsonl"}
 
 
 @app.command()
 def export(
-    file: Annotated[
-        Path | None, typer.Argument(help="The file to write. Without one, standard output.")
-    ] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="The file, as an option.")] = None,
+    project: AsReviewer,
+    file: FileArgument = None,
+    output: OutputOption = None,
     team: Annotated[
         bool, typer.Option("--team", "--all", help="Every reviewer's, and the settlements.")
     ] = False,
-    reviewer: ReviewerOption = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
-    path: ProjectOption = None,
+    force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write your decisions, notes and tags as CSV, which `review import` reads."""
-    from engine.export.formats import Request
+    from engine.export.request import Request
     from thematic_tui.cli.export import chosen_file, deliver
 
-    project, target = opened(path, reviewer), chosen_file(file, output)
+    target = chosen_file(file, output)
     seen = seen_in(project, team)
     if target or not as_json:
         # Asked for by name, the decided records go out whole, with the decisions on them.
@@ -75,7 +81,7 @@ def import_(
     """Add the decisions in files to the project's records. Exits 3 if some found no record."""
     from engine.review.importing import NoDecisionsError, import_decisions
 
-    project = opened(path, reviewer)
+    project = as_reviewer(reviewer, path)
     try:
         event, report = import_decisions(
             project.snapshot.review,

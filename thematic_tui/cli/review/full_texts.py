@@ -9,15 +9,16 @@ from engine.errors import ThematicError
 from engine.review import full_texts
 from engine.review.decisions import counted
 from thematic_tui.cli.common import print_json, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.review.common import ReviewerOption, numbers_of, opened, report, seen_in
+from thematic_tui.cli.options import AsReviewer, Commands, JsonOption
+from thematic_tui.cli.review.common import numbers_of, report, seen_in
 from thematic_tui.text import one_line
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def attach(
+    project: AsReviewer,
     record: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
     file: Annotated[Path | None, typer.Argument(help="It is copied into the project.")] = None,
     folder: Annotated[
@@ -25,12 +26,9 @@ def attach(
         typer.Option(exists=True, file_okay=False, help="Match its files to records by their names."),
     ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take the record's file off.")] = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Attach a full text, or a folder of them. With an id alone, print the record's link and file."""
-    project = opened(path, reviewer)
     now = project.snapshot
     if bool(record) == bool(folder):
         raise ThematicError("Give a record's id, or else --folder.")
@@ -63,17 +61,15 @@ def attach(
 
 @app.command()
 def link(
+    project: AsReviewer,
     ids: Annotated[list[str], typer.Argument(metavar="ID...")],
     name: Annotated[
         str | None, typer.Option(help="The study's name. By default, the first report's.")
     ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Make each a study of its own again.")] = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Link several reports as one study."""
-    project = opened(path, reviewer)
     now = project.snapshot
     numbers = numbers_of(now.corpus, ids)
     event = (

@@ -11,15 +11,16 @@ from engine.review.decisions import counted, parse_list
 from engine.review.progress import draw_pilot
 from engine.review.protocol import amend
 from thematic_tui.cli.common import print_json, print_table, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
-from thematic_tui.cli.review.common import opened, report, seen_in
+from thematic_tui.cli.options import Commands, JsonOption, Opened
+from thematic_tui.cli.review.common import report, seen_in
 from thematic_tui.text import one_line
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def protocol(
+    project: Opened,
     include_if: Annotated[list[str] | None, typer.Option(help="A criterion for inclusion. Repeats.")] = None,
     exclude_if: Annotated[list[str] | None, typer.Option(help="A criterion for exclusion. Repeats.")] = None,
     words_for: Annotated[str | None, typer.Option(help="Words to mark in green, between commas.")] = None,
@@ -35,11 +36,9 @@ def protocol(
     twice: Annotated[
         int | None, typer.Option(metavar="PERCENT", help="The share of abstracts that needs a second vote.")
     ] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show the protocol, or replace the parts that are given."""
-    project = opened(path)
     given = {
         "include_if": include_if,
         "exclude_if": exclude_if,
@@ -64,14 +63,13 @@ def protocol(
 
 @app.command()
 def reasons(
+    project: Opened,
     texts: Annotated[
         list[str] | None, typer.Argument(metavar="[REASON]...", help="Up to nine new ones.")
     ] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the numbered reasons for exclusion, or replace them."""
-    project = opened(path)
     if texts:
         project.apply(*amend(reasons=texts))
     listed = seen_in(project).protocol.reasons
@@ -83,6 +81,7 @@ def reasons(
 
 @app.command()
 def search(
+    project: Opened,
     sources: Annotated[
         list[int] | None, typer.Argument(metavar="[SOURCE]...", help="Numbers in `thematic sources`.")
     ] = None,
@@ -95,11 +94,9 @@ def search(
         Path | None, typer.Option(exists=True, dir_okay=False, help="A text file that holds it.")
     ] = None,
     kind: Annotated[str | None, typer.Option(help="database, register, or other for other methods.")] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the searches, or describe one. The sources that are named together are one search."""
-    project = opened(path)
     if strategy_file:
         try:
             strategy = strategy_file.read_text("utf-8-sig")
@@ -117,14 +114,14 @@ def search(
 
 @app.command()
 def known(
+    project: Opened,
     file: Annotated[Path, typer.Argument(help="An export, or a DOI, PMID or title on each line.")],
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check that the searches found the papers that you know of. Exits 3 if one is missing."""
     from engine.review.finding import known_papers
 
-    papers = known_papers(seen_in(opened(path)), file)
+    papers = known_papers(seen_in(project), file)
     if as_json:
         print_json([{**paper._asdict(), "found": bool(paper.id)} for paper in papers])
     else:
@@ -138,12 +135,11 @@ def known(
 
 @app.command()
 def update(
+    project: Opened,
     cancel: Annotated[bool, typer.Option("--cancel", help="Count all sources as one review again.")] = False,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Begin an update: the sources so far become the previous version, and later ones the new searches."""
-    project = opened(path)
     keys = [] if cancel else [source.key for source in project.snapshot.corpus.sources]
     project.apply(*amend(previous=keys))
     begun = f"The previous version has {counted(len(keys), 'source')}. Import the new searches now."

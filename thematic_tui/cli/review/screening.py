@@ -10,24 +10,23 @@ from engine.review import deciding, progress
 from engine.review.decisions import ABSTRACT, parse_list
 from engine.review.learning import MY_INCLUDES
 from thematic_tui.cli.common import print_json, print_table, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.options import AsReviewer, Commands, JsonOption
 from thematic_tui.cli.review.common import (
     ReasonOption,
-    ReviewerOption,
     StageOption,
     ids_and_decision,
     numbers_of,
-    opened,
     report,
     say_if_not_reached,
     seen_in,
 )
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command("set")
 def set_(
+    project: AsReviewer,
     words: Annotated[
         list[str],
         typer.Argument(
@@ -42,12 +41,9 @@ def set_(
         list[str] | None, typer.Option(help="Replaces your tags. Repeats. design=trial makes a column.")
     ] = None,
     stage: StageOption = ABSTRACT,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Decide on records, or give them a note or tags. The id `-` reads ids from standard input."""
-    project = opened(path, reviewer)
     now = project.snapshot
     ids, decision = ids_and_decision(words, decision, needed=note is None and tag is None)
     numbers, tags = numbers_of(now.corpus, ids), None if tag is None else parse_list(",".join(tag))
@@ -61,15 +57,13 @@ def set_(
 
 @app.command()
 def bulk(
+    project: AsReviewer,
     theme_id: Annotated[str, typer.Argument(metavar="THEME")],
     near: Annotated[bool, typer.Option("--near", help="Take its near members too.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count.")] = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Exclude an off-topic theme's core, unread. Decided records and those in a starred theme are spared."""
-    project = opened(path, reviewer)
     now = project.snapshot
     theme = now.catalog.theme(theme_id)
     taken = in_bulk.taken(now.seen, now.catalog, theme, near=near)
@@ -83,18 +77,16 @@ def bulk(
 
 
 @app.command()
-def undo(reviewer: ReviewerOption = None, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def undo(project: AsReviewer, as_json: JsonOption = False) -> None:
     """Take back your last decision, note, bulk exclusion or import."""
-    project = opened(path, reviewer)
     if step := deciding.undo(project.snapshot.review, project.reviewer):
         project.apply(step.event)
     report(f"Undone: {step.says}" if step else "Nothing to undo.", as_json, done=bool(step))
 
 
 @app.command()
-def redo(reviewer: ReviewerOption = None, path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def redo(project: AsReviewer, as_json: JsonOption = False) -> None:
     """Put back what you undid."""
-    project = opened(path, reviewer)
     if step := deciding.redo(project.snapshot.review, project.reviewer):
         project.apply(step.event)
     report(f"Redone: {step.says}" if step else "Nothing to redo.", as_json, done=bool(step))
@@ -102,16 +94,14 @@ def redo(reviewer: ReviewerOption = None, path: ProjectOption = None, as_json: J
 
 @app.command()
 def sample(
+    project: AsReviewer,
     size: Annotated[
         int | None, typer.Option(help="By default, enough to show 95% recall if it holds no include.")
     ] = None,
     again: Annotated[bool, typer.Option("--again", help="Draw a new sample although there is one.")] = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Draw a random sample of the unread records, or list the one that was drawn."""
-    project = opened(path, reviewer)
     drawn = progress.samples(seen_in(project)).get(project.reviewer)
     if again or not drawn:
         project.apply(progress.draw_sample(seen_in(project), size))
@@ -131,12 +121,11 @@ def sample(
 
 @app.command()
 def includes(
+    project: AsReviewer,
     focus: Annotated[str | None, typer.Option(help="List their labels under this focus.")] = None,
     grow: Annotated[
         bool, typer.Option("--grow", help="Grow a theme from them, and keep it in My themes.")
     ] = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Describe your includes as a theme is described, label them, or grow them into a theme."""
@@ -144,7 +133,6 @@ def includes(
     from engine.catalog.describing import described
     from thematic_tui.cli.printing import print_theme, theme_json
 
-    project = opened(path, reviewer)
     if not len(numbers := seen_in(project).includes()):
         raise ThematicError(f"{project.reviewer} has included no record yet.")
     if grow:

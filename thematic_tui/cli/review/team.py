@@ -15,21 +15,19 @@ from engine.review.protocol import abstracts_opened, amend
 from engine.review.seen import Seen
 from engine.store.folder import SUFFIX
 from thematic_tui.cli.common import print_json, print_table, project_path, say
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.options import AsReviewer, Commands, JsonOption, Opened
 from thematic_tui.cli.review.common import (
     ReasonOption,
-    ReviewerOption,
     StageOption,
     ids_and_decision,
     numbers_of,
-    opened,
     report,
     say_if_not_reached,
     seen_in,
 )
 from thematic_tui.text import one_line
 
-app = typer.Typer()
+app = Commands()
 
 
 def agreement_json(seen: Seen) -> list[dict[str, Any]]:
@@ -44,9 +42,8 @@ def print_agreement(seen: Seen) -> None:
 
 
 @app.command("as")
-def sign_in(name: Annotated[str | None, typer.Argument()] = None, path: ProjectOption = None) -> None:
+def sign_in(project: Opened, name: Annotated[str | None, typer.Argument()] = None) -> None:
     """Review under this name from now on. Without a name, say who is reviewing."""
-    project = opened(path)
     if name is not None:
         project.folder.require_writable()
         project.sign_in(name)
@@ -55,16 +52,14 @@ def sign_in(name: Annotated[str | None, typer.Argument()] = None, path: ProjectO
 
 @app.command()
 def blind(
+    project: AsReviewer,
     state: Annotated[bool | None, typer.Argument(metavar="[on|off]")] = None,
     abstracts: Annotated[
         bool,
         typer.Option("--abstracts", help="Only for you and the first stage: to read what others passed."),
     ] = False,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
 ) -> None:
     """Hide the reviewers' decisions from each other, as at first, or show them."""
-    project = opened(path, reviewer)
     if state is not None:
         project.apply(*([abstracts_opened(project.reviewer, not state)] if abstracts else amend(blind=state)))
     seen = seen_in(project)
@@ -72,9 +67,9 @@ def blind(
 
 
 @app.command()
-def conflicts(path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def conflicts(project: Opened, as_json: JsonOption = False) -> None:
     """List the records on which reviewers differ, with Cohen's kappa."""
-    seen = seen_in(opened(path), team=True)
+    seen = seen_in(project, team=True)
     rows = [
         (headline, stage, {name: each.verdict for name, each in votes.judgements(number).items()})
         for stage, votes in seen.stages.items()
@@ -103,14 +98,12 @@ def conflicts(path: ProjectOption = None, as_json: JsonOption = False) -> None:
 
 @app.command()
 def settle(
+    project: AsReviewer,
     words: Annotated[list[str], typer.Argument(metavar="ID... DECISION")],
     reason: ReasonOption = "",
     stage: StageOption = ABSTRACT,
-    reviewer: ReviewerOption = None,
-    path: ProjectOption = None,
 ) -> None:
     """Give the team's decision on records, in your name. Each reviewer's own stays on record."""
-    project = opened(path, reviewer)
     now, (ids, decision) = project.snapshot, ids_and_decision(words, None)
     numbers = numbers_of(now.corpus, ids)
     event = deciding.settle(now.review, now.reviewer, numbers, decision or "", reason, stage)
@@ -121,13 +114,12 @@ def settle(
 
 @app.command()
 def merge(
+    project: Opened,
     copy: Annotated[Path, typer.Argument(help="Another copy of the project. It is not changed.")],
     name: Annotated[str | None, typer.Option("--as", help="The name to give that copy's reviewer.")] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Take in the decisions, notes, joins and themes of another copy of the project."""
-    project = opened(path)
     try:
         merged = project.merge(project_path(copy), name=name)
     except SameNameError as error:
@@ -143,14 +135,13 @@ def merge(
 
 
 def backup(
+    project: Opened,
     target: Annotated[
         Path | None, typer.Argument(help="A new folder. By default, in backups/ beside the project.")
     ] = None,
-    path: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write a consistent copy of the project, even while it is open."""
-    project = opened(path)
     dated = f"{project.folder.name}-{datetime.now():%Y-%m-%d-%H%M%S}{SUFFIX}"
     # Beside the project itself, a copy would make every later command ask for -p.
     target = target or project.folder.path.resolve().parent / "backups" / dated

@@ -123,10 +123,8 @@ def _search(find: Callable[[Shelf], FoundThemes]) -> Run:
         state = state.but(shelf=shelf).jumped(Place(FOUND, (next(iter(found.matches)),)))
         said = counted(len(found.matches), "theme")
         if found.focus:
-            state, said = (
-                state.under_focus(found.focus),
-                "Match: the theme's records that have it, and the lift",
-            )
+            state = state.under_focus(found.focus)
+            said = "Match: the theme's records that have it, and the lift"
         return state, Say(" ".join([f"{said}. {key_for('screen.back')} goes back.", *found.notes]))
 
     return Run("Searching", lambda state, _: find(state.shelf), show, "search", replace=True)

@@ -207,9 +207,7 @@ class MapPane(Pane):
     def _find_cursor(self) -> None:
         """The state names a theme that is out of sight, or one that is not on the map."""
         if (at := self._rows.get(self._state.theme_id)) is None:
-            place = places_of(self._state.shelf.catalog).of(
-                self._state.theme_id
-            )  # a hidden one has its place
+            place = places_of(self._state.shelf.catalog).of(self._state.theme_id)  # a hidden one has one
             self._point(int(np.hypot(*(self._atlas.points[self._themes] - place).T).argmin()) if place else 0)
             return
         home, parent = self._atlas.homes[at], self._atlas.rows[at].parent
