@@ -17,7 +17,7 @@ from typing import Any
 from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
 from engine.jobs import Job
-from engine.sources.eutils import DEFAULT_URL, Client, NoSuchRecordsError, Search, Service
+from engine.sources.eutils import DEFAULT_URL, Client, NoSuchRecordsError, PubMedSearch, Service
 from engine.sources.fields import has_text
 from engine.sources.findings import Findings, Rejection, Row
 from engine.sources.pmid_lists import read_pmids
@@ -48,7 +48,7 @@ def service_from_environment(url: str | None = None, email: str | None = None) -
     )
 
 
-def preview(query: str, job: Job | None = None) -> Search:
+def preview(query: str, job: Job | None = None) -> PubMedSearch:
     """How PubMed reads a query, and how much it finds."""
     with closing(Client(service_from_environment(), job or Job())) as client:
         return client.search(query)

@@ -16,16 +16,16 @@ Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Judgement(Event):
+class PairEvent(Event):
     pairs: Sequence[Sequence[str]]  # of keys
     says: str
 
 
-class Joined(Judgement, kind="records joined"):
+class Joined(PairEvent, kind="records joined"):
     """Each pair is one paper."""
 
 
-class Parted(Judgement, kind="records parted"):
+class Parted(PairEvent, kind="records parted"):
     """Each pair is two papers. If they were one record, this splits it."""
 
 

@@ -16,7 +16,7 @@ class Item(NamedTuple):
 Box = list[Item]
 
 
-class Step(NamedTuple):
+class FlowStep(NamedTuple):
     """The count in `main` is that in `side` plus that in the next step's `main`."""
 
     main: Box
@@ -25,7 +25,7 @@ class Step(NamedTuple):
 
 class Arm(NamedTuple):
     heading: str
-    steps: list[Step | None]  # identified, screened, sought and assessed
+    steps: list[FlowStep | None]  # identified, screened, sought and assessed
 
 
 class Flowchart(NamedTuple):
@@ -98,21 +98,21 @@ def _arm(heading: str, flow: Flow, sources: Box, *, is_other: bool = False) -> A
             "Records decided by others, hidden by blinding": flow.withheld,
         }
     )
-    identified = Step(
+    identified = FlowStep(
         sources, [*([Item("Records removed before screening:")] if removed else []), *removed, *unread]
     )
-    screened = Step(
+    screened = FlowStep(
         [_item("Records screened", flow.screened)],
         [_item("Records excluded", flow.excluded), *_any({"Records in conflict": flow.in_conflict})],
     )
-    sought = Step(
+    sought = FlowStep(
         [_item("Reports sought for retrieval", flow.sought)],
         [
             _item("Reports not retrieved", flow.not_retrieved),
             *_any({"Reports awaiting assessment": flow.full_text_waiting}),
         ],
     )
-    assessed = Step(
+    assessed = FlowStep(
         [_item("Reports assessed for eligibility", flow.assessed)],
         [_item("Reports excluded", flow.full_text_excluded), *_listed(flow.reasons, "Other reasons", 1)],
     )

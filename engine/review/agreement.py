@@ -9,7 +9,7 @@ from engine.arrays import Array
 from engine.review.decisions import Code, was_assessed
 
 
-class Agreement(NamedTuple):
+class RaterAgreement(NamedTuple):
     records: int  # read by both
     agreed: int
     kappa: float | None  # None where it is not defined: no records, or one and the same decision throughout
@@ -19,7 +19,7 @@ class Agreement(NamedTuple):
         return f"agreed on {self.agreed:,} of {self.records:,}, kappa {kappa}"
 
 
-def agreement(first: Array, second: Array) -> Agreement:
+def agreement(first: Array, second: Array) -> RaterAgreement:
     """Cohen's kappa over the records that both read, with each kind of decision as a category."""
     both = was_assessed(first) & was_assessed(second)
     count = int(both.sum())
@@ -28,7 +28,7 @@ def agreement(first: Array, second: Array) -> Agreement:
         np.bincount(first[both], minlength=len(Code)) @ np.bincount(second[both], minlength=len(Code))
     )
     kappa = (agreed * count - chance) / (count**2 - chance) if chance != count**2 else None
-    return Agreement(count, agreed, kappa)
+    return RaterAgreement(count, agreed, kappa)
 
 
 def consensus(votes: Sequence[Array], alike: dict[Code, Code]) -> Array:

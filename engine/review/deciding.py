@@ -32,7 +32,7 @@ from engine.store.log import Redo, Undo
 _WHERE = {ABSTRACT: "", FULL_TEXT: " at the full text"}
 
 
-class Step(NamedTuple):
+class Reversal(NamedTuple):
     """An undoing or a redoing."""
 
     event: Undo | Redo
@@ -102,11 +102,11 @@ def settle(
     return Said.of(said, f"settle as {outcome}{_WHERE[stage]}: {named(review, numbers)}")
 
 
-def undo(review: Review, reviewer: str) -> Step | None:
+def undo(review: Review, reviewer: str) -> Reversal | None:
     return _step(review, review.log.undo(reviewer, Said))
 
 
-def redo(review: Review, reviewer: str) -> Step | None:
+def redo(review: Review, reviewer: str) -> Reversal | None:
     return _step(review, review.log.redo(reviewer, Said))
 
 
@@ -146,10 +146,10 @@ def _verdict(review: Review, reviewer: str, decision: str, reason: str, stage: s
     return Verdict(decision, reason if decision else "")
 
 
-def _step(review: Review, event: Undo | Redo | None) -> Step | None:
+def _step(review: Review, event: Undo | Redo | None) -> Reversal | None:
     if event is None:
         return None
     said = review.log.entry(event.event).event
     keys = {key for stored in said.entries for key in stored["records"]}
     number = int(review.corpus.resolve(list(keys))[0]) if len(keys) == 1 else -1
-    return Step(event, said.says, number if number >= 0 else None)
+    return Reversal(event, said.says, number if number >= 0 else None)

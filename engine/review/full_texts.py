@@ -28,7 +28,7 @@ _TITLE_LETTERS = 30  # reference managers cut a title short in a file's name
 _LEAST_TITLE_LETTERS = 12  # a shorter one, such as "Editorial", names too many
 
 
-class Matches(NamedTuple):
+class FileMatches(NamedTuple):
     files: dict[int, Path]
     unmatched: list[Path]  # they fit no record, or several, or one that another file fits too
 
@@ -60,7 +60,7 @@ def attach(review: Review, files: Mapping[int, Path | None]) -> Said:
     return Said.of(said, f"{'attach' if any(files.values()) else 'detach'}: {named(review, list(files))}")
 
 
-def match_folder(seen: Seen, folder: Path) -> Matches:
+def match_folder(seen: Seen, folder: Path) -> FileMatches:
     """By a DOI, PMID, id or title in a file's name, or among the reports sought by author and year."""
     paths = sorted(path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("."))
     fits: dict[Path, list[tuple[int, int]]] = {path: [] for path in paths}
@@ -76,7 +76,7 @@ def match_folder(seen: Seen, folder: Path) -> Matches:
         if len(best) == 1:
             by_record.setdefault(best[0], []).append(path)
     files = {number: own[0] for number, own in by_record.items() if len(own) == 1}
-    return Matches(files, [path for path in paths if path not in files.values()])
+    return FileMatches(files, [path for path in paths if path not in files.values()])
 
 
 def link(review: Review, reviewer: str, numbers: Sequence[int], name: str | None = None) -> Said:

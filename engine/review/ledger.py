@@ -21,7 +21,7 @@ _BULK = Code.BULK.value  # looking it up takes as long as filing a record
 _LOTS = 100  # one for each per cent
 
 
-class Sheet(NamedTuple):
+class Ballots(NamedTuple):
     """One reviewer's decisions at one stage, by record number."""
 
     codes: Array
@@ -32,8 +32,8 @@ class Sheet(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def _blank(capacity: int) -> Sheet:
-    return Sheet(*(np.zeros(capacity, kind) for kind in (np.int8, np.float64, bool, np.uint8, bool)))
+def _blank(capacity: int) -> Ballots:
+    return Ballots(*(np.zeros(capacity, kind) for kind in (np.int8, np.float64, bool, np.uint8, bool)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Ledger:
 
     corpus: Corpus
     filings: Mapping[tuple[str, str], Filing] = field(default_factory=dict)
-    sheets: Mapping[tuple[str, str], Sheet] = field(default_factory=dict)  # both by reviewer and topic
+    sheets: Mapping[tuple[str, str], Ballots] = field(default_factory=dict)  # both by reviewer and topic
 
     def after(self, changes: Sequence[tuple[Entry[Said], bool]]) -> "Ledger":
         """The ledger with these events, each of which has come into force or left it."""
@@ -69,7 +69,7 @@ class Ledger:
     def reviewers(self) -> list[str]:
         return sorted({name for (name, _), filing in self.filings.items() if len(filing.numbers)} - {TEAM})
 
-    def sheet(self, reviewer: str, stage: str) -> Sheet:
+    def sheet(self, reviewer: str, stage: str) -> Ballots:
         return self.sheets.get((reviewer, stage)) or _blank(self.corpus.capacity)
 
     def filing(self, reviewer: str, topic: str) -> Filing:
@@ -121,8 +121,8 @@ class Ledger:
         ]
         return min(judgements, key=_code, default=None)
 
-    def _sheet(self, before: Sheet, filing: Filing, changed: Numbers) -> Sheet:
-        sheet = Sheet(*map(np.copy, before))
+    def _sheet(self, before: Ballots, filing: Filing, changed: Numbers) -> Ballots:
+        sheet = Ballots(*map(np.copy, before))
         first, end = (filing.numbers.searchsorted(changed, side) for side in ("left", "right"))
         is_plain = (end - first == 1) & (self.corpus.parts[changed] == 1)  # nearly all, so it must be quick
         for column, values in zip(sheet, _plain_rows(filing, first[is_plain]), strict=True):
@@ -142,7 +142,7 @@ class Ledger:
         return code, first.time, first.judgement.picked, crc32(earliest.key.encode()) % _LOTS, True
 
 
-def _plain_rows(filing: Filing, entries: Array) -> Sheet:
+def _plain_rows(filing: Filing, entries: Array) -> Ballots:
     """As `Ledger._row` gives them, for records that were judged once and never joined."""
     which, places = filing.which[entries], filing.places[entries]
     first = int(which.min(initial=len(filing.judgements)))
@@ -152,7 +152,7 @@ def _plain_rows(filing: Filing, entries: Array) -> Sheet:
     picked = np.array([each.picked for each in said], bool)[which]
     keys = [said[each].records[place] for each, place in zip(which.tolist(), places.tolist(), strict=True)]
     lots = np.fromiter(map(crc32, map(str.encode, keys)), np.uint32, len(keys)) % _LOTS
-    return Sheet(codes, times, picked, lots, codes != Code.NONE)
+    return Ballots(codes, times, picked, lots, codes != Code.NONE)
 
 
 def _standing(history: History) -> History:

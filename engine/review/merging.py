@@ -15,7 +15,7 @@ class SameNameError(ThematicError):
     """Two copies have one name's decisions on the same records."""
 
 
-class Merged(NamedTuple):
+class MergeSummary(NamedTuple):
     steps: int
     reviewers: list[str]
     unknown: int  # records decided there that this copy lacks; their decisions wait for them
@@ -23,7 +23,7 @@ class Merged(NamedTuple):
 
 def incoming(
     corpus: Corpus, log: Log, other: Log, name: str | None = None
-) -> tuple[list[Entry[Any]], Merged]:
+) -> tuple[list[Entry[Any]], MergeSummary]:
     """The entries that only the other copy has. Taking them in twice changes nothing.
 
     With `name`, the new work of that copy's one reviewer comes in under it, now and in later merges.
@@ -39,7 +39,7 @@ def incoming(
     else:
         entries = _renamed(entries, dict.fromkeys(authors, checked_name(name)))
     keys = {key for entry in _said(entries) for each in judgements_of(entry) for key in each.records}
-    return entries, Merged(len(entries), _authors(entries), int((corpus.resolve(list(keys)) < 0).sum()))
+    return entries, MergeSummary(len(entries), _authors(entries), int((corpus.resolve(list(keys)) < 0).sum()))
 
 
 def _said(entries: Sequence[Entry[Any]]) -> list[Entry[Said]]:

@@ -8,14 +8,14 @@ import numpy as np
 from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
 from engine.errors import ThematicError
-from engine.review.agreement import Agreement, agreement
+from engine.review.agreement import RaterAgreement, agreement
 from engine.review.decisions import ABSTRACT, Code, passes, was_read
 from engine.review.events import Sampled
 from engine.review.seen import Seen
 from engine.review.stopping import Sample, StoppingTest, p_value, size_needed
 
 
-class Reading(NamedTuple):
+class ReadingOrder(NamedTuple):
     """The records that were read, in the order in which they first were."""
 
     numbers: Numbers
@@ -26,10 +26,10 @@ class Reading(NamedTuple):
 class Pair(NamedTuple):
     stage: str
     reviewers: tuple[str, str]
-    agreement: Agreement
+    agreement: RaterAgreement
 
 
-def reading(seen: Seen, stage: str = ABSTRACT, *, together: bool = False) -> Reading:
+def reading(seen: Seen, stage: str = ABSTRACT, *, together: bool = False) -> ReadingOrder:
     """This reviewer's, or the team's. In the team's, a record has the most inclusive of its votes."""
     votes = seen.stages[stage]
     columns = [votes.read_by(name) for name in (votes.votes if together or seen.team else [seen.reviewer])]
@@ -40,7 +40,7 @@ def reading(seen: Seen, stage: str = ABSTRACT, *, together: bool = False) -> Rea
     order = order[np.sort(np.unique(numbers[order], return_index=True)[1])]
     numbers, settled = numbers[order], votes.settlements[numbers[order]]
     apart = picked[order] | (since[order] < _latest_arrival(seen.corpus, numbers))
-    return Reading(numbers, np.where(was_read(settled), settled, best[numbers]), apart)
+    return ReadingOrder(numbers, np.where(was_read(settled), settled, best[numbers]), apart)
 
 
 def curve(seen: Seen, stage: str = ABSTRACT) -> Array:

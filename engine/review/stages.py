@@ -18,7 +18,7 @@ from engine.review.decisions import (
     was_read,
 )
 from engine.review.events import Judgement
-from engine.review.ledger import Ledger, Sheet
+from engine.review.ledger import Ballots, Ledger
 from engine.review.protocol import Protocol
 
 
@@ -151,10 +151,10 @@ class Stage:
         given = (each.verdict for each in self.judgements(number).values())
         return min(given, key=lambda each: (each.code, not each.reason))._replace(decision=WORDS[code])
 
-    def sheet(self, name: str) -> Sheet:
+    def sheet(self, name: str) -> Ballots:
         """A reviewer's, without what is withheld."""
         codes = self.votes[name] * (self.votes[name] != Code.WITHHELD)
-        return Sheet(
+        return Ballots(
             codes, *(column * (codes != Code.NONE) for column in self._ledger.sheet(name, self.name)[1:])
         )
 

@@ -26,7 +26,7 @@ from engine.sources.fields import (
 )
 from engine.sources.findings import Findings
 from engine.sources.nested import Cell, cells_of
-from engine.sources.vendors import Meaning, plain
+from engine.sources.vendors import ColumnMeaning, plain
 
 FIELDS = ("id", "title", "abstract", "year", "authors", "journal", "mesh", "keywords", "pmid", "doi")
 PARSED = ("year", "pmid", "doi")
@@ -139,7 +139,7 @@ class Columns:
         for position in late:
             del self.fields[position]
 
-    def _meanings(self) -> dict[int, Meaning]:
+    def _meanings(self) -> dict[int, ColumnMeaning]:
         keys, known = self._keys, vendors.COLUMNS
         for sign, names in vendors.LAYOUTS:
             if sign.issubset(keys):
@@ -150,15 +150,15 @@ class Columns:
             meanings = {at: meaning for at, meaning in meanings.items() if keys[at] not in _VAGUE}
         for field in TEXTS:
             if field not in fields and (guess := self._guess(field, meanings)) is not None:
-                meanings[guess] = Meaning(_GUESSED_RANK, field)
+                meanings[guess] = ColumnMeaning(_GUESSED_RANK, field)
         for field, column in self._chosen.items():
             if (named := self._position_of(column)) is None:
                 self.missing.append(column)
             else:
-                meanings[named] = Meaning(_CHOSEN_RANK, field.replace("keywords", "subjects"))
+                meanings[named] = ColumnMeaning(_CHOSEN_RANK, field.replace("keywords", "subjects"))
         return meanings
 
-    def _guess(self, field: str, taken: Mapping[int, Meaning]) -> int | None:
+    def _guess(self, field: str, taken: Mapping[int, ColumnMeaning]) -> int | None:
         """A column such as "Title of the report", which no vendor in the table has."""
         for position, name in enumerate(self.header):
             if (
@@ -181,7 +181,7 @@ class Columns:
                     return position
         return None
 
-    def _assign(self, position: int, meaning: Meaning) -> None:
+    def _assign(self, position: int, meaning: ColumnMeaning) -> None:
         rank, field = meaning
         is_layouts = vendors.LAYOUT_RANK <= rank < 0
         is_paragraph = field == "abstract" and is_layouts and field not in self._chosen

@@ -56,7 +56,7 @@ class Service:
     pace: float = 1  # multiplies every wait; below 1 only for a server of one's own
 
 
-class Search(NamedTuple):
+class PubMedSearch(NamedTuple):
     total: int
     pmids: list[int]  # at most CAP of them
     translation: str
@@ -75,7 +75,7 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def search(self, query: str) -> Search:
+    def search(self, query: str) -> PubMedSearch:
         answer = self._ask("esearch", {"term": query, "retmax": str(CAP)}, _is_whole_search)
         warnings = [
             wording.format(said)
@@ -84,13 +84,13 @@ class Client:
             if said != _NOTHING_FOUND
         ]
         translation = " ".join(_texts("QueryTranslation", answer))
-        return Search(
+        return PubMedSearch(
             int(_texts("Count", answer)[0]), list(map(int, _texts("Id", answer))), translation, warnings
         )
 
-    def all_pmids(self, query: str, found: Search) -> Iterator[list[int]]:
+    def all_pmids(self, query: str, found: PubMedSearch) -> Iterator[list[int]]:
         """Past the cap, the range of PMIDs is cut at the middle of those seen, until each part fits."""
-        waiting: list[tuple[int, float, Search]] = [(1, math.inf, found)]
+        waiting: list[tuple[int, float, PubMedSearch]] = [(1, math.inf, found)]
         while waiting:
             low, high, found = waiting.pop()
             if found.total <= max(len(found.pmids), CAP):

@@ -61,7 +61,7 @@ def _with_head_labelled(text: str) -> str:
     return f"\nAUTHORS: {names}\nTITLE: {found['title']}\nCITATION: {found['citation']}{rest}"
 
 
-class Labelling(NamedTuple):
+class TextLayout(NamedTuple):
     name: str
     start: str  # the line feed before a record, with what shows that it is that
     label: str  # from the line feed before it. Its one group is the label's name.
@@ -78,31 +78,31 @@ class Labelling(NamedTuple):
 _INDENTED = r"\n([A-Z][^\n:]{1,60}?)[ \t]*(?=\n[ \t\xa0]+\S)"
 _SCOPUS = r"Scopus *\nEXPORT DATE:.*+\s++(?:[^@\n].*\n){1,4}\(\d{4}\) "
 LAYOUTS = (
-    Labelling(
+    TextLayout(
         "cochrane", r"\n(?=Record #\d+ of \d+[ \t]*\n)", r"\n([A-Z]{2,3}):[ \xa0]", tags=("ID", "TI", "US")
     ),
-    Labelling("ovid_text", r"\n(?=<\d+\.? ?>[ \t]*\n)", _INDENTED, _without_links),
-    Labelling("embase_text", r"\n(?=RECORD \d+[ \t]*\n)", _INDENTED, _without_soft_breaks),
-    Labelling(
+    TextLayout("ovid_text", r"\n(?=<\d+\.? ?>[ \t]*\n)", _INDENTED, _without_links),
+    TextLayout("embase_text", r"\n(?=RECORD \d+[ \t]*\n)", _INDENTED, _without_soft_breaks),
+    TextLayout(
         "proquest",
         r"\n(?=_{20,}[ \t]*\n)",
         r"\n\n([A-Z][\w/ ()]{1,35}):[ \xa0]+(?!//)",
         _with_headline_labelled,
         own_sign=r"_{20,}+[ \t]*+\n(?:.*+\n){0,8}?[A-Z][\w/ ]{1,35}:[ \xa0]+(?!//)",
     ),
-    Labelling(
+    TextLayout(
         "ebsco_text",
         r"\n(?<![^\n]\n)(?=[A-Z]{2}- .*+\n(?!\n)|TI- )|\n(?=Record: \d+[ \t]*\n)",
         r"\n([A-Z][A-Z\d])- ",
         tags=("TI", "VI", "KP"),
         own_sign=r"TI- .*\n(?:.*\n){0,2}?[A-Z]{2}- ",
     ),
-    Labelling(
+    TextLayout(
         "cnki",
         r"\n(?=DataType: \d|SrcDatabase-来源库:.*\nTitle-)",
         r"\n([A-Za-z]+-[^\s:：]{1,12})[:：]",
     ),
-    Labelling(
+    TextLayout(
         "scopus_text",
         r"\n(?=Scopus *\nEXPORT DATE:)|\n(?:(?<=\nSOURCE: Scopus\n)|(?<=\nSOURCE: Scopus \n))",
         r"\n([A-Z][A-Z/ ]{1,35}): ",
@@ -113,14 +113,14 @@ LAYOUTS = (
 
 
 def read_labelled(
-    layout: Labelling, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str]
+    layout: TextLayout, blocks: Iterable[str], findings: Findings, chosen: Mapping[str, str]
 ) -> Parsing:
     pieces = pieces_between(re.compile(layout.start), blocks, findings.file)
     return Parsing(partial(_parse, layout, chosen), pieces, findings)
 
 
 def _parse(
-    layout: Labelling, chosen: Mapping[str, str], pieces: Sequence[Piece], findings: Findings
+    layout: TextLayout, chosen: Mapping[str, str], pieces: Sequence[Piece], findings: Findings
 ) -> Placed:
     entries, label, start = Entries(chosen, findings), re.compile(layout.label), re.compile(layout.start)
     for line, text, is_last in pieces:

@@ -14,7 +14,7 @@ _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _TABLE = tomllib.loads(Path(__file__).with_name("vendors.toml").read_text(encoding="utf-8"))
 
 
-class Meaning(NamedTuple):
+class ColumnMeaning(NamedTuple):
     rank: int  # of the name among its field's; the lowest wins
     field: str
 
@@ -29,15 +29,15 @@ def _names(section: Mapping[str, str]) -> Names:
     return {field: tuple(name.strip() for name in names.split(",")) for field, names in section.items()}
 
 
-def _meanings(names: Names, first_rank: int = 0) -> dict[str, Meaning]:
+def _meanings(names: Names, first_rank: int = 0) -> dict[str, ColumnMeaning]:
     return {
-        plain(name): Meaning(rank, field)
+        plain(name): ColumnMeaning(rank, field)
         for field in names
         for rank, name in enumerate(names[field], first_rank)
     }
 
 
-def _layout(section: Mapping[str, str]) -> tuple[frozenset[str], dict[str, Meaning]]:
+def _layout(section: Mapping[str, str]) -> tuple[frozenset[str], dict[str, ColumnMeaning]]:
     names = _names(section)
     sign = frozenset(map(plain, names.pop("sign")))
     return sign, _meanings(names, LAYOUT_RANK)

@@ -6,8 +6,8 @@ from engine.records import Record
 from tests.tui.pilot import press, screen_text, settle, showing
 from thematic_tui.keys import clashes
 from thematic_tui.screens.base import BaseScreen
-from thematic_tui.widgets.reader import Reader
-from thematic_tui.widgets.rows import Column, Rows
+from thematic_tui.widgets.reader import RecordView
+from thematic_tui.widgets.rows import ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 
 DRUGS = [("zidovudine", 30), ("benzo[a]pyrene [/b]", 5), ("pentamidine", 70), ("\x1b[31m赤い薬", 1)]
@@ -25,8 +25,8 @@ class Holder(BaseScreen):
 
 
 def drug_table(**options):
-    columns = [Column("drug", key=lambda row: row[0]), Column("count", 6, True, lambda row: row[1])]
-    return Table("Drugs", Rows(columns, DRUGS, lambda row: [row[0], str(row[1])]), **options)
+    columns = [ListColumn("drug", key=lambda row: row[0]), ListColumn("count", 6, True, lambda row: row[1])]
+    return Table("Drugs", ListRows(columns, DRUGS, lambda row: [row[0], str(row[1])]), **options)
 
 
 def test_no_key_means_two_things():
@@ -60,7 +60,9 @@ async def test_a_click_moves_and_a_click_on_a_heading_sorts():
 
 async def test_only_the_rows_on_show_are_fetched():
     fetched = []
-    table = Table("", Rows([Column("n")], np.arange(1_000_000), lambda n: fetched.append(n) or [str(n)]))
+    table = Table(
+        "", ListRows([ListColumn("n")], np.arange(1_000_000), lambda n: fetched.append(n) or [str(n)])
+    )
     async with showing(Holder(table)) as pilot:
         await press(pilot, "G")
         assert "999999" in screen_text(pilot.app) and len(fetched) < 100
@@ -104,7 +106,7 @@ async def test_jobs_run_in_turn_and_can_fail_or_be_cancelled():
 
 
 async def test_the_reader_scrolls_to_a_marked_passage():
-    reader = Reader()
+    reader = RecordView()
     abstract = "filler " * 2000 + "pentamidine"
     async with showing(Holder(reader), size=(80, 24)) as pilot:
         marks = {"label": {"abstract": [(14000, 14011)]}}

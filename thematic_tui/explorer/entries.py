@@ -12,14 +12,14 @@ from thematic_tui.colours import styled
 from thematic_tui.keys import key_for
 from thematic_tui.text import plain
 from thematic_tui.widgets.charts import bar
-from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
+from thematic_tui.widgets.rows import NEVER, Cell, ListColumn, ListRows
 
 _BAR = 6
 _APART_SHOWN = 24  # shared out among the themes
 _NO_TERMS = "No term sets these records apart from the rest."
 
 
-class Entry(NamedTuple):
+class TermEntry(NamedTuple):
     text: str
     terms: tuple[str, ...] = ()  # in the paper's notation; none for a label or a heading
     alpha: float = 0
@@ -29,15 +29,15 @@ class Entry(NamedTuple):
     label: Label | None = None
 
 
-class EntryRows(Rows[Entry]):
+class EntryRows(ListRows[TermEntry]):
     def identify(self, position: int) -> Hashable:
         return self.values[position].text
 
 
-def folded(terms: Sequence[Term]) -> list[Entry]:
+def folded(terms: Sequence[Term]) -> list[TermEntry]:
     """Only a term that is not in the text says where it is."""
     return [
-        Entry(
+        TermEntry(
             concept.label,
             tuple(term.term for term in concept.terms),
             concept.alpha,
@@ -52,7 +52,7 @@ def folded(terms: Sequence[Term]) -> list[Entry]:
 def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRows:
     """`came` holds the terms that the last steering step brought."""
     entries = (
-        [Entry(t.term, (t.term,), t.alpha, t.weight, share=t.share) for t in theme.terms]
+        [TermEntry(t.term, (t.term,), t.alpha, t.weight, share=t.share) for t in theme.terms]
         if raw
         else folded(theme.terms)
     )
@@ -60,7 +60,7 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
     has_shares = any(entry.share for entry in entries)  # builds from before they were kept have none
     pinned = set(theme.recipe.get("pin", ()))
 
-    def cells(entry: Entry) -> list[Cell]:
+    def cells(entry: TermEntry) -> list[Cell]:
         text = Text.assemble(
             styled("+ ", "good") if all(term in came for term in entry.terms) else "",
             plain(entry.text),
@@ -72,11 +72,11 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
         return [*figures, text, f"{entry.share:.0%}", strength]
 
     columns = [
-        Column("alpha", max(len(f"{highest:.2f}"), 6), right=True),
-        Column("weight", 6, right=True, key=lambda entry: entry.weight),
-        Column("term", key=lambda entry: entry.text.casefold()),
-        Column("share", 5, True, lambda entry: entry.share, needs=0 if has_shares else NEVER),
-        Column("", _BAR, needs=70),
+        ListColumn("alpha", max(len(f"{highest:.2f}"), 6), right=True),
+        ListColumn("weight", 6, right=True, key=lambda entry: entry.weight),
+        ListColumn("term", key=lambda entry: entry.text.casefold()),
+        ListColumn("share", 5, True, lambda entry: entry.share, needs=0 if has_shares else NEVER),
+        ListColumn("", _BAR, needs=70),
     ]
     return EntryRows(columns, entries, cells, empty=_NO_TERMS)
 
@@ -84,7 +84,7 @@ def term_rows(theme: Theme, *, raw: bool, came: Collection[str] = ()) -> EntryRo
 def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
     uses = 0 if any(label.therapy or label.adverse for label in labels) else NEVER
 
-    def cells(entry: Entry) -> list[Cell]:
+    def cells(entry: TermEntry) -> list[Cell]:
         label = entry.label
         assert label
         return [
@@ -98,15 +98,15 @@ def label_rows(labels: Sequence[Label], focus: str) -> EntryRows:
         ]
 
     columns = [
-        Column("label"),
-        Column("score", 5, right=True),
-        Column("count", 5, right=True, key=lambda entry: entry.label.documents),
-        Column("share", 5, right=True),
-        Column("lift", 5, right=True, key=lambda entry: entry.label.lift),
-        Column("use", max([3, *(len(str(label.therapy)) for label in labels)]), right=True, needs=uses),
-        Column("harm", 4, right=True, needs=uses),
+        ListColumn("label"),
+        ListColumn("score", 5, right=True),
+        ListColumn("count", 5, right=True, key=lambda entry: entry.label.documents),
+        ListColumn("share", 5, right=True),
+        ListColumn("lift", 5, right=True, key=lambda entry: entry.label.lift),
+        ListColumn("use", max([3, *(len(str(label.therapy)) for label in labels)]), right=True, needs=uses),
+        ListColumn("harm", 4, right=True, needs=uses),
     ]
-    entries = [Entry(label.label, label=label) for label in labels]
+    entries = [TermEntry(label.label, label=label) for label in labels]
     return EntryRows(
         columns,
         entries,
@@ -121,19 +121,19 @@ def difference_rows(themes: Sequence[Theme]) -> EntryRows:
     entries = []
     if len(themes) > 1:
         found = differences(themes)
-        entries = [Entry("Shared by most", where="" if found.shared else "none"), *folded(found.shared)]
+        entries = [TermEntry("Shared by most", where="" if found.shared else "none"), *folded(found.shared)]
         for theme in themes:
             apart = folded(found.apart[theme.id])[: max(_APART_SHOWN // len(themes), 3)]
-            entries += [Entry(f"Only in {theme.name}", where="" if apart else "none"), *apart]
+            entries += [TermEntry(f"Only in {theme.name}", where="" if apart else "none"), *apart]
 
-    def cells(entry: Entry) -> list[Cell]:
+    def cells(entry: TermEntry) -> list[Cell]:
         if not entry.terms:
             return [styled(f"{entry.text}: {entry.where}", "heading"), "", ""]
         return [f"  {entry.text}", f"{entry.alpha:.1f}", f"{entry.weight:.2f}"]
 
-    columns = [Column("term"), Column("alpha", 7, right=True), Column("weight", 6, right=True)]
+    columns = [ListColumn("term"), ListColumn("alpha", 7, right=True), ListColumn("weight", 6, right=True)]
     return EntryRows(columns, entries, cells, empty="Go to a group or cluster of two or more themes.")
 
 
 def waiting_rows(message: str) -> EntryRows:
-    return EntryRows([Column("")], [], empty=message)
+    return EntryRows([ListColumn("")], [], empty=message)

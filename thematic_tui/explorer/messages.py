@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from engine.themes.model import Theme
-from thematic_tui.explorer.entries import Entry
+from thematic_tui.explorer.entries import TermEntry
 
 
 class LevelPointed(NamedTuple):
@@ -20,8 +20,8 @@ class ThemePointed(NamedTuple):
 
 
 class EntryPointed(NamedTuple):
-    entry: Entry | None
-    marked: tuple[Entry, ...]
+    entry: TermEntry | None
+    marked: tuple[TermEntry, ...]
 
 
 class RecordPointed(NamedTuple):

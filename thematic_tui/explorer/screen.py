@@ -31,7 +31,7 @@ from thematic_tui.explorer.effects import (
 )
 from thematic_tui.explorer.messages import FocusChosen, Message
 from thematic_tui.explorer.panes.documents import DocumentsPane
-from thematic_tui.explorer.panes.header import Header
+from thematic_tui.explorer.panes.header import TopLine
 from thematic_tui.explorer.panes.layout import LOWER, UPPER, Layout, layout
 from thematic_tui.explorer.panes.levels import LevelsPane
 from thematic_tui.explorer.panes.reader import ReaderPane
@@ -42,7 +42,7 @@ from thematic_tui.explorer.state import Place, State
 from thematic_tui.keys import bindings
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import counted, plain
-from thematic_tui.widgets.canvas import Pane, Row
+from thematic_tui.widgets.canvas import Pane, SideBySide
 
 if TYPE_CHECKING:
     from thematic_tui.explorer.panes.map.pane import MapPane
@@ -99,12 +99,12 @@ class Explorer(BaseScreen[None]):
         super().__init__()
         self.state = start if isinstance(start, State) else starting.recalled(Shelf(start, start.snapshot))
         self.greeting, self.near_matches = greeting, near_matches
-        self.header, self.reader = Header(self.receive), ReaderPane()
+        self.header, self.reader = TopLine(self.receive), ReaderPane()
         self.levels, self.themes = LevelsPane(self.receive), ThemesPane(self.receive)
         self.terms, self.documents = TermsPane(self.receive), DocumentsPane(self.receive)
         panes = (self.levels, self.themes, self.reader, self.terms, self.documents)
         self._panes: dict[str | None, Pane] = {pane.id: pane for pane in panes}
-        self._upper, self._lower = Row(*panes[:3]), Row(*panes[3:])
+        self._upper, self._lower = SideBySide(*panes[:3]), SideBySide(*panes[3:])
         self._laid_out: Layout | None = None
         self._presenting = False
         self._unsaid: Say | None = None
@@ -236,7 +236,7 @@ class Explorer(BaseScreen[None]):
             self.apply(then(self.state, result))
 
     def _present(
-        self, *panes: Header | LevelsPane | ThemesPane | MapPane | TermsPane | DocumentsPane
+        self, *panes: TopLine | LevelsPane | ThemesPane | MapPane | TermsPane | DocumentsPane
     ) -> None:
         """Each pane says where its cursor came to rest, so the next one sees that in the state."""
         self._presenting = True

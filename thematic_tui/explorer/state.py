@@ -15,7 +15,7 @@ from engine.labels.model import GENERAL, Passage
 from engine.levels.model import THEMES
 from engine.project import Project
 from engine.themes.model import Theme
-from thematic_tui.explorer.entries import Entry
+from thematic_tui.explorer.entries import TermEntry
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, is_stored, selection
 
 if TYPE_CHECKING:
@@ -62,9 +62,9 @@ class State:
     zoomed: bool = False
     mapped: bool = False  # the map is wanted in place of the list of all themes
     lower_pane: str = "documents"  # the one that a small terminal shows
-    entry: Entry | None = None  # under the cursor of the Terms pane
+    entry: TermEntry | None = None  # under the cursor of the Terms pane
     marked_themes: tuple[str, ...] = ()
-    marked_entries: tuple[Entry, ...] = ()
+    marked_entries: tuple[TermEntry, ...] = ()
     marked_records: tuple[int, ...] = ()
     record_filter: str = ""
     behind: Behind | None = None
@@ -111,7 +111,7 @@ class State:
         return self.place.record
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[TermEntry, ...]:
         """The terms or labels that a key acts on: none unless their pane has the keys."""
         if self.place.pane != "terms" or self.entry is None:
             return ()

@@ -98,9 +98,9 @@ class BaseScreen(Screen[Result], inherit_bindings=False, inherit_css=False):
     ) -> None:
         """Offer (label, value) pairs. `then` is not called if the person backs out."""
         from thematic_tui.screens.dialogs import Choice
-        from thematic_tui.widgets.rows import Column, Rows
+        from thematic_tui.widgets.rows import ListColumn, ListRows
 
-        rows = Rows([Column("")], options, lambda option: [option[0]])
+        rows = ListRows([ListColumn("")], options, lambda option: [option[0]])
         self.open(Choice(title, rows, hint=hint), lambda option: then(option[1]))
 
     def tell(self, title: str, text: Text, commands: Sequence[str] = ()) -> None:

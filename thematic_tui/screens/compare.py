@@ -11,7 +11,7 @@ from thematic_tui.keys import bindings
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.screens.saving import save_table
 from thematic_tui.text import one_line, shortened
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 
 Named = tuple[str, Numbers]
@@ -67,15 +67,15 @@ a row is listed only if its p is small enough that no more than one row in a hun
 
         self.comparison, titles = comparison, [shortened(name, _SIDE - 1) for name in self._names]
         columns = [
-            Column("kind", 10),
-            Column("name", key=lambda each: each.name.casefold()),
-            Column(titles[0], _SIDE, right=True, key=lambda each: each.first),
-            Column("", 1),
-            Column(f"{titles[1]} ", _SIDE, right=True, key=lambda each: each.second),
-            Column("p", 6, right=True, key=lambda each: -each.chance, needs=70),
+            ListColumn("kind", 10),
+            ListColumn("name", key=lambda each: each.name.casefold()),
+            ListColumn(titles[0], _SIDE, right=True, key=lambda each: each.first),
+            ListColumn("", 1),
+            ListColumn(f"{titles[1]} ", _SIDE, right=True, key=lambda each: each.second),
+            ListColumn("p", 6, right=True, key=lambda each: -each.chance, needs=70),
         ]
         self.table.title = comparison.heading(*(shortened(name, 30) for name in self._names))
-        self.table.show(Rows(columns, comparison.differences, cells, empty=NO_DIFFERENCE))
+        self.table.show(ListRows(columns, comparison.differences, cells, empty=NO_DIFFERENCE))
         self._describe(self.table.current)
 
     def _describe(self, difference: Difference | None) -> None:

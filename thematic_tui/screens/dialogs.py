@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.screen import ModalScreen
 
 from thematic_tui.keys import bindings, with_keys
-from thematic_tui.widgets.rows import Rows
+from thematic_tui.widgets.rows import ListRows
 from thematic_tui.widgets.table import Table
 from thematic_tui.widgets.text_view import TextView
 
@@ -51,7 +51,7 @@ class _SearchedTable(Table):
 class Choice(Dialog[Any]):
     """Dismissed with the chosen row's value. With `search`, typing filters without a `/` first."""
 
-    def __init__(self, title: str, rows: Rows[Any], *, hint: str = "", search: bool = False) -> None:
+    def __init__(self, title: str, rows: ListRows[Any], *, hint: str = "", search: bool = False) -> None:
         super().__init__()
         self.table = (_SearchedTable if search else Table)(title, rows, on_choose=self.close)
         self.table.typing = search

@@ -17,13 +17,13 @@ from thematic_tui.colours import style, styled
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import one_line
-from thematic_tui.widgets.canvas import Row
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.canvas import SideBySide
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 from thematic_tui.widgets.text_view import TextView
 
 _WORD = re.compile(r"\w+")
-_COLUMNS = (Column("title"), Column("what differs"), Column("why it waits", needs=150))
+_COLUMNS = (ListColumn("title"), ListColumn("what differs"), ListColumn("why it waits", needs=150))
 _AUTHORS_SHOWN = 8
 _EMPTY = "No near matches are waiting. Records that surely repeat a paper were joined on import."
 
@@ -32,8 +32,8 @@ class DuplicatesScreen(BaseScreen[None]):
     BINDINGS = bindings("duplicates")
     DEFAULT_CSS = """
     DuplicatesScreen > Table { height: 1fr; min-height: 6; }
-    DuplicatesScreen > Row { height: 3fr; }
-    DuplicatesScreen > Row > TextView { width: 1fr; height: 100%; }
+    DuplicatesScreen > SideBySide { height: 3fr; }
+    DuplicatesScreen > SideBySide > TextView { width: 1fr; height: 100%; }
     """
     HELP = """Records are joined on import if they have the same PMID or DOI, or if their fields \
 together leave no doubt. These pairs only look alike, so they stay two records until you say otherwise. The \
@@ -48,12 +48,12 @@ answer is saved at once, and any join can be split again."""
         self._project, self._corpus = project, project.snapshot.corpus
         self._pairs: list[Pair] = []
         self._answered: list[Pair] = []  # where the cursor was at each step that can be undone
-        self.table = Table("Near matches", Rows(_COLUMNS, [], empty="Looking…"), on_move=self._compare)
+        self.table = Table("Near matches", ListRows(_COLUMNS, [], empty="Looking…"), on_move=self._compare)
         self.sides = TextView(), TextView()
 
     def body(self) -> ComposeResult:
         yield self.table
-        yield Row(*self.sides)
+        yield SideBySide(*self.sides)
 
     def on_mount(self) -> None:
         self._change("Looking for near matches", lambda: "")
@@ -135,7 +135,7 @@ answer is saved at once, and any join can be split again."""
         def show(result: tuple[str, Corpus, list[Pair]]) -> None:
             message, self._corpus, self._pairs = result
             at = self._pairs.index(go_to) if go_to in self._pairs else None
-            self.table.show(Rows(_COLUMNS, self._pairs, self._cells, empty=_EMPTY), keep=True, at=at)
+            self.table.show(ListRows(_COLUMNS, self._pairs, self._cells, empty=_EMPTY), keep=True, at=at)
             self._compare(self.table.current)
             if message:
                 self.say(message)

@@ -12,11 +12,11 @@ from engine.store.folder import SUFFIX, is_project
 from thematic_tui.colours import styled
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 
 
-class Entry(NamedTuple):
+class FileRow(NamedTuple):
     path: Path
     name: str
     is_folder: bool
@@ -24,16 +24,16 @@ class Entry(NamedTuple):
     changed: float
 
 
-class _Entries(Rows[Entry]):
+class _Entries(ListRows[FileRow]):
     def identify(self, position: int) -> Path:
         """By path, so that marks last from one folder to the next."""
         return self.values[position].path
 
 
 _COLUMNS = (
-    Column("name", key=lambda entry: entry.name.casefold()),
-    Column("size", 9, right=True, key=lambda entry: entry.size),
-    Column("changed", 16, right=True, key=lambda entry: entry.changed, needs=60),
+    ListColumn("name", key=lambda entry: entry.name.casefold()),
+    ListColumn("size", 9, right=True, key=lambda entry: entry.size),
+    ListColumn("changed", 16, right=True, key=lambda entry: entry.changed, needs=60),
 )
 
 
@@ -68,7 +68,7 @@ too: each text file in it is one document."""
     def action_path(self) -> None:
         self.ask("Path", lambda typed: self._go(self._folder / os.path.expanduser(typed)))  # noqa: PTH111
 
-    def _chosen(self, entry: Entry) -> None:
+    def _chosen(self, entry: FileRow) -> None:
         if self.table.marks and not entry.is_folder:
             self.action_take()
         else:
@@ -83,7 +83,7 @@ too: each text file in it is one document."""
             self.dismiss([path])
 
     def _show(self, folder: Path) -> None:
-        above = [] if folder == folder.parent else [Entry(folder.parent, "..", True, 0, 0)]
+        above = [] if folder == folder.parent else [FileRow(folder.parent, "..", True, 0, 0)]
         entries = above + _listing(folder)
         paths = [entry.path for entry in entries]
         at = paths.index(self._folder) if self._folder in paths[1:] else min(1, len(paths) - 1)
@@ -92,16 +92,16 @@ too: each text file in it is one document."""
         self.table.show(_Entries(_COLUMNS, entries, _cells), at=at)
 
 
-def _listing(folder: Path) -> list[Entry]:
+def _listing(folder: Path) -> list[FileRow]:
     entries = []
     for path in folder.iterdir():
         if not path.name.startswith(".") and os.access(path, os.R_OK):
             facts = path.stat()
-            entries.append(Entry(path, path.name, path.is_dir(), facts.st_size, facts.st_mtime))
+            entries.append(FileRow(path, path.name, path.is_dir(), facts.st_size, facts.st_mtime))
     return sorted(entries, key=lambda entry: (not entry.is_folder, entry.name.casefold()))
 
 
-def _cells(entry: Entry) -> list[Cell]:
+def _cells(entry: FileRow) -> list[Cell]:
     changed = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.changed)) if entry.changed else ""
     if entry.is_folder:
         kind = "project" if entry.name.endswith(SUFFIX) else ""

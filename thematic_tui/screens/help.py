@@ -13,7 +13,7 @@ from textual.screen import Screen
 from thematic_tui.colours import styled
 from thematic_tui.keys import TABLE, key_name
 from thematic_tui.screens.dialogs import WIDTH, Choice, Notice
-from thematic_tui.widgets.rows import Column, Rows
+from thematic_tui.widgets.rows import ListColumn, ListRows
 
 _KEYS_WIDTH = 12
 _SHARED_SCOPES = ("table", "text", "screen", "app")
@@ -62,8 +62,8 @@ def help_box(screen: Screen[Any], explanation: str) -> Notice:
 
 def palette(screen: Screen[Any], others: list[tuple[str, Callable[[], object]]]) -> Choice:
     commands = live_commands(screen) + [Command("", name, "", "", run) for name, run in others]
-    rows = Rows(
-        [Column("", _KEYS_WIDTH - 2), Column(""), Column("", max(map(len, TABLE)), needs=90)],
+    rows = ListRows(
+        [ListColumn("", _KEYS_WIDTH - 2), ListColumn(""), ListColumn("", max(map(len, TABLE)), needs=90)],
         commands,
         lambda command: [styled(command.keys, "key"), command.help, styled(command.id, "quiet")],
     )

@@ -11,13 +11,15 @@ from thematic_tui.screens.dialogs import Dialog
 from thematic_tui.text import clean, one_line, plain
 
 
-class Field(Input):
+class LineInput(Input):
     DEFAULT_CSS = """
-    Field, Field:focus { height: 1; border: none; padding: 0; background: ansi_default; color: ansi_default; }
-    Field > .input--cursor, Field:ansi > .input--cursor {
+    LineInput, LineInput:focus {
+        height: 1; border: none; padding: 0; background: ansi_default; color: ansi_default;
+    }
+    LineInput > .input--cursor, LineInput:ansi > .input--cursor {
         background: ansi_default; color: ansi_default; text-style: reverse;
     }
-    Field > .input--selection { background: ansi_default; color: ansi_default; text-style: underline; }
+    LineInput > .input--selection { background: ansi_default; color: ansi_default; text-style: underline; }
     """
 
     def on_mount(self) -> None:
@@ -52,7 +54,7 @@ class Prompt(Dialog[str]):
     def __init__(self, title: str, value: str = "", hint: str = "") -> None:
         super().__init__()
         self._texts = title, hint
-        self.field = Field(one_line(value), compact=True, select_on_focus=False)
+        self.field = LineInput(one_line(value), compact=True, select_on_focus=False)
 
     def compose(self) -> ComposeResult:
         title, hint = self._texts

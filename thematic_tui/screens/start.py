@@ -23,12 +23,12 @@ from thematic_tui.screens.dialogs import Notice
 from thematic_tui.screens.files import FilePicker, shortened
 from thematic_tui.text import clean
 from thematic_tui.widgets.bars import Bar
-from thematic_tui.widgets.rows import Column, Rows
+from thematic_tui.widgets.rows import ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 from thematic_tui.widgets.text_view import TextView
 
 if TYPE_CHECKING:
-    from engine.sources.eutils import Search
+    from engine.sources.eutils import PubMedSearch
     from engine.sources.report import Report
 
 
@@ -86,8 +86,8 @@ and all of your work."""
             self._offer(self._offers)
 
     def _offer(self, offers: list[Offer]) -> None:
-        columns = Column("", 26), Column("")
-        self.table.show(Rows(columns, offers, lambda offer: [offer.label, styled(offer.detail, "quiet")]))
+        columns = ListColumn("", 26), ListColumn("")
+        self.table.show(ListRows(columns, offers, lambda offer: [offer.label, styled(offer.detail, "quiet")]))
 
     def _project_offer(self, path: Path) -> Offer:
         changed = max(part.stat().st_mtime for part in (path, *path.glob("*.sqlite")))
@@ -100,7 +100,7 @@ and all of your work."""
         if query:
             self.run_job("Searching PubMed", partial(preview, query), partial(self._confirm, query))
 
-    def _confirm(self, query: str, found: Search) -> None:
+    def _confirm(self, query: str, found: PubMedSearch) -> None:
         lines = [f"PubMed read the query as: {found.translation}", *found.warnings]
         lines += ["", f"Records found: {found.total:,}."]
         self.details.show(Text(clean("\n".join(lines))))

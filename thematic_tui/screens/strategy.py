@@ -10,7 +10,7 @@ from engine.errors import ThematicError
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.copy import CopyScreen
 from thematic_tui.text import clean, counted
-from thematic_tui.widgets.rows import Column, Rows
+from thematic_tui.widgets.rows import ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 
 _SYNTAXES = {"pubmed": "PubMed", "ovid": "Ovid"}
@@ -69,8 +69,10 @@ class StrategyScreen(CopyScreen):
         self.view.show(Text(self.text))
         self.missed.title = f"Missed: {len(made.missed):,} of {counted(made.members, 'record')}"
         self.missed.note = with_keys("{screen.back} goes back")
-        columns, lines = [Column("year", 4), Column("title")], self._corpus.headlines(made.missed)
+        columns, lines = [ListColumn("year", 4), ListColumn("title")], self._corpus.headlines(made.missed)
         self.missed.show(
-            Rows(columns, lines, lambda line: [str(line.year or ""), line.title or line.id], empty="None.")
+            ListRows(
+                columns, lines, lambda line: [str(line.year or ""), line.title or line.id], empty="None."
+            )
         )
         self.action_copy()

@@ -17,24 +17,27 @@ from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import first_words, plain
 from thematic_tui.widgets.bars import Bar
 from thematic_tui.widgets.charts import bar
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 
 _BAR = 20
 _THEMES_SHOWN = 5
 
 
-class Case(NamedTuple):
+class Membership(NamedTuple):
     theme: Theme
     why: Explanation
 
 
-def cases(catalog: Catalog, number: int, theme: Theme) -> list[Case]:
+def cases(catalog: Catalog, number: int, theme: Theme) -> list[Membership]:
     """The theme or, if it has no terms, the record's first; and then the record's others."""
     theme = theme if theme.terms else searching.first_theme(catalog, number)
     first = searching.why(catalog, number, theme)
     others = [catalog.theme(row.id) for row, _ in first.others]
-    return [Case(theme, first), *(Case(other, searching.why(catalog, number, other)) for other in others)]
+    return [
+        Membership(theme, first),
+        *(Membership(other, searching.why(catalog, number, other)) for other in others),
+    ]
 
 
 class WhyScreen(BaseScreen[str]):
@@ -49,11 +52,16 @@ class WhyScreen(BaseScreen[str]):
     terms, heaviest first, and then lists the theme's terms that the record lacks.
     """
 
-    def __init__(self, record: Record, cases: list[Case]) -> None:
+    def __init__(self, record: Record, cases: list[Membership]) -> None:
         super().__init__()
-        columns = [Column("theme"), Column("is", 10), Column("score", 6, True), Column("cutoff", 6, True)]
+        columns = [
+            ListColumn("theme"),
+            ListColumn("is", 10),
+            ListColumn("score", 6, True),
+            ListColumn("cutoff", 6, True),
+        ]
         self.cases = Table(
-            "Its themes", Rows(columns, cases, _case_cells), on_move=self._explain, on_choose=self._go
+            "Its themes", ListRows(columns, cases, _case_cells), on_move=self._explain, on_choose=self._go
         )
         self.cases.note = with_keys("{table.choose} goes to the theme · {screen.back} goes back")
         self.cases.styles.height = min(len(cases), _THEMES_SHOWN) + 3
@@ -64,10 +72,10 @@ class WhyScreen(BaseScreen[str]):
         self._explain(self.cases.current)
         yield from (Bar(self._title), self.cases, self.sums)
 
-    def _go(self, case: Case) -> None:
+    def _go(self, case: Membership) -> None:
         self.dismiss(case.theme.id)
 
-    def _explain(self, case: Case | None) -> None:
+    def _explain(self, case: Membership | None) -> None:
         if case:
             self.sums.title = f"Its terms in {case.theme.name}"
             self.sums.show(_sums(case.why))
@@ -75,12 +83,12 @@ class WhyScreen(BaseScreen[str]):
             self.say(case.why.verdict)  # a message may take two lines
 
 
-def _case_cells(case: Case) -> list[Cell]:
+def _case_cells(case: Membership) -> list[Cell]:
     cutoff = "" if case.why.cutoff is None else f"{case.why.cutoff:.1f}"
     return [case.theme.name, case.why.status, f"{case.why.score:.1f}", cutoff]
 
 
-def _sums(why: Explanation) -> Rows[list[Cell]]:
+def _sums(why: Explanation) -> ListRows[list[Cell]]:
     scale, total = max(why.score, why.cutoff or 0, 1e-9), 0.0
     lines: list[list[Cell]] = []
     for term in why.matching:
@@ -98,10 +106,10 @@ def _sums(why: Explanation) -> Rows[list[Cell]]:
             [styled(cell, "quiet") for cell in (f"lacks {words}", where, f"{term.weight:.2f}", "", "")]
         )
     columns = [
-        Column("term"),
-        Column("in", 5),
-        Column("weight", 6, True),
-        Column("sum", 6, True),
-        Column("", _BAR),
+        ListColumn("term"),
+        ListColumn("in", 5),
+        ListColumn("weight", 6, True),
+        ListColumn("sum", 6, True),
+        ListColumn("", _BAR),
     ]
-    return Rows(columns, lines, lambda line: line)
+    return ListRows(columns, lines, lambda line: line)

@@ -42,10 +42,10 @@ def segments(text: str | Text, width: int, console: Console, right: bool = False
     return list(Segment.apply_style(fitted.render(console), base))
 
 
-class Row(Widget, inherit_css=False):
+class SideBySide(Widget, inherit_css=False):
     """Widgets side by side."""
 
-    DEFAULT_CSS = "Row { layout: horizontal; width: 1fr; height: 1fr; }"
+    DEFAULT_CSS = "SideBySide { layout: horizontal; width: 1fr; height: 1fr; }"
 
 
 class Canvas(Widget, inherit_css=False):

@@ -51,7 +51,7 @@ def label_passages(record: Record, passages: Sequence[Passage]) -> Passages:
     return spans | items
 
 
-class Reader(TextView):
+class RecordView(TextView):
     """A long text is shown a part at a time. Scrolling past the end of one leads to the next."""
 
     _part = 0

@@ -15,7 +15,7 @@ Cell = str | Text  # a str is cleaned and shown as written
 
 
 @dataclass(frozen=True)
-class Column:
+class ListColumn:
     title: str
     width: int = 0  # 0: a share of whatever the fixed columns leave
     right: bool = False  # numbers, which also sort largest first
@@ -24,7 +24,7 @@ class Column:
     needs: int = 0  # left out of a table narrower than this
 
 
-class Rows(Generic[T]):
+class ListRows(Generic[T]):
     """Values, and how to show each. For a long list, override `fetch`, `matching` and `ordered`.
 
     A *position* is an index into `values`.
@@ -34,7 +34,7 @@ class Rows(Generic[T]):
 
     def __init__(
         self,
-        columns: Sequence[Column],
+        columns: Sequence[ListColumn],
         values: Sequence[T] | Array,
         cells: Callable[[T], Sequence[Cell]] = lambda value: [str(value)],
         *,
@@ -84,7 +84,7 @@ class Rows(Generic[T]):
         return positions[::-1] if reverse else positions
 
 
-def column_widths(columns: Sequence[Column], width: int) -> list[int]:
+def column_widths(columns: Sequence[ListColumn], width: int) -> list[int]:
     """Each column's width, with one cell before it; 0 for those left out."""
     shown = [width >= column.needs for column in columns]
     kept = [column for column, show in zip(columns, shown, strict=True) if show]

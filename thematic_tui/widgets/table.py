@@ -14,7 +14,7 @@ from engine.jobs import Job
 from thematic_tui.colours import style
 from thematic_tui.keys import bindings
 from thematic_tui.widgets.canvas import Line, Pane, segments
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 
 Listener = Callable[[Any], object]
 _CACHED_ROWS = 500
@@ -30,7 +30,7 @@ class Table(Pane):
     def __init__(
         self,
         title: str = "",
-        rows: Rows[Any] | None = None,
+        rows: ListRows[Any] | None = None,
         *,
         on_move: Listener | None = None,
         on_choose: Listener | None = None,
@@ -38,7 +38,7 @@ class Table(Pane):
         id: str | None = None,
     ) -> None:
         super().__init__(title, id=id)
-        self.rows: Rows[Any] = rows or Rows([Column("")], [], empty="")
+        self.rows: ListRows[Any] = rows or ListRows([ListColumn("")], [], empty="")
         self.view: Array = self.rows.arrange("", "", False)  # the positions on show, in order
         self.cursor = 0  # an index into the view
         self.marks: dict[Hashable, Any] = {}
@@ -66,7 +66,7 @@ class Table(Pane):
         """The marked values, or else the one under the cursor."""
         return list(self.marks.values()) or ([] if self.position is None else [self.current])
 
-    def show(self, rows: Rows[Any], *, keep: bool = False, at: int | None = None) -> None:
+    def show(self, rows: ListRows[Any], *, keep: bool = False, at: int | None = None) -> None:
         """List other rows, with the cursor on position `at`. With `keep`, the filter and cursor stay.
 
         The order stays if the new rows have it too. `on_move` is not called.

@@ -12,7 +12,7 @@ from engine.themes.spellings import fold
 _TERMS, _RECORDS = 8, 5
 
 
-class Card(NamedTuple):
+class ReportCard(NamedTuple):
     row: Summary
     theme: Theme
     growth: float | None  # as a factor
@@ -20,20 +20,20 @@ class Card(NamedTuple):
     records: list[Record]
     decided: int
     included: int
-    children: list["Card"]
+    children: list["ReportCard"]
 
 
-def cards(request: Request, chosen: list[tuple[Summary, Theme]]) -> list[Card]:
+def cards(request: Request, chosen: list[tuple[Summary, Theme]]) -> list[ReportCard]:
     """Those of the chosen that lie under no other of them, each with what lies under it."""
     catalog, seen, known = request.themes, request.seen, {row.id: (row, theme) for row, theme in chosen}
     shown: set[str] = set()
 
-    def card(row: Summary, theme: Theme) -> Card:
+    def card(row: Summary, theme: Theme) -> ReportCard:
         request.job.report("Writing the report", min(len(shown), len(chosen)), len(chosen))
         shown.add(row.id)
         below = themes_among(catalog, catalog.children(row.id), request.numbers)
         batches = catalog.corpus.batches(theme.members[:_RECORDS])
-        return Card(
+        return ReportCard(
             row,
             theme,
             None if row.growth is None else exp(row.growth),

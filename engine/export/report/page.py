@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from engine.export.report.cards import Card, cards
+from engine.export.report.cards import ReportCard, cards
 from engine.export.report.pictures import pictures
 from engine.export.request import Request
 from engine.export.tables import chosen_themes
@@ -72,7 +72,7 @@ def _review(request: Request) -> dict[str, Any] | None:
     }
 
 
-def _overview(request: Request, themes: list[Card]) -> dict[str, Any] | None:
+def _overview(request: Request, themes: list[ReportCard]) -> dict[str, Any] | None:
     """The Overview's groups, or else the first themes, against the foci that label most of them."""
     groups = chosen_themes(request, OVERVIEW) or [(card.row, card.theme) for card in themes[:_OVERVIEW_ROWS]]
     labelling, columns = request.snapshot.labelling(request.themes), dict[str, list[list[str]]]()

@@ -12,7 +12,7 @@ from engine.figures.atlas import NO_GROUP, Atlas, atlas_of, spread_out
 from engine.figures.brief import Brief, NothingToDrawError
 from engine.figures.drawing.lettering import LINE, SIZE, SMALL, SMALL_LINE, width_of, wrapped
 from engine.figures.drawing.palette import DISTINCT, DIVERGING, FAINT, QUIET, RISING
-from engine.figures.drawing.sheet import MARGIN, Entry, Legend, Sheet, note_of
+from engine.figures.drawing.sheet import MARGIN, Legend, LegendEntry, Sheet, note_of
 from engine.figures.text import first_clauses
 
 _ASPECT = 0.72
@@ -69,7 +69,7 @@ def draw(brief: Brief, width: float) -> Sheet:
     return sheet
 
 
-def _colouring(brief: Brief, atlas: Atlas) -> tuple[str, dict[int, Entry], list[int]]:
+def _colouring(brief: Brief, atlas: Atlas) -> tuple[str, dict[int, LegendEntry], list[int]]:
     """The legend's title and entries, and the entry of each theme."""
     if brief.colour.lower() in ("", shading.GROUPS, "group"):
         tints, shapes = atlas.tints(len(DISTINCT)), list(_SHAPES)
@@ -98,9 +98,9 @@ def _shades(brief: Brief, atlas: Atlas) -> shading.Shading:
     return shading.by_label(sets, labelling, brief.colour, brief.focus or None)
 
 
-def _entry(text: str, colour: str, shape: str = "o") -> Entry:
+def _entry(text: str, colour: str, shape: str = "o") -> LegendEntry:
     look = {"marker": shape, "markersize": 7 * _SHAPES[shape], "markerfacecolor": colour, "alpha": _OPACITY}
-    return Entry(text, look | {"linestyle": "", "markeredgewidth": 0})
+    return LegendEntry(text, look | {"linestyle": "", "markeredgewidth": 0})
 
 
 def _apart(points: Array, radii: Array, room: Array) -> Array:

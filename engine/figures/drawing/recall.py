@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from engine.figures.brief import Brief, NothingToDrawError
 from engine.figures.drawing.lettering import SMALL_LINE
 from engine.figures.drawing.palette import DISTINCT, FAINT, QUIET
-from engine.figures.drawing.sheet import MARGIN, Entry, Legend, Sheet, note_of
+from engine.figures.drawing.sheet import MARGIN, Legend, LegendEntry, Sheet, note_of
 from engine.review.decisions import Code
 from engine.review.progress import reading, stopping
 from engine.review.stopping import pace
@@ -24,8 +24,10 @@ def draw(brief: Brief, width: float) -> Sheet:
             f"There is no recall curve, since {reader} has read none of these abstracts."
         )
     entries = [
-        Entry(f"As read by {reader}", {"color": DISTINCT[0], "linewidth": 1.4}),
-        Entry("The same includes in random order", {"color": QUIET, "linewidth": 0.8, "linestyle": "--"}),
+        LegendEntry(f"As read by {reader}", {"color": DISTINCT[0], "linewidth": 1.4}),
+        LegendEntry(
+            "The same includes in random order", {"color": QUIET, "linewidth": 0.8, "linestyle": "--"}
+        ),
     ]
     test = stopping(seen).statement() if brief.numbers is None else ""
     legend, note = Legend("", entries, width - 2 * MARGIN), note_of(brief, width, pace(found), test)

@@ -52,7 +52,7 @@ _KEY_WIDTH, _KEY_GAP = 16.0, 8.0  # of a legend's symbol, and after its text
 _NARROWEST_ENTRY = 150.0  # a legend's longer texts are wrapped, rather than have fewer columns
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     """Of a legend."""
 
     text: str
@@ -141,7 +141,7 @@ class Sheet(Figure):
 class Legend:
     """Entries in as many columns as fit. Its height is known before there is a sheet to put it on."""
 
-    def __init__(self, title: str, entries: Sequence[Entry], width: float) -> None:
+    def __init__(self, title: str, entries: Sequence[LegendEntry], width: float) -> None:
         self._title, self._entries = shortened(title, width / BOLD_WIDTH, SMALL), entries
         widest = (
             max((width_of(entry.text, SMALL) for entry in entries), default=0) + _KEY_WIDTH + _KEY_GAP + 1

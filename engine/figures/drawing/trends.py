@@ -7,7 +7,7 @@ from engine.figures.brief import Brief
 from engine.figures.calendar import calendar_of
 from engine.figures.drawing.lettering import SMALL, SMALL_LINE, width_of
 from engine.figures.drawing.palette import DISTINCT, FAINT, SHAPES
-from engine.figures.drawing.sheet import MARGIN, Entry, Legend, Sheet, note_of
+from engine.figures.drawing.sheet import MARGIN, Legend, LegendEntry, Sheet, note_of
 
 _LINES, _MOST_LINES = 6, 12  # unless they are named, and if they are
 _PANEL, _GAP, _LEFT, _RIGHT, _AXIS = 100.0, 12.0, 44.0, 18.0, 30.0
@@ -22,7 +22,7 @@ def draw(brief: Brief, width: float) -> Sheet:
     is_own = brief.themes and np.isin(brief.records, np.concatenate([t.members for _, t in chosen])).all()
     if not is_own and np.isfinite(shares[0]).sum() > 1:
         panels["Share of records (%)"] = shares
-    entries = [Entry(row.name, _look(count)) for count, (row, _) in enumerate(shown)]
+    entries = [LegendEntry(row.name, _look(count)) for count, (row, _) in enumerate(shown)]
     legend = Legend("", entries, width - 2 * MARGIN)
     note = note_of(
         brief,

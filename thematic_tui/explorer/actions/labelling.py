@@ -13,7 +13,7 @@ from engine.index.notation import mark_terms
 from engine.jobs import Job
 from engine.labels.model import Passage, Use
 from thematic_tui.explorer.effects import Action, Choose, Open, Outcome, Run, named
-from thematic_tui.explorer.entries import Entry
+from thematic_tui.explorer.entries import TermEntry
 from thematic_tui.explorer.shelf import selection
 from thematic_tui.explorer.state import DIFFERENCES, LABELS, RAW, TERMS, Behind, Place, State
 from thematic_tui.keys import with_keys
@@ -85,7 +85,7 @@ def compare(state: State) -> Outcome:
     )
 
 
-def _members_with(state: State, entry: Entry) -> Numbers:
+def _members_with(state: State, entry: TermEntry) -> Numbers:
     from engine.index.current import records_with
 
     members = state.theme.members
@@ -122,7 +122,7 @@ def _list_label(state: State, label: str, use: Use | None) -> Run:
     )
 
 
-def _list_term(state: State, entry: Entry) -> Run:
+def _list_term(state: State, entry: TermEntry) -> Run:
     def passages(number: int) -> list[Passage]:
         record = state.shelf.corpus.get(number)
         found = [

@@ -20,7 +20,7 @@ from thematic_tui.keys import with_keys
 from thematic_tui.screens.review.marks import mark
 from thematic_tui.text import WIDEST, first_words, plain
 from thematic_tui.widgets.reader import is_long
-from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
+from thematic_tui.widgets.rows import NEVER, Cell, ListColumn, ListRows
 
 _READ_AT_ONCE = 5000  # titles
 _SORTED_BY = 24  # characters of a title
@@ -29,19 +29,19 @@ _PREFERRED = ("abstract", "title")  # the fields that a passage is best taken fr
 _NOTHING = selection("", np.zeros(0, np.int32))
 
 
-class DocumentRows(Rows[int]):
+class DocumentRows(ListRows[int]):
     slow = True
     values: Numbers
 
     def __init__(self, state: State, theme: Theme) -> None:
         columns = [
-            Column("", 1),
-            Column("score", 5, right=True, needs=0 if theme.scores.any() else NEVER),
-            Column("prob", 4, right=True, needs=NEVER if theme.probabilities is None else 0),
-            Column("is", 4, needs=NEVER if theme.cutoff is None else 0),
-            Column("year", 4, needs=0 if state.shelf.corpus.years[theme.members].any() else NEVER),
-            Column("title", share=2),
-            Column("passage", share=3, needs=0 if state.behind else NEVER),
+            ListColumn("", 1),
+            ListColumn("score", 5, right=True, needs=0 if theme.scores.any() else NEVER),
+            ListColumn("prob", 4, right=True, needs=NEVER if theme.probabilities is None else 0),
+            ListColumn("is", 4, needs=NEVER if theme.cutoff is None else 0),
+            ListColumn("year", 4, needs=0 if state.shelf.corpus.years[theme.members].any() else NEVER),
+            ListColumn("title", share=2),
+            ListColumn("passage", share=3, needs=0 if state.behind else NEVER),
         ]
         super().__init__(columns, theme.members, empty="No records.")
         self.theme, self.shelf, self.behind = theme, state.shelf, state.behind

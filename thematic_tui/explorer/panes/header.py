@@ -37,7 +37,7 @@ def _heading(shelf: Shelf) -> Text:
     )
 
 
-class Header(Bar):
+class TopLine(Bar):
     def __init__(self, send: Send) -> None:
         super().__init__()
         self.foci: list[str] = []

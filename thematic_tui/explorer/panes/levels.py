@@ -10,7 +10,7 @@ from thematic_tui.explorer.panes.base import ListPane
 from thematic_tui.explorer.shelf import FOUND, SELECTIONS, Shelf
 from thematic_tui.explorer.state import State
 from thematic_tui.keys import key_for, with_keys
-from thematic_tui.widgets.rows import Column, Rows
+from thematic_tui.widgets.rows import ListColumn, ListRows
 
 TITLES = {
     OVERVIEW: "Overview",
@@ -93,10 +93,10 @@ def _named(name: str, size: int | None) -> LevelRow:
     return LevelRow(name, TITLES[name], size, with_keys(_MEANINGS[name]))
 
 
-def _table(rows: list[LevelRow]) -> Rows[LevelRow]:
+def _table(rows: list[LevelRow]) -> ListRows[LevelRow]:
     digits = max(len(f"{row.size or 0:,}") for row in rows)
-    return Rows(
-        [Column(""), Column("", digits, right=True), Column("", share=4, needs=60)],
+    return ListRows(
+        [ListColumn(""), ListColumn("", digits, right=True), ListColumn("", share=4, needs=60)],
         rows,
         lambda row: [row.title, "" if row.size is None else f"{row.size:,}", styled(row.meaning, "quiet")],
     )

@@ -12,12 +12,12 @@ from thematic_tui.explorer.state import State
 from thematic_tui.keys import with_keys
 from thematic_tui.screens.review.marks import remarks_text
 from thematic_tui.text import plain
-from thematic_tui.widgets.reader import Reader, is_long, label_passages, term_passages
+from thematic_tui.widgets.reader import RecordView, is_long, label_passages, term_passages
 
 _WORD = re.compile(r"(?<![\w:\[])(?!(?:AND|OR|NOT)\b)\w+\b(?!:)")  # of a query: no operator, field or filter
 
 
-class ReaderPane(Reader):
+class ReaderPane(RecordView):
     def __init__(self) -> None:
         super().__init__("Reader", id="reader")
         self._presented: State | None = None

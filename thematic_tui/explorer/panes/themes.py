@@ -24,7 +24,7 @@ from thematic_tui.keys import with_keys
 from thematic_tui.screens.review.marks import progress_cell
 from thematic_tui.text import plain
 from thematic_tui.widgets.charts import sparkline
-from thematic_tui.widgets.rows import NEVER, Cell, Column, Rows
+from thematic_tui.widgets.rows import NEVER, Cell, ListColumn, ListRows
 
 _EMPTY = {
     MINE: "Nothing yet. Press {explorer.seed} on a record or a term to grow a theme from it, "
@@ -54,7 +54,7 @@ class Node(NamedTuple):
     path: tuple[str, ...]  # the ids of the rows that hold it, and then its own
 
 
-class ThemeRows(Rows[Node]):
+class ThemeRows(ListRows[Node]):
     """A row's themes are added to the values when they are first asked for."""
 
     values: list[Node]
@@ -79,13 +79,15 @@ class ThemeRows(Rows[Node]):
         years = f"{spans[0][0]}–{spans[-1][1]}" if spans else ""
         for_years = 0 if focus == GENERAL else _ROOM_FOR_BOTH
         self.columns = [
-            Column("name", share=3),
-            Column("size", len(f"{max([1000, *(node.row.size for node in self.values)]):,}"), right=True),
-            Column(years, max(len(years), len(spans), 1), needs=for_years if spans else NEVER),
-            Column("growth", 6, needs=for_years if self._grows else NEVER),
-            Column("abstracts", 9, needs=0 if self._shelf.reviewed else NEVER),
-            Column("match", max([5, *map(len, self._matches.values())]), needs=0 if self._matches else NEVER),
-            Column(f"{focus} labels", share=2, needs=60),
+            ListColumn("name", share=3),
+            ListColumn("size", len(f"{max([1000, *(node.row.size for node in self.values)]):,}"), right=True),
+            ListColumn(years, max(len(years), len(spans), 1), needs=for_years if spans else NEVER),
+            ListColumn("growth", 6, needs=for_years if self._grows else NEVER),
+            ListColumn("abstracts", 9, needs=0 if self._shelf.reviewed else NEVER),
+            ListColumn(
+                "match", max([5, *map(len, self._matches.values())]), needs=0 if self._matches else NEVER
+            ),
+            ListColumn(f"{focus} labels", share=2, needs=60),
         ]
 
     def widths(self, width: int) -> list[int]:

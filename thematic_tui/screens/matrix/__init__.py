@@ -12,7 +12,7 @@ from engine.labels.matrices import MEASURES, HeatMap, Overview
 from engine.labels.model import NO_SUPPORT
 from thematic_tui.keys import bindings
 from thematic_tui.screens.base import BaseScreen
-from thematic_tui.screens.matrix.grids import Grid, HeatGrid, OverviewGrid
+from thematic_tui.screens.matrix.grids import GridPane, HeatGrid, OverviewGrid
 from thematic_tui.screens.saving import save_table
 
 _HEAT_COLUMNS = 40
@@ -43,7 +43,7 @@ A label says that the records mention something. A mention is not a cause."""
         self.overview.title, self.heat.display = "At a glance: the top labels under each focus", False
 
     @property
-    def grid(self) -> Grid:
+    def grid(self) -> GridPane:
         return self.heat if self.heat.display else self.overview
 
     def body(self) -> ComposeResult:
@@ -133,7 +133,7 @@ A label says that the records mention something. A mention is not a cause."""
         make = partial(self._labelling.heat_map, focus, self._level, _HEAT_COLUMNS, self._rows)
         self.run_job("Labelling", lambda _: make(), show, lane="heat map", replace=True)
 
-    def _switch_to(self, grid: Grid) -> None:
+    def _switch_to(self, grid: GridPane) -> None:
         at = 0 if self._rows else self.grid.position
         self.overview.display, self.heat.display = grid is self.overview, grid is self.heat
         self.set_focus(grid)

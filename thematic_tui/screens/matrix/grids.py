@@ -15,14 +15,14 @@ from thematic_tui import heat
 from thematic_tui.colours import style
 from thematic_tui.text import one_line
 from thematic_tui.widgets.canvas import Line, fit
-from thematic_tui.widgets.rows import Column, Rows
+from thematic_tui.widgets.rows import ListColumn, ListRows
 from thematic_tui.widgets.table import Listener, Table
 
 _NARROWEST_CELL = 17
 _LAST_TITLE = 12  # columns of the screen that it has to its right
 
 
-class Grid(Table):
+class GridPane(Table):
     """Its values are places in `clusters`. It filters by name, and by the labels that a row shows."""
 
     def __init__(self, *, on_move: Listener, on_choose: Listener) -> None:
@@ -37,15 +37,15 @@ class Grid(Table):
         clusters: Sequence[Summary],
         columns: Sequence[str],
         words: Callable[[int], str],
-        *more_sorts: Column,
+        *more_sorts: ListColumn,
     ) -> None:
         sorts = [
-            Column("size", right=True, key=lambda row: clusters[row].size),
-            Column("name", key=lambda row: clusters[row].name.casefold()),
+            ListColumn("size", right=True, key=lambda row: clusters[row].size),
+            ListColumn("name", key=lambda row: clusters[row].name.casefold()),
         ]
         self.clusters, self.columns = clusters, columns
         self.column = min(self.column, max(len(columns) - 1, 0))
-        rows = Rows(
+        rows = ListRows(
             [*more_sorts, *sorts],
             range(len(clusters)),
             lambda row: [clusters[row].name, words(row)],
@@ -124,7 +124,7 @@ class Grid(Table):
         return max((self.size.height - 2 - self.title_lines) // self.lines_per_row, 1)
 
 
-class OverviewGrid(Grid):
+class OverviewGrid(GridPane):
     overview = Overview([], [], [])
 
     def set(self, overview: Overview) -> None:
@@ -160,7 +160,7 @@ class OverviewGrid(Grid):
         return [Segment("│", style("frame")), Segment(fit(one_line(text), width - 1), look)]
 
 
-class HeatGrid(Grid):
+class HeatGrid(GridPane):
     map: HeatMap | None = None
 
     def set(self, heat_map: HeatMap, measure: str) -> None:
@@ -171,7 +171,7 @@ class HeatGrid(Grid):
             heat_map.rows,
             heat_map.labels,
             lambda row: " ".join(heat_map.labels[at] for at in np.flatnonzero(heat_map.supported[row])),
-            Column(
+            ListColumn(
                 "this label", right=True, key=lambda row: values[row, self.column : self.column + 1].sum()
             ),
         )

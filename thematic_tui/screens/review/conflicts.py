@@ -16,8 +16,8 @@ from thematic_tui.keys import bindings
 from thematic_tui.screens.review.base import choose_reason
 from thematic_tui.screens.review.marks import mark, said_text
 from thematic_tui.screens.review.saving import SavingScreen
-from thematic_tui.widgets.reader import Reader
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.reader import RecordView
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 from thematic_tui.widgets.table import Table
 
 
@@ -28,7 +28,7 @@ class Conflict(NamedTuple):
 
 class ConflictsScreen(SavingScreen[bool]):
     BINDINGS = bindings("conflicts")
-    DEFAULT_CSS = "ConflictsScreen > Reader { height: 2fr; }"
+    DEFAULT_CSS = "ConflictsScreen > RecordView { height: 2fr; }"
     HELP = """\
 # Conflicts
 Reviewers decided these records differently, or excluded a full text for different reasons. A settlement is \
@@ -42,7 +42,7 @@ Settling does not change it."""
         super().__init__()
         self._project = project
         self.table = Table("Conflicts", on_move=self._show)
-        self.reader = Reader("Record")
+        self.reader = RecordView("Record")
 
     @property
     def _seen(self) -> Seen:
@@ -55,16 +55,18 @@ Settling does not change it."""
 
     def on_mount(self) -> None:
         columns = [
-            Column("", 1),
-            Column("title", share=2),
-            Column("reviewers"),
-            Column("stage", 18, needs=100),
+            ListColumn("", 1),
+            ListColumn("title", share=2),
+            ListColumn("reviewers"),
+            ListColumn("stage", 18, needs=100),
         ]
         conflicts = [
             Conflict(n, stage) for stage in STAGES for n in self._seen.conflicts(stage, settled=True).tolist()
         ]
         at = next((at for at, conflict in enumerate(conflicts) if not self._settled(conflict)), None)
-        self.table.show(Rows(columns, conflicts, self._cells, empty="The reviewers do not differ."), at=at)
+        self.table.show(
+            ListRows(columns, conflicts, self._cells, empty="The reviewers do not differ."), at=at
+        )
         kappas = (
             f"{' and '.join(names)}, {STAGES[stage].lower()}: {found}"
             for stage, names, found in agreements(self._seen)

@@ -18,7 +18,7 @@ from thematic_tui.screens.dialogs import Choice
 from thematic_tui.screens.review.base import SittingScreen
 from thematic_tui.screens.review.marks import mark
 from thematic_tui.text import clean
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 
 
 def exclude_in_bulk(screen: SittingScreen) -> None:
@@ -90,7 +90,7 @@ def list_records(screen: SittingScreen) -> None:
     screen.open(box, go_to)
 
 
-class _DecisionRows(Rows[int]):
+class _DecisionRows(ListRows[int]):
     slow = True
 
     def __init__(self, sitting: Sitting) -> None:
@@ -100,7 +100,7 @@ class _DecisionRows(Rows[int]):
             sitting.pool,
             sitting.codes(),
         )
-        super().__init__([Column("", 1), Column("title", share=3), Column("remarks")], self._pool)
+        super().__init__([ListColumn("", 1), ListColumn("title", share=3), ListColumn("remarks")], self._pool)
 
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         numbers = self._pool[positions].tolist()

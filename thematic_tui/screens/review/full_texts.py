@@ -14,7 +14,7 @@ from engine.review.tables import short_name
 from thematic_tui.screens.copy import CopyScreen
 from thematic_tui.screens.dialogs import Choice
 from thematic_tui.screens.review.base import SittingScreen
-from thematic_tui.widgets.rows import Cell, Column, Rows
+from thematic_tui.widgets.rows import Cell, ListColumn, ListRows
 
 
 def open_text(screen: SittingScreen) -> None:
@@ -71,7 +71,7 @@ def link(screen: SittingScreen) -> None:
         screen.apply(event, says=event.says)
 
     others = [other for other in np.flatnonzero(seen.pool(FULL_TEXT)).tolist() if other != number]
-    rows = Rows([Column("study"), Column("title", share=3)], [*others, number], cells)
+    rows = ListRows([ListColumn("study"), ListColumn("title", share=3)], [*others, number], cells)
     screen.open(Choice("This reports the same study as", rows, search=True), chosen)
 
 

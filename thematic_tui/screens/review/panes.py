@@ -21,7 +21,7 @@ from thematic_tui.keys import with_keys
 from thematic_tui.screens.review.marks import LOOKS, mark, percent, remarks_text
 from thematic_tui.text import one_line
 from thematic_tui.widgets.canvas import Line, Pane, fit
-from thematic_tui.widgets.reader import Passages, Reader, label_passages, term_passages
+from thematic_tui.widgets.reader import Passages, RecordView, label_passages, term_passages
 
 _MARKED_TERMS = 40  # past these, a theme's terms would mark half of every abstract
 _KEPT_MARKS = 8
@@ -66,7 +66,7 @@ def word_passages(record: Record, words: Sequence[str]) -> Passages:
     }
 
 
-class RecordPane(Reader):
+class RecordPane(RecordView):
     def __init__(self, focus: str) -> None:
         super().__init__()
         self.focus_name = focus

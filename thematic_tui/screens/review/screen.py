@@ -28,7 +28,7 @@ from thematic_tui.screens.review.base import SittingScreen, choose_reason
 from thematic_tui.screens.review.panes import RecordPane, SidePane, tally
 from thematic_tui.text import shortened
 from thematic_tui.widgets.bars import Bar
-from thematic_tui.widgets.canvas import Row
+from thematic_tui.widgets.canvas import SideBySide
 
 _WIDE = 110  # columns from which the side pane shows
 _LONGEST_NAME = 16  # so that the top line has the stage and the counts in 80 columns
@@ -65,7 +65,7 @@ protocol's words are green if they speak for a record, and red and struck out if
 
     def body(self) -> ComposeResult:
         yield self.bar
-        yield Row(self.reader, self.side)
+        yield SideBySide(self.reader, self.side)
 
     def on_mount(self) -> None:
         self.side.display = self.app.size.width >= _WIDE
