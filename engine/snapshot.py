@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 from engine.arrays import Numbers
 from engine.catalog.catalog import Catalog
 from engine.corpus.corpus import Corpus
+from engine.review.decisions import SAID
 from engine.store.folder import Folder
 from engine.store.log import Log
 
@@ -38,16 +39,21 @@ class Snapshot:
         """The labels of the collection's themes, or of a selection's. Decisions and tags are foci too."""
         from engine.catalog.labelling import Labelling
 
-        return Labelling(catalog or self.catalog, lambda: self.seen.columns())
+        return Labelling(catalog or self.catalog, self._judged)
 
     def ranked(self, **selection: Unpack[Selection]) -> Ranked:
         """The chosen records, best first. Decisions and tags can be asked for, as columns."""
         from engine.catalog.selecting import ranked
 
-        return ranked(self.catalog, lambda: self.seen.columns(), **selection)
+        return ranked(self.catalog, self._judged, **selection)
 
     def select(self, **selection: Unpack[Selection]) -> Numbers:
         return self.ranked(**selection).numbers
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether anybody has decided, noted or tagged anything. Until then, browsing skips the review."""
+        return self.log.has(SAID)
 
     @cached_property
     def review(self) -> Review:
@@ -59,3 +65,6 @@ class Snapshot:
     def seen(self) -> Seen:
         """The review, as the person at the keyboard may see it."""
         return self.review.seen_by(self.reviewer)
+
+    def _judged(self) -> dict[str, dict[str, Numbers]]:
+        return self.seen.columns() if self.is_reviewed else {}

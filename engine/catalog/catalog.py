@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, Numbers
+from engine.arrays import Numbers
 from engine.catalog.build_files import StoredBuild
 from engine.catalog.builds import BuildStore
 from engine.catalog.edits import STEPS, Absorbed, Edits, Merged, keep_members
@@ -80,15 +80,15 @@ class Catalog:
 
     @cached_property
     def timeline(self) -> Timeline:
-        return Timeline(self.corpus.years[self.records if self.id else self.corpus.numbers])
+        return Timeline(self._counts["years"], self._counts["records"])
 
     def levels(self) -> list[LevelInfo]:
         """Table 1, as built."""
         if not (build := self.build):
             return []
-        pairs = zip(build.kinds, build.children, strict=True)
-        sizes = [1 if kind == "theme" else len(children) for kind, children in pairs]
-        largest = [max((sizes[self._rows[e]] for e in level.entries), default=0) for level in build.levels]
+        first = build.kinds.count("theme")  # of the clusters, which are stored after the themes
+        sizes = dict(zip(build.ids[first:], map(len, build.children[first:]), strict=True))
+        largest = [max(map(sizes.get, level.entries, repeat(1)), default=0) for level in build.levels]
         return [
             LevelInfo(level.name, level.threshold, len(level.entries), most)
             for level, most in zip(build.levels, largest, strict=True)
@@ -157,6 +157,10 @@ class Catalog:
             return True
         return theme_id.startswith("M") and theme_id in self.edits.mine
 
+    def is_built(self, theme_id: str) -> bool:
+        """Whether it is one of the stored build's rows, which have stored labels too."""
+        return theme_id in self._rows
+
     def key(self, theme_id: str) -> str:
         """What edits name a theme by, in any copy of the project."""
         if self.build and theme_id in self._rows:
@@ -211,7 +215,7 @@ class Catalog:
         if build is None or row is None or self._differs_from_stored(build, row):
             summary = self.summarise(self._theme(theme_id))
         else:
-            size, core, *measures = self._measures[row]
+            size, core, *measures = (column[row].tolist() for column in self._measures.values())
             summary = Summary(
                 theme_id,
                 build.kinds[row],
@@ -283,13 +287,29 @@ class Catalog:
 
     def _listed(self, entries: Sequence[str]) -> tuple[str, ...]:
         """Without themes that have lost every record. A merged theme stands where its first part did."""
-        entries = [
-            entry for entry in entries if entry not in self._rows or self._measures[self._rows[entry]][0]
-        ]
+        if self._emptied:
+            entries = [entry for entry in entries if entry not in self._emptied]
         for merged, parts in self._merges if entries else ():
             if parts.issubset(entries):
                 entries = list(dict.fromkeys(merged if entry in parts else entry for entry in entries))
         return tuple(entries)
+
+    @cached_property
+    def _emptied(self) -> set[str]:
+        if not (build := self.build):
+            return set()
+        return {build.ids[row] for row in np.flatnonzero(self._measures["sizes"] == 0)}
+
+    @cached_property
+    def _counts(self) -> Arrays:
+        """Of the records in each year, and of those analysed. Stored, since counting reads them all."""
+
+        def count() -> Arrays:
+            numbers = self.records if self.id else self.corpus.numbers
+            years, records = np.unique(self.corpus.years[numbers], return_counts=True)
+            return {"years": years, "records": records, "analysed": np.array([len(self.records)])}
+
+        return self._cached("counts", count)
 
     @cached_property
     def _merges(self) -> list[tuple[str, set[str]]]:
@@ -302,7 +322,7 @@ class Catalog:
     @cached_property
     def _unplaced(self) -> Numbers:
         """Records that have not yet joined the themes, because that step of their import was stopped."""
-        if self.id or len(self.records) == len(self.corpus):
+        if self.id or self._counts["analysed"][0] == len(self.corpus):
             return np.zeros(0, np.int32)
         return np.setdiff1d(self.corpus.numbers, self.records, assume_unique=True)
 
@@ -320,10 +340,9 @@ class Catalog:
         return set(self._cached("withdrawn", find, len(self.edits.versions()))["words"].tolist())
 
     @cached_property
-    def _measures(self) -> list[tuple[Any, ...]]:
+    def _measures(self) -> Arrays:
         """The size, core, trend, periods and chance of each stored row, counting only live records."""
-        if not (build := self.build):
-            return []
+        build = self.require_built()
 
         def measure() -> Arrays:
             live = self.corpus.live[build.members]
@@ -333,15 +352,13 @@ class Catalog:
             measures = self.timeline.measure(self.corpus.years, starts, build.members[live])
             return {"sizes": np.diff(starts), "cores": core_ends - starts[:-1], **measures._asdict()}
 
-        return list(
-            zip(*(column.tolist() for column in self._cached("sizes", measure).values()), strict=True)
-        )
+        return self._cached("sizes", measure)
 
     @cached_property
     def _chance_limit(self) -> float:
-        kinds = self.build.kinds if self.build else ()
-        chances: Array = np.array([row[-1] for row in self._measures[: kinds.count("theme")]])
-        return chance_limit(chances)
+        if not self.build:
+            return chance_limit(np.zeros(0))
+        return chance_limit(self._measures["chances"][: self.build.kinds.count("theme")])
 
     def _cached(self, name: str, make: Callable[[], Arrays], *more: object) -> Arrays:
         made = self.build.facts["time"] if self.build else 0

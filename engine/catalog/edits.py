@@ -74,8 +74,7 @@ class Absorbed(Event, kind="theme joined"):
 STEPS = (Edited, Saved, Merged, Deleted)
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     trace: Trace
     name: str = ""
     starred: bool = False
@@ -113,7 +112,7 @@ class Edits:
                 seen = event.notes_seen
                 unseen = [each for each in edit.notes if seen is not None and each[0] not in seen]
                 fields["notes"] = tuple(each for each in (*unseen, (entry.uid, note)) if each[1])
-            edits[key] = replace(edit, trace=trace, **fields)
+            edits[key] = edit._replace(trace=trace, **fields)
         return {key: edit for key, edit in edits.items() if edit.fields}
 
     @cached_property

@@ -31,6 +31,7 @@ MOST_REASONS = 9  # one for each digit
 _NOT_AVAILABLE = re.compile(
     r"(full[ -]?text )?(not (available|retrieved)|unavailable)|no full[ -]?text", re.I
 )
+SAID = "review entries"  # the kind of event that holds decisions, notes and tags
 _LONGEST_TEXT, _LONGEST_LINE = 100_000, 500
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from engine.review.decisions import Verdict
+from engine.review.decisions import SAID, Verdict
 from engine.store.log import Entry, Event
 
 
@@ -43,7 +43,7 @@ _DEFAULTS = Judgement._field_defaults
 
 
 @dataclass(frozen=True)
-class Said(Event, kind="review entries"):
+class Said(Event, kind=SAID):
     """One step to undo."""
 
     entries: list[dict[str, Any]]

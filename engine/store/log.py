@@ -112,6 +112,10 @@ class Log:
         step = self._last_steps.get(entry.uid)
         return step is None or step.kind == Redo.kind
 
+    def has(self, kind: str) -> bool:
+        """Whether there ever was such an event. Unlike the other questions, it needs no type imported."""
+        return kind in self._by_kind
+
     def version(self, *types: type[Event]) -> tuple[int, int]:
         """It changes when an event of these types is added, undone or redone, and only then."""
         kinds = {each.kind for each in types}

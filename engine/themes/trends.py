@@ -31,8 +31,9 @@ class Measures(NamedTuple):
 class Timeline:
     """A collection's years, cut into equal spans, and into an older and a newer period of like size."""
 
-    def __init__(self, years: Array) -> None:
-        counts = np.bincount(years[years > 0])
+    def __init__(self, years: Array, counts: Array | None = None) -> None:
+        """`years` has each record's, or with `counts` each year once."""
+        counts = np.bincount(years[years > 0], None if counts is None else counts[years > 0]).astype(np.int64)
         self._years = np.flatnonzero(counts)
         self._counts = counts[self._years]
         self.spans: list[tuple[int, int]] = []  # each one's first and last year; none if there is one year

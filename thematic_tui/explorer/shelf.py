@@ -76,12 +76,13 @@ class Shelf:
 
     @cached_property
     def reviewed(self) -> bool:
-        return bool(self.snapshot.seen.progress(self.corpus.numbers)[0])
+        return self.snapshot.is_reviewed and bool(self.snapshot.seen.progress(self.corpus.numbers)[0])
 
     @cached_property
     def waiting(self) -> str:
         """What the review has for this person to do, once it has begun."""
-        return str(self.snapshot.seen.waiting()) if self.snapshot.seen.reviewers else ""
+        has_begun = self.snapshot.is_reviewed and self.snapshot.seen.reviewers
+        return str(self.snapshot.seen.waiting()) if has_begun else ""
 
     @property
     def within(self) -> Numbers | None:

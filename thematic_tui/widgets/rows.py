@@ -1,8 +1,7 @@
 """What a table lists. The table asks only for the rows on show."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from rich.text import Text
@@ -14,8 +13,7 @@ NEVER = 1 << 16  # a column that `needs` this width is left out
 Cell = str | Text  # a str is cleaned and shown as written
 
 
-@dataclass(frozen=True)
-class ListColumn:
+class ListColumn(NamedTuple):
     title: str
     width: int = 0  # 0: a share of whatever the fixed columns leave
     right: bool = False  # numbers, which also sort largest first

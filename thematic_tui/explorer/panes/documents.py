@@ -83,7 +83,9 @@ class DocumentRows(ListRows[int]):
     def fetch(self, positions: list[int]) -> list[Sequence[Cell]]:
         numbers = self.values[positions]
         records, probabilities = self.shelf.corpus, self.theme.probabilities
-        facts = records.headlines(numbers), self.shelf.snapshot.seen.codes()[numbers], records.flags(numbers)
+        now = self.shelf.snapshot
+        codes = now.seen.codes()[numbers] if now.is_reviewed else np.zeros_like(numbers)
+        facts = records.headlines(numbers), codes, records.flags(numbers)
         rows: list[Sequence[Cell]] = []
         for at, number, headline, decision, flags in zip(positions, numbers.tolist(), *facts, strict=True):
             member = at < len(self.theme.members)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -185,7 +186,7 @@ class ThemeRows(ListRows[Node]):
         """The ids of the rows that have no stored labels."""
         tops = [self.values[at].row for at in self.top]
         ids = [each for row in tops for each in (row.id, *self._shelf.child_ids(row))]
-        return [each for each in ids if not self._is_built(each)]
+        return list(filterfalse(self._shelf.catalog.is_built, ids))
 
     def _all(self) -> Iterator[int]:
         """Every position, each row's themes after it."""
@@ -193,13 +194,10 @@ class ThemeRows(ListRows[Node]):
             yield at
             self.children(at)
 
-    def _is_built(self, theme_id: str) -> bool:
-        return is_stored(theme_id) and not theme_id.startswith("M") and theme_id != self._shelf.all_id
-
     def _labels(self, nodes: list[Node]) -> Mapping[str, list[str]]:
         if not self._ready:
             return {}
-        ids = [node.row.id for node in nodes if self._is_built(node.row.id)]
+        ids = [node.row.id for node in nodes if self._shelf.catalog.is_built(node.row.id)]
         stored = self._shelf.labelling.row_labels(ids, self._focus) if ids else []
         return {**self.worked_out, **dict(zip(ids, stored, strict=True))}
 

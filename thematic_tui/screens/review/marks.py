@@ -1,12 +1,18 @@
 """How decisions look, wherever records and themes are listed."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from rich.text import Text
 
 from engine.arrays import Numbers
 from engine.review.decisions import ABSTRACT, STAGES, TEAM, Code, Remarks, Verdict
-from engine.review.seen import Seen
 from thematic_tui.colours import style, styled
 from thematic_tui.text import clean
+
+if TYPE_CHECKING:
+    from engine.review.seen import Seen
 
 LOOKS = {
     Code.NONE: (" ", "quiet"),
