@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -34,11 +34,10 @@ from thematic_tui.explorer.panes.documents import DocumentsPane
 from thematic_tui.explorer.panes.header import TopLine
 from thematic_tui.explorer.panes.layout import LOWER, UPPER, Layout, layout
 from thematic_tui.explorer.panes.levels import LevelsPane
-from thematic_tui.explorer.panes.reader import ReaderPane
 from thematic_tui.explorer.panes.terms import TermsPane
 from thematic_tui.explorer.panes.themes import ThemesPane
 from thematic_tui.explorer.shelf import Shelf, is_stored
-from thematic_tui.explorer.state import Place, State
+from thematic_tui.explorer.state import LISTS, Place, State
 from thematic_tui.keys import bindings
 from thematic_tui.screens.base import BaseScreen
 from thematic_tui.text import counted, plain
@@ -46,7 +45,9 @@ from thematic_tui.widgets.canvas import Pane, SideBySide
 
 if TYPE_CHECKING:
     from thematic_tui.explorer.panes.map.pane import MapPane
+    from thematic_tui.explorer.panes.reader import ReaderPane
 
+P = TypeVar("P", bound=Pane)
 _WARM_AFTER_SECONDS = 0.5
 _KEEP_UP_SECONDS = 3
 _BETWEEN = " · "
@@ -99,23 +100,34 @@ class Explorer(BaseScreen[None]):
         super().__init__()
         self.state = start if isinstance(start, State) else starting.recalled(Shelf(start, start.snapshot))
         self.greeting, self.near_matches = greeting, near_matches
-        self.header, self.reader = TopLine(self.receive), ReaderPane()
+        self.header = TopLine(self.receive)
         self.levels, self.themes = LevelsPane(self.receive), ThemesPane(self.receive)
         self.terms, self.documents = TermsPane(self.receive), DocumentsPane(self.receive)
-        panes = (self.levels, self.themes, self.reader, self.terms, self.documents)
-        self._panes: dict[str | None, Pane] = {pane.id: pane for pane in panes}
-        self._upper, self._lower = SideBySide(*panes[:3]), SideBySide(*panes[3:])
+        self._panes = set(LISTS)  # those that have been made, each an attribute of its name
+        self._upper, self._lower = (
+            SideBySide(self.levels, self.themes),
+            SideBySide(self.terms, self.documents),
+        )
         self._laid_out: Layout | None = None
         self._presenting = False
         self._unsaid: Say | None = None
 
     @cached_property
     def map(self) -> MapPane:
-        """Made when it is first shown."""
         from thematic_tui.explorer.panes.map.pane import MapPane
 
-        pane = self._panes["map"] = MapPane(self.receive)
-        self._upper.mount(pane, after=self.themes)
+        return self._added(MapPane(self.receive))
+
+    @cached_property
+    def reader(self) -> ReaderPane:
+        from thematic_tui.explorer.panes.reader import ReaderPane
+
+        return self._added(ReaderPane())
+
+    def _added(self, pane: P) -> P:
+        """A pane that the first frame lacks is made when it is first shown."""
+        self._panes.add(pane.id or "")
+        self._upper.mount(pane)
         return pane
 
     @property
@@ -123,7 +135,6 @@ class Explorer(BaseScreen[None]):
         return self.focused is not None and self.focused.id == "map"
 
     def body(self) -> ComposeResult:
-        self.reader.display = False
         yield from (self.header, self._upper, self._lower)
 
     def on_mount(self) -> None:
@@ -248,7 +259,8 @@ class Explorer(BaseScreen[None]):
 
     def _present_details(self) -> None:
         self._present(self.terms, self.documents)
-        self.reader.present(self.state, self.documents.notes()[1])
+        if self.state.reading or "reader" in self._panes:
+            self.reader.present(self.state, self.documents.notes()[1])
         self.key_line.put_first("explorer.screen_all", self.state.shelf.waiting)
         if self.state.place.pane == "levels" and self.levels.current:
             self.set_status(self.levels.current.meaning)
@@ -261,14 +273,15 @@ class Explorer(BaseScreen[None]):
         wanted = layout(self.state, *self.app.size, groups)
         if wanted != self._laid_out:
             self._laid_out = wanted
-            for name, pane in self._panes.items():
-                pane.display, pane.aside = name in wanted.shown, wanted.asides.get(name or "", "")
+            for name in {*wanted.shown, *self._panes}:
+                pane = getattr(self, name)
+                pane.display, pane.aside = name in wanted.shown, wanted.asides.get(name, "")
                 pane.redraw()
             for row, names in ((self._upper, UPPER), (self._lower, LOWER)):
                 row.display = not wanted.shown.isdisjoint(names)
                 row.set_class(len(wanted.shown.intersection(names)) == 1, "alone")
             self._lower.styles.height = wanted.lower_height
-            self.set_focus(self._panes[wanted.active], scroll_visible=False)
+            self.set_focus(getattr(self, wanted.active), scroll_visible=False)
 
     def _speak(self) -> None:
         """A message may name keys, so it waits while they would go to another screen or into a filter."""

@@ -7,7 +7,6 @@ import numpy as np
 from rich.text import Text
 
 from engine.arrays import Array, Numbers
-from engine.labels.excerpts import excerpt
 from engine.labels.model import Passage
 from engine.records import Record
 from engine.themes.model import Theme
@@ -19,7 +18,6 @@ from thematic_tui.explorer.state import State
 from thematic_tui.keys import with_keys
 from thematic_tui.screens.review.marks import mark
 from thematic_tui.text import WIDEST, first_words, plain
-from thematic_tui.widgets.reader import is_long
 from thematic_tui.widgets.rows import NEVER, Cell, ListColumn, ListRows
 
 _READ_AT_ONCE = 5000  # titles
@@ -188,6 +186,9 @@ def _is_unchanged(theme: Theme, earlier: Theme) -> bool:
 
 
 def _in_context(record: Record, find: Callable[[], Sequence[Passage]]) -> Text:
+    from engine.labels.excerpts import excerpt
+    from thematic_tui.widgets.reader import is_long
+
     if is_long(record):
         return styled(with_keys("a long text: {table.choose} finds the passage"), "quiet")
     if not (passages := find()):
