@@ -3,11 +3,10 @@
 import csv
 import gzip
 import json
-import random
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 from pathlib import Path
 
@@ -99,21 +98,39 @@ def senses(bench: Bench) -> Iterator[Row]:
     labelling = Project.open(bench.project("modern-10k")).snapshot.labelling()
     with VERDICTS.open(encoding="utf-8") as file:
         verdicts = list(csv.DictReader(file))
-    judged = {(row["focus"], row["label"], row["records"]) for row in verdicts}
-    drawn = list(first_labels(labelling))
-    for focus, label, records, passages in drawn:
-        if (focus, label, records) not in judged:
-            print(f"Not judged: {focus}|{label}|{records}|{'|'.join(passages)}", file=sys.stderr)
-    right = sum(row["right"] == "1" for row in verdicts) / len(verdicts)
-    yield Row(f"Right sense, of {len(verdicts)} stored verdicts", right, unit="", target=at_least(0.97))
-    known = sum(each[:3] in judged for each in drawn) / len(drawn)
-    yield Row("Share of this build's sample that those verdicts cover", known, unit="")
+    right = sum(_is_right(row["records"].split(), row["wrong"].split()) for row in verdicts) / len(verdicts)
+    yield Row(
+        f"Right sense, of the {len(verdicts)} labels that were judged", right, unit="", target=at_least(0.97)
+    )
+
+    # A verdict is of a passage, so it holds wherever another build draws that passage again.
+    is_wrong = {
+        (row["focus"], row["label"], id): id in row["wrong"].split()
+        for row in verdicts
+        for id in row["records"].split()
+    }
+    drawn, covered = list(first_labels(labelling)), []
+    for focus, label, ids, passages in drawn:
+        if all((focus, label, id) in is_wrong for id in ids):
+            covered.append(_is_right(ids, [id for id in ids if is_wrong[focus, label, id]]))
+        else:
+            print(f"Not judged: {focus}|{label}|{' '.join(ids)}|{'|'.join(passages)}", file=sys.stderr)
+    work = (
+        f"Right sense in this build, of the {len(covered)} of its {len(drawn)} labels that the verdicts cover"
+    )
+    yield Row(work, sum(covered) / max(len(covered), 1), unit="")
 
 
-def first_labels(labelling: Labelling, seed: int = 5) -> Iterator[tuple[str, str, str, list[str]]]:
+def _is_right(records: Sequence[str], wrong: Sequence[str]) -> bool:
+    return 5 * len(wrong) <= len(records)
+
+
+def first_labels(labelling: Labelling, seed: int = 6) -> Iterator[tuple[str, str, Sequence[str], list[str]]]:
     """Focus, label, the ids of the records that were drawn, and their passages."""
     catalog, corpus = labelling.catalog, labelling.catalog.corpus
-    for row in *catalog.summaries("overview"), *random.Random(seed).sample(catalog.summaries(), _THEMES):
+    # By a hash of its name, a theme is drawn again when others come and go.
+    themes = sorted(catalog.summaries(), key=lambda row: _hash(f"{seed} {row.name}"))[:_THEMES]
+    for row in *catalog.summaries("overview"), *themes:
         for focus in SHIPPED:
             for label in labelling.row_labels([row.id], focus, 1)[0]:
                 numbers = labelling.records_with(focus, label, labelling.members(row.id))
@@ -125,7 +142,7 @@ def first_labels(labelling: Labelling, seed: int = 5) -> Iterator[tuple[str, str
                     excerpt(corpus.get(each), labelling.passages(each, focus, label)[0], 30)
                     for each in chosen
                 )
-                yield focus, label, " ".join(ids), ["{}«{}»{}".format(*passage) for passage in passages]
+                yield focus, label, ids, ["{}«{}»{}".format(*passage) for passage in passages]
 
 
 def comparing(bench: Bench) -> Iterator[Row]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
-from engine.index.compiled import kernel, kernel_part, places
+from engine.index.compiled import inlined, kernel, kernel_part, places
 from engine.labels import cue_words as cue
 from engine.labels import definitions
 from engine.labels.folding import Text
@@ -128,7 +128,7 @@ def _is_word(trait: int) -> bool:
     return trait in (Trait.WORD, Trait.VERB, Trait.FOOD)
 
 
-@kernel_part
+@inlined
 def _evidence(text: Text, words: _Words, site: _Site, ends_a_phrase: bool, has_animal: bool) -> int:
     first, last, number, trait, foci, subjects = site
     if foci & _PEOPLE:  # nor are "the females" people, in a record that names an animal and no humans
@@ -150,7 +150,7 @@ def _evidence(text: Text, words: _Words, site: _Site, ends_a_phrase: bool, has_a
     return _AS_KEYWORD if evidence == 0 and number % TEXTS == _KEYWORDS and trait < Trait.SYMBOL else evidence
 
 
-@kernel_part
+@inlined
 def _by_trait(text: Text, words: _Words, site: _Site) -> int:
     first, last, number, trait, _, subjects = site
     before = words.cues[first - 1] if words.gaps[first] <= OPEN else 0
@@ -202,10 +202,13 @@ def _is_doubtful(words: _Words, site: _Site) -> bool:
 
 @kernel_part
 def _is_no_medicine(words: _Words, site: _Site) -> bool:
-    """A drug may be abused, or be a way to make mice ill where its harm is not the subject."""
-    is_model = site.subjects & cue.LABORATORY and not site.subjects & cue.POISONING
-    is_abused = site.trait == Trait.ABUSED and site.subjects & cue.ABUSE
-    return bool(is_abused or (is_model and words.cues[site.last + 1] & cue.INDUCED))
+    """A drug may be abused, or pollute, or be a way to make mice ill where its harm is not the subject."""
+    subjects, is_cause = site.subjects, words.cues[site.last + 1] & cue.INDUCED
+    return bool(
+        (site.trait == Trait.ABUSED and subjects & cue.ABUSE)
+        or (subjects & cue.POLLUTION and not subjects & cue.PATIENTS)
+        or (is_cause and subjects & cue.LABORATORY and not subjects & cue.POISONING)
+    )
 
 
 @kernel_part
@@ -244,7 +247,7 @@ def _is_in_a_name(words: _Words, site: _Site) -> bool:
     return others > 1
 
 
-@kernel_part
+@inlined
 def _is_species(text: Text, at: int) -> bool:
     """ "H. influenzae" is no influenza. But the S of "U.S. adults" is no genus."""
     _, _, begins, ends, gaps, shapes = text.tokens

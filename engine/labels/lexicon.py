@@ -22,6 +22,9 @@ _WHOLE, _IN_LOWER_CASE = np.uint64(1 << 30), np.uint64(1 << 31)  # added to a wh
 _SLOTS_PER_WORD = 8  # of the sieve
 _AHEAD = 6  # words: the table is far larger than the processor's cache, so their slots are fetched early
 _LONGEST_LIST = 4  # words that may share one head, as in "breast, lung and ovarian cancer"
+# What is read together lies together, since waiting for memory is most of the work.
+_SLOT = np.dtype([("key", "u8"), ("first", "i4"), ("reach", "i4")])
+_TERM = np.dtype([("following", "i4"), ("size", "u1"), ("case", "u1"), ("trait", "u2")])
 
 
 class Table(NamedTuple):
@@ -47,7 +50,7 @@ class Found(NamedTuple):
 
 
 def compiled(vocabulary: Vocabulary, key: str) -> Arrays:
-    """The parts of its `Table` and of its `Spellings`. With a key they are kept where the kernels are."""
+    """What its `Table` and its `Spellings` are read from. With a key they are kept where the kernels are."""
 
     def make() -> Arrays:
         characters = np.frombuffer(vocabulary["terms"].tobytes().decode().encode("utf-32-le"), np.uint32)
@@ -57,24 +60,26 @@ def compiled(vocabulary: Vocabulary, key: str) -> Arrays:
             1 << (len(terms.keys) + len(terms.keys) // 16 + 16).bit_length(),
         )
         links = fold(["and or of the"])
-        table = Table(
-            np.zeros(slots, np.uint64),
-            np.full(slots, -1, np.int32),
-            np.zeros(slots, np.uint8),
-            np.full(len(sizes), -1, np.int32),
-            sizes.clip(max=255).astype(np.uint8),
-            np.array(vocabulary["cases"]),
-            np.array(vocabulary["traits"]),
-            links.keys,
-            links.scales,
-            np.zeros(slots // _SLOTS_PER_WORD, np.uint64),
-        )
+        arrays = {
+            "slots": np.zeros(slots, _SLOT),
+            "terms": np.zeros(len(sizes), _TERM),
+            "links": np.stack((links.keys, links.scales)),
+            "sieve": np.zeros(slots // _SLOTS_PER_WORD, np.uint64),
+        }
+        table = table_of(arrays)
+        table.firsts[:], table.following[:], table.sizes[:] = -1, -1, sizes.clip(max=255)
+        table.cases[:], table.traits[:] = vocabulary["cases"], vocabulary["traits"]
         _fill(table, terms)
         starts = terms.tokens.starts[vocabulary.term_starts]
-        return {**table._asdict(), "starts": starts, "words": terms.keys.astype(np.uint32)}
+        return {**arrays, "starts": starts, "words": terms.keys.astype(np.uint32)}
 
     folder = key and hasattr(_fill, "stats") and _fill.stats.cache_path
     return Cache(Path(folder)).arrays("lexicon", key, make) if folder else make()
+
+
+def table_of(arrays: Arrays) -> Table:
+    columns = [arrays[part][name] for part in ("slots", "terms") for name in arrays[part].dtype.names or ()]
+    return Table._make([*columns, *arrays["links"], arrays["sieve"]])
 
 
 def find(table: Table, text: Text) -> Found:
@@ -116,10 +121,7 @@ def _note(sieve: Array, key: np.uint64) -> None:
 
 @inlined
 def _fetch(table: Table, key: np.uint64) -> None:
-    slot = np.int64(_home(table.keys, key))
-    prefetch(table.keys, slot)
-    prefetch(table.firsts, slot)
-    prefetch(table.reach, slot)
+    prefetch(table.keys, 2 * np.int64(_home(table.keys, key)))  # a slot is as long as two keys
 
 
 @kernel_part
@@ -165,7 +167,7 @@ def _case(shapes: Array, gaps: Array, at: int, end: int) -> int:
     return 1 << shapes[at] | shouts << CAPITALISED
 
 
-@kernel_part
+@inlined
 def _emit(
     table: Table, term: int, case: int, least: int, most: int, span: tuple[int, int], found: Found, count: int
 ) -> int:
@@ -217,13 +219,17 @@ def _find(table: Table, text: Text, candidates: Array, found: Found) -> int:
             _fetch(table, keys[soon] * scales[following_soon] + keys[following_soon])
             key, last, least, case = keys[at], at, 1, _case(shapes, gaps, at, end)
             is_short = text.tokens.ends[at] - text.tokens.begins[at] < _RUN_TOGETHER
-            most = (
-                1 if is_short and shapes[at] <= CAPITALISED and not _ends_in_digit(text, number, at) else 255
-            )
+            most = 1 if is_short and shapes[at] <= CAPITALISED else 255
             best, best_last, best_least, best_most = -1, at, 1, 1
             while True:
                 slot = slot_of(slots, key)
                 term = firsts[slot]
+                if (
+                    term >= 0
+                    and (sizes[term] > most or following[term] >= 0)
+                    and _ends_in_digit(text, number, at)
+                ):
+                    most = 255  # "il6"
                 while term >= 0 and not (cases[term] & case and least <= sizes[term] <= most):
                     term = following[term]
                 # Neither "a vitamin a day" nor "substance (p < 0.05)" ends in a term's letter.
@@ -249,7 +255,8 @@ def _find(table: Table, text: Text, candidates: Array, found: Found) -> int:
                 count = taken_count
             taken_first, taken_last, taken_count = at, best_last, count
             count = _emit(table, best, case, best_least, best_most, (at, best_last), found, count)
-        count = _complete_lists(table, text, number, found, text_count, count)
+        if count > text_count:
+            count = _complete_lists(table, text, number, found, text_count, count)
         for each in range(text_count, count):
             found.texts[each] = number
         if count == len(found.terms):
@@ -262,7 +269,7 @@ def _ends_in_digit(text: Text, number: int, token: int) -> bool:
     return bool(text.characters[text.bounds[number] + text.tokens.ends[token] - 1] <= _NINE)
 
 
-@kernel_part
+@inlined
 def _turned_round(table: Table, text: Text, at: int, end: int) -> tuple[int, int]:
     """The disorder that "cancer of the urinary bladder" is, and its last token."""
     first = at + 2 + (text.keys[at + 2] == table.links[_THE])

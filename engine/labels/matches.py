@@ -27,10 +27,9 @@ if TYPE_CHECKING:
     from engine.labels.matching import Matcher
     from engine.labels.vocabulary import Vocabulary
 
-VERSION = 14  # raise it when the same vocabulary would match other records, or be compiled otherwise
-_RECORDS_AT_ONCE = (
-    1000  # more would not fit the processor's cache, and fewer would wait more often for the GIL
-)
+VERSION = 18  # raise it when the same vocabulary would match other records, or be compiled otherwise
+_WORKING_BYTES = 30_000_000
+_RECORDS_AT_ONCE = 400  # whose words fit the processor's cache
 
 
 class Matches(NamedTuple):
@@ -63,11 +62,13 @@ class Matches(NamedTuple):
 
         def make() -> Arrays:
             concepts, thresholds = self.vocabulary.concepts, self._thresholds_of(focus, job)
+            doubts = usage.doubts(self.vocabulary["odds"], self.vocabulary.is_symbol, self.thresholds(job))
             parts: list[tuple[Array, ...]] = [tuple(np.zeros((3, 0), np.uint8))]
             for numbers, starts, terms, evidence, uses in self._segments(job):
                 kept = np.flatnonzero(evidence > thresholds[terms])
                 owners = numbers[np.searchsorted(starts, kept, side="right") - 1]
-                parts.append((owners, concepts[terms[kept]], uses[kept]))
+                is_doubted = evidence[kept] <= doubts[terms[kept]]
+                parts.append((owners, concepts[terms[kept]], uses[kept] | is_doubted * np.uint8(DOUBTED)))
             numbers, found, uses = (np.concatenate(part) for part in zip(*parts, strict=True))
             if focus == "Drugs":
                 uses[uses & DOUBTED_AS_DRUG > 0] |= DOUBTED
@@ -194,6 +195,8 @@ def prepare(corpus: Corpus, job: Job | None = None) -> None:
 
 def _match(stored: StoredFoci, own: OwnFocus | None, records: Sequence[Record]) -> Arrays:
     match = _matcher(stored, own).match
+    # Once it has freed so much, glibc keeps one batch's memory for the next, and spares the page faults.
+    np.empty(_WORKING_BYTES, np.uint8)
     parts = [match(records[at : at + _RECORDS_AT_ONCE]) for at in range(0, len(records), _RECORDS_AT_ONCE)]
     starts, terms, evidence, uses = zip(*parts, strict=True)
     return {

@@ -13,7 +13,7 @@ from engine.arrays import Array, offsets
 from engine.labels import cues, definitions, lexicon, senses
 from engine.labels.folding import Text, fold
 from engine.labels.forms import uninverted
-from engine.labels.lexicon import Found, Table
+from engine.labels.lexicon import Found
 from engine.labels.model import Passage, Use
 from engine.labels.senses import Matched
 from engine.labels.vocabulary import Vocabulary
@@ -40,7 +40,7 @@ class Matcher:
     def __init__(self, vocabulary: Vocabulary, key: str = "") -> None:
         """With a key that no other vocabulary has, later runs need not compile this one."""
         arrays = lexicon.compiled(vocabulary, key)
-        self.vocabulary, self._table = vocabulary, Table(*(arrays[name] for name in Table._fields))
+        self.vocabulary, self._table = vocabulary, lexicon.table_of(arrays)
         self._spellings = definitions.Spellings(arrays["starts"], arrays["words"])
         self._descriptor = cache(self._read_descriptor)
         self._heading = cache(self._read_heading)

@@ -29,7 +29,7 @@ _MEDICAL_FOCI = sum(
     BITS[focus] for focus in ("Drugs", "Diseases", "Symptoms", "Organisms", "Genes", "Anatomy")
 )
 _TECHNICAL_FOCI = _MEDICAL_FOCI | BITS["Chemicals"] | BITS["Procedures"]
-_GENE = BITS["Genes"]
+_GENE, _CHEMICAL, _ANATOMY = BITS["Genes"], BITS["Chemicals"], BITS["Anatomy"]
 _AMONG_LAY_WORDS, _WHOLE_TEXT = -20, 20  # words
 
 
@@ -40,6 +40,13 @@ class Matched(NamedTuple):
     terms: Array
     evidence: Array
     uses: Array  # the `Use` of each, and `DOUBTED`
+
+
+class _Subject(NamedTuple):
+    """The terms with one sense that a record has."""
+
+    medical: int
+    chemical: int
 
 
 class _Work(NamedTuple):
@@ -101,20 +108,11 @@ def _weigh(
             matched.evidence[end] = CERTAIN if is_heading else -CERTAIN  # the least that it may end at
             end += 1
         matched.starts[record + 1] = end
-        medical = _by_subject(facts, matched.terms, start, end, lengths[record], work)
+        subject = _by_subject(facts, matched.terms, start, end, lengths[record], work)
         _by_other_names(facts, matched, start, end, work)
         _by_company(facts, matched.terms, start, end, work)
         for place in range(start, end):
-            # Outside medicine, a word's own odds are not enough where the record speaks against them.
-            term = matched.terms[place]
-            is_doubtful = facts.odds[term] < PLAIN and facts.foci[facts.concepts[term]] & _TECHNICAL_FOCI
-            is_against = work.evidence[place] < min(0, _SCARCELY - facts.odds[term])
-            if (
-                is_doubtful
-                and is_against
-                and medical < _PLAINLY_MEDICAL
-                and facts.traits[term] != Trait.ACTION
-            ):
+            if _is_out_of_place(facts, matched.terms[place], work.evidence[place], subject):
                 matched.uses[place] |= DOUBTED
             matched.evidence[place] = min(
                 max(np.rint(work.evidence[place]), matched.evidence[place]), CERTAIN
@@ -122,18 +120,16 @@ def _weigh(
 
 
 @kernel_part
-def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, work: _Work) -> int:
-    """Whether the record is medical, or technical at all, and whether it is on another species' genes.
-
-    Returns the number of its plainly medical terms.
-    """
-    medical, technical, has_other_genome = 0, 0, False
+def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, work: _Work) -> _Subject:
+    """Whether the record is medical, or technical at all, and whether it is on another species' genes."""
+    medical, technical, chemical, has_other_genome = 0, 0, 0, False
     for at in range(start, end):
         concept = facts.concepts[terms[at]]
         odds, foci = facts.odds[terms[at]], facts.foci[concept]
         prefetch(facts.company, facts.homes[concept] * facts.company.shape[1])
         medical += (odds >= PLAIN) & (foci & _MEDICAL_FOCI > 0)
         technical += (odds >= PLAIN) & (foci & _TECHNICAL_FOCI > 0)
+        chemical += (odds >= PLAIN) & (foci == _CHEMICAL)
         has_other_genome |= (odds > 0) & (foci >= OTHER_GENOME)
     for at in range(start, end):
         term, evidence = terms[at], work.evidence[at]
@@ -148,7 +144,18 @@ def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, w
         if has_other_genome and foci == _GENE and facts.origins[term] == Origin.VARIANT:
             evidence += _OF_ANOTHER_GENOME
         work.evidence[at], work.beliefs[at] = evidence, 1 / (1 + np.exp(np.float32(-(odds + evidence) / 10)))
-    return medical
+    return _Subject(medical, chemical)
+
+
+@kernel_part
+def _is_out_of_place(facts: Facts, term: int, evidence: float, subject: _Subject) -> bool:
+    """Outside medicine, a word's own odds are not enough: a computer has a mouse, and a battery dendrites."""
+    odds, foci, trait = facts.odds[term], facts.foci[facts.concepts[term]], facts.traits[term]
+    is_alone = subject.medical <= (odds >= PLAIN)
+    if foci == _ANATOMY and trait == Trait.WORD and is_alone and subject.chemical:
+        return evidence < PLAIN
+    is_doubtful = odds < PLAIN and foci & _TECHNICAL_FOCI and trait != Trait.ACTION
+    return bool(is_doubtful and subject.medical < _PLAINLY_MEDICAL and evidence < min(0, _SCARCELY - odds))
 
 
 @kernel_part

@@ -9,6 +9,7 @@ from engine.arrays import Array
 CERTAIN = 120  # the evidence of a heading, or of a definition that agrees
 _WEIGHT = 0.7  # of a term's mean evidence in the collection, beside its evidence in one record
 _LIMIT = 40  # on what one record adds to that mean
+_CLEAR = 10  # the margin by which a symbol must count, if the collection mostly uses it otherwise
 _FEW_RECORDS = 3  # at which the mean counts half
 
 
@@ -23,3 +24,9 @@ def thresholds(odds: Array, parts: Iterable[Sequence[Array]]) -> Array:
         np.add.at(sums, terms, evidence.clip(-_LIMIT, _LIMIT).astype(np.int64))
     usual = _WEIGHT * sums / (counts + _FEW_RECORDS)
     return np.floor(-odds - usual).clip(-CERTAIN, CERTAIN - 1).astype(np.int8)
+
+
+def doubts(odds: Array, is_symbol: Array, thresholds: Array) -> Array:
+    """The evidence up to which each term counts only with doubt, as MSC does for a gene among stem cells."""
+    is_used_otherwise = is_symbol & (thresholds > -odds)
+    return (thresholds.astype(np.int16) + _CLEAR * is_used_otherwise).clip(max=CERTAIN - 1)

@@ -141,6 +141,10 @@ class Vocabulary:
     def facts(self) -> Facts:
         return Facts(self.concepts, *(self[name] for name in Facts._fields[1:]))
 
+    @property
+    def is_symbol(self) -> Array:
+        return (self["traits"] == Trait.SYMBOL) | (self["traits"] == Trait.GENE)
+
     @cached_property
     def lines(self) -> Lines:
         return Lines.read(self["terms"].tobytes())

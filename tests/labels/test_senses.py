@@ -179,6 +179,8 @@ def test_one_word_in_two_records(found, focus, label, wrong, right):
         ("Drugs", "Analgesics, Opioid", "Illicit opioids spread.", "Opioids eased the pain."),
         ("Drugs", "Imiquimod", "Mice had imiquimod-induced psoriasis.", "Imiquimod cleared the warts."),
         ("Chemicals", "Sodium sulfate", "We gave dextran sodium sulfate.", "We gave sodium sulfate."),
+        ("Drugs", "Tetracycline", "Tetracycline is a pollutant of rivers.", "Tetracycline cured the acne."),
+        ("Anatomy", "Dendrites", "Dendrites of lithium grew on graphite.", "Dendrites of neurons grew."),
         ("Chemicals", "Dopamine", "It binds the dopamine receptor.", "It binds dopamine."),
         ("Procedures", "Coping Skills", "Their coping skills varied.", "They had coping skills training."),
         (
@@ -254,6 +256,7 @@ def test_labels_do_not_depend_on_how_the_records_arrived(made):
         ("Drugs", "Paxlovid", {"nirmatrelvir and ritonavir drug combination", "nirmatrelvir", "Ritonavir"}),
         ("Chemicals", "misuse of any substance (p < 0.05); a profile was prepared", set()),
         ("Procedures", "a trial", set()),
+        ("Diseases", "the ganglion cell layer", set()),
         ("Chemicals", "Mice were given streptozotocin and nicotine.", {"Streptozocin", "Nicotine"}),
         ("Drugs", "Morphine eased the pain of those who had used heroin.", {"Morphine"}),
         ("Diseases", "hepatic toxicity", {"Chemical and Drug Induced Liver Injury"}),

@@ -12,7 +12,7 @@ from engine.labels.vocabulary import PLAIN, Concept, Trait
 
 _FOODS, _CELL_PHYSIOLOGY, _SIDE_EFFECTS = ("J02",), ("G04",), ("C25.100.",)
 _PSYCHOTHERAPY, _THE_MIND = ("F04.754",), ("F01.058", "F02.463")
-_WOUNDS = ("C26",)
+_WOUNDS, _FLUIDS = ("C26",), ("A12",)
 _ADDICTIONS_AND_MODELS = ("C25.775", "E05.598.500")
 # Anatomy, diseases, chemicals, behaviour, physiology, and how care is organised and judged.
 _NO_PROCEDURES = ("A", "C", "D", "F01", "G04", "G05", "G12", "N04.590.233", "N05")
@@ -33,6 +33,8 @@ def mark_settings(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]
                 trait = Trait.FOOD
             elif concept.foci & BITS["Symptoms"] and key(term.text) in of_cells:
                 trait = Trait.OF_CELLS
+            elif term.trait == Trait.WORD and row.under(_FLUIDS):
+                trait = Trait.NONE  # serum is at home among chemicals, as other parts of the body are not
             elif is_word and row.under(_WOUNDS) and key(term.text) in words("terms", "troubles"):
                 trait = Trait.OF_CELLS  # "injury"
             elif is_word and row.under(_PSYCHOTHERAPY) and row.under(_THE_MIND) and concept.foci:
