@@ -1,7 +1,7 @@
 """What the panes' messages do."""
 
 from thematic_tui.explorer import messages
-from thematic_tui.explorer.effects import Action, Explore, Outcome
+from thematic_tui.explorer.effects import Action, Explore, Outcome, Run
 from thematic_tui.explorer.state import Place, State
 
 
@@ -40,4 +40,17 @@ def answer(state: State, message: messages.Message) -> Outcome:
         case messages.Described(theme):
             return state.but(described=theme)
         case messages.LabelsWanted():
-            return action_named("match the foci")(state)
+            return _match_foci(state)
+
+
+def _match_foci(state: State) -> Outcome:
+    if state.focus in state.matching:
+        return None
+    labelling, focus = state.shelf.labelling, state.focus
+    run = Run(
+        f"{focus} labels",
+        lambda _, job: labelling.summarise(job, focus),
+        lambda now, _: now.but(matching=now.matching - {focus}),
+        "labels",
+    )
+    return state.but(matching=state.matching | {focus}), run

@@ -26,7 +26,6 @@ ACTIONS: dict[str, Action] = {
     "choose in themes": moving.open_theme,
     "choose in terms": labelling.open_entry,
     "choose in documents": partial(State.in_pane, pane="reader"),
-    "match the foci": labelling.match_foci,
     "kmeans": building.kmeans,
     "back": moving.back,
     "next_pane": partial(moving.turn_pane, step=1),

@@ -40,19 +40,6 @@ def switch_view(state: State, view: str) -> State:
     )
 
 
-def match_foci(state: State) -> Outcome:
-    if state.focus in state.matching:
-        return None
-    labelling, focus = state.shelf.labelling, state.focus
-    run = Run(
-        f"{focus} labels",
-        lambda _, job: labelling.summarise(job, focus),
-        lambda now, _: now.but(matching=now.matching - {focus}),
-        "labels",
-    )
-    return state.but(matching=state.matching | {focus}), run
-
-
 def matrix(state: State) -> Open:
     from thematic_tui.screens.matrix import MatrixScreen
 
