@@ -9,11 +9,11 @@ from engine.index.characters import CAPITALISED, HYPHEN, LOWER, NUMBER, OPEN, SL
 from engine.index.compiled import inlined, kernel, kernel_part, places
 from engine.labels import cue_words as cue
 from engine.labels import definitions
-from engine.labels.folding import Text
-from engine.labels.lexicon import Found, slot_of
+from engine.labels.folding import Folded
+from engine.labels.lexicon import Spans, slot_of
 from engine.labels.model import DOUBTED_AS_DRUG
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import FALSE_FRIEND, Facts, Origin, Trait
+from engine.labels.vocabulary import FALSE_FRIEND, Facts, Provenance, Trait
 
 TEXTS, _ABSTRACT, _KEYWORDS = 3, 1, 2  # a record is read as its title, its abstract and its keywords
 _AS_VERB, _AS_ADJECTIVE, _AS_ACTION, _AS_ANOTHER_THING, _AS_SPECIES = -30, -15, -70, -50, -110
@@ -42,7 +42,7 @@ class Cues(NamedTuple):
     flags: Array  # `DOUBTED_AS_DRUG`, or 0
 
 
-class _Words(NamedTuple):
+class _Context(NamedTuple):
     """For each token, and for a few more that end the last text."""
 
     gaps: Array
@@ -62,9 +62,9 @@ class _Site(NamedTuple):
     subjects: int  # the cues that its record has anywhere
 
 
-def read(text: Text, found: Found, facts: Facts, spellings: definitions.Spellings) -> Cues:
+def read(text: Folded, found: Spans, facts: Facts, spellings: definitions.ConceptWords) -> Cues:
     size, count = len(text.keys) + _LONGEST_DESCRIPTION + 1, len(found.terms)
-    words = _Words(*(np.empty(size, kind) for kind in (np.uint8, np.uint8, np.int32, np.uint16)))
+    words = _Context(*(np.empty(size, kind) for kind in (np.uint8, np.uint8, np.int32, np.uint16)))
     cues = Cues(*(np.zeros(count, kind) for kind in (np.int16, np.uint8, np.int8, np.uint8)))
     _read(text, found, facts, spellings, cue.table(), words, np.zeros(_HEADS, np.uint64), cues)
     return cues
@@ -72,12 +72,12 @@ def read(text: Text, found: Found, facts: Facts, spellings: definitions.Spelling
 
 @kernel
 def _read(
-    text: Text,
-    found: Found,
+    text: Folded,
+    found: Spans,
     facts: Facts,
-    spellings: definitions.Spellings,
+    spellings: definitions.ConceptWords,
     table: tuple[Array, Array],
-    words: _Words,
+    words: _Context,
     heads: Array,
     cues: Cues,
 ) -> None:
@@ -113,7 +113,9 @@ def _read(
                 cues.verdicts[place] = definitions.verdict(text, found, facts.concepts, spellings, place)
 
             is_weak = evidence < _WITH_A_CAPITAL or (_is_word(trait) and facts.odds[term] <= FALSE_FRIEND)
-            is_borrowed = facts.origins[term] == Origin.BORROWED and not foci & _DRUG  # "dopamine receptor"
+            is_borrowed = (
+                facts.origins[term] == Provenance.BORROWED and not foci & _DRUG
+            )  # "dopamine receptor"
             is_in_prose = site.text % TEXTS == _ABSTRACT and words.gaps[last] != STOP
             if is_weak or is_borrowed or _is_doubtful(words, site):
                 cues.doubts[place] = _DOUBTFUL
@@ -129,7 +131,7 @@ def _is_word(trait: int) -> bool:
 
 
 @inlined
-def _evidence(text: Text, words: _Words, site: _Site, ends_a_phrase: bool, has_animal: bool) -> int:
+def _evidence(text: Folded, words: _Context, site: _Site, ends_a_phrase: bool, has_animal: bool) -> int:
     first, last, number, trait, foci, subjects = site
     if foci & _PEOPLE:  # nor are "the females" people, in a record that names an animal and no humans
         is_animal = has_animal and words.cues[last] & cue.OF_ANY_SPECIES and not subjects & cue.HUMANS
@@ -151,7 +153,7 @@ def _evidence(text: Text, words: _Words, site: _Site, ends_a_phrase: bool, has_a
 
 
 @inlined
-def _by_trait(text: Text, words: _Words, site: _Site) -> int:
+def _by_trait(text: Folded, words: _Context, site: _Site) -> int:
     first, last, number, trait, _, subjects = site
     before = words.cues[first - 1] if words.gaps[first] <= OPEN else 0
     after = words.cues[last + 1] if words.gaps[last + 1] <= OPEN else 0
@@ -184,7 +186,7 @@ def _by_trait(text: Text, words: _Words, site: _Site) -> int:
 
 
 @kernel_part
-def _is_doubtful(words: _Words, site: _Site) -> bool:
+def _is_doubtful(words: _Context, site: _Site) -> bool:
     """Whether a use that may well count is still too weak to name a set of records by."""
     first, last, _, trait, foci, subjects = site
     before = words.foci[first - 1] if words.gaps[first] == SPACE else 0
@@ -201,7 +203,7 @@ def _is_doubtful(words: _Words, site: _Site) -> bool:
 
 
 @kernel_part
-def _is_no_medicine(words: _Words, site: _Site) -> bool:
+def _is_no_medicine(words: _Context, site: _Site) -> bool:
     """A drug may be abused, or pollute, or be a way to make mice ill where its harm is not the subject."""
     subjects, is_cause = site.subjects, words.cues[site.last + 1] & cue.INDUCED
     return bool(
@@ -212,7 +214,7 @@ def _is_no_medicine(words: _Words, site: _Site) -> bool:
 
 
 @kernel_part
-def _with_a_capital(words: _Words, at: int, start: int) -> int:
+def _with_a_capital(words: _Context, at: int, start: int) -> int:
     """A common noun with a capital, in a sentence that is not in title case, or as in "Diels-Alder"."""
     if words.gaps[at] == HYPHEN and words.shapes[at - 1] == CAPITALISED:
         return 2 * _WITH_A_CAPITAL
@@ -225,7 +227,7 @@ def _with_a_capital(words: _Words, at: int, start: int) -> int:
 
 
 @kernel_part
-def _is_in_a_name(words: _Words, site: _Site) -> bool:
+def _is_in_a_name(words: _Context, site: _Site) -> bool:
     """Of a body, a work or a strain: "Society of Thoracic Surgeons", "Ottawa Ankle Rules", "A/Texas/77"."""
     first, last, number, _, foci, _ = site
     if words.shapes[last] != CAPITALISED or number % TEXTS != _ABSTRACT:
@@ -248,7 +250,7 @@ def _is_in_a_name(words: _Words, site: _Site) -> bool:
 
 
 @inlined
-def _is_species(text: Text, at: int) -> bool:
+def _is_species(text: Folded, at: int) -> bool:
     """ "H. influenzae" is no influenza. But the S of "U.S. adults" is no genus."""
     _, _, begins, ends, gaps, shapes = text.tokens
     if gaps[at] != STOP or shapes[at] != LOWER or at == 0:
@@ -260,7 +262,7 @@ def _is_species(text: Text, at: int) -> bool:
 
 
 @kernel_part
-def _is_in_a_formula(words: _Words, first: int, last: int, is_salt: bool) -> bool:
+def _is_in_a_formula(words: _Context, first: int, last: int, is_salt: bool) -> bool:
     """As in "pravastatin sodium", "4-benzyl-1-piperidine" or "poly(ethylene glycol)"."""
     gaps, shapes = words.gaps, words.shapes
     follows = gaps[first] == SPACE and words.foci[first - 1] & _CHEMICAL
@@ -274,7 +276,7 @@ def _is_in_a_formula(words: _Words, first: int, last: int, is_salt: bool) -> boo
 
 
 @kernel_part
-def _describes_an_animal(words: _Words, last: int) -> bool:
+def _describes_an_animal(words: _Context, last: int) -> bool:
     """As in "adult male rats": one comes shortly after, in the same noun phrase."""
     for at in range(last + 1, last + _LONGEST_DESCRIPTION + 1):
         if words.gaps[at] > SLASH or words.cues[at] & cue.ENDING_A_PHRASE:

@@ -7,15 +7,15 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.characters import CLOSE, HYPHEN, LOWER, OPEN, STOP
 from engine.index.compiled import kernel, kernel_part
-from engine.labels.folding import Text
-from engine.labels.lexicon import Found
+from engine.labels.folding import Folded
+from engine.labels.lexicon import Spans
 
 UNDEFINED, AGREES, DIFFERS, OTHER_CONCEPT = range(4)
 _LONGEST = 10  # characters of an abbreviation
 _A, _Z = b"az"
 
 
-class Spellings(NamedTuple):
+class ConceptWords(NamedTuple):
     """The words of concept c's terms have the keys words[starts[c]:starts[c + 1]], cut to 32 bits."""
 
     starts: Array
@@ -23,7 +23,7 @@ class Spellings(NamedTuple):
 
 
 @kernel_part
-def long_form(text: Text, number: int, first: int, last: int) -> int:
+def long_form(text: Folded, number: int, first: int, last: int) -> int:
     """The first token of what the tokens in brackets abbreviate, or -1.
 
     This is the test of Schwartz and Hearst (2003): the letters come in order, and the first starts a word.
@@ -55,7 +55,7 @@ def long_form(text: Text, number: int, first: int, last: int) -> int:
 
 
 @kernel_part
-def verdict(text: Text, found: Found, concepts: Array, spellings: Spellings, place: int) -> int:
+def verdict(text: Folded, found: Spans, concepts: Array, spellings: ConceptWords, place: int) -> int:
     """Whether the words before a term in brackets spell out its concept."""
     short, concept, number = int(found.firsts[place]), concepts[found.terms[place]], int(found.texts[place])
     last = _hyphenated(text, number, int(found.lasts[place]))  # "single-cell RNA sequencing (scRNA-seq)"
@@ -83,7 +83,7 @@ def verdict(text: Text, found: Found, concepts: Array, spellings: Spellings, pla
 
 
 @kernel_part
-def _hyphenated(text: Text, number: int, last: int) -> int:
+def _hyphenated(text: Folded, number: int, last: int) -> int:
     """The last token that hyphens join to this one."""
     while last + 1 < text.tokens.starts[number + 1] and text.tokens.gaps[last + 1] == HYPHEN:
         last += 1
@@ -91,7 +91,7 @@ def _hyphenated(text: Text, number: int, last: int) -> int:
 
 
 @kernel
-def short_forms(text: Text, found: Found, lasts: Array) -> None:
+def short_forms(text: Folded, found: Spans, lasts: Array) -> None:
     """For each term that was found, the last token of the abbreviation that follows and stands for it."""
     for place in range(len(lasts)):
         number, first = int(found.texts[place]), int(found.lasts[place]) + 1

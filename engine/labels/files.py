@@ -10,7 +10,7 @@ from pathlib import Path
 
 from engine.errors import InputError
 from engine.labels.forms import irregular_forms, is_abbreviation, uninverted, words_of
-from engine.labels.vocabulary import Case, Concept, Synonym, Trait
+from engine.labels.vocabulary import Case, NamedConcept, Synonym, Trait
 from engine.sources.findings import Findings
 from engine.sources.text import text_blocks
 
@@ -27,7 +27,7 @@ _ASIDE = re.compile(r"(.*[ _])?(id|code|definition|description|notes?|comments?|
 _OBO_SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(EXACT|NARROW|BROAD|RELATED)?')
 _OBO_TRAILER = re.compile(r"\s+(!.*|\{[^{}]*=.*\})$")
 
-Entry = tuple[int, str, list[str]]  # line, name, synonyms
+Listed = tuple[int, str, list[str]]  # line, name, synonyms
 
 
 def read_vocabulary(path: Path) -> dict[str, list[str]]:
@@ -52,7 +52,7 @@ def read_vocabulary(path: Path) -> dict[str, list[str]]:
     return concepts
 
 
-def as_concepts(vocabulary: Mapping[str, Sequence[str]]) -> list[Concept]:
+def as_concepts(vocabulary: Mapping[str, Sequence[str]]) -> list[NamedConcept]:
     """A short term in capitals, such as WAS, matches only in capitals, unless the whole list is in them."""
     terms = [term for name, synonyms in vocabulary.items() for term in (name, *synonyms)]
     in_capitals = all(map(str.isupper, terms)) and any(term.isalpha() and len(term) > 7 for term in terms)
@@ -77,7 +77,7 @@ def as_concepts(vocabulary: Mapping[str, Sequence[str]]) -> list[Concept]:
                 }
             yield from map(Synonym, sorted(forms - {text}))
 
-    return [Concept(list(synonyms_of([name, *synonyms]))) for name, synonyms in vocabulary.items()]
+    return [NamedConcept(list(synonyms_of([name, *synonyms]))) for name, synonyms in vocabulary.items()]
 
 
 def _text(path: Path) -> str:
@@ -95,7 +95,7 @@ def _text(path: Path) -> str:
     return "".join(text_blocks([content], Findings(str(path))))
 
 
-def _checked(entries: Iterable[Entry], file: str) -> Iterator[Entry]:
+def _checked(entries: Iterable[Listed], file: str) -> Iterator[Listed]:
     for line, name, synonyms in entries:
         if not words_of(name):
             if any(map(words_of, synonyms)):
@@ -108,7 +108,7 @@ def _checked(entries: Iterable[Entry], file: str) -> Iterator[Entry]:
             yield line, name, synonyms
 
 
-def _word_list(text: str) -> Iterator[Entry]:
+def _word_list(text: str) -> Iterator[Listed]:
     lines = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()[:1] not in ("", "#")]
     if len(lines) == 1 and len(items := re.split(r";|,(?!\d)", lines[0][1])) > 2:
         lines = [(lines[0][0], item) for item in items]
@@ -132,7 +132,7 @@ def _rows(text: str, file: str) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def _table(text: str, file: str) -> Iterator[Entry]:
+def _table(text: str, file: str) -> Iterator[Listed]:
     """The first column is the concept and the others its synonyms, unless a header says otherwise."""
     rows = _rows(text, file)
     concept, ignored = 0, set[int]()
@@ -156,7 +156,7 @@ def _items(cell: str) -> list[str]:
     return [item.strip() for item in re.split(r"[|;\n]" if re.search(r"[|;\n]", cell) else r",(?!\d)", cell)]
 
 
-def _ontology(text: str, file: str) -> Iterator[Entry]:
+def _ontology(text: str, file: str) -> Iterator[Listed]:
     """Terms that are not obsolete, with their exact and narrow synonyms."""
     line, terms = 1, []
     for stanza in re.split(r"^(?=\[\w+\])", text, flags=re.MULTILINE):
@@ -173,7 +173,7 @@ def _ontology(text: str, file: str) -> Iterator[Entry]:
             raise InputError(file, "this term has no name.", f"line {line}")
 
 
-def _term(stanza: str, file: str, line: int) -> Entry:
+def _term(stanza: str, file: str, line: int) -> Listed:
     name, synonyms = "", []
     for at, text in enumerate(stanza.split("\n")[1:], line + 1):
         tag, colon, value = map(str.strip, text.partition(":"))

@@ -27,7 +27,7 @@ _A, _C, _E, _F, _H, _I, _K, _O, _P, _R, _S, _U, _V, _X, _Y, _Z = b"acefhikoprsuv
 _ZERO, _NINE = b"09"
 
 
-class Text(NamedTuple):
+class Folded(NamedTuple):
     """Several texts, end to end, as words."""
 
     characters: Array
@@ -37,13 +37,13 @@ class Text(NamedTuple):
     scales: Array  # what a key is multiplied by when this token is put after it
 
 
-def fold(texts: Sequence[str]) -> Text:
+def fold(texts: Sequence[str]) -> Folded:
     return fold_characters(*code_points(texts))
 
 
-def fold_characters(characters: Array, bounds: Array) -> Text:
+def fold_characters(characters: Array, bounds: Array) -> Folded:
     tokens = scan(characters, bounds)
-    text = Text(characters, bounds, tokens, *np.empty((2, len(tokens.begins)), np.uint64))
+    text = Folded(characters, bounds, tokens, *np.empty((2, len(tokens.begins)), np.uint64))
     recent = np.zeros((min(_MOST_RECENT, 1 << len(text.keys).bit_length()), 3), np.uint64)
     _fold(text, *_tables(), _POWERS, np.empty(_LONGEST + 8, np.uint32), recent)
     return text
@@ -67,7 +67,7 @@ def _tables() -> tuple[Array, Array]:
 
 
 @kernel
-def _fold(text: Text, plain: Array, greek: Array, powers: Array, word: Array, recent: Array) -> None:
+def _fold(text: Folded, plain: Array, greek: Array, powers: Array, word: Array, recent: Array) -> None:
     """Most words were met a moment ago. A row of `recent` has one's hash, key and scale."""
     characters, tokens, mask = text.characters, text.tokens, np.uint64(len(recent) - 1)
     for number in range(len(tokens.starts) - 1):

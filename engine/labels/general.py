@@ -38,7 +38,9 @@ class Terms:
         self._index, self.frequency = index, np.where(eligible, index.frequency, 0)
 
     def count(self, numbers: Numbers, flag: int = 0) -> tuple[Array, Array]:
-        terms, counts = self._index.count(self._index.positions(numbers[:0] if flag else numbers))
+        if flag:
+            return np.zeros(0, np.int64), np.zeros(0, np.int64)
+        terms, counts = self._index.count(self._index.positions(numbers))
         kept = np.flatnonzero(self.frequency[terms])
         return terms[kept], counts[kept]
 

@@ -8,14 +8,14 @@ import numpy as np
 from engine.arrays import Array
 from engine.index.characters import CAPITALISED, COMMA, HYPHEN, LOWER, NUMBER, OPEN, SLASH, SPACE, STOP, UPPER
 from engine.index.compiled import inlined, kernel, kernel_part, prefetch
-from engine.labels.folding import Text, fold, fold_characters
+from engine.labels.folding import Folded, fold, fold_characters
 from engine.labels.vocabulary import Trait, Vocabulary
 from engine.store.cache import Arrays, Cache
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a key into its top bits
 _DISORDER = int(Trait.DISORDER)
 _A, _Z, _HYPHEN, _ONE, _NINE = (np.uint64(code) for code in b"az-19")
-_AND, _OR, _OF, _THE = range(4)  # places in `Table.links`
+_AND, _OR, _OF, _THE = range(4)  # places in `TermTable.links`
 _RUN_TOGETHER = 9  # letters from which one word may be a term of several: "betablocker", but not "atrial"
 _FIRST_BIT, _SECOND_BIT, _THIRD_BIT = np.array([58, 52, 26], np.uint64)  # parts of a key that `_home` leaves
 _WHOLE, _IN_LOWER_CASE = np.uint64(1 << 30), np.uint64(1 << 31)  # added to a whole term's key in the sieve
@@ -27,7 +27,7 @@ _SLOT = np.dtype([("key", "u8"), ("first", "i4"), ("reach", "i4")])
 _TERM = np.dtype([("following", "i4"), ("size", "u1"), ("case", "u1"), ("trait", "u2")])
 
 
-class Table(NamedTuple):
+class TermTable(NamedTuple):
     """Open addressing. A slot is for a term's key, or for the key of the words that a term starts with."""
 
     keys: Array
@@ -42,7 +42,7 @@ class Table(NamedTuple):
     sieve: Array  # a Bloom filter of the terms, of their starts of two words or more, and of "cancer of"
 
 
-class Found(NamedTuple):
+class Spans(NamedTuple):
     firsts: Array  # tokens
     lasts: Array
     terms: Array
@@ -50,7 +50,7 @@ class Found(NamedTuple):
 
 
 def compiled(vocabulary: Vocabulary, key: str) -> Arrays:
-    """What its `Table` and its `Spellings` are read from. With a key they are kept where the kernels are."""
+    """The arrays of its `TermTable` and `ConceptWords`. With a key they are kept where the kernels are."""
 
     def make() -> Arrays:
         characters = np.frombuffer(vocabulary["terms"].tobytes().decode().encode("utf-32-le"), np.uint32)
@@ -77,19 +77,19 @@ def compiled(vocabulary: Vocabulary, key: str) -> Arrays:
     return Cache(Path(folder)).arrays("lexicon", key, make) if folder else make()
 
 
-def table_of(arrays: Arrays) -> Table:
+def table_of(arrays: Arrays) -> TermTable:
     columns = [arrays[part][name] for part in ("slots", "terms") for name in arrays[part].dtype.names or ()]
-    return Table._make([*columns, *arrays["links"], arrays["sieve"]])
+    return TermTable._make([*columns, *arrays["links"], arrays["sieve"]])
 
 
-def find(table: Table, text: Text) -> Found:
+def find(table: TermTable, text: Folded) -> Spans:
     """The longest terms, text by text. A span comes once for each of its meanings."""
     room, candidates = len(text.keys) + 64, np.empty(len(text.keys) + 1, np.int32)
     while True:
-        found = Found(*np.empty((len(Found._fields), room), np.int32))
+        found = Spans(*np.empty((len(Spans._fields), room), np.int32))
         count = _find(table, text, candidates, found)
         if count < room:
-            return Found(*(column[:count] for column in found))
+            return Spans(*(column[:count] for column in found))
         room *= 4
 
 
@@ -120,7 +120,7 @@ def _note(sieve: Array, key: np.uint64) -> None:
 
 
 @inlined
-def _fetch(table: Table, key: np.uint64) -> None:
+def _fetch(table: TermTable, key: np.uint64) -> None:
     prefetch(table.keys, 2 * np.int64(_home(table.keys, key)))  # a slot is as long as two keys
 
 
@@ -134,7 +134,7 @@ def slot_of(keys: Array, key: np.uint64) -> np.uint64:
 
 
 @kernel
-def _fill(table: Table, terms: Text) -> None:
+def _fill(table: TermTable, terms: Folded) -> None:
     tokens, of_scale = terms.tokens, table.link_scales[_OF]
     for term in range(len(table.cases) - 1, -1, -1):
         first, end, key = tokens.starts[term], tokens.starts[term + 1], np.uint64(0)
@@ -169,7 +169,14 @@ def _case(shapes: Array, gaps: Array, at: int, end: int) -> int:
 
 @inlined
 def _emit(
-    table: Table, term: int, case: int, least: int, most: int, span: tuple[int, int], found: Found, count: int
+    table: TermTable,
+    term: int,
+    case: int,
+    least: int,
+    most: int,
+    span: tuple[int, int],
+    found: Spans,
+    count: int,
 ) -> int:
     """Write down those of a chain of terms that have this case, and from `least` to `most` words."""
     while term >= 0 and count < len(found.terms):
@@ -188,7 +195,7 @@ def _is_split(gaps: Array, shapes: Array, at: int | np.uint64) -> bool:
 
 
 @kernel_part
-def _sift(table: Table, text: Text, candidates: Array) -> int:
+def _sift(table: TermTable, text: Folded, candidates: Array) -> int:
     """List the tokens at which a term may start, and count them. Most are ruled out without a branch."""
     keys, sieve, gaps, shapes, count = text.keys, table.sieve, text.tokens.gaps, text.tokens.shapes, 0
     for at in range(len(keys)):
@@ -203,7 +210,7 @@ def _sift(table: Table, text: Text, candidates: Array) -> int:
 
 
 @kernel
-def _find(table: Table, text: Text, candidates: Array, found: Found) -> int:
+def _find(table: TermTable, text: Folded, candidates: Array, found: Spans) -> int:
     """Where terms overlap the longer wins, and of two as long the earlier."""
     slots, firsts, reach, keys, scales = table.keys, table.firsts, table.reach, text.keys, text.scales
     starts, gaps, shapes = text.tokens.starts, text.tokens.gaps, text.tokens.shapes
@@ -265,12 +272,12 @@ def _find(table: Table, text: Text, candidates: Array, found: Found) -> int:
 
 
 @inlined
-def _ends_in_digit(text: Text, number: int, token: int) -> bool:
+def _ends_in_digit(text: Folded, number: int, token: int) -> bool:
     return bool(text.characters[text.bounds[number] + text.tokens.ends[token] - 1] <= _NINE)
 
 
 @inlined
-def _turned_round(table: Table, text: Text, at: int, end: int) -> tuple[int, int]:
+def _turned_round(table: TermTable, text: Folded, at: int, end: int) -> tuple[int, int]:
     """The disorder that "cancer of the urinary bladder" is, and its last token."""
     first = at + 2 + (text.keys[at + 2] == table.links[_THE])
     best, best_last, key = -1, at, np.uint64(0)
@@ -285,7 +292,9 @@ def _turned_round(table: Table, text: Text, at: int, end: int) -> tuple[int, int
 
 
 @kernel_part
-def _complete_lists(table: Table, text: Text, number: int, found: Found, first_found: int, count: int) -> int:
+def _complete_lists(
+    table: TermTable, text: Folded, number: int, found: Spans, first_found: int, count: int
+) -> int:
     """Add the terms that a list shortens: "breast and ovarian cancer", "hepatitis B or C", "BRCA1/2"."""
     tokens, keys, scales = text.tokens, text.keys, text.scales
     start, end, both = tokens.starts[number], tokens.starts[number + 1], (table.links[_AND], table.links[_OR])

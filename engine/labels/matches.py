@@ -24,7 +24,7 @@ from engine.store.cache import Arrays
 
 if TYPE_CHECKING:
     from engine.index.segments import Recipe
-    from engine.labels.matching import Matcher
+    from engine.labels.matching import LabelMatcher
     from engine.labels.vocabulary import Vocabulary
 
 VERSION = 18  # raise it when the same vocabulary would match other records, or be compiled otherwise
@@ -32,7 +32,7 @@ _WORKING_BYTES = 30_000_000
 _RECORDS_AT_ONCE = 400  # whose words fit the processor's cache
 
 
-class Matches(NamedTuple):
+class FocusMatches(NamedTuple):
     """Of a person's list or, without one, of all that comes from MeSH and HGNC."""
 
     corpus: Corpus
@@ -54,7 +54,7 @@ class Matches(NamedTuple):
         return Recipe(self._name, self._version, partial(_match, self.stored, self.own), "Matching foci")
 
     @property
-    def matcher(self) -> Matcher:
+    def matcher(self) -> LabelMatcher:
         return _matcher(self.stored, self.own)
 
     def column(self, focus: str, job: Job | None = None) -> Column:
@@ -185,12 +185,12 @@ class Matches(NamedTuple):
 
 def recipe(corpus: Corpus) -> Recipe:
     """Of the segments that `prepare` reads."""
-    return Matches(corpus, stored_foci(corpus.folder)).recipe
+    return FocusMatches(corpus, stored_foci(corpus.folder)).recipe
 
 
 def prepare(corpus: Corpus, job: Job | None = None) -> None:
     """Match those records against the shipped foci that have not been."""
-    Matches(corpus, stored_foci(corpus.folder)).thresholds(job)
+    FocusMatches(corpus, stored_foci(corpus.folder)).thresholds(job)
 
 
 def _match(stored: StoredFoci, own: OwnFocus | None, records: Sequence[Record]) -> Arrays:
@@ -207,7 +207,7 @@ def _match(stored: StoredFoci, own: OwnFocus | None, records: Sequence[Record]) 
     }
 
 
-def _matcher(stored: StoredFoci, own: OwnFocus | None) -> Matcher:
+def _matcher(stored: StoredFoci, own: OwnFocus | None) -> LabelMatcher:
     vocabulary = stored.vocabulary(own)
     return stored.folder.cache.value(
         f"matcher {own and own.name}", vocabulary, lambda: _matcher_of(vocabulary)
@@ -215,7 +215,9 @@ def _matcher(stored: StoredFoci, own: OwnFocus | None) -> Matcher:
 
 
 @lru_cache(maxsize=2)  # so that the projects of one process share the shipped vocabulary's
-def _matcher_of(vocabulary: Vocabulary) -> Matcher:
-    from engine.labels.matching import Matcher
+def _matcher_of(vocabulary: Vocabulary) -> LabelMatcher:
+    from engine.labels.matching import LabelMatcher
 
-    return Matcher(vocabulary, f"{VERSION} {shipped.digest()}" if vocabulary is shipped.vocabulary() else "")
+    return LabelMatcher(
+        vocabulary, f"{VERSION} {shipped.digest()}" if vocabulary is shipped.vocabulary() else ""
+    )

@@ -11,9 +11,9 @@ import numpy as np
 
 from engine.arrays import Array, offsets
 from engine.labels import cues, definitions, lexicon, senses
-from engine.labels.folding import Text, fold
+from engine.labels.folding import Folded, fold
 from engine.labels.forms import uninverted
-from engine.labels.lexicon import Found
+from engine.labels.lexicon import Spans
 from engine.labels.model import Passage, Use
 from engine.labels.senses import Matched
 from engine.labels.vocabulary import Vocabulary
@@ -27,21 +27,21 @@ _QUALIFIERS = {
 _WORD = re.compile(r"\w+")
 
 
-class _Reading(NamedTuple):
-    text: Text
-    found: Found
+class _Findings(NamedTuple):
+    text: Folded
+    found: Spans
     matched: Matched
     places: Array  # the place in `matched` of each term that was found, and then of each heading's
 
 
-class Matcher:
+class LabelMatcher:
     """Threads may share one."""
 
     def __init__(self, vocabulary: Vocabulary, key: str = "") -> None:
         """With a key that no other vocabulary has, later runs need not compile this one."""
         arrays = lexicon.compiled(vocabulary, key)
         self.vocabulary, self._table = vocabulary, lexicon.table_of(arrays)
-        self._spellings = definitions.Spellings(arrays["starts"], arrays["words"])
+        self._spellings = definitions.ConceptWords(arrays["starts"], arrays["words"])
         self._descriptor = cache(self._read_descriptor)
         self._heading = cache(self._read_heading)
 
@@ -82,7 +82,7 @@ class Matcher:
         found, starts = lexicon.find(self._table, text), text.tokens.starts
         return found.terms[np.isin(found.firsts, starts) & np.isin(found.lasts + 1, starts)]
 
-    def _read(self, records: Sequence[Record]) -> _Reading:
+    def _read(self, records: Sequence[Record]) -> _Findings:
         text, facts = fold([*chain.from_iterable(map(_texts, records))]), self.vocabulary.facts
         found = lexicon.find(self._table, text)
         lists = [
@@ -99,7 +99,7 @@ class Matcher:
             headings & 3,
             np.diff(text.tokens.starts[:: cues.TEXTS]),
         )
-        return _Reading(text, found, *weighed)
+        return _Findings(text, found, *weighed)
 
     @cached_property
     def _headings(self) -> dict[str, list[int]]:

@@ -19,7 +19,7 @@ from engine.index.version import index_key
 from engine.jobs import Job
 from engine.labels import shipped
 from engine.labels.foci import StoredFoci, stored_foci
-from engine.labels.matches import VERSION, Matches
+from engine.labels.matches import VERSION, FocusMatches
 from engine.labels.model import GENERAL, NAMES, SHIPPED, Focus, Passage, Use
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class RecordLabels:
     def foci(self) -> list[Focus]:
         """Those that the collection has. It never matches: until that is done, it has every shipped one."""
         corpus, sorting = self.corpus, columns.sorting(self.corpus)
-        coverage = Matches(corpus, self._stored).known_coverage()
+        coverage = FocusMatches(corpus, self._stored).known_coverage()
         shares = dict(
             zip(
                 SHIPPED,
@@ -107,11 +107,11 @@ class RecordLabels:
         if focus:
             self.concepts(focus, job)
         else:
-            Matches(self.corpus, self._stored).thresholds(job)
+            FocusMatches(self.corpus, self._stored).thresholds(job)
 
     def warm(self) -> None:
         """Load what `passages` needs."""
-        Matches(self.corpus, self._stored).meanings("warm", SHIPPED[0])
+        FocusMatches(self.corpus, self._stored).meanings("warm", SHIPPED[0])
 
     def concepts(self, focus: str, job: Job | None = None) -> Concepts:
         """Which records have which concepts of a focus."""
@@ -234,9 +234,9 @@ class RecordLabels:
     def judged(self) -> Judged:
         return self._read_judged() if self._read_judged else {}
 
-    def _matches(self, focus: Focus) -> Matches:
+    def _matches(self, focus: Focus) -> FocusMatches:
         own = self._stored.own.get(focus.name)
-        return Matches(self.corpus, self._stored, own if own and not own.is_branch else None)
+        return FocusMatches(self.corpus, self._stored, own if own and not own.is_branch else None)
 
     def _term_passages(self, number: int, focus: Focus, label: str | None) -> Iterator[Passage]:
         if label is None and focus.kind == "general":

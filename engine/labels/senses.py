@@ -14,7 +14,7 @@ from engine.labels.cues import Cues
 from engine.labels.model import DOUBTED
 from engine.labels.shipped import BITS, OTHER_GENOME
 from engine.labels.usage import CERTAIN
-from engine.labels.vocabulary import PLAIN, SURE, Facts, Origin, Trait
+from engine.labels.vocabulary import PLAIN, SURE, Facts, Provenance, Trait
 
 _BY_VERDICT = (0, CERTAIN, -45, -70)  # of `definitions`
 _OF_ANOTHER_GENOME = -65
@@ -42,7 +42,7 @@ class Matched(NamedTuple):
     uses: Array  # the `Use` of each, and `DOUBTED`
 
 
-class _Subject(NamedTuple):
+class _Topics(NamedTuple):
     """The terms with one sense that a record has."""
 
     medical: int
@@ -120,7 +120,7 @@ def _weigh(
 
 
 @kernel_part
-def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, work: _Work) -> _Subject:
+def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, work: _Work) -> _Topics:
     """Whether the record is medical, or technical at all, and whether it is on another species' genes."""
     medical, technical, chemical, has_other_genome = 0, 0, 0, False
     for at in range(start, end):
@@ -141,14 +141,14 @@ def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, w
         if is_lay and trait in (Trait.SYMBOL, Trait.GENE, Trait.VERB, Trait.FOOD):
             evidence += _AMONG_LAY_WORDS * min(length / _WHOLE_TEXT, 1)
         # In a record on a virus, NSP1 and PB1 are its own genes, and no aliases of human ones.
-        if has_other_genome and foci == _GENE and facts.origins[term] == Origin.VARIANT:
+        if has_other_genome and foci == _GENE and facts.origins[term] == Provenance.VARIANT:
             evidence += _OF_ANOTHER_GENOME
         work.evidence[at], work.beliefs[at] = evidence, 1 / (1 + np.exp(np.float32(-(odds + evidence) / 10)))
-    return _Subject(medical, chemical)
+    return _Topics(medical, chemical)
 
 
 @kernel_part
-def _is_out_of_place(facts: Facts, term: int, evidence: float, subject: _Subject) -> bool:
+def _is_out_of_place(facts: Facts, term: int, evidence: float, subject: _Topics) -> bool:
     """Outside medicine, a word's own odds are not enough: a computer has a mouse, and a battery dendrites."""
     odds, foci, trait = facts.odds[term], facts.foci[facts.concepts[term]], facts.traits[term]
     is_alone = subject.medical <= (odds >= PLAIN)

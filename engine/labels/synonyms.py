@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.labels import shipped
 from engine.labels.forms import plural, singular, uninverted, words_of
-from engine.labels.vocabulary import Origin, Vocabulary
+from engine.labels.vocabulary import Provenance, Vocabulary
 
 _LONGEST_TERM = 6  # words
 _LEAST_ODDS = -10  # below which a term is more often something else, as "ALL" and "lead" are
@@ -49,7 +49,7 @@ def meaning(phrase: str) -> Meaning | None:
         ):
             concept = int(np.searchsorted(vocabulary.term_starts, term[0], side="right")) - 1
             own = np.arange(*vocabulary.term_starts[concept : concept + 2])
-            [name], given = vocabulary.terms(own[:1]), vocabulary["origins"][own] == Origin.GIVEN
+            [name], given = vocabulary.terms(own[:1]), vocabulary["origins"][own] == Provenance.GIVEN
             others = vocabulary.terms(own[given & _is_plain(vocabulary, own)])
             terms = list(dict.fromkeys([uninverted(name), *others]))
             return Meaning(" ".join([*start, last]), name, terms, int(vocabulary["foci"][concept]))
@@ -61,7 +61,10 @@ def typed_index(vocabulary: Vocabulary) -> dict[str, Array]:
     names = vocabulary.term_starts[: vocabulary["headings"][0] + 1]
     terms = np.arange(names[-1])
     terms = np.concatenate(
-        (names[:-1], terms[_is_plain(vocabulary, terms) & (vocabulary["origins"][terms] != Origin.BORROWED)])
+        (
+            names[:-1],
+            terms[_is_plain(vocabulary, terms) & (vocabulary["origins"][terms] != Provenance.BORROWED)],
+        )
     )
     hashes = np.array([_hash(" ".join(words_of(text))) for text in vocabulary.terms(terms)], np.uint32)
     hashes, firsts = np.unique(hashes, return_index=True)

@@ -52,7 +52,7 @@ class Trait(IntEnum):
     ALSO_ELSE = 15  # a procedure that is also a behaviour or a phenomenon: "coping strategies"
 
 
-class Origin(IntEnum):
+class Provenance(IntEnum):
     GIVEN = 0  # by the vocabulary
     VARIANT = 1  # made by a rule of rewording, or a gene's alias
     BORROWED = 2  # another concept's, which mentions this one
@@ -64,12 +64,12 @@ class Synonym(NamedTuple):
     odds: int = SURE  # that it means its concept, before any record is seen
     trait: Trait = Trait.NONE
     in_medicine: int = 0  # what is added to its odds in a record that is plainly biomedical
-    origin: Origin = Origin.GIVEN
+    origin: Provenance = Provenance.GIVEN
     ends_otherwise: bool = False  # its last word is another concept's, in another sense: "dendritic spine"
 
 
 @dataclass
-class Concept:
+class NamedConcept:
     synonyms: list[Synonym]  # the first is its name
     id: str = ""
     foci: int = 1  # a bit for each focus. With none, it only hides shorter terms and keeps others company.
@@ -95,7 +95,7 @@ class Facts(NamedTuple):
     company: Array
 
 
-def pack(concepts: Sequence[Concept], headings: int, company: Array | None = None) -> dict[str, Array]:
+def pack(concepts: Sequence[NamedConcept], headings: int, company: Array | None = None) -> dict[str, Array]:
     """Flat arrays. The first `headings` concepts are also found by their names in a record's MeSH."""
     terms = [synonym for concept in concepts for synonym in concept.synonyms]
     return {

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.labels import shipped, usage
-from engine.labels.matching import Matcher
+from engine.labels.matching import LabelMatcher
 from engine.project import Project
 from engine.records import Record
 
@@ -11,7 +11,7 @@ from engine.records import Record
 def found():
     """The labels of one focus that a record has, in a collection of it and the abstracts `among`."""
     vocabulary = shipped.vocabulary()
-    matcher = Matcher(vocabulary)
+    matcher = LabelMatcher(vocabulary)
 
     def found(focus, abstract="", among=(), **fields):
         records = [Record(abstract=abstract, **fields), *(Record(abstract=text) for text in among)]

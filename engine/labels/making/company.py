@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from engine.arrays import Array, row_of_each
 from engine.labels.forms import key
 from engine.labels.making.derivation import USUAL_AGREEMENT
-from engine.labels.matching import Matcher
+from engine.labels.matching import LabelMatcher
 from engine.labels.mesh import Descriptor
 from engine.labels.shipped import BITS
 from engine.labels.usage import CERTAIN
@@ -74,7 +74,7 @@ def _agreement(
 ) -> dict[str, float]:
     """For each doubtful term, the share of its records that NLM gave its concept, one below, or its word."""
     vocabulary, trees = Vocabulary(plain), {row.name: row.trees for row in descriptors}
-    starts, terms, _, _ = Matcher(vocabulary).match(
+    starts, terms, _, _ = LabelMatcher(vocabulary).match(
         [Record(title=each.title, abstract=each.abstract) for each in records]
     )
     doubtful = (plain["odds"][terms] < TECHNICAL) & (vocabulary.concepts[terms] < len(descriptors))
@@ -102,7 +102,7 @@ def _occurrences(plain: dict[str, Array], records: Sequence[Record], size: int) 
     # Parts of the body and organisms lend their names to everything: a dendrite, an alder.
     is_lent = plain["foci"][vocabulary.concepts] & (BITS["Anatomy"] | BITS["Organisms"]) > 0
     is_sure &= ~is_lent | (plain["odds"] >= TECHNICAL)
-    matcher, parts = Matcher(vocabulary), []
+    matcher, parts = LabelMatcher(vocabulary), []
     for first in range(0, len(records), 2000):
         starts, terms, evidence, _ = matcher.match(records[first : first + 2000])
         kept = (homes[terms] >= 0) & ((evidence == CERTAIN) | is_sure[terms] & (evidence >= 0))

@@ -25,8 +25,8 @@ from engine.labels.vocabulary import (
     PLAIN,
     SURE,
     TECHNICAL,
-    Concept,
-    Origin,
+    NamedConcept,
+    Provenance,
     Synonym,
     Trait,
     pack,
@@ -84,7 +84,7 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
         is_drug = foci & _CHEMICAL and (
             id in medicines or has_drug_name(name) or name.endswith("combination")
         )
-        concept = Concept([Synonym(name, 0)], id, foci | _DRUG if is_drug else foci, above.home)
+        concept = NamedConcept([Synonym(name, 0)], id, foci | _DRUG if is_drug else foci, above.home)
         claims += _supplement_claims(
             len(concepts), concept, others, branches[places[parent]], further.get(id, [])
         )
@@ -93,7 +93,7 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
     claims += [
         _Claim(_PHRASE, len(concepts), Synonym(text)) for text in _other_senses(concepts, claims, branches)
     ]
-    concepts.append(Concept([Synonym("idioms", 0)], foci=0))
+    concepts.append(NamedConcept([Synonym("idioms", 0)], foci=0))
     _settle(concepts, claims)
     _weigh_by_indexing(concepts[: len(descriptors)], company)
     for concept, row in zip(concepts, descriptors, strict=False):
@@ -121,7 +121,7 @@ def derive(descriptors: Sequence[Descriptor], company: Mapping[str, Array]) -> d
 
 def _headings(
     descriptors: Sequence[Descriptor], medicines: set[str], homes: Mapping[str, int]
-) -> Iterator[Concept]:
+) -> Iterator[NamedConcept]:
     members = {"Drugs": drugs(descriptors, medicines)}
     for focus, rule in lists("foci")["focus"].items():
         roots, named, without = (listed(rule.get(part, "")) for part in ("branches", "headings", "without"))
@@ -131,13 +131,13 @@ def _headings(
         foci = sum(BITS[focus] for focus, names in members.items() if row.name in names)
         if row.under(_MICROBES_AND_PLANTS):
             foci |= shipped.OTHER_GENOME
-        yield Concept(
+        yield NamedConcept(
             [Synonym(row.name, 0)], row.id, 0 if row.name in too_general else foci, homes.get(row.id, -1)
         )
 
 
 def _heading_claims(
-    at: int, concept: Concept, row: Descriptor, branches: str, further: list[str]
+    at: int, concept: NamedConcept, row: Descriptor, branches: str, further: list[str]
 ) -> Iterator[_Claim]:
     # "AZT (Antiviral)" is written AZT. A glossed word, as in "Man (Taxonomy)", is ambiguous without.
     terms = [
@@ -174,7 +174,7 @@ def _heading_claims(
 
 
 def _supplement_claims(
-    at: int, concept: Concept, others: list[str], branches: str, further: list[str]
+    at: int, concept: NamedConcept, others: list[str], branches: str, further: list[str]
 ) -> Iterator[_Claim]:
     """Among these names are many ordinary words and phrases, such as "Advantage" and "factor B"."""
     names = [text for text in (concept.name, *others) if _is_distinctive(text, concept, branches)]
@@ -189,13 +189,13 @@ def _supplement_claims(
         yield from _claims(at, {_VARIANT: [without_salt(concept.name)]}, branches)
 
 
-def _chosen(concept: Concept) -> list[str]:
+def _chosen(concept: NamedConcept) -> list[str]:
     return [
         text for file in ("terms", "learnt") for text in listed(lists(file)["more"].get(concept.name, ""))
     ]
 
 
-def _is_distinctive(text: str, concept: Concept, branches: str) -> bool:
+def _is_distinctive(text: str, concept: NamedConcept, branches: str) -> bool:
     if is_abbreviation(text) or (concept.foci & _DISORDER and " " in text):
         return True
     if known := entry(text):
@@ -205,7 +205,7 @@ def _is_distinctive(text: str, concept: Concept, branches: str) -> bool:
     return any(technical) and not (len(parts) == 1 and len(parts[0][0]) < 5)
 
 
-def _further(at: int, concept: Concept, names: list[str], branches: str) -> Iterator[_Claim]:
+def _further(at: int, concept: NamedConcept, names: list[str], branches: str) -> Iterator[_Claim]:
     """Brands, and a disease's narrower names."""
     if concept.foci & _DISORDER:
         names = [text for text in names if not (known := entry(text)) or known.share("C")]
@@ -222,7 +222,7 @@ def _further(at: int, concept: Concept, names: list[str], branches: str) -> Iter
         yield claim._replace(synonym=term)
 
 
-def _is_healthy(name: str, disorder: Concept, names: set[str]) -> bool:
+def _is_healthy(name: str, disorder: NamedConcept, names: set[str]) -> bool:
     """MeSH files "genome stability" with its opposite, and "substance use" with its disorder."""
     *start, last = name.split() or [""]
     if key(disorder.name).split()[len(start) :] == [f"in{last}"]:
@@ -231,7 +231,7 @@ def _is_healthy(name: str, disorder: Concept, names: set[str]) -> bool:
     return f"{name} disorder" in names and known is not None and not known.share("C")
 
 
-def _variants(at: int, concept: Concept, terms: list[str], branches: str) -> Iterator[_Claim]:
+def _variants(at: int, concept: NamedConcept, terms: list[str], branches: str) -> Iterator[_Claim]:
     texts = variants.reworded(terms)
     if concept.foci & _DISORDER:
         texts.update(list(variants.of_disorder(texts)))
@@ -244,7 +244,7 @@ def _claims(at: int, ranked: Mapping[int, Iterable[str]], branches: str) -> Iter
     for rank, texts in ranked.items():
         for text in texts:
             if term := rated(text, branches):
-                term = term._replace(origin=Origin.VARIANT) if rank in (_VARIANT, _TROUBLE) else term
+                term = term._replace(origin=Provenance.VARIANT) if rank in (_VARIANT, _TROUBLE) else term
                 yield _Claim(
                     rank,
                     at,
@@ -254,7 +254,7 @@ def _claims(at: int, ranked: Mapping[int, Iterable[str]], branches: str) -> Iter
                 )
 
 
-def _other_senses(concepts: Sequence[Concept], claims: list[_Claim], branches: list[str]) -> list[str]:
+def _other_senses(concepts: Sequence[NamedConcept], claims: list[_Claim], branches: list[str]) -> list[str]:
     """Phrases that end in a doubtful word in another sense: "chemical plant", "spreading depression".
 
     They are the dictionary's, and the ends of MeSH's names for phenomena.
@@ -279,7 +279,7 @@ def _other_senses(concepts: Sequence[Concept], claims: list[_Claim], branches: l
     return sorted({f"{first} {last}" for first, last in found if not is_stop_word(first)})
 
 
-def _settle(concepts: Sequence[Concept], claims: list[_Claim]) -> None:
+def _settle(concepts: Sequence[NamedConcept], claims: list[_Claim]) -> None:
     """Give each term to one concept: "morphine" is the drug, and not the singular of "Morphines"."""
     claims.sort(key=lambda claim: (claim.rank, claim.synonym.text.endswith("s")))
     keys = keys_of([claim.synonym.text for claim in claims])
@@ -302,7 +302,7 @@ def _settle(concepts: Sequence[Concept], claims: list[_Claim]) -> None:
         taken.add(sense)
 
 
-def _weigh_by_indexing(concepts: Sequence[Concept], company: Mapping[str, Array]) -> None:
+def _weigh_by_indexing(concepts: Sequence[NamedConcept], company: Mapping[str, Array]) -> None:
     """Where NLM's indexers mostly agree that a doubtful word is its concept, it is so in medicine."""
     agreement = dict(zip(company["words"].tolist(), company["agreement"].tolist(), strict=True))
     for concept in concepts:
@@ -330,7 +330,7 @@ def _of_a_class(term: Synonym) -> Synonym:
     return term
 
 
-def _imply_components(concepts: Sequence[Concept], combinations: set[str]) -> None:
+def _imply_components(concepts: Sequence[NamedConcept], combinations: set[str]) -> None:
     """A combination's terms are also those of each of its drugs."""
     named = {concept.name.lower(): concept for concept in concepts if concept.foci & _DRUG}
     for concept in concepts:
@@ -338,11 +338,11 @@ def _imply_components(concepts: Sequence[Concept], combinations: set[str]) -> No
             concept.implies = True
             for part in filter(None, map(named.get, words_of(concept.name))):
                 part.synonyms += [
-                    term._replace(origin=Origin.BORROWED) for term in concept.synonyms if term.case
+                    term._replace(origin=Provenance.BORROWED) for term in concept.synonyms if term.case
                 ]
 
 
-def _lend_terms(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) -> None:
+def _lend_terms(concepts: Sequence[NamedConcept], descriptors: Sequence[Descriptor]) -> None:
     """A chemical takes the terms of its receptors, channels, tests and metabolism: "oxygen consumption"."""
     rows = list(zip(concepts, descriptors, strict=True))
     substances = {
@@ -358,15 +358,15 @@ def _lend_terms(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) 
         for term in list(concept.synonyms) if row.under(_ACTING) else ():
             for substance in filter(None, map(substances.get, words_of(term.text)[:-1][:2])):
                 if row.under(("D",)) or not substance.name.endswith("s"):  # no test is of a whole class
-                    substance.synonyms.append(term._replace(origin=Origin.BORROWED))
+                    substance.synonyms.append(term._replace(origin=Provenance.BORROWED))
 
 
 def _drug_senses(
-    concepts: Sequence[Concept],
+    concepts: Sequence[NamedConcept],
     descriptors: Sequence[Descriptor],
     further: Mapping[str, list[str]],
     medicines: set[str],
-) -> Iterator[Concept]:
+) -> Iterator[NamedConcept]:
     """Lithium and nicotine are always chemicals, but drugs only at times: so each is two concepts."""
     named = listed(lists("drugs")["natural"])
     natural = branch(descriptors, named) - branch(descriptors, ["D27"]) | set(named)
@@ -386,7 +386,7 @@ def _drug_senses(
                 else term._replace(odds=min(term.odds, 0) + _AS_DRUG, trait=trait, in_medicine=0)
                 for term in concept.synonyms
             ]
-            yield Concept(synonyms, concept.id, _DRUG)
+            yield NamedConcept(synonyms, concept.id, _DRUG)
         elif concept.foci & _DRUG and any(key(term.text) in causes for term in concept.synonyms):
             concept.synonyms = [
                 term._replace(trait=Trait.ABUSED) if term.trait <= Trait.WORD else term

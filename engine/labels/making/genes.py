@@ -10,7 +10,7 @@ from engine.labels.forms import uninverted, words_of
 from engine.labels.making import tables
 from engine.labels.making.lists import listed, lists, words
 from engine.labels.making.odds import entry, is_stop_word, symbol_case
-from engine.labels.vocabulary import SURE, TECHNICAL, Case, Concept, Origin, Synonym, Trait
+from engine.labels.vocabulary import SURE, TECHNICAL, Case, NamedConcept, Provenance, Synonym, Trait
 
 _ABOUT_A_GENE = re.compile(r"(?:Proto-Oncogene Proteins? |Genes? )?(\S+)(?: Genes?| Protein| Antigens?)?")
 _NUMBERED = re.compile(r"(.+?),? (?:type |member |subunit )?(\d+[A-Za-z]?|[A-Z]\d*|alpha|beta|gamma)")
@@ -22,7 +22,9 @@ _PROTEIN = re.compile(
 )
 
 
-def gene_concepts(proteins: Sequence[Concept], mesh: Sequence[Concept], home: int) -> list[Concept]:
+def gene_concepts(
+    proteins: Sequence[NamedConcept], mesh: Sequence[NamedConcept], home: int
+) -> list[NamedConcept]:
     """A heading that names one gene gives it its terms, and comes to imply it."""
     more = lists("genes")["more"]
     genes = {
@@ -66,18 +68,18 @@ def gene_concepts(proteins: Sequence[Concept], mesh: Sequence[Concept], home: in
             ):  # a disease, a chemical or a family of proteins
                 synonym = synonym._replace(odds=min(synonym.odds, 0) + _ELSEWHERE)
             if symbol not in (text, chosen.get(key)) and synonym.odds < SURE:
-                synonym = synonym._replace(origin=Origin.VARIANT)
+                synonym = synonym._replace(origin=Provenance.VARIANT)
             if re.fullmatch(r"[A-Z]{2}\d", symbol) and symbol[:2].title() in words("terms", "elements"):
                 synonym = synonym._replace(case=synonym.case & ~Case.CAPITALISED)  # Ca2+ is no CA2
             known = synonyms.setdefault(key, synonym)
             synonyms[key] = known._replace(case=known.case | synonym.case)
         first, *aliases = synonyms.values()
         usable = [synonym for synonym in aliases if synonym.case]
-        concepts.append(Concept([first, *usable], symbol, shipped.BITS["Genes"], home))
+        concepts.append(NamedConcept([first, *usable], symbol, shipped.BITS["Genes"], home))
     return concepts
 
 
-def _take_headings(genes: dict[str, list[str]], mesh: Sequence[Concept]) -> None:
+def _take_headings(genes: dict[str, list[str]], mesh: Sequence[NamedConcept]) -> None:
     named = defaultdict(set)
     texts = [(text, symbol) for symbol, names in genes.items() for text in names]
     for key, (text, symbol) in zip(keys_of([text for text, _ in texts]), texts, strict=True):

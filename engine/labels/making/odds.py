@@ -25,7 +25,7 @@ _LONGEST_TERM = 8  # words; longer ones are systematic names that no abstract wr
 _STOP_WORDS = frozenset(ENGLISH.split())
 
 
-class Entry(NamedTuple):
+class Headword(NamedTuple):
     senses: int
     shares: dict[str, int]  # percentages of its uses: "v" as a verb, and by branch of MeSH
 
@@ -33,11 +33,11 @@ class Entry(NamedTuple):
         return max(self.shares.get(letter, 0) for letter in branches) / 100
 
 
-_NO_NOUN = Entry(2, {"v": 100})
+_NO_NOUN = Headword(2, {"v": 100})
 
 
 @cache
-def entry(term: str) -> Entry | None:
+def entry(term: str) -> Headword | None:
     """What the dictionary says of a word or of two, or else of a word that would be matched with it."""
     entries = _dictionary()
     if known := entries.get(key(term)) or entries.get(term.lower()):
@@ -45,7 +45,7 @@ def entry(term: str) -> Entry | None:
     return _entries_by_key().get(keys_of([term.lower()])[0]) if term.isalpha() and len(term) > 2 else None
 
 
-def phrases() -> Iterator[tuple[str, str, Entry]]:
+def phrases() -> Iterator[tuple[str, str, Headword]]:
     """The dictionary's entries of two words."""
     for text, known in _dictionary().items():
         first, space, last = text.partition(" ")
@@ -118,9 +118,9 @@ def _abbreviation(term: str) -> Synonym | None:
 
 
 @cache
-def _dictionary() -> dict[str, Entry]:
+def _dictionary() -> dict[str, Headword]:
     return {
-        word: Entry(int(senses), {cell[0]: int(cell[1:]) for cell in tables.items(shares)})
+        word: Headword(int(senses), {cell[0]: int(cell[1:]) for cell in tables.items(shares)})
         for word, senses, shares in tables.read(shipped.DICTIONARY)
     }
 
@@ -131,7 +131,7 @@ def _false_friends() -> set[str]:
 
 
 @cache
-def _entries_by_key() -> dict[int, Entry]:
+def _entries_by_key() -> dict[int, Headword]:
     """The dictionary's words, the forms of its verbs, and stop words."""
     entries = dict.fromkeys(_STOP_WORDS, _NO_NOUN)
     for word, known in _dictionary().items():

@@ -8,7 +8,7 @@ from engine.labels.making import variants
 from engine.labels.making.lists import words
 from engine.labels.mesh import Descriptor
 from engine.labels.shipped import BITS
-from engine.labels.vocabulary import PLAIN, Concept, Trait
+from engine.labels.vocabulary import PLAIN, NamedConcept, Trait
 
 _FOODS, _CELL_PHYSIOLOGY, _SIDE_EFFECTS = ("J02",), ("G04",), ("C25.100.",)
 _PSYCHOTHERAPY, _THE_MIND = ("F04.754",), ("F01.058", "F02.463")
@@ -19,7 +19,7 @@ _NO_PROCEDURES = ("A", "C", "D", "F01", "G04", "G05", "G12", "N04.590.233", "N05
 _NAMES_ITS_CAUSE = re.compile("drug|induced|toxi|chemical|syndrome", re.IGNORECASE)
 
 
-def mark_settings(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) -> None:
+def mark_settings(concepts: Sequence[NamedConcept], descriptors: Sequence[Descriptor]) -> None:
     """Give such terms the trait by which their records are asked."""
     # MeSH has Cell Hypoxia beside Hypoxia.
     names = (text for row in descriptors if row.under(_CELL_PHYSIOLOGY) for text in (row.name, *row.terms))
@@ -50,7 +50,7 @@ def mark_settings(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]
             concept.synonyms[at] = term._replace(trait=trait)
 
 
-def mark_other_senses(concepts: Sequence[Concept], descriptors: Sequence[Descriptor]) -> None:
+def mark_other_senses(concepts: Sequence[NamedConcept], descriptors: Sequence[Descriptor]) -> None:
     """Mark the phrases that lie far in the tree from their last word, as "dendritic spine" does."""
     rows = list(zip(concepts, descriptors, strict=False))
     homes = {
