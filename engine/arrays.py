@@ -8,6 +8,8 @@ Array: TypeAlias = np.ndarray[Any, Any]
 # Record numbers: a project's own, stable integers. They are how any set of records is passed around.
 Numbers: TypeAlias = Array
 
+_LONG_ROW = 150  # values. Longer rows are quicker to copy one by one, and that needs no room for their places
+
 
 def offsets(lengths: Array) -> Array:
     """Where each row starts, and the last one ends, when rows of these lengths lie end to end."""
@@ -21,6 +23,9 @@ def gather_rows(starts: Array, values: Array, rows: Array) -> tuple[Array, Array
     rows = np.asarray(rows, np.int64)
     lengths = starts[rows + 1] - starts[rows]
     new_starts = offsets(lengths)
+    if new_starts[-1] > _LONG_ROW * len(rows):
+        spans = map(slice, starts[rows].tolist(), starts[rows + 1].tolist())
+        return new_starts, np.concatenate([values[span] for span in spans])
     return new_starts, values[np.repeat(starts[rows] - new_starts[:-1], lengths) + np.arange(new_starts[-1])]
 
 

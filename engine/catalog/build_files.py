@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,11 @@ from engine.arrays import Array, Numbers, offsets
 from engine.errors import NotBuiltError
 from engine.levels.model import Analysis, Level
 from engine.store.scratch import write_synced
-from engine.themes.model import Term, Theme
+from engine.themes.model import Term, Theme, terms_from
 
 _DESCRIPTION = "build.json"
-# A term's own tabs and line ends become spaces, and two bytes that UTF-8 never has become those.
-_SEPARATORS = bytes.maketrans(b"\t\n\xfe\xff", b"  \t\n")
+_TEXTS, _FIGURES = itemgetter(0, 4), itemgetter(1, 2, 3)  # of a `Term`
+_SPACES = str.maketrans("\t\n", "  ")
 _ARRAYS = ("records", "starts", "members", "scores", "values", "text")
 _COLUMNS = ("id", "kind", "name", "core", "cutoff", "children")
 _LATER_COLUMNS = {"parent": None, "subject": ()}  # with their values in builds of format 1, which lack them
@@ -31,7 +32,7 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
     starts = np.array([offsets(column) for column in np.array(lengths, np.int64).reshape(-1, 3).T])
     members = _joined((theme.members for theme in themes), np.int32)
-    values = chain.from_iterable((t.alpha, t.weight, t.share) for theme in themes for t in theme.terms)
+    values = chain.from_iterable(map(_FIGURES, chain.from_iterable(theme.terms for theme in themes)))
     arrays: tuple[Array, ...] = (
         np.asarray(analysis.records, np.int32),
         starts,
@@ -54,14 +55,16 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     for name, array in zip(_ARRAYS, arrays, strict=True):
         # Given a real file, NumPy reports a full disk without its errno.
         np.save(content := io.BytesIO(), array, allow_pickle=False)
-        write_synced(path / f"{name}.npy", content.getvalue())
+        write_synced(path / f"{name}.npy", content.getbuffer())
     write_synced(path / _DESCRIPTION, json.dumps(description, default=_plain_value).encode())
 
 
 def term_lines(terms: Sequence[Term]) -> bytes:
     """A line for each term: its notation and, after a tab, how it is written."""
-    parts = [b"%b\xfe%b\xff" % (term.term.encode(), term.written.encode()) for term in terms]
-    return b"".join(parts).translate(_SEPARATORS)
+    lines = "\n".join([*map("\t".join, map(_TEXTS, terms)), ""])
+    if lines.count("\t") != len(terms) or lines.count("\n") != len(terms):
+        lines = "".join("\t".join(text.translate(_SPACES) for text in _TEXTS(term)) + "\n" for term in terms)
+    return lines.encode()
 
 
 def _plain_value(value: np.generic | Array) -> Any:
@@ -112,11 +115,10 @@ class StoredBuild:
 
     def terms(self, row: int) -> tuple[Term, ...]:
         text, values = self.term_table(row)
-        lines = (line.partition("\t") for line in text.decode().split("\n"))
-        return tuple(
-            Term(term, figures[0], figures[1], sum(figures[2:]), written)
-            for (term, _, written), figures in zip(lines, values.tolist(), strict=False)
-        )
+        if values.shape[1] == 2:  # format 1
+            return tuple(map(Term, text.decode().split("\n"), *values.T.tolist()))
+        cells = text.decode().replace("\t", "\n").split("\n")[:-1]
+        return tuple(terms_from(cells[::2], values[:, 0], values[:, 1], values[:, 2], cells[1::2]))
 
     def theme(self, row: int) -> Theme:
         span = slice(self.member_starts[row], self.member_starts[row + 1])

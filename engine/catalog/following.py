@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -19,7 +20,7 @@ _Side = TypeVar("_Side")
 
 def fingerprint(theme: Theme) -> str:
     """The same for the same terms, in any copy of a project."""
-    text = "\n".join([theme.kind, *(term.term for term in theme.terms)])
+    text = "\n".join([theme.kind, *map(itemgetter(0), theme.terms)])
     return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 

@@ -221,19 +221,6 @@ class Index:
     def find_keys(self, keys: Array) -> Array:
         return places_in(self.keys, keys, self.key_order)
 
-    def matrix(self, first: int = 0, last: int | None = None) -> sparse.csr_array:
-        """Documents × terms, holding counts: all documents, or those from `first` to before `last`."""
-        from scipy import sparse
-
-        starts = self.doc_starts[first : None if last is None else last + 1]
-        span = slice(starts[0], starts[-1])
-        parts = (
-            self.doc_counts[span],
-            self.doc_terms[span].view(np.int32),
-            (starts - starts[0]).astype(np.int32),
-        )
-        return sparse.csr_array(parts, shape=(len(starts) - 1, len(self.keys)))
-
     def subset(self, positions: Array) -> Index:
         """Some of the documents as a collection of their own, with its own N and n_t."""
         from scipy import sparse
@@ -273,15 +260,6 @@ class Index:
             heads = heads << 8 | lower[content.take(begins + place, mode="clip")] * (begins + place < ends)
         order = np.argsort(heads)
         return heads[order], words[order]
-
-
-def unit_tfidf(counts: sparse.csr_array, idf: Array) -> sparse.csr_array:
-    vectors = type(counts)(
-        (DAMPED[counts.data] * idf[counts.indices], counts.indices, counts.indptr), counts.shape
-    )
-    lengths = np.sqrt(vectors.power(2).sum(axis=1)).clip(1e-9)
-    vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
-    return vectors
 
 
 def assemble(

@@ -5,15 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import Array, gather_rows, offsets, row_of_each
-
-if TYPE_CHECKING:
-    from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -57,36 +52,13 @@ class Sets:
         return Sets(starts, docs, gather_rows(self.starts, self.scores, rows)[1])
 
     def where(self, kept: Array) -> Sets:
-        starts = offsets(np.bincount(self.rows[kept], minlength=len(self)))
-        return Sets(starts, self.docs[kept], self.scores[kept])
-
-    def union(self, other: Sets) -> Sets:
-        """Each set with its partner in `other`."""
-        return _distinct(np.append(self.rows, other.rows), np.append(self.docs, other.docs), len(self))
+        places = np.flatnonzero(kept)
+        return Sets(np.searchsorted(places, self.starts), self.docs[places], self.scores[places])
 
     def unions(self, groups: Sequence[Sequence[int]]) -> Sets:
-        """For each group of rows, one set."""
-        parts = self.take(np.fromiter(chain.from_iterable(groups), np.int64))
-        owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))
-        return _distinct(owners[parts.rows], parts.docs, len(groups))
-
-    def best_first(self) -> Sets:
-        order = np.lexsort((self.docs, -self.scores, self.rows))
-        return Sets(self.starts, self.docs[order], self.scores[order])
-
-    def matrix(self, width: int, values: Array | None = None) -> sparse.csr_array:
-        """Sets × documents, holding ones or these values."""
-        from scipy import sparse
-
-        values = np.ones(len(self.docs), np.float32) if values is None else values
-        parts = (values, self.docs, self.starts.astype(np.int32))
-        return sparse.csr_array(parts, shape=(len(self), width), copy=True)
-
-
-def _distinct(rows: Array, docs: Array, count: int) -> Sets:
-    """Sets that ascend and have no scores, from pairs of a row and a document."""
-    pairs = np.sort(rows.astype(np.int64) << 32 | docs)
-    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    return Sets(
-        offsets(np.bincount(pairs >> 32, minlength=count)), pairs.astype(np.int32), np.zeros(len(pairs))
-    )
+        """For each group of rows, one set that ascends and has no scores."""
+        unions = []
+        for rows in groups:
+            docs = np.sort(np.concatenate([self.docs[self.span(row)] for row in rows]))
+            unions.append(docs[np.diff(docs, prepend=-1) > 0])
+        return Sets.of(unions)

@@ -146,9 +146,12 @@ def _with(theme: Theme, stays: Array, numbers: Numbers, scores: Array) -> Theme:
     kept = stays[theme.members]
     if kept.all() and not len(numbers):
         return theme
-    is_core = np.append(
-        (np.arange(len(kept)) < theme.core)[kept], scores > (-1 if theme.cutoff is None else theme.cutoff)
-    )
-    members, scores = np.append(theme.members[kept], numbers), np.append(theme.scores[kept], scores)
-    order = best_first(scores + _ABOVE_ANY_SCORE * is_core)
-    return replace(theme, members=members[order], scores=scores[order], core=int(is_core.sum()))
+    is_core = scores > (-1 if theme.cutoff is None else theme.cutoff)
+    order, core = best_first(scores + _ABOVE_ANY_SCORE * is_core), int(kept[: theme.core].sum())
+    members, old = theme.members[kept], theme.scores[kept]
+    # Those that stay are in order already, the core first.
+    falling, new = -old, -scores[order].astype(old.dtype)
+    in_core, near = (np.searchsorted(part, new, "right") for part in (falling[:core], falling[core:]))
+    places = np.where(is_core[order], in_core, core + near)
+    members, scores = np.insert(members, places, numbers[order]), np.insert(old, places, -new)
+    return replace(theme, members=members, scores=scores, core=core + int(is_core.sum()))

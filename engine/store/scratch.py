@@ -39,7 +39,7 @@ def replace_file(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
-def write_synced(path: Path, content: bytes) -> None:
+def write_synced(path: Path, content: bytes | memoryview) -> None:
     with path.open("wb") as file:
         file.write(content)
         file.flush()

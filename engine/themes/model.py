@@ -1,6 +1,6 @@
 """A theme as it is stored and shown: term text and record numbers, with no tie to any index."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -32,9 +32,11 @@ class Term(NamedTuple):
         return self.written or split(self.term)[0].replace("!*", "*").rstrip("!").replace("!", "/")
 
 
-def terms_from(texts: Sequence[str], alphas: Array, weights: Array, shares: Array) -> list[Term]:
+def terms_from(
+    texts: Sequence[str], alphas: Array, weights: Array, shares: Array, written: Iterable[str] = ()
+) -> list[Term]:
     """A build makes up to millions, and this is three times as quick as calling `Term`."""
-    rows = zip(texts, alphas.tolist(), weights.tolist(), shares.tolist(), repeat(""))
+    rows = zip(texts, alphas.tolist(), weights.tolist(), shares.tolist(), written or repeat(""), strict=False)
     return list(map(tuple.__new__, repeat(Term), rows))
 
 

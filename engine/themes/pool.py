@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from engine.arrays import Array, gather_rows, offsets, row_of_each
 from engine.index.index import Index
 from engine.index.scoring import Queries
 from engine.themes import statistics
-
-if TYPE_CHECKING:
-    from scipy import sparse
 
 
 @dataclass(frozen=True)
@@ -98,11 +94,3 @@ class Pool:
     def sums(self, values: Array) -> Array:
         """For each theme, the sum of these values over its terms."""
         return np.bincount(row_of_each(self.starts), values, len(self))
-
-    def matrix(self, values: Array, width: int) -> sparse.csr_array:
-        """Themes × terms, holding these values."""
-        from scipy import sparse
-
-        return sparse.csr_array(
-            (values, self.terms, self.starts.astype(np.int32)), shape=(len(self), width), copy=True
-        )

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import row_of_each
+from engine.arrays import Array, Numbers, row_of_each
 from engine.index.index import Index
+from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT, Found
 from engine.themes.model import Kind, Theme, terms_from
 from engine.themes.names import TERMS_READ, Namer, salience
@@ -19,11 +20,12 @@ def present(
     """Only a theme that the EM made has a cutoff, and so near members."""
     pool, has_cutoff = found.pool, kind == "theme"
     members, shares = tally(index, pool, found.members, threads)
-    members = members.best_first()
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
     terms = terms_from(texts, pool.alphas, pool.weights, shares)
-    numbers, cores = index.numbers[members.docs], (found.cores if has_cutoff else members).lengths.tolist()
+    ranked = [_best_first(index, members, row) for row in range(len(members))]
+    cores = (found.cores if has_cutoff else members).lengths.tolist()
+    del members
     names = [name and (name if kind == "cluster" else namer.claim(name)) for name in found.names]
     if unnamed := [row for row, name in enumerate(names) if not name]:
         rows = row_of_each(pool.starts)
@@ -31,7 +33,7 @@ def present(
         worth = pool.alphas[held] * salience(index, pool.terms[held], shares[held])
         held = held[np.argsort(rows[held] - worth / (2 * worth.max(initial=1)), kind="stable")]
         firsts = np.searchsorted(rows[held], [*unnamed, len(pool)]).tolist()
-        examples = [int(numbers[members.starts[row]]) if members.lengths[row] else None for row in unnamed]
+        examples = [int(ranked[row][0][0]) if len(ranked[row][0]) else None for row in unnamed]
         if index.is_paper:
             namer.read_ahead(number for number in examples if number is not None)
         for row, example, (first, last) in zip(unnamed, examples, pairwise(firsts), strict=True):
@@ -41,12 +43,18 @@ def present(
     for row in np.flatnonzero(found.parents != NO_PARENT).tolist():
         children[found.parents[row]].append(ids[row])
     for row, (theme_id, parent) in enumerate(zip(ids, found.parents.tolist(), strict=True)):
-        span = members.span(row)
         yield Theme(
-            *(theme_id, kind, names[row], tuple(terms[pool.span(row)]), numbers[span], members.scores[span]),
+            *(theme_id, kind, names[row], tuple(terms[pool.span(row)]), *ranked[row]),
             core=cores[row],
             cutoff=float(pool.cutoffs[row]) if has_cutoff else None,
             children=tuple(children[row]),
             parent=None if parent == NO_PARENT else ids[parent],
             subject=found.subjects[row],
         )
+
+
+def _best_first(index: Index, sets: Sets, row: int) -> tuple[Numbers, Array]:
+    """A set's records and their scores. Ties go to the lower position."""
+    docs, scores = sets.docs[sets.span(row)], sets.scores[sets.span(row)]
+    order = np.lexsort((docs, -scores))
+    return index.numbers[docs[order]], scores[order].astype(np.float32)

@@ -77,3 +77,10 @@ def written_about(subjects, seed=0):
             title = f"On {phrase} in {' or '.join(general(2))}"
             records.append(Record(id=f"{phrase} {number}", title=title, abstract=", ".join(words) + "."))
     return records
+
+
+def presence(index):
+    """Documents × terms."""
+    table = np.zeros((len(index), len(index.keys)), bool)
+    table[np.repeat(np.arange(len(index)), np.diff(index.doc_starts)), index.doc_terms] = True
+    return table

@@ -14,7 +14,7 @@ from engine.project import Project
 from engine.records import Record
 from engine.settings import PAPER
 from engine.themes.growing.recipe import Changes, Recipe
-from tests.themes.made import planted
+from tests.themes.made import planted, presence
 
 
 def project_of(folder, records):
@@ -187,7 +187,7 @@ def test_why_says_that_a_record_above_the_cutoff_was_too_far(clinic):
 def test_the_papers_soft_em_gives_equation_3_12(twelve):
     theme = grown(twelve, "r3", soft=True, settings=PAPER).themes[0]
     index = index_of(twelve.snapshot.corpus, paper=True)
-    holds = index.matrix().toarray()[:, index.find_all(term.term for term in theme.terms)] > 0
+    holds = presence(index)[:, index.find_all(term.term for term in theme.terms)]
     pz = 1 / (1 + np.exp(theme.cutoff - holds @ [term.weight for term in theme.terms]))
     np.testing.assert_allclose(theme.probabilities[1:], pz[index.positions(theme.members[1:])], atol=1e-5)
     n_s, n_t = pz.sum(), holds.sum(axis=0)

@@ -19,7 +19,7 @@ from engine.themes.focusing import focus
 from engine.themes.grower import Grower, Steering
 from engine.themes.statistics import best_terms
 from tests.themes import plain
-from tests.themes.made import index_of, planted
+from tests.themes.made import index_of, planted, presence
 
 
 @pytest.fixture(scope="module", params=["sample", "planted"])
@@ -29,7 +29,7 @@ def index(request, sample_records):
 
 @pytest.fixture(scope="module")
 def occurs(index):
-    return index.matrix().toarray() > 0
+    return presence(index)
 
 
 @pytest.fixture(scope="module")
