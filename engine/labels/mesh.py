@@ -77,7 +77,7 @@ def read_xml(path: Path, shown: str, job: Job) -> list[Descriptor]:
                     for part in (
                         "DescriptorUI",
                         "DescriptorName/String",
-                        "ConceptList/NamedConcept/TermList/Term/String",
+                        "ConceptList/Concept/TermList/Term/String",
                         "TreeNumberList/TreeNumber",
                         "PharmacologicalActionList/*/*/DescriptorName/String",
                     )
