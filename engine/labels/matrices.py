@@ -12,7 +12,7 @@ from engine.labels.model import Label, Use
 from engine.labels.scoring import Scorer, equation_1
 from engine.themes.model import Summary
 
-TermTable = tuple[list[str], list[list[object]]]
+Table = tuple[list[str], list[list[object]]]
 MEASURES = ("share", "documents", "lift", "score")
 _ROW_HEADERS = ["id", "name", "records"]
 
@@ -30,7 +30,7 @@ class Overview:
     foci: list[str]
     cells: list[list[list[str]]]  # row, focus, labels
 
-    def table(self) -> TermTable:
+    def table(self) -> Table:
         return [*_ROW_HEADERS, *self.foci], [
             [row.id, row.name, row.size, *map("; ".join, cells)]
             for row, cells in zip(self.rows, self.cells, strict=True)
@@ -62,7 +62,7 @@ class HeatMap:
             self.focus, self.rows, [self.labels[at] for at in order], *(each[:, order] for each in measures)
         )
 
-    def table(self, measure: str = MEASURES[0]) -> TermTable:
+    def table(self, measure: str = MEASURES[0]) -> Table:
         values = getattr(self, measure).round(4).tolist()
         return [*_ROW_HEADERS, *self.labels], [
             [row.id, row.name, row.size, *cells] for row, cells in zip(self.rows, values, strict=True)
