@@ -221,6 +221,18 @@ class Index:
     def find_keys(self, keys: Array) -> Array:
         return places_in(self.keys, keys, self.key_order)
 
+    def first(self, count: int) -> Index:
+        """The first documents, with their own N and n_t. Nothing long is copied, and no term is dropped."""
+        low, high = self.term_starts[:-1], self.term_ends
+        while (low < high).any():  # a binary search of every term's postings
+            middle = (low + high) // 2
+            is_before = (low < high) & (self.term_docs.take(middle, mode="clip") < count)
+            low, high = np.where(is_before, middle + 1, low), np.where(is_before, high, middle)
+        per_document = {
+            name: getattr(self, name)[:count] for name in ("numbers", "traits", "live", "lengths")
+        }
+        return replace(self, **per_document, doc_starts=self.doc_starts[: count + 1], term_ends=low).trimmed()
+
     def subset(self, positions: Array) -> Index:
         """Some of the documents as a collection of their own, with its own N and n_t."""
         from scipy import sparse

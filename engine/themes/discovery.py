@@ -16,6 +16,7 @@ from engine.settings import MOST_THEMES, Settings
 from engine.themes import crossing, selection
 from engine.themes.causes import why_no_theme
 from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
+from engine.themes.extending import extended, searched
 from engine.themes.found import Found
 from engine.themes.gaps import lie_apart, themes_apart
 from engine.themes.grower import Grower, Steering
@@ -46,7 +47,9 @@ class _Offer(NamedTuple):
     overlaps: Overlaps
 
     def best(self, count: int) -> "_Offer":
-        rows = selection.select(self.overlaps, self.worth, self.held.members.lengths, count)
+        return self.take(selection.select(self.overlaps, self.worth, self.held.members.lengths, count))
+
+    def take(self, rows: Array) -> "_Offer":
         return _Offer(self.held.take(rows), self.subjects[rows], self.worth[rows], self.overlaps.among(rows))
 
 
@@ -56,6 +59,7 @@ class Discovery:
     def __init__(
         self, index: Index, settings: Settings, workers: Workers, threads: int, watch: Stopwatch
     ) -> None:
+        self._whole, index = index, searched(index)
         self._index, self._settings, self._workers, self._watch = index, settings, workers, watch
         self._uses, self._fewest = _holder(index).uses, fewest_members(len(index))
         self._grower = Grower(index, settings, threads=threads)
@@ -105,7 +109,13 @@ class Discovery:
         with self._watch("selection"):
             chosen = self._with_one_subject().best(MOST_THEMES)
         with self._watch("sub-themes"):
-            return self._found(self._with_crossings(chosen).best(self._settings.themes or MOST_THEMES))
+            chosen = self._with_crossings(chosen).best(self._settings.themes or MOST_THEMES)
+        if self._whole is not self._index:
+            with self._watch("members"):
+                chosen = chosen._replace(held=self._with_all_records(chosen))
+                if not chosen.held.members.lengths.all():
+                    chosen = chosen.take(np.flatnonzero(chosen.held.members.lengths))
+        return self._found(chosen)
 
     @cached_property
     def _subjects(self) -> Subjects:
@@ -122,7 +132,7 @@ class Discovery:
         tasks = [*self._tasks(rows[~is_method]), *([rows[is_method]] if is_method.any() else [])]
         given = [(subjects.wordings.take(task), bool(subjects.is_method[task[0]])) for task in tasks]
         parts, done = [], len(self._held.pool)
-        for part in self._workers.map(partial(_grow, self._settings), self._index, given):
+        for part in self._workers.map(partial(_grow, self._settings), self._whole, given):
             parts.append(part)
             done += len(part.pool)
             job.report("Finding themes", done, len(subjects.worth))
@@ -155,13 +165,10 @@ class Discovery:
         tasks = np.array_split(
             np.arange(len(broad)), self._grower.threads + len(self._index) // _RECORDS_FOR_A_TASK
         )
-        given = []
-        for task in tasks:
-            distinct, pairs = np.unique(
-                np.column_stack([subjects[broad[task]], subjects[other[task]]]), return_inverse=True
-            )
-            given.append((wordings.take(distinct), pairs.reshape(-1, 2)))
-        parts = list(self._workers.map(partial(_cross, self._settings, fewest), self._index, given))
+        given = [
+            self._paired(np.column_stack([subjects[broad[task]], subjects[other[task]]])) for task in tasks
+        ]
+        parts = list(self._workers.map(partial(_cross, self._settings, fewest), self._whole, given))
         rows = np.concatenate([task[kept] for task, (kept, _) in zip(tasks, parts, strict=True)])
         if not len(rows):
             return offer
@@ -172,6 +179,23 @@ class Discovery:
         worth = np.append(offer.worth, _CROSSING_WORTH * offer.worth[pairs].min(axis=1))
         overlaps = Overlaps.of(held.members, len(self._index))
         return _Offer(held, np.vstack([offer.subjects, subjects[pairs]]), worth, overlaps)
+
+    def _with_all_records(self, offer: _Offer) -> Held:
+        pool, first = offer.held.pool, offer.subjects[:, :1]
+        apart, pairs = (
+            np.flatnonzero(first == _NO_SUBJECT),
+            np.where(offer.subjects < 0, first, offer.subjects),
+        )
+        tasks = self._tasks(np.flatnonzero(first != _NO_SUBJECT))
+        given = [(pool.take(task), *self._paired(pairs[task])) for task in tasks]
+        cores = Grower(self._whole, self._settings, threads=self._grower.threads).cores(pool.take(apart))
+        held = Held.joined([Held(pool.take(apart), cores), *self._workers.map(_extend, self._whole, given)])
+        return held.take(np.argsort(np.concatenate([apart, *tasks])))
+
+    def _paired(self, pairs: Array) -> tuple[Wordings, Array]:
+        """The wordings of these subjects, and the pairs as rows of those."""
+        distinct, rows = np.unique(pairs, return_inverse=True)
+        return self._subjects.wordings.take(distinct), rows.reshape(-1, 2)
 
     def _is_method(self, subjects: Array) -> Array:
         return np.append(self._subjects.is_method, False)[subjects]
@@ -218,6 +242,7 @@ def _holder(index: Index) -> _Holder:
 
 
 def _grow(settings: Settings, index: Index, task: tuple[Wordings, bool]) -> Held:
+    index = searched(index)
     (wordings, is_method), holder = task, _holder(index)
     grower = Grower(index, settings, None if is_method else holder.of_subjects)
     return hold(grower, holder.uses, emphasis(holder.uses, wordings), wordings.names[:, None])
@@ -225,6 +250,7 @@ def _grow(settings: Settings, index: Index, task: tuple[Wordings, bool]) -> Held
 
 def _cross(settings: Settings, fewest: int, index: Index, task: tuple[Wordings, Array]) -> tuple[Array, Held]:
     """Which of these pairs of subjects give a theme, and those themes."""
+    index = searched(index)
     (wordings, pairs), holder = task, _holder(index)
     each = emphasis(holder.uses, wordings)
     both = crossing.crossed(each.take(pairs[:, 0]), each.take(pairs[:, 1]))
@@ -232,3 +258,7 @@ def _cross(settings: Settings, fewest: int, index: Index, task: tuple[Wordings, 
     kept = np.flatnonzero((sizes >= fewest) & crossing.is_a_subject(both, sizes))
     grower = Grower(index, settings, holder.of_subjects)
     return kept, hold(grower, holder.uses, both.take(kept), wordings.names[pairs[kept]])
+
+
+def _extend(index: Index, task: tuple[Pool, Wordings, Array]) -> Held:
+    return extended(_holder(index).uses, *task)
