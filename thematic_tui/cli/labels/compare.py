@@ -5,10 +5,10 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from thematic_tui.cli.common import catalog_in, open_project, print_json, print_table, progress_job, say
-from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
+from thematic_tui.cli.common import catalog_in, print_json, print_table, progress_job, say
+from thematic_tui.cli.options import Commands, JsonOption, Opened, WithinOption
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
@@ -23,13 +23,13 @@ def compare(
         int, typer.Option(min=1, metavar="N", help="The first N of each kind, for each set.")
     ] = 10,
     within: WithinOption = None,
-    path: ProjectOption = None,
+    *,
+    project: Opened,
     as_json: JsonOption = False,
 ) -> None:
     """Print the themes, terms and labels in which two sets of records differ by more than chance."""
     from engine.catalog import comparing
 
-    project = open_project(path)
     labelling = project.snapshot.labelling(catalog_in(project, within))
     name, numbers = comparing.chosen(labelling, first)
     if second:

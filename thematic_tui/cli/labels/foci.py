@@ -7,21 +7,21 @@ import typer
 
 from engine.errors import ThematicError
 from engine.labels.foci import LONGEST_NAME, FocusExistsError, add_focus, remove_focus, update_mesh
-from thematic_tui.cli.common import open_project, print_json, print_table, progress_job, say
+from thematic_tui.cli.common import print_json, print_table, progress_job, say
 from thematic_tui.cli.labels.opening import labelling_of
-from thematic_tui.cli.options import JsonOption, ProjectOption
+from thematic_tui.cli.options import Commands, JsonOption, Opened
 
-focus_app = typer.Typer(
+focus_app = Commands(
     no_args_is_help=True, help="List, add, remove and update the vocabularies that give labels."
 )
-app = typer.Typer()
+app = Commands()
 app.add_typer(focus_app, name="focus")
 
 
 @focus_app.command("list")
-def list_foci(path: ProjectOption = None, as_json: JsonOption = False) -> None:
+def list_foci(project: Opened, as_json: JsonOption = False) -> None:
     """List the foci, with how many of their labels occur, and in how many records."""
-    labelling = labelling_of(open_project(path), None, None)
+    labelling = labelling_of(project, None, None)
     offered = labelling.foci()
     rows = [
         (name, kind, *(labelling.coverage(name) or (None, None)), source)
@@ -51,12 +51,12 @@ def add(
         str | None, typer.Option(help="The name, which is otherwise the file's or the branch's.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace your focus of that name.")] = False,
-    path: ProjectOption = None,
+    *,
+    project: Opened,
     as_json: JsonOption = False,
 ) -> None:
     """Add a focus of your own. It is stored with the project."""
     name, file = _name_and_file(list(arguments or ()), name, mesh or [])
-    project = open_project(path)
     try:
         name, concepts = add_focus(project.snapshot.folder, name, file, mesh or (), replace=force)
     except FocusExistsError as error:
@@ -73,9 +73,9 @@ def add(
 
 
 @focus_app.command()
-def remove(name: Annotated[str, typer.Argument(metavar="NAME")], path: ProjectOption = None) -> None:
+def remove(name: Annotated[str, typer.Argument(metavar="NAME")], project: Opened) -> None:
     """Remove a focus that you added."""
-    say(f"Removed {remove_focus(open_project(path).snapshot.folder, name)}.")
+    say(f"Removed {remove_focus(project.snapshot.folder, name)}.")
 
 
 @focus_app.command()
@@ -86,11 +86,11 @@ def update(
             metavar="[FILE]", help="NLM's descYYYY.xml or .gz, or its address. By default, NLM's latest."
         ),
     ] = None,
-    path: ProjectOption = None,
+    *,
+    project: Opened,
     as_json: JsonOption = False,
 ) -> None:
     """Bring the project's MeSH foci up to NLM's current edition."""
-    project = open_project(path)
     with progress_job() as job:
         edition, descriptors, new = update_mesh(project.snapshot.folder, source, job)
         project.snapshot.labelling().prepare(job)

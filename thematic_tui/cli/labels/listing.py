@@ -10,11 +10,11 @@ from engine.errors import ThematicError
 from engine.labels.excerpts import excerpt
 from engine.labels.model import GENERAL, NO_SUPPORT, Label
 from engine.levels.model import THEMES
-from thematic_tui.cli.common import open_project, print_json, print_table, say
+from thematic_tui.cli.common import print_json, print_table, say
 from thematic_tui.cli.labels.opening import labelling_of
-from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
+from thematic_tui.cli.options import Commands, JsonOption, Opened, WithinOption
 
-app = typer.Typer()
+app = Commands()
 
 
 class LabelOrder(StrEnum):
@@ -48,13 +48,13 @@ def labels(
         LabelOrder, typer.Option(help="By equation 1, or the commonest first.")
     ] = LabelOrder.SCORE,
     within: WithinOption = None,
-    path: ProjectOption = None,
+    *,
+    project: Opened,
     as_json: JsonOption = False,
 ) -> None:
     """Print a theme's labels, the passages behind one, or the themes that go with one."""
     if theme_id is None and label is None:
         raise ThematicError("Give a theme's id, or --label to ask which themes go with a label.")
-    project = open_project(path)
     within = within or project.snapshot.catalog.owner(theme_id or "").id
     labelling = labelling_of(project, within, focus if label else focus or GENERAL, level)
     if theme_id and label:

@@ -11,12 +11,12 @@ from engine.errors import ThematicError
 from engine.labels.matrices import HeatMap, Table
 from engine.labels.model import NO_SUPPORT
 from engine.levels.model import OVERVIEW
-from thematic_tui.cli.common import open_project, print_json, say
+from thematic_tui.cli.common import print_json, say
 from thematic_tui.cli.labels.opening import labelling_of
-from thematic_tui.cli.options import JsonOption, ProjectOption, WithinOption
+from thematic_tui.cli.options import Commands, JsonOption, Opened, WithinOption
 from thematic_tui.text import one_line
 
-app = typer.Typer()
+app = Commands()
 
 
 class Measure(StrEnum):
@@ -44,7 +44,8 @@ def matrix(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write CSV to this file.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     within: WithinOption = None,
-    path: ProjectOption = None,
+    *,
+    project: Opened,
     as_json: JsonOption = False,
 ) -> None:
     """Print the clusters against every focus, or a heat map of them against one focus's labels."""
@@ -53,7 +54,7 @@ def matrix(
 
     if rows and not focus:
         raise ThematicError("--rows is one side of a heat map. Give the other with --focus.")
-    labelling = labelling_of(open_project(path), within, focus, level)
+    labelling = labelling_of(project, within, focus, level)
     heat = labelling.heat_map(focus, level, top or 20, rows) if focus else None
     table = heat.table(measure) if heat else labelling.overview(level, None, top or 3).table()
     if rows and not table[1]:
