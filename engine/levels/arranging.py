@@ -13,7 +13,7 @@ from engine.jobs import Job, Stopwatch
 from engine.levels.group_names import Areas, first_subject, group_names, listed
 from engine.levels.linkage import link
 from engine.levels.model import ACROSS, METHODS, OVERVIEW, REST, THEMES, Analysis, Level
-from engine.levels.overview import AT_HOME, group_count, overview
+from engine.levels.overview import AT_HOME, group_counts, overview
 from engine.levels.vectors import NOWHERE, homes
 from engine.settings import SUMMARY_TERMS, Settings
 from engine.themes.found import NO_PARENT, Found
@@ -81,9 +81,7 @@ class Arranger:
         if len(subjects):
             cores, members = found.cores.take(subjects), found.members.take(np.flatnonzero(~found.is_method))
             unheld = sum(not found.subjects[row] for row in subjects)
-            wanted = min(
-                group_count(len(self._index), len(subjects), unheld), max(self._settings.groups - 2, 1)
-            )
+            wanted = group_counts(len(self._index), len(subjects), unheld, max(self._settings.groups - 2, 1))
             places = overview(
                 self._index, self._unusable(), members, cores, wanted, self._grower.threads, job
             )
@@ -95,8 +93,8 @@ class Arranger:
                     (np.union1d(np.flatnonzero(places == place), cores.take(own).docs), subjects[own])
                 )
             # A subject as large as a group, such as COVID-19 in 2021, is a group by itself.
-            is_vast = found.members.lengths[across] >= _AS_A_GROUP * len(self._index) / wanted
-            is_vast &= across < wanted // 2  # and is among the first themes
+            is_vast = found.members.lengths[across] >= _AS_A_GROUP * len(self._index) / wanted[-1]
+            is_vast &= across < wanted[-1] // 2  # and is among the first themes
             groups += [
                 (np.sort(found.members.docs[found.members.span(row)]), row[None]) for row in across[is_vast]
             ]

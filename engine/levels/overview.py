@@ -18,20 +18,25 @@ AT_HOME = 0.34  # of a theme's core, that a group must have to list it
 _WORTH_OF_KIND = {Kind.WORD: 1, Kind.PHRASE: 0.5, Kind.HEADING: 1}
 _MOST_THEMES = 1000
 _FEWEST_GROUPS, _THEMES_OF_A_GROUP, _RECORDS_OF_A_GROUP = 6, 36, 400
-_SURPLUS, _LEAST_SURPLUS = 1.5, 8  # groups at the start. Those that their records would miss least are closed
+_FEW_GROUPS = 8
+_SURPLUS, _LEAST_SURPLUS = 1.5, 6  # groups at the start
 _AXES, _POWERS = 48, 3
-_ROUNDS = 3, 4  # before groups are closed, and after
+_ROUNDS = 3, 2, 4  # before groups are closed, between the counts to choose from, and after
 _SMOOTHING = 0.3  # what a group's words are mixed with an even spread by
 
 
-def group_count(records: int, themes: int, unheld: int) -> int:
-    """More for more records, and for more top themes. Each of the `unheld` is a broad theme by itself."""
+def group_counts(records: int, themes: int, unheld: int, most: int) -> range:
+    """More for more records, and for more top themes. Each of the `unheld` is a broad theme by itself.
+
+    Where there are few, one too many would halve a broad subject, so the records choose among some counts.
+    """
     by_themes = min(themes / _THEMES_OF_A_GROUP, records / _RECORDS_OF_A_GROUP)
-    return round(max(_FEWEST_GROUPS, records**0.6 / 16.7, by_themes, 2 * unheld**0.5))
+    count = min(round(max(_FEWEST_GROUPS, records**0.6 / 16.7, by_themes, 2 * unheld**0.5)), most)
+    return range(count - 1, min(count + 2, most) + 1) if 1 < count <= _FEW_GROUPS else range(count, count + 1)
 
 
 def overview(
-    index: Index, barred: Array, members: Sets, cores: Sets, wanted: int, threads: int, job: Job
+    index: Index, barred: Array, members: Sets, cores: Sets, wanted: range, threads: int, job: Job
 ) -> Array:
     """The group of each record. `members` are those of any themes, and `cores` those of the top themes."""
     worth = np.array([_WORTH_OF_KIND.get(kind, 0) for kind in Kind], np.float32)[index.kinds]
@@ -39,18 +44,14 @@ def overview(
     size = vectors.sample.height
     members = members.take(np.arange(min(len(members), _MOST_THEMES)))
     members, cores = (sets.where(sets.docs < size) for sets in (members, cores))
-    count = min(len(members), max(int(_SURPLUS * wanted), wanted + _LEAST_SURPLUS))
+    count = min(len(members), max(int(_SURPLUS * wanted[-1]), wanted[-1] + _LEAST_SURPLUS))
 
     job.report("Grouping")
     with threadpool_limits(1):  # sums then have one order
         groups = _starts(_main_axes(vectors, threads), Rows.holding(members), count)
     model = _NaiveBayes(vectors, threads)
-    fits = model.settled(groups, _ROUNDS[0], job)
-    while fits.shape[1] > wanted:
-        best = np.partition(fits, -2, axis=1)
-        missed = np.bincount(fits.argmax(axis=1), best[:, -1] - best[:, -2], fits.shape[1])
-        fits = np.delete(fits, missed.argmin(), axis=1)
-    fits = model.settled(fits.argmax(axis=1), _ROUNDS[1], job)
+    fits = _closed(model, model.settled(groups, _ROUNDS[0], job), wanted, job)
+    fits = model.settled(fits.argmax(axis=1), _ROUNDS[2], job)
 
     # A group must open to some theme. The records of one that does not go to their next best.
     is_open = np.ones(fits.shape[1], bool)
@@ -64,6 +65,25 @@ def overview(
     return vectors.extended(
         groups, lambda rows: np.where(is_open, rows.times(model.logs), -np.inf).argmax(axis=1), threads, job
     )
+
+
+def _closed(model: "_NaiveBayes", fits: Array, wanted: range, job: Job) -> Array:
+    """The fits of the groups that stay open. Those that their records would miss least are closed.
+
+    Of the wanted counts it ends at the one where the cost of closing another rises most.
+    """
+    best, steepest, before = fits, -np.inf, 0.0
+    while fits.shape[1] > 1:
+        if len(wanted) > 1 and fits.shape[1] <= wanted.stop:
+            fits = model.settled(fits.argmax(axis=1), _ROUNDS[1], job)
+        two = np.partition(fits, -min(2, fits.shape[1]), axis=1)[:, -2:]
+        missed = np.bincount(fits.argmax(axis=1), two[:, -1] - two[:, 0], fits.shape[1])
+        if fits.shape[1] < wanted.stop and missed.min() - before > steepest:
+            best, steepest = fits, missed.min() - before
+        if fits.shape[1] <= wanted.start:
+            return best
+        fits, before = np.delete(fits, missed.argmin(), axis=1), missed.min()
+    return fits
 
 
 def _main_axes(vectors: Vectors, threads: int) -> Array:
