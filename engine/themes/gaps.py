@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Array
+from engine.arrays import Array, gather_rows, row_of_each
 from engine.index.scoring import scores_above
 from engine.index.sets import Sets
 from engine.jobs import Job
@@ -17,17 +17,20 @@ from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
 from engine.themes.grower import Grower, Runs
 from engine.themes.pool import Pool
 from engine.themes.seeding import Workers, seed_count
-from engine.themes.selection import Overlaps, are_fused, select
+from engine.themes.selection import Overlaps, select
 
 _STRINGENCIES = 6, 4  # the first finds a theme, and the second takes in its fainter members
 _BELOW = 0.65  # of the cutoff
 _GAP = 1.5  # the most records above that, for each one above the cutoff
+_NARROW_GAP = 2.2  # enough for one theme, once most are known to lie apart
 _CLEAN_GAP = 1.1  # for a vast theme, which has few records left to take in, and for a small one
 _TELLING = 20  # records. The terms of a smaller theme are fitted so closely that it often seems to lie apart
+_READ = 100  # records of a theme, to see whether it is two
+_MAIN_AXIS, _LESSER_SIDE = 0.22, 0.15  # of the spread of their terms, and of that axis
 _PROBES, _MOST = 48, 0.6
+_MOST_LEFT = 0.4  # of the records. If more are in none, the themes were only threads and copies among others
 _SAMPLE = 40_000  # records that a wave searches, so that no step compares every record with every other
 _WORTH_ANOTHER_WAVE = 1.02  # times as many themes as before
-_SWELLS = 3  # a theme that gains more than this times the records just below it has run into another
 
 
 def lie_apart(grower: Grower, uses: Uses, subjects: Wordings, fewest: int) -> bool:
@@ -41,7 +44,9 @@ def lie_apart(grower: Grower, uses: Uses, subjects: Wordings, fewest: int) -> bo
     )
     pool = pool.take(np.flatnonzero(pool.sizes >= min(_TELLING, 2 * fewest)))
     near = _near(grower, pool)
-    is_apart = _have_gaps(grower, pool, near) & ((pool.sizes >= _TELLING) | (near <= _CLEAN_GAP * pool.sizes))
+    is_apart = _have_gaps(grower, pool, near, _GAP) & (
+        (pool.sizes >= _TELLING) | (near <= _CLEAN_GAP * pool.sizes)
+    )
     return bool(is_apart.sum() > _MOST * len(pool))
 
 
@@ -73,32 +78,47 @@ def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Poo
         )
         rows = _distinct(cores, len(index), before)
         found, cores = found.take(rows), cores.take(rows)
+        is_waiting[cores.docs] = False
         if len(found) <= _WORTH_ANOTHER_WAVE * before or sample is index:
             break
-        is_waiting[cores.docs] = False
-    return found
+    return found if is_waiting.mean() <= _MOST_LEFT else Pool.joined([])
 
 
 def _widened(grower: Grower, starts: Sets, fewest: int) -> Pool:
     """The themes from these records that lie apart, with their fainter members."""
     pool = grower.grow(starts, grower.settings.terms, _STRINGENCIES[0]).unique().pool
-    pool = pool.take(np.flatnonzero(pool.sizes >= fewest))
-    near = _near(grower, pool)
-    rows = np.flatnonzero(_have_gaps(grower, pool, near))
-    pool, near = pool.take(rows), near[rows]
-    wider = grower.grow(grower.cores(pool), grower.settings.terms, _STRINGENCIES[1]).pool
-    stays = (wider.lengths > 0) & (wider.sizes - pool.sizes <= _SWELLS * (near - pool.sizes))
-    return Pool.joined([wider.take(np.flatnonzero(stays)), pool.take(np.flatnonzero(~stays))])
+    pool = _parted(grower, pool.take(np.flatnonzero(pool.sizes >= fewest)))
+    pool = pool.take(np.flatnonzero(_have_gaps(grower, pool, _near(grower, pool), _NARROW_GAP)))
+    # This takes one E step. Run to its end at so low a stringency, a theme would run into another.
+    return replace(pool, stringencies=np.full(len(pool), _STRINGENCIES[1]))
+
+
+def _parted(grower: Grower, pool: Pool) -> Pool:
+    """With two themes in place of each that is two subjects, which the records on both have fused."""
+    index, cores, halves = grower.index, grower.cores(pool), []
+    is_whole, column = np.ones(len(pool), bool), np.full(len(index.keys), -1)
+    for row in np.flatnonzero(pool.sizes >= 2 * _TELLING).tolist():
+        docs, terms = np.sort(cores.docs[cores.span(row)])[:_READ], pool.terms[pool.span(row)]
+        starts, held = gather_rows(index.doc_starts, index.doc_terms, docs)
+        column[terms] = np.arange(len(terms))
+        has = np.zeros((len(docs), len(terms) + 1))
+        has[row_of_each(starts), column[held]], column[terms] = 1, -1
+        spread = has[:, :-1] - has[:, :-1].mean(axis=0)
+        strengths, axes = np.linalg.eigh(spread.T @ spread)
+        # The main axis of one subject parts records with many terms from those with few, or is weak.
+        sides = (axes[:, -1].clip(0) ** 2).sum()
+        if strengths[-1] > _MAIN_AXIS * strengths.sum() and min(sides, 1 - sides) > _LESSER_SIDE:
+            is_first, is_whole[row] = spread @ axes[:, -1] > 0, False
+            halves += [docs[is_first], docs[~is_first]]
+    parts = grower.describe(Sets.of(halves), grower.settings.terms)
+    parts = replace(parts, stringencies=np.full(len(parts), _STRINGENCIES[0]))
+    return Pool.joined([pool.take(np.flatnonzero(is_whole)), parts])
 
 
 def _distinct(sets: Sets, records: int, settled: int) -> Array:
     """The rows that repeat neither a larger set nor one of the first `settled`."""
-    overlaps, worth = (
-        Overlaps.of(sets, records),
-        np.where(np.arange(len(sets)) < settled, float(records) ** 2, 1),
-    )
-    worth[are_fused(overlaps) & (worth == 1)] = 0
-    return select(overlaps, worth, sets.lengths, MOST_THEMES, nested=False)
+    worth = np.where(np.arange(len(sets)) < settled, float(records) ** 2, 1)
+    return select(Overlaps.of(sets, records), worth, sets.lengths, MOST_THEMES, nested=False)
 
 
 def _near(grower: Grower, pool: Pool) -> Array:
@@ -106,5 +126,5 @@ def _near(grower: Grower, pool: Pool) -> Array:
     return scores_above(grower.index, pool.queries, _BELOW * pool.cutoffs, grower.threads).lengths
 
 
-def _have_gaps(grower: Grower, pool: Pool, near: Array) -> Array:
-    return near <= np.where(pool.sizes > len(grower.index) / 8, _CLEAN_GAP, _GAP) * pool.sizes
+def _have_gaps(grower: Grower, pool: Pool, near: Array, gap: float) -> Array:
+    return near <= np.where(pool.sizes > len(grower.index) / 8, _CLEAN_GAP, gap) * pool.sizes
