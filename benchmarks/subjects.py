@@ -2,8 +2,8 @@
 
     python -m benchmarks.subjects PROJECT SEED     # prints a sample to judge
 
-Members are drawn from core and near members alike. Each is read by its title, the first sentence of its abstract,
-and the next two that have one of the theme's leading terms.
+Members are drawn from core and near members alike. Each is read by its title, the first sentence of its
+abstract, and the next two that have one of the theme's leading terms.
 
 A record is *about* a subject if a reader who looks for papers on that subject would want it in the list: the
 subject, a synonym or a kind of it is what the paper studies, or is its population, material, setting, main

@@ -35,6 +35,7 @@ _NO_SUBJECT = -1
 _CROSSING_SIZE = 1.5  # times the fewest members of any theme
 _CROSSING_WORTH = 0.25  # beside the lesser of its two subjects
 _VAGUEST = 0.15  # of the subjects, which narrow no other: "protein and inhibitor" is no subject
+_LOOSE = 0.6  # tightness. A vast subject below it is the whole collection's, as "HIV" is in a search for that
 _APART_WORTH = 10  # beside the worthiest subject: a theme that lies apart comes before any that repeats it
 
 
@@ -144,7 +145,10 @@ class Discovery:
         held = Held.joined([apart, self._held]) if len(apart.pool) else self._held
         subjects = np.full((len(held.pool), 2), _NO_SUBJECT)
         subjects[len(apart.pool) :, 0] = np.arange(count)
-        worth = np.where(self._held.members.lengths >= self._fewest, self._subjects.worth[:count], 0)
+        sizes, is_loose = self._held.members.lengths, self._subjects.tightness[:count] < _LOOSE
+        is_searched_for = is_loose & (sizes > selection.VAST * len(self._index))
+        worth = np.where((sizes >= self._fewest) & ~is_searched_for, self._subjects.worth[:count], 0)
+        worth = worth * selection.support(self._held.pool)
         overlaps = Overlaps.of(held.members, len(self._index))
         if len(apart.pool):
             worth[selection.are_scattered(overlaps, len(apart.pool))] = 0

@@ -1,5 +1,6 @@
 """The records that dwell on a subject: they have it in the title or among their keywords, or repeat it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,13 @@ class Wordings(NamedTuple):
     forms: Array  # the subject's name, and then its other forms: "inflammation", "inflammatory"
     word_starts: Array
     words: Array  # of a phrase. "Cancer of the lung", in a title, is "lung cancer"
+
+    @classmethod
+    def bare(cls, forms: Sequence[Sequence[int]]) -> "Wordings":
+        """With no phrase's words."""
+        starts = offsets(np.array([len(some) for some in forms], np.int64))
+        terms = np.array([term for some in forms for term in some], np.int64)
+        return cls(starts, terms, np.zeros_like(starts), terms[:0])
 
     @property
     def names(self) -> Array:

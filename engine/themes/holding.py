@@ -16,10 +16,10 @@ from engine.themes.grower import Grower
 from engine.themes.pool import Pool
 from engine.themes.statistics import FIXED_POINT
 
-_MOST_ROUNDS = 5  # most themes stand still by then, and the others only drift to one corner of their subject
+_MOST_ROUNDS = 4  # most themes stand still by then, and the others only drift to one corner of their subject
 _ON_SUBJECT = 0.78  # of the records that a lower cutoff lets in. Two uses count as half
-_WITHOUT_NAME = 4.0  # what a record counts against a cutoff, besides, if it never mentions the subject
-_NAME_WEIGHT = 3  # times that of equation 3.13: the rest is a prior in favour of the records that have it
+_WITHOUT_NAME = 4.0  # what a record counts against a cutoff, besides, if it never mentions a subject
+_NAME_WEIGHT = 4  # times that of equation 3.13: the rest is a prior in favour of the records that have it
 _FEWEST_IN_CORE, _LEAST_CORE = 3, 0.12  # records, and share of those that dwell on the subject
 _LONG, _READ_FOR_LENGTH = 4, 2000  # times the terms of the median record, among the first so many
 _WIDEST = 8  # a core has at most this many records for each that does more than mention the subject
@@ -143,9 +143,10 @@ def _place(
     """Equations 3.13, 4.1 and 4.2 for each theme, at the stringency that suits it."""
     (starts, _, weights, is_name), (member_starts, member_docs, member_scores) = table, members
     for row in range(len(stringencies)):
-        n_u, total, of_names = starts[row + 1] - starts[row], 0, 0
+        n_u, total, of_names, names = starts[row + 1] - starts[row], 0, 0, 0
         for place in places(starts, row):
             total, of_names = total + weights[place], of_names + weights[place] * is_name[place]
+            names += is_name[place] & (weights[place] > 0)
         per_score = n_u / max(total, 1)
         # Few themes need a cutoff below their names' weight, so the many records there are at first left out.
         for least in (max(of_names - 1, 0), 0):
@@ -157,7 +158,7 @@ def _place(
                 steps[step, 0] += 1
                 steps[step, 1] += each >> _LEVEL > 0
                 steps[step, 2] += each >> _LEVEL >= REPEATED
-                steps[step, 3] += each >> _NAMED == 0
+                steps[step, 3] += each >> _NAMED < max(names, 1)
             stringency = stringencies[row] = _stringency(steps[: n_u + 1], of_names * per_score)
             if stringency >= of_names * per_score:
                 break

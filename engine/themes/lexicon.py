@@ -95,6 +95,15 @@ class Lexicon:
         is_symbol = [len(text) <= 2 and text.isascii() for text in self._index.written(terms)]
         return np.isin(terms, self._find(wording.AMBIGUOUS.split())) | np.array(is_symbol, bool)
 
+    def is_bare_symbol(self, terms: Array) -> Array:
+        """Which of these terms are three capitals with no agreed long form, as "PEG" may be."""
+        is_bare = np.array(
+            [len(text) == 3 and text.isalpha() and text.isupper() for text in self._index.written(terms)],
+            bool,
+        )
+        is_bare[is_bare] = [not long for long in self._index.abbreviations(terms[is_bare])]
+        return is_bare
+
     def has_filler(self, terms: Array) -> Array:
         """Which of these terms begin or end with a word that adds nothing."""
         fillers = self.words[self._find(wording.FILLERS.split()), 0]

@@ -7,16 +7,18 @@ import numpy as np
 from engine.arrays import Array, row_of_each
 from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT
+from engine.themes.pool import Pool
 from engine.themes.rows import Rows
 
 _READ = 100_000  # records, for overlaps. They lie in the order of a hash, so the first are a random sample
-_ALREADY_PLACED = 0.25  # the log of what a record loses in worth with each earlier theme that has it
+_ALREADY_PLACED = 0.5  # the log of what a record loses in worth with each earlier theme that has it
 _FOR_SIZE = 1.7  # the power of its members that a theme counts for. Broad subjects are never tight
+_LEADING, _FOR_SUPPORT = 10, 0.8  # terms, and the power of their alpha that a theme counts for
+_LEAST_SUPPORT = 0.1  # short texts may share nothing but their subject
 _REPEATS = 0.42  # the Jaccard coefficient at which two themes are one
 _ALL, _PART_REPEATS = 0.9, 0.6  # a theme that lies all in another is a sub-theme, unless it is most of it
-_PART = 0.8  # of a theme that lies in a fused one, and the most of the fused one that it may be
 _WITHIN = 0.53  # of a sub-theme's members that its parent has, beyond those that it would have by chance
-_VAST = 1 / 3  # of the records. Too much would lie under a larger theme, unless it had to hold nearly all
+VAST = 1 / 3  # of the records. Too much would lie under a larger theme, unless it had to hold nearly all
 _BROADER = 1.5  # a parent's size over its sub-theme's
 
 
@@ -36,6 +38,13 @@ class Overlaps(NamedTuple):
         place[rows] = np.arange(len(rows))
         shared = shared._replace(columns=place[shared.columns])
         return Overlaps(shared.where(shared.columns >= 0), self.sizes[rows], self.records)
+
+
+def support(pool: Pool) -> Array:
+    """How much each theme has in common besides its first term: the alpha of the next, for each record."""
+    ranks = np.arange(len(pool.terms)) - pool.starts[row_of_each(pool.starts)]
+    alphas = pool.sums(pool.alphas * ((ranks > 0) & (ranks < _LEADING)))
+    return (alphas / pool.sizes.clip(1)).clip(_LEAST_SUPPORT) ** _FOR_SUPPORT
 
 
 def select(overlaps: Overlaps, worth: Array, members: Array, count: int, *, nested: bool = True) -> Array:
@@ -65,7 +74,7 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
     rows = row_of_each(starts)
     by_chance = sizes[others] / overlaps.records
     holds = (shared / sizes[rows] - by_chance >= _WITHIN * (1 - by_chance)) & (
-        (by_chance <= _VAST) | (shared >= _ALL * sizes[rows])
+        (by_chance <= VAST) | (shared >= _ALL * sizes[rows])
     )
     holds &= sizes[others] >= _BROADER * sizes[rows]
     holds &= is_method[rows] == is_method[others]
@@ -79,24 +88,6 @@ def parents_of(overlaps: Overlaps, is_method: Array, words: Array) -> Array:
     parents = np.full(len(sizes), NO_PARENT)
     parents[children] = others[order[first]]
     return parents
-
-
-def are_fused(overlaps: Overlaps) -> Array:
-    """Which themes are little more than two others that have hardly a member in common."""
-    (starts, others, shared), sizes = overlaps.shared, overlaps.sizes
-    rows = row_of_each(starts)
-    is_part = (
-        (shared >= _PART * sizes[others])
-        & (shared >= (1 - _PART) * sizes[rows])
-        & (sizes[others] < _PART * sizes[rows])
-    )
-    is_fused = np.zeros(len(sizes), bool)
-    for row in np.flatnonzero(np.bincount(rows[is_part], minlength=len(sizes)) > 1).tolist():
-        span = slice(starts[row], starts[row + 1])
-        parts, held = others[span][is_part[span]], shared[span][is_part[span]]
-        unions = held[:, None] + held - overlaps.shared.take(parts).dense(len(sizes))[:, parts]
-        is_fused[row] = unions.max() >= _ALL * sizes[row]
-    return is_fused
 
 
 def are_scattered(overlaps: Overlaps, first: int) -> Array:

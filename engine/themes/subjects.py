@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Array, best_first, row_of_each
+from engine.arrays import Array, best_first
 from engine.index.compiled import in_parts
 from engine.index.index import Index
 from engine.index.notation import Kind
@@ -20,6 +20,10 @@ from engine.themes.likeness import likeness
 
 _MOST_SUBJECTS = 3 * MOST_THEMES
 _WHOLE_COLLECTION = 0.6  # a subject of more of the records than this sets none apart
+_TAIL = (
+    0.05  # a term that starts so few of its runs of words is the end of others: "synthase", "chain disease"
+)
+_MANY = 4  # times the fewest members. A word of so many records is a subject all the same, as "carcinoma" is
 _MOSTLY = 0.6  # a phrase that has this share of a word's records stands for the word
 _LEAST_ALONE = 0.12  # of the records that dwell on a term, that have it outside any longer phrase
 _LEAST_STRESS, _LEAST_TITLED = 0.5, 0.2  # of the median term's
@@ -29,17 +33,20 @@ _BEYOND_CHANCE = 3.5  # standard errors, of the likeness of a subject's records
 _MOST_OWN = 0.2  # more says only that the records are short
 _METHOD_PART = 0.45  # of the likeness of a method's records
 _TIGHTEST = 4  # times the median term's likeness. Beyond it, the records are mostly one group's series
-_NO_NOUN, _PHRASE = 0.3, 1.5  # what such a name is worth beside a single noun
+_NO_NOUN, _PHRASE = 0.3, 2.3  # what such a name is worth beside a single noun
+_SURE_NOUN = (
+    0.25  # of its uses, that end a run of words. With fewer it may only modify others, as "deep" does
+)
 _WORD = 0.8  # for the merit of a single word, and less if it is in casual use: it may have several senses
 _AMBIGUOUS = 0.2  # what the merit of such a word as "film" or "interface" is multiplied by
 _FEW_RECORDS = 100  # in fewer, the signs of a subject are too rough to ask as much of
 _MANY_FIELDS = 1000  # records. A smaller collection seldom uses a word in several senses
-_PARTNERS = 4  # of an adjective's best terms, among which its noun is looked for
 
 
 class Subjects(NamedTuple):
     wordings: Wordings
     worth: Array  # of each record that dwells on it
+    tightness: Array  # the likeness of those records, over that for the median term
     is_method: Array
 
 
@@ -61,26 +68,25 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     index, candidates = grower.index, _candidates(grower, uses)
     terms, dwell = candidates.terms, candidates.habits.dwell
     if not len(terms):
-        return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0, bool))
-    dwellers = _dwellers(uses, terms, grower.threads)
-    merit, worth, is_method = _rated(grower, candidates, dwellers)
+        return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0), np.zeros(0, bool))
+    dwellers = _dwellers(uses, Wordings.bare(terms[:, None].tolist()), grower.threads)
+    merit, worth, tightness, is_method = _rated(grower, candidates, dwellers)
 
     # A noun speaks for its other forms, and of two nouns the one with more records. An adjective that is no
     # subject may still be a form of one.
     may_join = merit >= _LEAST_MERIT * np.where(candidates.is_adjective, _NO_NOUN / 2, 1)
     order = np.lexsort((-dwell, ~candidates.is_noun))
     forms_of = _gathered(index, uses, terms[order[may_join[order]]], candidates.forms)
-    adjectives = np.flatnonzero(candidates.is_adjective & np.isin(terms, list(forms_of)))
-    _add_adjectives(grower, uses, forms_of, terms[adjectives], dwellers.take(adjectives))
+    _join_synonyms(grower, uses, forms_of, terms[candidates.is_noun])
 
     order, is_subject = best_first(worth * dwell), np.isin(terms, list(forms_of)) & (merit >= _LEAST_MERIT)
     order = order[is_subject[order]]
     wordings = forms.wordings_of(index, [forms_of[term] for term in terms[order].tolist()])
-    return Subjects(wordings, worth[order], is_method[order])
+    return Subjects(wordings, worth[order], tightness[order], is_method[order])
 
 
-def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Array, Array, Array]:
-    """Each term's merit as a subject, its worth (how much records are about it), and if it is a method."""
+def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Array, Array, Array, Array]:
+    """Of each term: its merit as a subject, its worth and its tightness, and whether it is a method."""
     index, lexicon, (terms, habits, is_noun, *_) = grower.index, lexicon_of(grower.index), candidates
     weights, usable = np.zeros(len(index.keys)), grower.allowed()
     weights[usable] = index.rarity[usable] * np.sqrt(index.stress[usable].astype(float) + 0.02)
@@ -102,21 +108,28 @@ def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Arr
     merit *= (whole >= _BEYOND_CHANCE * alike.error) | (alike.own >= _SELF_SUFFICIENT)
     merit *= np.where(is_word, _WORD * stress.clip(max=1) ** 0.5, 1)
     if len(index) >= _MANY_FIELDS:
-        merit *= np.where(lexicon.is_ambiguous(terms) & (alike.own < _MOST_OWN / 2), _AMBIGUOUS, 1)
+        is_doubtful = (index.opened[terms] < _TAIL) | lexicon.is_bare_symbol(terms)
+        is_doubtful = lexicon.is_ambiguous(terms) | is_doubtful & ~(is_word & (size >= _MANY))
+        merit *= np.where(is_doubtful & (alike.own < _MOST_OWN / 2), _AMBIGUOUS, 1)
+    merit *= np.where(
+        is_word & (alike.own < _SELF_SUFFICIENT),
+        (index.closed[terms] / _SURE_NOUN).clip(0.3, 1) ** is_noun,
+        1,
+    )
     merit *= max(1, _FEW_RECORDS / len(index)) ** 0.5
     merit[lexicon.is_method[terms]] = np.inf
 
-    worth = tightness * taken_up * wholeness * np.sqrt(alike.own.clip(1e-4, _MOST_OWN))
-    worth *= ((habits.titled + 1) / habits.dwell) ** 0.8 * np.where(is_word, 1, _PHRASE)
-    return merit, worth, is_method
+    worth = stress * tightness**0.6 * taken_up**1.5 * wholeness**1.3 * alike.own.clip(1e-4, _MOST_OWN) ** 0.2
+    worth *= np.where(is_word, 1, _PHRASE)
+    return merit, worth, tightness, is_method
 
 
 def _candidates(grower: Grower, uses: Uses) -> _Candidates:
     """The terms that enough records dwell on, and that could be a name."""
     index, usable, fewest = grower.index, grower.allowed(), fewest_members(len(grower.index))
-    terms = usable[(index.kinds[usable] != Kind.HEADING) & (index.frequency[usable] >= fewest // 4)]
+    terms = usable[(index.kinds[usable] != Kind.HEADING) & (index.frequency[usable] >= fewest // 6)]
     habits = habits_of(index, uses, terms, grower.threads)
-    kept = habits.dwell >= max(1, fewest // 6)
+    kept = habits.dwell >= max(1, fewest // 8)
     others = terms[kept]
     # Its other forms may bring a subject the records that it lacks.
     kept &= (habits.dwell >= max(3, 0.7 * fewest)) & (habits.dwell <= _WHOLE_COLLECTION * len(index))
@@ -159,39 +172,41 @@ def _is_whole(index: Index, terms: Array, dwell: Array) -> Array:
     return is_whole
 
 
-def _dwellers(uses: Uses, terms: Array, threads: int) -> Sets:
+def _dwellers(uses: Uses, wordings: Wordings, threads: int) -> Sets:
     def of_some(rows: range) -> Sets:
-        starts, some = np.arange(len(rows) + 1), terms[rows.start : rows.stop]
-        found = emphasis(uses, Wordings(starts, some, starts * 0, some[:0]))
+        found = emphasis(uses, wordings.take(np.arange(rows.start, rows.stop)))
         return found.where(found.scores >= REPEATED)
 
-    return Sets.joined(in_parts(of_some, len(terms), threads))
+    return Sets.joined(in_parts(of_some, len(wordings.names), threads))
 
 
 def _gathered(index: Index, uses: Uses, names: Array, others: Array) -> dict[int, list[int]]:
     """The forms of each name. A name that is a form of an earlier one is left out."""
     forms_of = {name: [name] for name in names.tolist()}
     rank, taken = {name: place for place, name in enumerate(forms_of)}, set()
-    for name, other in forms.kin(index, uses, names, others):
-        if name in forms_of and other not in taken and rank.get(other, len(rank)) > rank[name]:
+    for name, other, is_derived in forms.kin(index, uses, names, others):
+        if name not in forms_of or other in taken:
+            continue
+        if is_derived:  # it may be a subject of its own too
+            forms_of[name].append(other)
+        elif rank.get(other, len(rank)) > rank[name]:
             forms_of[name].append(other)
             forms_of.pop(other, None)
             taken.add(other)
     for name, short in forms.short_forms(index, names, others):
         if name in forms_of and short not in taken:
+            if short in forms_of and index.frequency[short] > index.frequency[name]:
+                name, short = short, name
             forms_of[name] += forms_of.pop(short, [short])
             taken.add(short)
     return forms_of
 
 
-def _add_adjectives(
-    grower: Grower, uses: Uses, forms_of: dict[int, list[int]], adjectives: Array, dwellers: Sets
-) -> None:
-    """Make "hepatic" a form of "liver"."""
-    pool = grower.describe(dwellers, _PARTNERS + 1, adjectives[:, None])
-    is_noun = np.isin(pool.terms, list(forms_of)) & (grower.index.kinds[pool.terms] == Kind.WORD)
-    is_noun &= word_classes(grower.index, pool.terms)[0]
-    owners = adjectives[row_of_each(pool.starts)]
-    for noun, adjective in forms.nouns_of(uses, pool.terms[is_noun], owners[is_noun]):
-        if adjective in forms_of:
-            forms_of[noun] += forms_of.pop(adjective)
+def _join_synonyms(grower: Grower, uses: Uses, forms_of: dict[int, list[int]], nouns: Array) -> None:
+    """Make "hepatic" a form of "liver", and "tumor" one of "cancer"."""
+    wordings = Wordings.bare(list(forms_of.values()))
+    dwellers = _dwellers(uses, wordings, grower.threads)
+    tables = grower.describe(dwellers, forms.TABLE, wordings.names[:, None])
+    for name, other in forms.synonyms(grower.index, uses, wordings, tables, np.isin(wordings.names, nouns)):
+        if name in forms_of and other in forms_of:
+            forms_of[name] += forms_of.pop(other)

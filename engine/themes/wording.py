@@ -54,17 +54,17 @@ guest hair head healing heat home host hybrid hydration identity impairment impl
 insertion instability intake integration intensity intention interface interval joint junction labeling labor
 landscape layer length light line link linkage load loop map mapping marker mass matrix matter maturation
 medium migration mild mismatch mobility module motion movement nano needle network night node nucleus object
-obstruction oil onset operation orientation oxide partner pattern perception permeability phase photo plaque
-plasticity plate platform polarization pool position posterior power preservation pressure probe processing
-projection radius reading recall receptor recognition reconstruction recovery remodeling removal repair
-replacement replication resistance resolution restriction retention retrieval revision ring road rod root
-rupture salt satisfaction scan scattering season secretion segment selection selectivity sensitivity sensor
-separation sequence sex sham shear sheet shell shift shock signal signature slope space species spectrum speed
-stability stabilization stiffness stimulation storage strain strand stream strength stress substance substrate
-summer superior surface surveillance switch tear tension texture thickness threshold tissue tolerance tract
-trafficking training trait transfer transition translation transmission transport tube twin tyrosine uptake
-vector vehicle velocity version vessel visit volatile voltage vulnerability wall wave weight white willingness
-window word yellow yield zone
+obstruction oil older onset operation orientation oxide partner pattern perception permeability phase photo
+plaque plasticity plate platform polarization pool position posterior power preservation pressure probe
+processing projection radius reading recall receptor recognition reconstruction recovery remodeling removal
+repair replacement replication resistance resistant resolution restriction retention retrieval revision ring
+road rod root rupture salt satisfaction scan scattering season secretion segment selection selectivity
+sensitivity sensor separation sequence sex sham shear sheet shell shift shock signal signature slope space
+species spectrum speed stability stabilization stiffness stimulation storage strain strand stream strength
+stress substance substrate summer superior surface surveillance switch tear tension texture thickness
+threshold tissue tolerance tract trafficking training trait transfer transition translation transmission
+transport tube twin tyrosine uptake vector vehicle velocity version vessel visit volatile voltage
+vulnerability wall wave weight white willingness window word yellow yield zone
 """
 
 # At either end of a phrase these add nothing: "cancer patients" and "treatment of migraine" are no subjects.
