@@ -39,7 +39,7 @@ async def test_the_panes_follow_the_map_and_it_zooms_in_and_out(project, size):
         await press(pilot, "V")
         first, whole = explorer.state.theme, screen_text(pilot.app)
         assert "2 Map" in whole and first.kind == "theme"
-        await press(pilot, "right", "up", "left", "left")
+        await press(pilot, "right", "down")
         assert explorer.state.theme.id != first.id
         assert explorer.documents.rows.theme is explorer.state.theme
         await press(pilot, "enter")
