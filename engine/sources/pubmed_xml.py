@@ -1,6 +1,9 @@
 """PubMed's XML: articles, books and deletions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from html import unescape
 
 from engine.records import Record
 from engine.sources.batches import Parsing, Piece
@@ -19,11 +22,14 @@ from engine.sources.fields import (
 )
 from engine.sources.findings import Findings, Placed
 from engine.sources.mesh import medline_spelling
-from engine.sources.xml_records import Element, elements, text_of, xml_pieces
+from engine.sources.xml_records import Element, element_parser, text_of, xml_pieces
 
 _RECORDS = ("PubmedArticle", "PubmedBookArticle", "MedlineCitation", "DeleteCitation", "DeleteDocument")
-# Half of a record's bytes. References also hold other papers' titles and ids.
-_UNREAD = ("ReferenceList", "History", "GrantList", "ChemicalList", "InvestigatorList")
+# Two thirds of a record's bytes. References also hold other papers' titles and ids. Of these lists only MeSH
+# is read, and its names recur so often that it is quicker to look each up than to parse it.
+_MESH = "MeshHeadingList"
+_SPARED = re.compile(rf"<(ReferenceList|History|GrantList|ChemicalList|InvestigatorList|{_MESH})\b[^>/]*>")
+_MESH_NAME = re.compile("<(?:Descriptor|Qualifier)Name[^>]*>[^<]*")
 _EXTRA = {
     **{"Volume": "volume", "Issue": "issue", "MedlinePgn": "pages", "Language": "language", "ISSN": "issn"},
     **{"MedlineTA": "journal_abbreviation", "VernacularTitle": "original_title", "Isbn": "isbn"},
@@ -35,12 +41,7 @@ _TEXTS = {"PMID": "pmid", "ArticleTitle": "title", "BookTitle": "journal", "Titl
 _MAIN = ("PMID", "ArticleTitle", "VernacularTitle", "BookTitle", "Title")  # which may hold markup
 _FIELDS = {
     **_TEXTS,
-    **{
-        "Abstract": "abstract",
-        "OtherAbstract": "abstract",
-        "AuthorList": "authors",
-        "MeshHeadingList": "mesh",
-    },
+    **{"Abstract": "abstract", "OtherAbstract": "abstract", "AuthorList": "authors"},
     **{"Keyword": "keywords", "PublicationType": "publication_types", "PubDate": "year", "ArticleId": "doi"},
     **{"ELocationID": "doi", "DateRevised": "revised", "CommentsCorrections": "publication_types"},
     **{"Affiliation": "affiliations", "CollectiveName": "group_authors", "AccessionNumber": "trial_ids"},
@@ -55,23 +56,34 @@ def read_pubmed_xml(blocks: Iterable[str], findings: Findings) -> Parsing:
 
 def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:
     seen: dict[str, object] = {}
-    for place, element in elements(_trimmed(pieces, seen), findings):
+    parse = element_parser(findings)
+    for line, whole, _ in pieces:
+        text, cut = _trimmed(whole)
+        if (element := parse(line, text)) is None:
+            continue
         if element.tag.startswith("Delete"):
             findings.deleted += [text_of(pmid).strip() for pmid in element.iter("PMID")]
         else:
-            yield place, _record(element, seen)
+            record = _record(element, seen)
+            record.mesh = _headings(cut.get(_MESH, ""))
+            seen.update(cut)
+            yield f"line {line}", record
     for tag in seen:
-        findings.saw(tag, _FIELDS.get(tag, ""))
+        findings.saw(tag, "mesh" if tag == _MESH else _FIELDS.get(tag, ""))
 
 
-def _trimmed(pieces: Sequence[Piece], seen: dict[str, object]) -> Iterator[Piece]:
-    for line, text, _ in pieces:
-        for name in _UNREAD:
-            # All are near the end. Only lists of references may be several.
-            find = text.find if name == "ReferenceList" else text.rfind
-            if (end := text.rfind(f"</{name}>")) > 0 and (start := find(f"<{name}", 0, end)) > 0:
-                text, seen[name] = text[:start] + text[end + len(name) + 3 :], None
-        yield Piece(line, text)
+def _trimmed(text: str) -> tuple[str, dict[str, str]]:
+    """A record without the lists that the parser is spared, and those lists. All follow its language."""
+    kept, cut, done = [], {}, 0
+    found = _SPARED.search(text, max(text.find("<Language>"), 0))
+    while found:
+        # Only lists of references may be several, or nested.
+        find = text.rfind if found[1] == "ReferenceList" else text.find
+        if (end := find(closing := f"</{found[1]}>", found.end())) > 0:
+            kept.append(text[done : found.start()])
+            cut[found[1]], done = text[found.end() : end], end + len(closing)
+        found = _SPARED.search(text, max(done, found.end()))
+    return "".join([*kept, text[done:]]), cut
 
 
 def _record(article: Element, seen: dict[str, object]) -> Record:
@@ -101,8 +113,6 @@ def _record(article: Element, seen: dict[str, object]) -> Record:
     record.journal = texts.get("BookTitle") or texts.get("Title", "")
     for abstract in (*parts.get("Abstract", ()), *parts.get("OtherAbstract", ())):
         record.abstract = record.abstract or _abstract(abstract)
-    if "MeshHeadingList" in parts:
-        record.mesh = _headings(parts["MeshHeadingList"][0])
     record.keywords = _distinct(parts.get("Keyword", ()))
     record.publication_types = _distinct(parts.get("PublicationType", ()))
     for remark in parts.get("CommentsCorrections", ()):
@@ -161,15 +171,17 @@ def _abstract(abstract: Element) -> str:
     return real_abstract(unwrapped("\n".join(sections)))
 
 
-def _headings(headings: Element) -> tuple[str, ...]:
-    spelt: list[str] = []
-    for name in headings.iter("DescriptorName", "QualifierName"):
-        text = f"*{name.text}" if name.get("MajorTopicYN") == "Y" else name.text or ""
-        if name.tag == "DescriptorName":
-            spelt.append(text)
-        elif spelt:
-            spelt[-1] += "/" + text
+def _headings(listed: str) -> tuple[str, ...]:
+    spelt = "".join(map(_spelt, _MESH_NAME.findall(listed))).split("\0")[1:]
     return tuple(filter(None, map(medline_spelling, spelt)))
+
+
+@lru_cache(1 << 16)
+def _spelt(element: str) -> str:
+    """A descriptor after a NUL, which no text has, or a qualifier after a slash."""
+    tag, _, name = element.partition(">")
+    star = "*" if re.search(r"MajorTopicYN\s*=\s*.Y", tag) else ""
+    return ("\0" if tag.startswith("<Descriptor") else "/") + star + unescape(name)
 
 
 def _names(people: Element) -> tuple[str, ...]:

@@ -54,17 +54,28 @@ def elements(
     pieces: Iterable[Piece], findings: Findings, prefixes: Sequence[str] = ()
 ) -> Iterator[tuple[str, Element]]:
     """Each piece parsed, with its place. `prefixes` are those that the file declared outside its records."""
+    parse = element_parser(findings, prefixes)
+    parsed = ((f"line {line}", parse(line, text)) for line, text, _ in pieces)
+    return (pair for pair in parsed if pair[1] is not None)
+
+
+def element_parser(findings: Findings, prefixes: Sequence[str] = ()) -> Callable[[int, str], Element | None]:
+    """It takes a record's line and text, and rejects a damaged one."""
     exact, quick = safe_parser(), safe_parser(remove_blank_text=True)
     declared = "".join(f' xmlns:{prefix}="{prefix}"' for prefix in {*_USUAL_PREFIXES, *prefixes})
-    for line, text, _ in pieces:
+
+    def parse(line: int, text: str) -> Element | None:
         # Indentation is half of the nodes, but a space between two inline tags is text.
         parser = exact if _LONE_SPACE.search(text) else quick
         if "&" in text:
             text = _ENTITY.sub(_character, text)
         try:
-            yield f"line {line}", etree.fromstring(f"<records{declared}>{text}</records>".encode(), parser)[0]
+            return etree.fromstring(f"<records{declared}>{text}</records>".encode(), parser)[0]
         except etree.XMLSyntaxError as error:
             findings.reject(f"line {line}", cause_of(error.msg))
+            return None
+
+    return parse
 
 
 def _character(entity: re.Match[str]) -> str:
