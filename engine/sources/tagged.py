@@ -189,7 +189,8 @@ def _boundary(dialect: Dialect, head: str, first_tag: str, is_closed: bool) -> r
         return re.compile(f"\n{closing[1:]}", re.M)
     is_double_spaced = not re.search(r"\S\n\S", head)
     starts = (first_tag,) if is_double_spaced else (first_tag, dialect.opener, *dialect.other_openers)
-    after_gap = re.compile(f"\n(?:(?=\n{line(*starts)}){closing})", re.M)
+    gap = f"\n(?={line(*starts)})"  # two line feeds in a row are found far sooner than a choice after one
+    after_gap = re.compile(f"\n(?:{gap}{closing})" if closing else f"\n{gap}", re.M)
     if len(head) < _FEW_RECORDS or after_gap.search(head, len(head) // 2):
         return after_gap
     if first_tag in (*dialect.once, *dialect.other_openers):

@@ -10,6 +10,7 @@ from engine.sources import limits
 from engine.sources.batches import Piece
 from engine.sources.findings import Findings
 
+_ENOUGH_ASCII = 10_000  # bytes, by which it is told from UTF-16 and from a binary file
 _LINE_END = re.compile("\r+\n|\r")  # Citavi writes CR CR LF
 # A terminal's colour, cursor and link codes, as a program printed them, and the NULs that pad fixed widths.
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\(B\x1b\[[0-?]{0,40}m|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
@@ -52,7 +53,10 @@ def _decoded(chunks: Iterable[bytes], file: str) -> Iterator[str]:
     for chunk in rest:
         # A chunk of ASCII fits any encoding, so the answer holds for the rest only if there was more in it.
         is_telling = not chunk.isascii()
-        text = _ESCAPE_BYTES.sub(b"", chunk)  # chardet takes many escapes for a binary file
+        if b"\x1b" in chunk:
+            text = _ESCAPE_BYTES.sub(b"", chunk)  # chardet takes many colour codes for a binary file
+        else:
+            text = chunk if is_telling else chunk[:_ENOUGH_ASCII]
         encoding = chardet.detect(text, max_bytes=len(text) + 1, prefer_superset=is_telling)["encoding"]
         if encoding is None:
             raise InputError(file, "this is not text, nor a spreadsheet or archive that Thematic reads")
