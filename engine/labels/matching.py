@@ -16,7 +16,7 @@ from engine.labels.forms import uninverted
 from engine.labels.lexicon import Spans
 from engine.labels.model import Passage, Use
 from engine.labels.senses import Matched
-from engine.labels.vocabulary import Vocabulary
+from engine.labels.vocabulary import Provenance, Vocabulary
 from engine.records import Record
 
 # Ovid writes the two-letter codes.
@@ -80,7 +80,8 @@ class LabelMatcher:
         """The terms that a whole phrase is, as it is typed, in capitals or with a capital."""
         text = fold([phrase, phrase.upper(), phrase.title()])
         found, starts = lexicon.find(self._table, text), text.tokens.starts
-        return found.terms[np.isin(found.firsts, starts) & np.isin(found.lasts + 1, starts)]
+        terms = found.terms[np.isin(found.firsts, starts) & np.isin(found.lasts + 1, starts)]
+        return terms[self.vocabulary["origins"][terms] != Provenance.BORROWED]  # Paxlovid is not ritonavir
 
     def _read(self, records: Sequence[Record]) -> _Findings:
         text, facts = fold([*chain.from_iterable(map(_texts, records))]), self.vocabulary.facts

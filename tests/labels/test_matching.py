@@ -1,5 +1,6 @@
 import pytest
 
+from engine.errors import NotFoundError
 from engine.labels import mesh, shipped
 from engine.labels.foci import add_focus
 from engine.labels.making.lists import listed, lists
@@ -97,6 +98,13 @@ def test_passages_mark_text_defined_abbreviations_and_headings(made):
         ("title", 0, 3, 6),
     ]
     assert project.snapshot.labelling().passages(second, "Diseases") == []
+
+
+def test_a_combination_is_no_synonym_of_its_drugs(made):
+    labelling = made("They took ritonavir.").snapshot.labelling()
+    assert labelling.find("Norvir") == ("Drugs", "Ritonavir")
+    with pytest.raises(NotFoundError):
+        labelling.find("Paxlovid", "Drugs")
 
 
 def test_qualifiers_tell_therapy_from_adverse_effects(made):
