@@ -50,6 +50,7 @@ GROUPS = {
     # These hold on a busy machine too.
     "scores": (
         "quality",
+        "subjects",
         "growing.judged",
         "growing.classes",
         "growing.strategies",

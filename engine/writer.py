@@ -10,8 +10,9 @@ from typing import Any
 
 from engine.catalog.catalog import catalog_of
 from engine.corpus import joins
-from engine.corpus.corpus import Corpus, stored_revision
+from engine.corpus.corpus import Corpus
 from engine.corpus.schema import JUDGED
+from engine.corpus.standing import stored_revision
 from engine.errors import BusyError, ProjectError
 from engine.review.decisions import checked_name
 from engine.snapshot import Snapshot

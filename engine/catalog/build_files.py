@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -27,6 +27,8 @@ _LATER_COLUMNS = {"parent": None, "subject": ()}  # with their values in builds 
 
 def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     """Write the themes in the order that the analysis has them. `facts` must hold their `keys`."""
+    from engine.parallel import in_threads
+
     themes = list(analysis.themes.values())
     texts = [term_lines(theme.terms) for theme in themes]
     lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
@@ -52,11 +54,17 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
         },
     }
     path.mkdir(parents=True)
-    for name, array in zip(_ARRAYS, arrays, strict=True):
-        # Given a real file, NumPy reports a full disk without its errno.
-        np.save(content := io.BytesIO(), array, allow_pickle=False)
-        write_synced(path / f"{name}.npy", content.getbuffer())
+    files = ((path / f"{name}.npy", array) for name, array in zip(_ARRAYS, arrays, strict=True))
+    list(in_threads(lambda file: _write_array(*file), files, len(_ARRAYS)))  # each mostly waits for the disk
     write_synced(path / _DESCRIPTION, json.dumps(description, default=_plain_value).encode())
+
+
+def _write_array(path: Path, array: Array) -> None:
+    """Given a file itself, NumPy reports a full disk without its errno."""
+    np.lib.format.write_array_header_1_0(
+        header := io.BytesIO(), np.lib.format.header_data_from_array_1_0(array)
+    )
+    write_synced(path, header.getvalue(), array.reshape(-1).data)
 
 
 def term_lines(terms: Sequence[Term]) -> bytes:
@@ -119,6 +127,11 @@ class StoredBuild:
             return tuple(map(Term, text.decode().split("\n"), *values.T.tolist()))
         cells = text.decode().replace("\t", "\n").split("\n")[:-1]
         return tuple(terms_from(cells[::2], values[:, 0], values[:, 1], values[:, 2], cells[1::2]))
+
+    def first_terms(self) -> Iterator[str]:
+        """That of each row. They are enough to tell the kind of index that the build was made from."""
+        for row in range(len(self.ids)):
+            yield self.term_table(row)[0].partition(b"\n")[0].partition(b"\t")[0].decode()
 
     def theme(self, row: int) -> Theme:
         span = slice(self.member_starts[row], self.member_starts[row + 1])

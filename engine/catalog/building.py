@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from engine.index.version import index_key
 from engine.jobs import Job, Stopwatch, usable_cores
 from engine.levels import analysing
 from engine.levels.model import Analysis
+from engine.parallel import can_fork
 from engine.settings import Settings
 from engine.themes.compiling import load_compiled as load_compiled
 
@@ -92,8 +94,8 @@ def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, j
 
 def add_kmeans(catalog: Catalog, k: int | None, job: Job) -> None:
     """Add the k-means level, in place of any that there is. k defaults to the size of the Overview."""
-    analysis = catalog.require_built().analysis()
-    index = index_for(catalog.corpus, analysis.terms(), job)
+    build = catalog.require_built()
+    analysis, index = build.analysis(), index_for(catalog.corpus, build.first_terms(), job)
     if catalog.id or not index.live.all():
         index = index.subset(index.positions(catalog.records if catalog.id else catalog.corpus.numbers))
     level, groups = analysing.k_means(analysis, index, k, catalog.corpus.batches, job, usable_cores())
@@ -114,11 +116,14 @@ def absorb(catalog: Catalog, job: Job) -> list[Absorbed]:
     fresh = np.flatnonzero(is_fresh & corpus.live).astype(np.int32)
     if not len(fresh):
         return []
-    analysis = build.analysis()
-    analysis = analysing.absorb(analysis, index_for(corpus, analysis.terms(), job), fresh, job)
-    analysis.report[_LAST_TEXT] = int(corpus.texts.max())
-    events = list(_joining_mine(catalog, fresh))
-    publish(catalog, analysis, keep_ids=True)
+    with prepared_beside(corpus, job, usable_cores(), None) if can_fork() else nullcontext():
+        with ThreadPoolExecutor(1) as beside:
+            stored = beside.submit(build.analysis)
+            index = index_for(corpus, build.first_terms(), job)
+        analysis = analysing.absorb(stored.result(), index, fresh, job)
+        analysis.report[_LAST_TEXT] = int(corpus.texts.max())
+        events = list(_joining_mine(catalog, fresh))
+        publish(catalog, analysis, keep_ids=True)
     return events
 
 

@@ -11,9 +11,9 @@ from engine.arrays import Array, Numbers
 from engine.corpus import keys
 from engine.corpus.schema import FAMILY, FIELDS, FIRST_NEW, decode
 from engine.corpus.sources import Rows, read_rows, read_sources
+from engine.corpus.standing import standing, stored_revision
 from engine.errors import NotFoundError
 from engine.records import Headline, Record
-from engine.store.cache import Arrays
 from engine.store.database import Database
 from engine.store.folder import Folder
 
@@ -52,11 +52,6 @@ class Origin(NamedTuple):
     record: Record  # as it was read
 
 
-def stored_revision(db: Database) -> str:
-    """It changes whenever any process changes the records or their sources."""
-    return db.one("SELECT token FROM revisions ORDER BY number DESC LIMIT 1") or "empty"
-
-
 class Corpus:
     """Texts never change, so the arrays that say which text each record shows are the whole moment."""
 
@@ -64,7 +59,7 @@ class Corpus:
         self.folder, self.cache, db = folder, folder.cache, folder.reader
         with db.transaction(writing=False):
             self.revision = stored_revision(db)
-            columns = self.cache.arrays("records", self.revision, lambda: _read_columns(db))
+            columns = standing(db, self.cache, self.revision)
             self.all_sources = read_sources(db)
             first_new = db.one("SELECT value FROM facts WHERE name = ?", FIRST_NEW)
         self.numbers: Numbers = columns["numbers"]  # of the live records, ascending
@@ -198,20 +193,3 @@ class Corpus:
         roots = np.full(len(numbers), -1, np.int32)
         roots[known] = self.roots[numbers[known]]
         return roots
-
-
-def _read_columns(db: Database) -> Arrays:
-    packed = "SELECT group_concat((text << 17) + (live << 16) + coalesce(year, 0)) FROM records NOT INDEXED"
-    values = np.fromstring(db.one(packed) or "", np.int64, sep=",")
-    live = (values >> 16 & 1).astype(bool)
-    roots = np.arange(len(values), dtype=np.int32)
-    joins = db.many("number, joined", "FROM records WHERE joined IS NOT NULL")
-    parts, wholes = np.array(joins, np.int32).reshape(-1, 2).T
-    roots[parts] = wholes
-    return {
-        "live": live,
-        "numbers": np.flatnonzero(live).astype(np.int32),
-        "years": (values & 32767).astype(np.int16),
-        "texts": values >> 17,
-        "roots": np.where(live[roots], roots, -1).astype(np.int32),
-    }

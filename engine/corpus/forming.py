@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from engine.corpus.merging import best_of, differ_in_substance
 from engine.corpus.schema import FAMILY, FIELDS, INSERT_TEXT, decode, encode
+from engine.corpus.standing import followed_transaction
 from engine.records import Record
 from engine.sources.findings import Row
 from engine.store.database import Database
@@ -35,7 +36,7 @@ def forming(folder: Folder, attached: Mapping[str, Path] | None = None) -> Itera
         db.all(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         for name, path in (attached or {}).items():
             db.attach(name, path)
-        with db.transaction():
+        with followed_transaction(db, folder.cache):
             yield Former(db)
             if db.connection.total_changes:
                 db.all("INSERT INTO revisions (token) VALUES (?)", os.urandom(8).hex())

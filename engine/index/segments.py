@@ -133,6 +133,8 @@ def _stored_contents(corpus: Corpus, recipe: Recipe, first: int, last: int) -> d
 def _rows_of(texts: Array, wanted: Array) -> tuple[Array, Array]:
     """The rows of a segment that are wanted, and their places among the wanted texts. Both ascend."""
     first, last = np.searchsorted(wanted, [texts[0], texts[-1] + 1])
+    if np.array_equal(texts, wanted[first:last]):
+        return np.arange(len(texts)), np.arange(first, last)
     rows = np.searchsorted(texts, wanted[first:last])
     found = np.flatnonzero(texts[rows] == wanted[first:last])
     return rows[found], first + found

@@ -1,6 +1,5 @@
 """What a build finds, before it is stored."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,7 +27,3 @@ class Analysis:
     settings: dict[str, Any]
     report: dict[str, Any] = field(default_factory=dict)  # counts and times of each stage
     partial: bool = False  # the build was stopped, and these are the themes so far
-
-    def terms(self) -> Iterator[str]:
-        """Some of its terms, which are enough to tell the kind of index that it was made from."""
-        return (term.term for theme in self.themes.values() for term in theme.terms[:1])

@@ -14,7 +14,8 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array, Numbers
-from engine.corpus.corpus import Corpus, stored_revision
+from engine.corpus.corpus import Corpus
+from engine.corpus.standing import stored_revision
 from engine.errors import ThematicError
 from engine.index.current import stored_index
 from engine.index.index import Index

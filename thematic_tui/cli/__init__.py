@@ -75,7 +75,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
         # Imports make many objects and no garbage. Searching them is a fifth of a short command.
-        gc.set_threshold(100_000)
+        gc.set_threshold(100_000, 100)
         atexit.register(gc.freeze)
         # Typer checks options with pydantic, which would first read every installed package's metadata.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
@@ -97,3 +97,8 @@ def main(arguments: list[str] | None = None) -> None:
         else:
             # There is nothing to parse, and the parser is a sixth of the time to the first frame.
             import_module(f"{__name__}.launch").launch(list(map(Path, arguments)))
+
+
+# Python keeps frames in blocks of 16 KB, and maps a new block for each call that crosses into one. A deep
+# import can do so 15,000 times. One frame of over 256 KB gets a block with as much again to spare.
+main.__code__ = main.__code__.replace(co_stacksize=1 << 15)
