@@ -31,6 +31,7 @@ HUMANS = _cue(
     """human people person patient participant subject volunteer individual woman women man men child children
     boy girl student owner worker resident respondent user i my he his she her"""
 )
+ANIMAL, MICROBE = _cue(""), _cue("")  # or a plant. The terms that were found tell these
 # What stands beside a term.
 BEFORE_A_VERB = _cue("to we they who may might can could will would must should not often also still")
 AFTER_A_VERB = _cue("a an the their its these those many several")

@@ -12,7 +12,7 @@ from engine.labels import definitions
 from engine.labels.folding import Folded
 from engine.labels.lexicon import Spans, slot_of
 from engine.labels.model import DOUBTED_AS_DRUG
-from engine.labels.shipped import BITS
+from engine.labels.shipped import BITS, OTHER_GENOME
 from engine.labels.vocabulary import FALSE_FRIEND, Facts, Provenance, Trait
 
 TEXTS, _ABSTRACT, _KEYWORDS = 3, 1, 2  # a record is read as its title, its abstract and its keywords
@@ -60,6 +60,7 @@ class _Site(NamedTuple):
     trait: int
     foci: int
     subjects: int  # the cues that its record has anywhere
+    is_plural: bool
 
 
 def read(text: Folded, found: Spans, facts: Facts, spellings: definitions.ConceptWords) -> Cues:
@@ -89,7 +90,7 @@ def _read(
         words.gaps[at], words.shapes[at], words.foci[at], words.cues[at] = STOP, LOWER, 0, 0
 
     for record in range(len(tokens.starts) // TEXTS):
-        start, subjects, has_animal, stamp = end, 0, False, np.uint64(record) << np.uint64(32)
+        start, subjects, stamp = end, 0, np.uint64(record) << np.uint64(32)
         for at in places(tokens.starts[::TEXTS], record):
             subjects |= words.cues[at]
         while end < len(found.terms) and found.texts[end] // TEXTS == record:
@@ -97,7 +98,12 @@ def _read(
             foci = int(facts.foci[facts.concepts[term]])
             for at in range(first, last + 1):
                 words.foci[at] |= foci
-            has_animal |= foci == _ORGANISM and facts.odds[term] + facts.in_medicine[term] > 0
+            if (
+                foci & _ORGANISM
+                and facts.odds[term] + facts.in_medicine[term] > 0
+                and not words.cues[last] & cue.HUMANS
+            ):
+                subjects |= cue.MICROBE if foci & OTHER_GENOME else cue.ANIMAL if foci == _ORGANISM else 0
             if last > first and (foci == 0 or facts.ends_otherwise[term]):
                 head = keys[first if words.cues[last] & cue.ENDING_A_PHRASE else last]
                 heads[head % _HEADS] = head ^ stamp
@@ -106,9 +112,11 @@ def _read(
         for place in range(start, end):
             first, last, term = int(found.firsts[place]), int(found.lasts[place]), found.terms[place]
             trait, foci = int(facts.traits[term]), int(facts.foci[facts.concepts[term]])
-            site = _Site(first, last, int(found.texts[place]), trait, foci, subjects)
+            number = int(found.texts[place])
+            is_plural = text.characters[text.bounds[number] + tokens.ends[last] - 1] == ord("s")
+            site = _Site(first, last, number, trait, foci, subjects, is_plural)
             ends_a_phrase = heads[keys[first] % _HEADS] == keys[first] ^ stamp
-            cues.evidence[place] = evidence = _evidence(text, words, site, ends_a_phrase, has_animal)
+            cues.evidence[place] = evidence = _evidence(text, words, site, ends_a_phrase)
             if trait in (Trait.SYMBOL, Trait.GENE) and words.gaps[first] == OPEN:
                 cues.verdicts[place] = definitions.verdict(text, found, facts.concepts, spellings, place)
 
@@ -116,7 +124,7 @@ def _read(
             is_borrowed = (
                 facts.origins[term] == Provenance.BORROWED and not foci & _DRUG
             )  # "dopamine receptor"
-            is_in_prose = site.text % TEXTS == _ABSTRACT and words.gaps[last] != STOP
+            is_in_prose = number % TEXTS == _ABSTRACT and words.gaps[last] != STOP
             if is_weak or is_borrowed or _is_doubtful(words, site):
                 cues.doubts[place] = _DOUBTFUL
             elif is_in_prose or words.shapes[last] != CAPITALISED:  # in a title, a name does not show
@@ -131,10 +139,12 @@ def _is_word(trait: int) -> bool:
 
 
 @inlined
-def _evidence(text: Folded, words: _Context, site: _Site, ends_a_phrase: bool, has_animal: bool) -> int:
-    first, last, number, trait, foci, subjects = site
+def _evidence(text: Folded, words: _Context, site: _Site, ends_a_phrase: bool) -> int:
+    first, last, number, trait, foci, subjects, _ = site
     if foci & _PEOPLE:  # nor are "the females" people, in a record that names an animal and no humans
-        is_animal = has_animal and words.cues[last] & cue.OF_ANY_SPECIES and not subjects & cue.HUMANS
+        is_animal = (
+            subjects & cue.ANIMAL and words.cues[last] & cue.OF_ANY_SPECIES and not subjects & cue.HUMANS
+        )
         if is_animal or _describes_an_animal(words, last):
             return _OF_AN_ANIMAL
     if foci & _CHEMICAL and _is_in_a_formula(words, first, last, trait == Trait.SALT):
@@ -143,7 +153,7 @@ def _evidence(text: Folded, words: _Context, site: _Site, ends_a_phrase: bool, h
         return _AS_SPECIES
     if foci & _LENT_TO_NAMES and _is_in_a_name(words, site):
         return _IN_A_NAME
-    evidence = _by_trait(text, words, site)
+    evidence = _by_trait(words, site)
     if _is_word(trait) and words.shapes[first] == CAPITALISED:
         evidence += _with_a_capital(words, first, text.tokens.starts[number])
     # A record keeps to one sense: after "a treatment plant", "the plant" is no organism.
@@ -153,8 +163,8 @@ def _evidence(text: Folded, words: _Context, site: _Site, ends_a_phrase: bool, h
 
 
 @inlined
-def _by_trait(text: Folded, words: _Context, site: _Site) -> int:
-    first, last, number, trait, _, subjects = site
+def _by_trait(words: _Context, site: _Site) -> int:
+    first, last, _, trait, _, subjects, is_plural = site
     before = words.cues[first - 1] if words.gaps[first] <= OPEN else 0
     after = words.cues[last + 1] if words.gaps[last + 1] <= OPEN else 0
     about = words.cues[first - 2] if before & cue.PREPOSITION and words.gaps[first - 1] <= OPEN else 0
@@ -176,7 +186,6 @@ def _by_trait(text: Folded, words: _Context, site: _Site) -> int:
         is_reagent = subjects & cue.LABORATORY and not subjects & cue.PATIENTS
         return _IN_ANOTHER_SETTING if is_reagent else _AS_DRUG
     if trait == Trait.ACTION:  # a noun in the plural: "antivirals", but "antiviral activity"
-        is_plural = text.characters[text.bounds[number] + text.tokens.ends[last] - 1] == ord("s")
         if is_plural or after & cue.AFTER_A_DRUG:
             return _AS_DRUG
         return _AS_ACTION if after & cue.AFTER_AN_ACTION else _AS_ADJECTIVE
@@ -188,7 +197,7 @@ def _by_trait(text: Folded, words: _Context, site: _Site) -> int:
 @kernel_part
 def _is_doubtful(words: _Context, site: _Site) -> bool:
     """Whether a use that may well count is still too weak to name a set of records by."""
-    first, last, _, trait, foci, subjects = site
+    first, last, _, trait, foci, subjects, is_plural = site
     before = words.foci[first - 1] if words.gaps[first] == SPACE else 0
     if trait == Trait.OTHER_CAUSE:
         return not subjects & cue.POISONING
@@ -197,9 +206,19 @@ def _is_doubtful(words: _Context, site: _Site) -> bool:
     if trait == Trait.VERB and foci == _ANATOMY:  # "aneurysm neck", "the head of a protein"
         owner = last + 3 if words.cues[last + 2] & cue.AFTER_A_VERB else last + 2
         return bool(before & _NO_BODIES or (words.cues[last + 1] & cue.OF and words.foci[owner] & _NO_BODIES))
-    if trait == Trait.WORD and foci & (_ORGANISM | _CHEMICAL):  # "Bacillus Calmette-Guerin", "Iron Curtain"
-        return _is_in_a_name(words, site)
-    return bool(foci == _CHEMICAL and before == _CHEMICAL)  # "dextran sodium sulfate" is neither of two
+    if foci & _PEOPLE and words.cues[last] & cue.OF_ANY_SPECIES:
+        return bool(subjects & cue.ANIMAL and not subjects & cue.PATIENTS)
+    if foci & _PEOPLE and words.shapes[last] == CAPITALISED and last > first and not is_plural:
+        # "The Central Asian flyway" is no population.
+        is_of_people = (
+            words.cues[last + 1] & (cue.HUMANS | cue.ENDING_A_PHRASE) or words.foci[last + 1] & _PEOPLE
+        )
+        return words.gaps[last + 1] == SPACE and words.shapes[last + 1] == LOWER and not is_of_people
+    if trait == Trait.GENE and subjects & cue.MICROBE and not subjects & (cue.HUMANS | cue.LABORATORY):
+        return True  # SAT1 is a serotype, and GP5 a virus's own
+    if trait == Trait.GENE or (trait == Trait.WORD and foci & (_ORGANISM | _CHEMICAL)):
+        return _is_in_a_name(words, site) and first == last  # "Bacillus Calmette-Guerin", "Iron Curtain"
+    return bool(foci == before == _CHEMICAL and last > first)  # "dextran sodium sulfate"
 
 
 @kernel_part
@@ -229,7 +248,7 @@ def _with_a_capital(words: _Context, at: int, start: int) -> int:
 @kernel_part
 def _is_in_a_name(words: _Context, site: _Site) -> bool:
     """Of a body, a work or a strain: "Society of Thoracic Surgeons", "Ottawa Ankle Rules", "A/Texas/77"."""
-    first, last, number, _, foci, _ = site
+    first, last, number, _, foci, _, _ = site
     if words.shapes[last] != CAPITALISED or number % TEXTS != _ABSTRACT:
         return False
     if words.gaps[first] == SLASH and words.gaps[last + 1] == SLASH and words.shapes[last + 1] == NUMBER:

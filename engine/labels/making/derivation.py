@@ -124,8 +124,15 @@ def _headings(
 ) -> Iterator[NamedConcept]:
     members = {"Drugs": drugs(descriptors, medicines)}
     for focus, rule in lists("foci")["focus"].items():
-        roots, named, without = (listed(rule.get(part, "")) for part in ("branches", "headings", "without"))
-        members[focus] = branch(descriptors, roots) - branch(descriptors, without) | set(named)
+        roots, named, without, not_by = (
+            listed(rule.get(part, "")) for part in ("branches", "headings", "without", "not_by")
+        )
+        passed = tuple(tree for row in descriptors if row.name in not_by for tree in row.trees)
+        pruned = [
+            row._replace(trees=[each for each in row.trees if not each.startswith(passed)])
+            for row in descriptors
+        ]
+        members[focus] = branch(pruned, roots) - branch(descriptors, without) | set(named)
     too_general = set(listed(lists("foci")["too_general"]))
     for row in descriptors:
         foci = sum(BITS[focus] for focus, names in members.items() if row.name in names)

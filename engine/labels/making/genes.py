@@ -150,7 +150,8 @@ def _rated(text: str, symbol: str) -> Synonym:
     case, is_word = symbol_case(text), text.isalpha() and entry(text) is not None
     if size > letters:
         odds = {1: -30, 2: -5}.get(letters, 20) + 8 * (size > 4)
-        if letters > 2 and not entry(parts[0]) and not is_stop_word(parts[0]):
+        stem = parts[0].rstrip("0123456789")  # "min-1" and "pin 1" are no genes
+        if letters > 2 and not entry(stem) and not is_stop_word(stem):
             case = Case.ANY
         elif case == Case.LOWER and size < 3:
             return Synonym(text, 0)

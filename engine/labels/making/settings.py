@@ -33,6 +33,8 @@ def mark_settings(concepts: Sequence[NamedConcept], descriptors: Sequence[Descri
                 trait = Trait.FOOD
             elif concept.foci & BITS["Symptoms"] and key(term.text) in of_cells:
                 trait = Trait.OF_CELLS
+            elif is_word and concept.foci and key(row.name) == f"{key(term.text)} therapy":
+                trait = Trait.ALSO_ELSE  # immunosuppression is a state too
             elif term.trait == Trait.WORD and row.under(_FLUIDS):
                 trait = Trait.NONE  # serum is at home among chemicals, as other parts of the body are not
             elif is_word and row.under(_WOUNDS) and key(term.text) in words("terms", "troubles"):
@@ -51,21 +53,21 @@ def mark_settings(concepts: Sequence[NamedConcept], descriptors: Sequence[Descri
 
 
 def mark_other_senses(concepts: Sequence[NamedConcept], descriptors: Sequence[Descriptor]) -> None:
-    """Mark the phrases that lie far in the tree from their last word, as "dendritic spine" does."""
+    """Mark the parts that lie far in the tree from their last word, as "dendritic spine" does."""
     rows = list(zip(concepts, descriptors, strict=False))
     homes = {
         key(term.text): {tree[:3] for tree in row.trees}
         for concept, row in rows
         for term in concept.synonyms
-        if term.trait in (Trait.WORD, Trait.VERB) and term.odds < PLAIN and not row.under(("C",))
+        if term.trait in (Trait.WORD, Trait.VERB) and term.odds < PLAIN and row.under(("A",))
     }
     for concept, row in rows:
         own = {tree[:3] for tree in row.trees}
         for at, term in enumerate(concept.synonyms):
             start, _, last = key(term.text).rpartition(" ")
-            home = homes.get(last, set())
-            # A fatty liver is still a liver, so the two must be of one kind.
-            if start and not own & home and {tree[0] for tree in own} & {tree[0] for tree in home}:
+            # A fatty liver is still a liver, and the bones of the foot are in a foot.
+            is_head = start and row.under(("A",)) and not re.search(", | of ", term.text)
+            if is_head and own.isdisjoint(homes.get(last, own)):
                 concept.synonyms[at] = term._replace(ends_otherwise=True)
 
 
