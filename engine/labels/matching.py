@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ _QUALIFIERS = {
     Use.THERAPY: re.compile(r"\b(therapeutic use|drug therapy|tu|dt)\b"),
     Use.ADVERSE: re.compile(r"\b(adverse effects|poisoning|toxicity|chemically induced|ae|po|to|ci)\b"),
 }
+_MOST_HEADINGS = 200_000  # that are remembered: with their qualifiers, PubMed has millions
 _WORD = re.compile(r"\w+")
 
 
@@ -43,7 +44,7 @@ class LabelMatcher:
         self.vocabulary, self._table = vocabulary, lexicon.table_of(arrays)
         self._spellings = definitions.ConceptWords(arrays["starts"], arrays["words"])
         self._descriptor = cache(self._read_descriptor)
-        self._heading = cache(self._read_heading)
+        self._heading = lru_cache(_MOST_HEADINGS)(self._read_heading)
 
     def match(self, records: Sequence[Record]) -> Matched:
         return self._read(records).matched
