@@ -20,7 +20,7 @@ from engine.settings import stored_settings
 from engine.themes.describing import describe
 from engine.themes.grower import Steering
 from engine.themes.growing import paper, subjects
-from engine.themes.growing.anchors import Anchor, Anchors
+from engine.themes.growing.anchors import FEWEST, Anchor, Anchors
 from engine.themes.growing.naming import name_of
 from engine.themes.growing.recipe import Growth, Recipe
 from engine.themes.growing.sprouting import NoThemeError, Sprouter
@@ -33,6 +33,8 @@ _SAME_THEME = 0.5  # the share of the smaller one's members that another theme h
 _NAMED_FROM = 60  # the closest members, of a theme that is grown as the paper does
 _NO_TERM = "No theme forms: the seed shares no term with the records."
 _TOO_FEW = "No theme forms: too few records are on the seed's subject. These are its nearest neighbours."
+_DOUBTFUL = "No theme forms: no other record is clearly on the seed's subject. This is its nearest neighbour."
+_NONE = "No theme forms: no other record seems to be on the seed's subject."
 
 
 def warm(catalog: Catalog) -> None:
@@ -117,29 +119,30 @@ def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored:
     sprouter.report()
     related = subjects.relatedness(index, subject, docs)
     sprouter.report()
-    anchors, stored = (
-        Anchors(index, related, barred_terms(index, settings), MESH.subjecthood),
-        stored | subject.written(index),
-    )
-    themes, reason = list[Theme](), _TOO_FEW if len(seed.vector.terms) else _NO_TERM
-    for anchor in _distinct(islice(anchors.of_seed(seed, docs), _ANCHORS_TRIED)):
+    anchors = Anchors(index, seed, docs, related, barred_terms(index, settings), MESH)
+    themes, reason, stored = list[Theme](), "", stored | subject.written(index)
+    for anchor in _distinct(islice(anchors, _ANCHORS_TRIED)):
         try:
             sprout = sprouter.among(anchor.docs, anchor.terms)
+            if len(docs) and len(sprout.members) <= FEWEST:
+                raise NoThemeError(_TOO_FEW)
         except NoThemeError as failure:
-            if not themes:
-                reason = str(failure)
-                break
-            continue
+            if themes:
+                continue
+            reason = str(failure)
+            break
         named = {
             "name": name_of(index, anchor.terms, sprout, "" if pins else stored["text"]),
             "subject": tuple(index.texts(anchor.terms)),
         }
         themes.append(replace(sprouter.theme(sprout, related, stored), **named))  # type: ignore[arg-type]
-    return (
-        Growth(True, "", themes)
-        if themes
-        else _no_theme(index, reason, anchors.neighbours(docs), related, stored)
-    )
+    if themes:
+        return Growth(True, "", themes)
+    neighbours, are_on_subject = anchors.neighbours()
+    if not reason:
+        nothing = _NONE if len(seed.vector.terms) else _NO_TERM
+        reason = _TOO_FEW if are_on_subject else _DOUBTFUL if len(neighbours) else nothing
+    return _no_theme(index, reason, neighbours, related, stored)
 
 
 def _as_in_paper(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored: dict[str, Any]) -> Growth:

@@ -128,17 +128,17 @@ class Steerer:
         """A new pin keeps as much of the `earlier` anchor as enough records have beside it."""
         barred = barred_terms(self._index, sprouter.settings)
         barred[sprouter.steering.banned] = True
-        anchors = Anchors(self._index, related, barred, MESH.subjecthood)
+        anchors = Anchors(self._index, seed, exemplars, related, barred, MESH)
         earlier = earlier[~np.isin(earlier, np.concatenate([earlier[:0], *seed.pinned]))]
         for count in range(len(earlier) if self._new_pins and not self._released_terms else 0, 0, -1):
             kept = [with_forms(self._index, term[None]) for term in earlier[:count]]
             if anchor := anchors.with_all([*kept, *seed.pinned]):
                 return anchor
-        if anchor := next(anchors.of_seed(seed, exemplars), None):
+        if anchor := next(iter(anchors), None):
             return anchor
         if seed.pinned:
             raise NoThemeError("No theme forms: too few other records have what is pinned.")
-        return Anchor(earlier[:0], anchors.neighbours(exemplars))
+        return Anchor(earlier[:0], anchors.neighbours()[0])
 
     def _resized(self, docs: Array, related: Array, widen: int) -> Array:
         """A record that is released is a member again only if it is as closely related as one that is."""

@@ -9,16 +9,8 @@ from engine.labels.forms import is_abbreviation, plural, singular
 from engine.labels.mesh import read_table
 
 _LONGEST_NAME = 6  # words
-# A paper is about its disease or drug, more than about where or in whom it was studied.
-_SUBJECTHOOD = {
-    "Diseases": 1.4,
-    "Drugs": 1.2,
-    "Symptoms": 1.15,
-    "Organisms": 1.1,
-    "Places": 0.4,
-    "Populations": 0.7,
-    "Anatomy": 0.9,
-}
+# Log-odds that a term names a paper's subject, fitted with those in `topics`: for any heading, and by focus.
+_AS_HEADING, _BY_FOCUS = 0.67, {"Diseases": 1.73, "Drugs": 0.42, "Places": -2.32}
 
 
 class Mesh:
@@ -37,9 +29,13 @@ class Mesh:
         return meaning.terms if meaning else []
 
     def subjecthood(self, text: str) -> float:
-        """How much likelier than another term this one is to be what a paper is about."""
-        foci = meaning.foci if (meaning := synonyms.meaning(text)) else 0
-        return next((odds for focus, odds in _SUBJECTHOOD.items() if foci & shipped.BITS[focus]), 1)
+        """The log-odds that MeSH adds to a term's being a subject. A phrase is of the kind of its ending."""
+        words = text.replace("-", " ").split()
+        for first in range(len(words)):
+            if meaning := synonyms.meaning(" ".join(words[first:])):
+                foci = (odds for focus, odds in _BY_FOCUS.items() if meaning.foci & shipped.BITS[focus])
+                return _AS_HEADING + sum(foci)
+        return 0
 
     def heading(self, text: str) -> str | None:
         meaning = synonyms.meaning(text)

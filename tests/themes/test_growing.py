@@ -51,6 +51,9 @@ def clinic(tmp_path_factory):
         *(paper(f"bone{n}", "bone regeneration", "titanium", "scaffolds", "grafts") for n in range(6)),
         *(paper(f"review{n}", "systematic review", *review) for n in range(40)),
         replace(mesh, title="Bone regeneration: a systematic review"),
+        *(paper(f"gout{n}", "gout", "urate", "troponin") for n in range(3)),
+        *(paper(f"inflamed{n}", "pancreatitis", "lipase") for n in range(5)),
+        *(paper(f"duct{n}", "pancreatic ducts", "secretion") for n in range(5)),
         paper("lone", "sailing knots", "stray phrase"),
         paper("other", "baking bread", "stray phrase"),
         *planted(4, 30),
@@ -125,8 +128,18 @@ def test_the_subject_comes_before_the_method(clinic):
 def test_two_records_that_share_a_stray_phrase_are_no_theme(clinic):
     growth = grown(clinic, "lone")
     assert not growth.formed
-    assert "nearest neighbours" in growth.reason
     assert ids(clinic, growth.themes[0]) == ["other"]
+
+
+def test_too_few_for_a_theme_gives_only_the_neighbours_on_the_subject(clinic):
+    growth = grown(clinic, "gout0")
+    assert not growth.formed
+    assert "nearest neighbours" in growth.reason
+    assert sorted(ids(clinic, growth.themes[0])) == ["gout1", "gout2"]
+
+
+def test_a_disease_is_no_form_of_its_organ(clinic):
+    assert kinds(clinic, grown(clinic, text="pancreatitis").themes[0]) == {"inflamed"}
 
 
 def test_no_theme_says_why_and_saves_nothing(twelve, run):

@@ -96,8 +96,8 @@ def grow(
     if rank:
         print("\nThe best records in the collection:")
         printing.print_documents(catalog.corpus, *best, theme)
-    elif not growth.formed and len(theme.members):
-        say("--rank N lists more of them.")
+    elif not growth.formed and theme.recipe["subject"]:
+        say("--rank N lists the N nearest records, on its subject or not.")
     if others and not choice:
         print("\nOther subjects of the seed (--choice N takes one):")
         for number, other in enumerate(others, 1):

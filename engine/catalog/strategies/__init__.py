@@ -120,9 +120,9 @@ def _with_relatives(index: Index, numbers: Numbers) -> Numbers:
     related = subjects.relatedness(
         index, subjects.with_context(index, seed, seeds, DEFAULT.subject_terms, none), seeds
     )
-    anchors = Anchors(index, related, barred_terms(index, DEFAULT), MESH.subjecthood)
-    anchor = next(anchors.of_seed(seed, seeds), None)
-    relatives = anchor.docs if anchor else anchors.neighbours(seeds)
+    anchors = Anchors(index, seed, seeds, related, barred_terms(index, DEFAULT), MESH)
+    anchor = next(iter(anchors), None)
+    relatives = anchor.docs if anchor else anchors.neighbours()[0]
     return np.append(numbers, index.numbers[relatives[: _FEWEST_WANTED - len(numbers)]])
 
 

@@ -13,6 +13,8 @@ from engine.themes.growing.likeness import STEM
 from engine.themes.lexicon import lexicon_of
 
 _METHODS = re.compile(rf"\b(?:{'|'.join(map(str.strip, wording.METHODS.split(',')))})s?\b", re.IGNORECASE)
+# Endings that make a disease, an operation or an enzyme of a word: "pancreatitis" is no form of "pancreatic".
+_ANOTHER_THING = re.compile(r"(itis|oma|tomy|ase)s?$", re.IGNORECASE)
 _ENDING = 3  # letters at the end of a word that its other forms may lack
 
 
@@ -79,4 +81,5 @@ def _are_plain(index: Index, ids: Array) -> Array:
 
 def _are_forms(first: str, second: str) -> bool:
     shared = max(STEM, len(first) - _ENDING, len(second) - 2 * _ENDING)
-    return first[:shared].lower() == second[:shared].lower()
+    are_alike = first[:shared].lower() == second[:shared].lower()
+    return are_alike and _ANOTHER_THING.findall(first) == _ANOTHER_THING.findall(second)

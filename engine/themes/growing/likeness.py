@@ -16,10 +16,12 @@ PROMINENT = IN_TITLE | KEYWORD  # it counts as one more use
 _STEM_SHARE = 0.55  # of what a word counts for. The rest is for its own form
 _PIVOT = 0.38  # the share of the usual length in a document's, since a plain cosine favours short ones
 _OVERLAP = 0.3  # of the documents with a rarer form of a word, those that have the commonest form too
+_FOR_PROMINENT = 1.2  # in a seed, on top of that use
+_FLATTER = 0.35  # the power of its idf that a seed's term loses: the rarest are details, and not its subject
 _MOST_USES = 256
 _USES = np.arange(_MOST_USES + 1)
 # What so many uses are worth, as in BM25. Repeats tell more for a few typed words than for a whole text.
-WORTH, WORTH_TO_WORDS = (_USES * (k1 + 1) / (_USES + k1) for k1 in (1.5, 2.8))
+WORTH, WORTH_TO_WORDS = (_USES * (k1 + 1) / (_USES + k1) for k1 in (0.85, 2.8))
 _LEAST_LINK = 0.08  # of a document's length. A lighter term links it to no other
 
 _spaces: "WeakKeyDictionary[Index, Space]" = WeakKeyDictionary()
@@ -63,9 +65,10 @@ class Space:
 
     def of_documents(self, docs: Array, shares: Array | None = None) -> Vector:
         """Their centroid."""
-        starts, terms, values = self._rows(docs)
-        rows = row_of_each(starts)
-        values *= self._index.rarity[terms]
+        index, (starts, terms, counts, marks) = self._index, rows_of(self._index, docs)
+        rows, is_prominent = row_of_each(starts), marks & PROMINENT > 0
+        values = WORTH[counts.astype(np.int64) + is_prominent] * np.where(is_prominent, _FOR_PROMINENT, 1)
+        values *= index.rarity[terms] * index.idf[terms] ** -_FLATTER
         scales = (1 if shares is None else shares) / np.sqrt(np.bincount(rows, values**2, len(docs)) + 1e-18)
         return Vector(terms, values * scales[rows]).summed()
 
@@ -109,10 +112,6 @@ class Space:
 
     def _is_pooled(self, stems: Array) -> Array:
         return (stems >= 0) & (self._starts[stems + 1] - self._starts[stems] > 1)
-
-    def _rows(self, docs: Array) -> tuple[Array, Array, Array]:
-        starts, terms, counts, marks = rows_of(self._index, docs)
-        return starts, terms, WORTH[counts.astype(np.int64) + (marks & PROMINENT > 0)]
 
 
 def rows_of(index: Index, docs: Array) -> tuple[Array, Array, Array, Array]:

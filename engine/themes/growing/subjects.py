@@ -22,16 +22,16 @@ SHORT_TEXT = 25  # words. Such a text asks for each of its concepts, as a query 
 QUOTED = re.compile('["“][^"”]*["”]?')
 _SEED_TERMS, _ENOUGH_HOLDERS = 150, 5
 _STRESS_POWER, _LEAST_STRESS, _USUAL_STRESS = 0.4, 0.1, 0.4
-_METHOD = 0.5  # what a study's design or statistics count for
-_SYNONYM = 0.6  # what a name counts for beside the typed one, if records have that too
-_FOR_QUESTION = 1.3  # a question has fewer words than a record, so the collection adds more to it
+_SYNONYM = 0.55  # what a name counts for beside the typed one, if records have that too
+_FOR_CONTEXT = 1.7  # the weight of what they share, beside the seed's own terms
 _CONCEPTS_IN_QUESTION = 2.8  # from so many on, a typed text is a question rather than a keyword
-_WORD_IN_CONCEPT = 0.4  # what "heart" and "attack" still count for, beside the concept that they name
-_FED_BACK, _FEEDBACK_POWER = 25, 3  # the nearest documents, weighed by this power of their closeness
+_WORD_IN_CONCEPT = 0.6  # what "heart" and "attack" still count for, beside the concept that they name
+_FED_BACK, _FEEDBACK_POWER = 18, 2  # the nearest documents, weighed by this power of their closeness
 # The logarithm of the closeness that a document loses for lacking all that was asked for, or that is pinned.
-_FOR_ASKED, _FOR_PINNED = 0.6, 3.0
-_SMOOTHED, _LINKS = 400, 18  # the best documents, and the nearest of those that each one is linked to
-_NEIGHBOURS_SAY, _ROUNDS = 0.68, 2  # their share in a document's relatedness
+_FOR_ASKED, _FOR_PINNED = 1.0, 3.0
+_SMOOTHED, _LINKS = 440, 26  # the best documents, and the nearest of those that each one is linked to
+_NEIGHBOURS_SAY, _ROUNDS = 0.65, 2  # their share in a document's relatedness
+_CENTRALITY = 0.35  # how far one with many links, in the thick of the subject, gains over one at its edge
 
 
 class Subject(NamedTuple):
@@ -64,7 +64,7 @@ class Subject(NamedTuple):
 
 
 def of_documents(index: Index, docs: Array, banned: Array) -> Subject:
-    return Subject(_centroid(index, docs).without(banned).top(_SEED_TERMS))
+    return Subject(space_of(index).of_documents(docs).without(banned).top(_SEED_TERMS))
 
 
 def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> Subject:
@@ -80,8 +80,10 @@ def of_text(index: Index, text: str, synonyms: Mapping[str, Sequence[str]]) -> S
     named = {typed: _concept(index, typed, names, terms) for typed, names in synonyms.items()}
     for typed in {**abbreviations, **named}:
         found = (each.get(typed, terms[:0]) for each in (abbreviations, named))
-        if len(concept := with_forms(index, np.union1d(*found).astype(np.int64))):
-            concepts.append(concept)
+        if len(names := np.union1d(*found).astype(np.int64)):
+            concept = with_forms(index, names)
+            # Other forms of a word get no weight of their own, since stems are pooled.
+            concepts.append(np.union1d(names, np.setdiff1d(concept, space_of(index).family(names))))
             # Few records may say "kidney stones" where many have both words, which are then asked for.
             if " " not in typed or holders(index, concept).sum() >= _ENOUGH_HOLDERS:
                 asked.append(concept)
@@ -115,8 +117,10 @@ def with_context(index: Index, seed: Subject, seeds: Array, count: int, banned: 
     """The seed, and `count` terms that the documents nearest to it share."""
     closeness = _closeness(index, seed, seeds)
     context = nearest(closeness, _FED_BACK)
-    shared = _centroid(index, context, closeness[context] ** _FEEDBACK_POWER)
-    return seed._replace(vector=seed.vector.plus(shared.without(banned).top(count).times(_vagueness(seed))))
+    shared = space_of(index).of_documents(context, closeness[context] ** _FEEDBACK_POWER)
+    return seed._replace(
+        vector=seed.vector.plus(shared.without(banned).top(count).times(_FOR_CONTEXT * _vagueness(seed)))
+    )
 
 
 def relatedness(index: Index, subject: Subject, seeds: Array) -> Array:
@@ -131,10 +135,11 @@ def relatedness(index: Index, subject: Subject, seeds: Array) -> Array:
         cosines = space_of(index).cosines(best)
         is_link = cosines >= np.partition(cosines, -_LINKS, axis=1)[:, -_LINKS, None]
         links = cosines * (is_link | is_link.T)
-        links /= links.sum(axis=1, keepdims=True) + 1e-9
+        sums = links.sum(axis=1) + 1e-9
+        links *= np.outer(sums ** (_CENTRALITY - 1), sums**-_CENTRALITY)
         floor = closeness[best[-1]]
         own = smoothed = (closeness[best] - floor).astype(np.float32)
-        say = _NEIGHBOURS_SAY * min(_vagueness(subject), 1)
+        say = _NEIGHBOURS_SAY * _vagueness(subject)
         for _ in range(_ROUNDS):
             smoothed = (1 - say) * own + say * links @ smoothed
         closeness[best] = smoothed + floor
@@ -162,14 +167,9 @@ def _emphasis(index: Index, terms: Array) -> Array:
     ) ** _STRESS_POWER
 
 
-def _centroid(index: Index, docs: Array, shares: Array | None = None) -> Vector:
-    centroid = space_of(index).of_documents(docs, shares)
-    return centroid.times(np.where(lexicon_of(index).is_method[centroid.terms], _METHOD, 1))
-
-
 def _vagueness(subject: Subject) -> float:
     """How much the collection has to add. Someone who types one concept has said exactly what they want."""
-    return min(len(subject.asked) / _CONCEPTS_IN_QUESTION, 1) ** 2 * _FOR_QUESTION or 1
+    return min(len(subject.asked) / _CONCEPTS_IN_QUESTION, 1) ** 2 or 1
 
 
 def _closeness(index: Index, subject: Subject, seeds: Array) -> Array:
