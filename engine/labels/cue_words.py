@@ -25,7 +25,10 @@ EATING = _cue("diet dietary intake consumption consumed eating food drink bevera
 POISONING = _cue("toxic toxicity hepatotoxicity hepatotoxic drug medication overdose adverse poisoning")
 DOSING = _cue("induced dose mg therapy treated administration")
 ABUSE = _cue("abuse misuse addiction addictive illicit overdose craving heroin cannabis substance")
-POLLUTION = _cue("wastewater sewage effluent pollutant contaminant photocatalytic photocatalyst adsorbent")
+OUTDOORS = _cue(
+    """wastewater sewage effluent pollutant contaminant photocatalytic photocatalyst adsorbent seedling
+    cultivar"""
+)
 PATIENTS = _cue("patient participant volunteer woman women men child children trial")
 HUMANS = _cue(
     """human people person patient participant subject volunteer individual woman women man men child children

@@ -223,11 +223,11 @@ def _is_doubtful(words: _Context, site: _Site) -> bool:
 
 @kernel_part
 def _is_no_medicine(words: _Context, site: _Site) -> bool:
-    """A drug may be abused, or pollute, or be a way to make mice ill where its harm is not the subject."""
+    """A drug may be abused, be met in a river or a crop, or make mice ill where harm is not the subject."""
     subjects, is_cause = site.subjects, words.cues[site.last + 1] & cue.INDUCED
     return bool(
         (site.trait == Trait.ABUSED and subjects & cue.ABUSE)
-        or (subjects & cue.POLLUTION and not subjects & cue.PATIENTS)
+        or (subjects & cue.OUTDOORS and not subjects & cue.PATIENTS)
         or (is_cause and subjects & cue.LABORATORY and not subjects & cue.POISONING)
     )
 

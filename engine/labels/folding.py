@@ -19,7 +19,7 @@ _BASE = np.uint64(0x100000001B3)
 _LONGEST = 255  # letters of a word that are read
 _POWERS = np.cumprod(np.append(np.uint64(1), np.full(_LONGEST + 8, _BASE)))
 _MOST_RECENT = 1 << 14  # words whose keys are remembered
-_ALPHA, _OMEGA = ord("α"), ord("ω")
+_ALPHA, _MU, _OMEGA = map(ord, "αμω")
 _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma
 sigma tau upsilon phi chi psi omega"""
 _RESPELLED = 6  # letters from which spelling is evened out; shorter words are often symbols
@@ -98,7 +98,8 @@ def _spell(
     for at in range(begin, end):
         letter = plain[characters[at] & 0xFFFF]
         has_digit |= letter <= _NINE
-        if _ALPHA <= letter <= _OMEGA:
+        is_unit = letter == _MU and end - at == 2 and at == begin  # 5 μs is no Mus
+        if _ALPHA <= letter <= _OMEGA and not is_unit:
             for place in range(8):
                 word[size] = greek[letter - _ALPHA, place]
                 size += word[size] != 0

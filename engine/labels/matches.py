@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from engine.labels.matching import LabelMatcher
     from engine.labels.vocabulary import Vocabulary
 
-VERSION = 21  # raise it when the same vocabulary would match other records, or be compiled otherwise
+VERSION = 22  # raise it when the same vocabulary would match other records, or be compiled otherwise
 _WORKING_BYTES = 30_000_000
 _RECORDS_AT_ONCE = 400  # whose words fit the processor's cache
 

@@ -269,6 +269,8 @@ def test_labels_do_not_depend_on_how_the_records_arrived(made):
         ("Drugs", "Paxlovid", {"nirmatrelvir and ritonavir drug combination", "nirmatrelvir", "Ritonavir"}),
         ("Chemicals", "misuse of any substance (p < 0.05); a profile was prepared", set()),
         ("Procedures", "a trial", set()),
+        ("Organisms", "a pulse of 250 μs", set()),
+        ("Diseases", "the protease of SARS-CoV, and SARS-CoV-2", set()),
         ("Diseases", "chronic kidney disease, a chronic disease", {"Renal Insufficiency, Chronic"}),
         ("Diseases", "chronic obstructive pulmonary disease", {"Pulmonary Disease, Chronic Obstructive"}),
         ("Genes", "Insulin gene expression raised glucose uptake by 2 mg.kg-1.min-1", {"INS"}),
