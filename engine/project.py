@@ -621,7 +621,7 @@ class Project:
         from engine.corpus.importing import take
 
         now = self._writer.catch_up()
-        options["meanwhile"] = _load_builder
+        options["meanwhile"] = lambda: _load_builder(self.folder)
         report = take(self.folder, now.log, supplies, job, mark_new=now.catalog.built, **options)
         if not self._absorb(job):
             report.notes.append(
@@ -717,8 +717,8 @@ def _listed(ids: Ids) -> tuple[str, ...]:
     return tuple(each.id if isinstance(each, Headline) else str(each) for each in several)
 
 
-def _load_builder() -> None:
+def _load_builder(folder: Folder) -> None:
     """After an import comes a build, or the records join the themes."""
     from engine.catalog import building
 
-    building.load_compiled()
+    building.warm_up(folder)

@@ -52,12 +52,9 @@ class Heading(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Heading":
-        descriptor, *qualifiers = (part.strip() for part in text.split("/"))
-        return cls(
-            descriptor.strip("*"),
-            "*" in descriptor,
-            tuple((qualifier.strip("*"), "*" in qualifier) for qualifier in qualifiers if qualifier),
-        )
+        descriptor, *others = map(str.strip, text.split("/"))
+        qualifiers = tuple([(other.strip("*"), "*" in other) for other in others if other])
+        return cls(descriptor.strip("*"), "*" in descriptor, qualifiers)
 
 
 class Headline(NamedTuple):

@@ -20,11 +20,13 @@ from engine.errors import CancelledError, NoRecordsError, ThematicError
 from engine.index.current import index_for, index_of, merged_index, scores
 from engine.index.version import index_key
 from engine.jobs import Job, Stopwatch, usable_cores
+from engine.labels import matches
 from engine.levels import analysing
 from engine.levels.model import Analysis
 from engine.parallel import can_fork
 from engine.settings import Settings
-from engine.themes.compiling import load_compiled as load_compiled
+from engine.store.folder import Folder
+from engine.themes.compiling import load_compiled
 
 _CHECKPOINT = "checkpoint"
 _LAST_TEXT = "last_text"  # in a build's report: texts up to this number have been placed
@@ -74,6 +76,11 @@ def build(
             raise CancelledError
         cache.drop(_CHECKPOINT)
     return report
+
+
+def warm_up(folder: Folder) -> None:
+    """Load what a build needs, in a moment with nothing else to do."""
+    load_compiled(lambda: matches.warm_up(folder))
 
 
 def analyse(catalog: Catalog, numbers: Numbers, name: str, settings: Settings, job: Job) -> str:

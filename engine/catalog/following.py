@@ -1,9 +1,11 @@
 """Which themes of a new build carry on those of an earlier one."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from math import fsum
 from operator import itemgetter
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,22 +27,29 @@ def fingerprint(theme: Theme) -> str:
 
 
 def term_dice(first: Sequence[Term], second: Sequence[Term]) -> float:
-    """Equation 5.1, with each side's alphas as shares, since they grow with the collection.
+    return _Shares.of(first).dice(_Shares.of(second))
 
-    Concepts and the paper's terms cut a text differently, so between those a shared word is enough.
-    """
-    sides = first, second
-    ours, theirs = (words := [[words_of(term) for term in side] for side in sides])
-    if is_paper(term.term for term in first) == is_paper(term.term for term in second):
-        shared = set(ours) & set(theirs)
-    else:
+
+class _Shares(NamedTuple):
+    """A table's alphas as shares, since they grow with the collection."""
+
+    by_words: dict[frozenset[str], float]
+    is_paper: bool
+
+    @classmethod
+    def of(cls, terms: Sequence[Term]) -> "_Shares":
+        total, shares = sum(term.alpha for term in terms) or 1, defaultdict[frozenset[str], float](float)
+        for term in terms:
+            shares[words_of(term)] += term.alpha / total
+        return cls(shares, is_paper(term.term for term in terms))
+
+    def dice(self, other: "_Shares") -> float:
+        """Equation 5.1. Between concepts and the paper's terms, which are cut otherwise, a word is enough."""
+        ours, theirs = self.by_words, other.by_words
+        if self.is_paper == other.is_paper:
+            return fsum(ours[words] + theirs[words] for words in ours.keys() & theirs.keys()) / 2
         common = frozenset().union(*ours) & frozenset().union(*theirs)
-        shared = {each for each in ours + theirs if each & common}
-    return sum(
-        sum(term.alpha for term, each in zip(side, some, strict=True) if each in shared)
-        / (2 * sum(term.alpha for term in side) or 1)
-        for side, some in zip(sides, words, strict=True)
-    )
+        return sum(share for side in (ours, theirs) for words, share in side.items() if words & common) / 2
 
 
 def words_of(term: Term) -> frozenset[str]:
@@ -58,13 +67,13 @@ def alike(old: Sequence[Theme], new: Sequence[Theme], common: Numbers) -> list[t
     if not (old and new):
         return []
     twins = {fingerprint(theme): position for position, theme in enumerate(old)}
-    pairs = []
+    pairs, old_shares = [], [_Shares.of(theme.terms) for theme in old]
     for position, (candidates, member_dice) in enumerate(_overlaps(old, new, common)):
-        theme = new[position]
+        shares = _Shares.of(new[position].terms)
         dice = dict(zip(candidates.tolist(), member_dice.tolist(), strict=True))
         close = candidates[best_first(member_dice, _CANDIDATES)].tolist()
-        for other in {*close, twins.get(fingerprint(theme), -1)} - {-1}:
-            score = (dice.get(other, 0) + term_dice(old[other].terms, theme.terms)) / 2
+        for other in {*close, twins.get(fingerprint(new[position]), -1)} - {-1}:
+            score = (dice.get(other, 0) + shares.dice(old_shares[other])) / 2
             pairs.append((score, position, other))
     return pairs
 

@@ -16,7 +16,7 @@ from engine.arrays import Array, Numbers
 from engine.corpus.corpus import Corpus
 from engine.corpus.texts import read_texts, usual_length
 from engine.jobs import Job, usable_cores
-from engine.parallel import Crew, in_processes, in_threads
+from engine.parallel import Crew, can_fork, in_processes, in_threads
 from engine.records import Record
 from engine.store.cache import Arrays
 from engine.store.folder import Folder
@@ -24,7 +24,7 @@ from engine.store.folder import Folder
 MOST_TEXTS, _MOST_CHARACTERS = 16_000, 30_000_000  # in a segment
 _SMALL = 1000  # texts. Fewer of a usual length are not worth a segment of their own
 _MOST_SMALL = 8  # segments, before they are made again as one
-WORTH_PROCESSES = 60_000  # texts
+_WORTH_FORKING, WORTH_PROCESSES = 20_000, 60_000  # texts
 _CONTENTS = ".texts"  # ends the name of the list of a segment's texts, which is stored last
 
 
@@ -152,7 +152,7 @@ def _make(
         for texts in shares
     ]
     if crew is None:
-        is_large = threads > 1 and len(missing) >= WORTH_PROCESSES
+        is_large = threads > 1 and len(missing) >= (_WORTH_FORKING if can_fork() else WORTH_PROCESSES)
         crew = partial(in_processes if is_large else in_threads, count=threads)
     segments = [_segment(corpus, recipe, name, texts) for name, texts in zip(names, shares, strict=True)]
     done = 0

@@ -21,6 +21,7 @@ from engine.labels.foci import OwnFocus, StoredFoci, file_name, stored_foci
 from engine.labels.model import DOUBTED, DOUBTED_AS_DRUG, Passage
 from engine.records import Record
 from engine.store.cache import Arrays
+from engine.store.folder import Folder
 
 if TYPE_CHECKING:
     from engine.index.segments import Recipe
@@ -191,6 +192,10 @@ def recipe(corpus: Corpus) -> Recipe:
 def prepare(corpus: Corpus, job: Job | None = None) -> None:
     """Match those records against the shipped foci that have not been."""
     FocusMatches(corpus, stored_foci(corpus.folder)).thresholds(job)
+
+
+def warm_up(folder: Folder) -> None:
+    _match(stored_foci(folder), None, [Record(title="Aspirin")])
 
 
 def _match(stored: StoredFoci, own: OwnFocus | None, records: Sequence[Record]) -> Arrays:

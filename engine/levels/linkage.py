@@ -20,7 +20,9 @@ def link(grower: Grower, pool: Pool, members: Sets) -> list[tuple[float, Array]]
     """For each level, its threshold and the cluster of each theme. In the first, each is its own."""
     alone = np.arange(len(pool))
     if thresholds := grower.settings.thresholds:
-        return list(zip(thresholds, [alone, *dice.single_link(pool, thresholds[1:])], strict=True))
+        return list(
+            zip(thresholds, [alone, *dice.single_link(pool, thresholds[1:], grower.threads)], strict=True)
+        )
     if len(pool) < 2:
         return [(1.0, alone)] * LEVELS
     return _average_link(dice.dice_table(grower.describe(members, _PROFILE_TERMS)))

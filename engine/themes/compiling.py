@@ -5,6 +5,7 @@ Compiling holds the interpreter, so on a first run a second process does all but
 
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -74,10 +75,11 @@ def load_kernels(index: Index, job: Job, threads: int) -> None:
         Neighbours(index.subset(np.arange(min(2, len(index))))).of(np.zeros(0, np.int64), 1)
 
 
-def load_compiled() -> None:
-    """Those of a default build that need no compiling, for a moment with nothing else to do."""
+def load_compiled(also: Callable[[], object]) -> None:
+    """Those of a default build, and those that `also` runs, unless they need compiling."""
     with suppress(_NotCompiledError), event.install_listener("numba:compile", _Refusal()):
         Grower(run_the_others(paper=False), DEFAULT).describe(Sets.of([]), DEFAULT.terms)
+        also()
 
 
 def run_the_others(paper: bool) -> Index:

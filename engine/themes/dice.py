@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine.arrays import Array, row_of_each
+from engine.parallel import in_threads
 from engine.themes.pool import Pool
 from engine.themes.rows import Rows
 
-_IN_A_BAND = 4_000_000  # coefficients
+_IN_A_BAND = 1_000_000  # coefficients
 
 
-def dice_rows(pool: Pool) -> Iterator[Rows]:
+def dice_rows(pool: Pool, least: float = 0, threads: int = 1) -> Iterator[Rows]:
     """The themes × themes table of Dice coefficients, in bands of rows."""
     # A term has two columns, so that a pair of themes gets the alpha that each gives it.
     terms = np.unique(pool.terms, return_inverse=True)[1]
@@ -22,32 +23,35 @@ def dice_rows(pool: Pool) -> Iterator[Rows]:
     )
     right, totals = right.transposed(2 * len(terms)), pool.sums(pool.alphas)
     band = max(1, _IN_A_BAND // max(len(pool), 1))
-    for first in range(0, len(pool), band):
+
+    def rows_from(first: int) -> Rows:
         some = left._replace(starts=left.starts[first : first + band + 1])
         starts, others, shared = some.times_sparse(right, len(pool))
-        yield Rows(starts, others, shared / (totals[first + row_of_each(starts)] + totals[others]))
+        found = Rows(starts, others, shared / (totals[first + row_of_each(starts)] + totals[others]))
+        return found.where(found.values >= least) if least else found
+
+    return in_threads(rows_from, range(0, len(pool), band), threads)
 
 
 def dice_table(pool: Pool) -> Array:
     return np.vstack([np.zeros((0, len(pool))), *(band.dense(len(pool)) for band in dice_rows(pool))])
 
 
-def single_link(pool: Pool, thresholds: tuple[float, ...]) -> list[Array]:
+def single_link(pool: Pool, thresholds: tuple[float, ...], threads: int = 1) -> list[Array]:
     """Equation 6.2: for each threshold, the class of each theme."""
     from scipy import sparse
     from scipy.sparse.csgraph import connected_components
 
     bands = [sparse.csr_array((0, len(pool)))]
-    for band in dice_rows(pool):
-        starts, others, values = band.where(band.values >= min(thresholds))
-        bands.append(sparse.csr_array((values, others, starts), shape=(band.height, len(pool))))
+    for starts, others, values in dice_rows(pool, min(thresholds), threads):
+        bands.append(sparse.csr_array((values, others, starts), shape=(len(starts) - 1, len(pool))))
     links = sparse.vstack(bands, "csr")
     return [connected_components(links >= max(each, 1e-12), directed=False)[1] for each in thresholds]
 
 
-def largest_of_each_class(pool: Pool, threshold: float) -> Array:
+def largest_of_each_class(pool: Pool, threshold: float, threads: int = 1) -> Array:
     """Equation 6.1: from each class the theme with most terms, then most documents. Largest first."""
-    (classes,) = single_link(pool, (threshold,))
+    (classes,) = single_link(pool, (threshold,), threads)
     order = np.lexsort((-pool.sizes, -pool.lengths))
     kept = order[np.unique(classes[order], return_index=True)[1]]
     return kept[np.lexsort((kept, -pool.sizes[kept]))]

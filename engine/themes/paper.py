@@ -66,7 +66,8 @@ class PaperDiscovery:
         """Those so far, largest first."""
         settings, pool = self._settings, self._kept.pool
         with self._watch("merging"):
-            pool = pool.take(dice.largest_of_each_class(pool, settings.merge_dice)[: settings.themes or None])
+            rows = dice.largest_of_each_class(pool, settings.merge_dice, self._grower.threads)
+            pool = pool.take(rows[: settings.themes or None])
         with self._watch("members"):
             found = Found.unrelated(pool, self._grower.cores(pool))
         return replace(found, why_none=_WHY_NONE)

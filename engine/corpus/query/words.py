@@ -46,8 +46,14 @@ def patterns_of(text: str) -> list[str]:
 
 def heading_word(heading: str, qualifier: str = "", *, major: bool = False) -> str:
     """MEDLINE writes "&" in a qualifier where PubMed wants "and", so both are left out."""
-    name, detail = ("".join(w for w in words_of(part) if w != "and") for part in (heading, qualifier))
-    return f"{_HEADING}{_HEADING if major else ''}{name}{_QUALIFIER}{detail}"
+    return (
+        f"{_HEADING}{_HEADING if major else ''}{_run_together(heading)}{_QUALIFIER}{_run_together(qualifier)}"
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _run_together(name: str) -> str:
+    return "".join(word for word in words_of(name) if word != "and")
 
 
 def is_heading_word(word: str) -> bool:
