@@ -4,8 +4,6 @@ import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +13,9 @@ from engine.arrays import Array, Numbers, offsets
 from engine.errors import NotBuiltError
 from engine.levels.model import Analysis, Level
 from engine.store.scratch import write_synced
-from engine.themes.model import Term, Theme, terms_from
+from engine.themes.model import Term, TermTable, Theme
 
 _DESCRIPTION = "build.json"
-_TEXTS, _FIGURES = itemgetter(0, 4), itemgetter(1, 2, 3)  # of a `Term`
 _SPACES = str.maketrans("\t\n", "  ")
 _ARRAYS = ("records", "starts", "members", "scores", "values", "text")
 _COLUMNS = ("id", "kind", "name", "core", "cutoff", "children")
@@ -30,17 +27,17 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     from engine.parallel import in_threads
 
     themes = list(analysis.themes.values())
-    texts = [term_lines(theme.terms) for theme in themes]
+    tables = [TermTable.of(theme.terms) for theme in themes]
+    texts = list(map(term_lines, tables))
     lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
     starts = np.array([offsets(column) for column in np.array(lengths, np.int64).reshape(-1, 3).T])
     members = _joined((theme.members for theme in themes), np.int32)
-    values = chain.from_iterable(map(_FIGURES, chain.from_iterable(theme.terms for theme in themes)))
     arrays: tuple[Array, ...] = (
         np.asarray(analysis.records, np.int32),
         starts,
         members,
         _joined((theme.scores for theme in themes), np.float32),
-        np.fromiter(values, np.float64).reshape(-1, 3),
+        np.concatenate([np.zeros((0, 3)), *(table.figures for table in tables)]),
         np.frombuffer(b"".join(texts), np.uint8),
     )
     description = {
@@ -69,9 +66,11 @@ def _write_array(path: Path, array: Array) -> None:
 
 def term_lines(terms: Sequence[Term]) -> bytes:
     """A line for each term: its notation and, after a tab, how it is written."""
-    lines = "\n".join([*map("\t".join, map(_TEXTS, terms)), ""])
+    table = TermTable.of(terms)
+    pairs = list(zip(table.notations, table.written, strict=True))
+    lines = "\n".join([*map("\t".join, pairs), ""])
     if lines.count("\t") != len(terms) or lines.count("\n") != len(terms):
-        lines = "".join("\t".join(text.translate(_SPACES) for text in _TEXTS(term)) + "\n" for term in terms)
+        lines = "".join("\t".join(text.translate(_SPACES) for text in pair) + "\n" for pair in pairs)
     return lines.encode()
 
 
@@ -121,12 +120,12 @@ class StoredBuild:
         text = self.text[self.text_starts[row] : self.text_starts[row + 1]].tobytes()
         return text, self.values[self.term_starts[row] : self.term_starts[row + 1]]
 
-    def terms(self, row: int) -> tuple[Term, ...]:
+    def terms(self, row: int) -> Sequence[Term]:
         text, values = self.term_table(row)
         if values.shape[1] == 2:  # format 1
             return tuple(map(Term, text.decode().split("\n"), *values.T.tolist()))
         cells = text.decode().replace("\t", "\n").split("\n")[:-1]
-        return tuple(terms_from(cells[::2], values[:, 0], values[:, 1], values[:, 2], cells[1::2]))
+        return TermTable(cells[::2], np.array(values), cells[1::2])
 
     def first_terms(self) -> Iterator[str]:
         """That of each row. They are enough to tell the kind of index that the build was made from."""

@@ -102,7 +102,7 @@ def strays(catalog: Catalog) -> list[Edit]:
 def _trace(catalog: Catalog, theme_id: str) -> Trace:
     owner, known = catalog.locate(theme_id)
     theme = owner.theme(known)
-    return Trace(owner.key(known), known, theme.name, theme.kind, theme.terms[:_TRACED_TERMS])
+    return Trace(owner.key(known), known, theme.name, theme.kind, tuple(theme.terms[:_TRACED_TERMS]))
 
 
 def _checked(field: str, value: Any) -> Any:

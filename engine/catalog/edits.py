@@ -197,7 +197,7 @@ def stored_form(corpus: Corpus, theme: Theme) -> dict[str, Any]:
     return {
         "kind": theme.kind,
         "name": theme.name,
-        "terms": theme.terms,
+        "terms": tuple(theme.terms),
         "members": corpus.keys(theme.members),
         "scores": rounded(theme.scores),
         "core": int(theme.core),

@@ -4,14 +4,13 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import fsum
-from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from engine.arrays import Numbers, best_first, offsets
 from engine.index.notation import is_paper
-from engine.themes.model import Term, Theme
+from engine.themes.model import Term, TermTable, Theme
 from engine.themes.spellings import spelling_of
 
 # Likeness is the mean of two Dice coefficients, over members and over terms.
@@ -22,7 +21,7 @@ _Side = TypeVar("_Side")
 
 def fingerprint(theme: Theme) -> str:
     """The same for the same terms, in any copy of a project."""
-    text = "\n".join([theme.kind, *map(itemgetter(0), theme.terms)])
+    text = "\n".join([theme.kind, *TermTable.of(theme.terms).notations])
     return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
@@ -38,10 +37,11 @@ class _Shares(NamedTuple):
 
     @classmethod
     def of(cls, terms: Sequence[Term]) -> "_Shares":
-        total, shares = sum(term.alpha for term in terms) or 1, defaultdict[frozenset[str], float](float)
-        for term in terms:
-            shares[words_of(term)] += term.alpha / total
-        return cls(shares, is_paper(term.term for term in terms))
+        table, shares = TermTable.of(terms), defaultdict[frozenset[str], float](float)
+        alphas = table.figures[:, 0]
+        for notation, share in zip(table.notations, (alphas / (alphas.sum() or 1)).tolist(), strict=True):
+            shares[spelling_of(notation).stems] += share
+        return cls(shares, is_paper(table.notations))
 
     def dice(self, other: "_Shares") -> float:
         """Equation 5.1. Between concepts and the paper's terms, which are cut otherwise, a word is enough."""

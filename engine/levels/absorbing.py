@@ -3,7 +3,7 @@
 Only the new records are read.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,7 @@ from engine.themes.crossing import crossed
 from engine.themes.emphasis import Uses, emphasis
 from engine.themes.forms import wordings_of
 from engine.themes.holding import belongs
-from engine.themes.model import EITHER, Theme
+from engine.themes.model import EITHER, TermTable, Theme
 from engine.themes.rows import Rows
 
 _AT_A_TIME = 2000  # records: their scores under every theme are held at once
@@ -56,7 +56,7 @@ class _Rules:
     def __init__(self, analysis: Analysis, index: Index) -> None:
         self._index, themes = index, list(analysis.themes.values())
         row_of = {theme.id: row for row, theme in enumerate(themes)}
-        self._weights = _table(index, themes, [[term.weight for term in theme.terms] for theme in themes])
+        self._weights = _table(index, themes, lambda figures: figures[:, 1])
         self._cutoffs = np.array([np.inf if theme.cutoff is None else theme.cutoff for theme in themes])
         self._themes = np.flatnonzero([theme.kind == "theme" for theme in themes])
         self._rest = np.flatnonzero([theme.kind == "rest" for theme in themes])
@@ -91,7 +91,7 @@ class _Rules:
         )
         self._holding_cores = holding([group for name in levels.keys() - {KMEANS} for group in levels[name]])
         self._partitions = [
-            (np.array([row_of[group.id] for group in groups]), _table(index, groups, map(_direction, groups)))
+            (np.array([row_of[group.id] for group in groups]), _table(index, groups, _direction))
             for level in levels.values()
             if (groups := [group for group in level if group.name not in (ACROSS, METHODS)])
         ]
@@ -125,20 +125,20 @@ def _lengths(rows: Sequence[Sequence[object]]) -> Array:
     return np.array([len(row) for row in rows], np.int64)
 
 
-def _direction(group: Theme) -> list[float]:
-    values = np.sqrt([max(term.alpha, 0) for term in group.terms])
-    return (values / max(np.linalg.norm(values), 1e-9)).tolist()
+def _direction(figures: Array) -> Array:
+    values = np.sqrt(figures[:, 0].clip(0))
+    return values / max(np.linalg.norm(values), 1e-9)
 
 
-def _table(index: Index, themes: Sequence[Theme], values: Iterable[Sequence[float]]) -> Rows:
+def _table(index: Index, themes: Sequence[Theme], values_of: Callable[[Array], Array]) -> Rows:
     """Themes × the index's terms, holding a value for each of a theme's terms that the index has."""
-    texts = [term.term for theme in themes for term in theme.terms]
+    tables = [TermTable.of(theme.terms) for theme in themes]
+    texts = [text for table in tables for text in table.notations]
     distinct = list(dict.fromkeys(texts))
     number_of = dict(zip(distinct, index.find_all(distinct).tolist(), strict=True))
-    found = np.array([number_of[text] for text in texts], np.int64)
-    starts = offsets(_lengths([theme.terms for theme in themes]))
-    held = np.array([value for some in values for value in some], float).clip(0)
-    return Rows.of(starts, found, held, np.float64).where(found >= 0)
+    found = np.fromiter(map(number_of.__getitem__, texts), np.int64, len(texts))
+    held = np.concatenate([np.zeros(0), *(values_of(table.figures) for table in tables)]).clip(0)
+    return Rows.of(offsets(_lengths(tables)), found, held, np.float64).where(found >= 0)
 
 
 def _with(theme: Theme, stays: Array, numbers: Numbers, scores: Array) -> Theme:

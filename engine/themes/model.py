@@ -1,8 +1,7 @@
 """A theme as it is stored and shown: term text and record numbers, with no tie to any index."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -32,12 +31,34 @@ class Term(NamedTuple):
         return self.written or split(self.term)[0].replace("!*", "*").rstrip("!").replace("!", "/")
 
 
-def terms_from(
-    texts: Sequence[str], alphas: Array, weights: Array, shares: Array, written: Iterable[str] = ()
-) -> list[Term]:
-    """A build makes up to millions, and this is three times as quick as calling `Term`."""
-    rows = zip(texts, alphas.tolist(), weights.tolist(), shares.tolist(), written or repeat(""), strict=False)
-    return list(map(tuple.__new__, repeat(Term), rows))
+@dataclass(frozen=True, eq=False)
+class TermTable(Sequence[Term]):
+    """Terms in columns. A build has up to millions, and most are stored without being looked at."""
+
+    notations: list[str]
+    figures: Array  # alpha, weight and share
+    written: list[str]
+
+    @classmethod
+    def of(cls, terms: Sequence[Term]) -> "TermTable":
+        if isinstance(terms, TermTable):
+            return terms
+        figures = np.array([term[1:4] for term in terms], np.float64).reshape(-1, 3)
+        return cls([term.term for term in terms], figures, [term.written for term in terms])
+
+    def __len__(self) -> int:
+        return len(self.notations)
+
+    def __iter__(self) -> Iterator[Term]:
+        return map(Term, self.notations, *self.figures.T.tolist(), self.written)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return tuple(TermTable(self.notations[at], self.figures[at], self.written[at]))
+        return Term._make((self.notations[at], *self.figures[at].tolist(), self.written[at]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and tuple(self) == tuple(other)
 
 
 def terms_of(index: "Index", terms: Array, alphas: Array, weights: Array) -> tuple[Term, ...]:
@@ -72,7 +93,7 @@ class Theme:
     id: str
     kind: Kind
     name: str
-    terms: tuple[Term, ...]  # by alpha
+    terms: Sequence[Term]  # by alpha
     members: Numbers  # best first; the first `core` are V, the rest are near
     scores: Array  # equation 3.13 for each member, without the prior
     core: int

@@ -9,7 +9,7 @@ from engine.arrays import Array, Numbers, row_of_each
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT, Found
-from engine.themes.model import Kind, Theme, terms_from
+from engine.themes.model import Kind, Term, TermTable, Theme
 from engine.themes.names import TERMS_READ, Namer, salience
 from engine.themes.tallying import tally
 
@@ -22,7 +22,8 @@ def present(
     members, shares = tally(index, pool, found.members, threads)
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
-    terms = terms_from(texts, pool.alphas, pool.weights, shares)
+    figures = np.column_stack([pool.alphas, pool.weights, shares])
+    tables = [TermTable(texts[a:b], figures[a:b], [""] * (b - a)) for a, b in pairwise(pool.starts.tolist())]
     ranked = [_best_first(index, members, row) for row in range(len(members))]
     cores = (found.cores if has_cutoff else members).lengths.tolist()
     del members
@@ -37,14 +38,15 @@ def present(
         if index.is_paper:
             namer.read_ahead(number for number in examples if number is not None)
         for row, example, (first, last) in zip(unnamed, examples, pairwise(firsts), strict=True):
-            best = [terms[place] for place in held[first : min(last, first + TERMS_READ)].tolist()]
+            places = held[first : min(last, first + TERMS_READ)]
+            best = list(map(Term, map(texts.__getitem__, places.tolist()), *figures[places].T.tolist()))
             names[row] = namer.name(best, example, broad=not has_cutoff)
     children: list[list[str]] = [[] for _ in ids]
     for row in np.flatnonzero(found.parents != NO_PARENT).tolist():
         children[found.parents[row]].append(ids[row])
     for row, (theme_id, parent) in enumerate(zip(ids, found.parents.tolist(), strict=True)):
         yield Theme(
-            *(theme_id, kind, names[row], tuple(terms[pool.span(row)]), *ranked[row]),
+            *(theme_id, kind, names[row], tables[row], *ranked[row]),
             core=cores[row],
             cutoff=float(pool.cutoffs[row]) if has_cutoff else None,
             children=tuple(children[row]),
