@@ -215,7 +215,8 @@ def _find(table: TermTable, text: Folded, candidates: Array, found: Spans) -> in
     slots, firsts, reach, keys, scales = table.keys, table.firsts, table.reach, text.keys, text.scales
     starts, gaps, shapes = text.tokens.starts, text.tokens.gaps, text.tokens.shapes
     cases, sizes, following, of = table.cases, table.sizes, table.following, table.links[_OF]
-    sieve, count, place, sifted = table.sieve, 0, 0, _sift(table, text, candidates)
+    sieve, place, sifted = table.sieve, 0, _sift(table, text, candidates)
+    count = int(starts[0])  # for a literal 0, parts compile twice
     for number in range(len(starts) - 1):
         end, text_count = starts[number + 1], count
         taken_first, taken_last, taken_count = -1, -1, count

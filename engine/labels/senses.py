@@ -83,7 +83,7 @@ def _weigh(
     matched: Matched,
     places: Array,
 ) -> None:
-    at, end, in_text = 0, 0, len(cues.evidence)
+    at, end, in_text = 0, int(matched.starts[0]), len(cues.evidence)  # for a literal 0, parts compile twice
     for record in range(len(lengths)):
         start = end
         while at < len(order) and pairs[order[at]] >> 32 == record:
