@@ -24,11 +24,10 @@ from engine.themes.growing.anchors import FEWEST, Anchor, Anchors
 from engine.themes.growing.naming import name_of
 from engine.themes.growing.recipe import Growth, Recipe
 from engine.themes.growing.sprouting import NoThemeError, Sprouter
-from engine.themes.lexicon import barred_terms
 from engine.themes.model import Theme
 
 LONGEST_TEXT = 1_000_000  # characters
-_MOST_THEMES, _ANCHORS_TRIED = 4, 8
+_MOST_THEMES, _ANCHORS_TRIED = 3, 8
 _SAME_THEME = 0.5  # the share of the smaller one's members that another theme has too
 _NAMED_FROM = 60  # the closest members, of a theme that is grown as the paper does
 _NO_TERM = "No theme forms: the seed shares no term with the records."
@@ -119,7 +118,7 @@ def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored:
     sprouter.report()
     related = subjects.relatedness(index, subject, docs)
     sprouter.report()
-    anchors = Anchors(index, seed, docs, related, barred_terms(index, settings), MESH)
+    anchors = Anchors(index, seed, docs, related, sprouter.barred, MESH)
     themes, reason, stored = list[Theme](), "", stored | subject.written(index)
     for anchor in _distinct(islice(anchors, _ANCHORS_TRIED)):
         try:

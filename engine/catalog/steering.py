@@ -21,7 +21,6 @@ from engine.themes.growing.concepts import covered_by, found_in, holders, with_f
 from engine.themes.growing.naming import name_of
 from engine.themes.growing.sprouting import NoThemeError, Sprouter
 from engine.themes.growing.vectors import Vector
-from engine.themes.lexicon import barred_terms
 from engine.themes.model import EITHER, Theme
 
 _OPPOSITES = {"pin": "ban", "ban": "pin", "lock_in": "lock_out", "lock_out": "lock_in"}
@@ -126,7 +125,7 @@ class Steerer:
         self, sprouter: Sprouter, seed: subjects.Subject, exemplars: Array, related: Array, earlier: Array
     ) -> Anchor:
         """A new pin keeps as much of the `earlier` anchor as enough records have beside it."""
-        barred = barred_terms(self._index, sprouter.settings)
+        barred = sprouter.barred.copy()
         barred[sprouter.steering.banned] = True
         anchors = Anchors(self._index, seed, exemplars, related, barred, MESH)
         earlier = earlier[~np.isin(earlier, np.concatenate([earlier[:0], *seed.pinned]))]
@@ -138,7 +137,9 @@ class Steerer:
             return anchor
         if seed.pinned:
             raise NoThemeError("No theme forms: too few other records have what is pinned.")
-        return Anchor(earlier[:0], anchors.neighbours()[0])
+        if anchor := next(anchors.alternatives(), None):
+            return anchor
+        raise NoThemeError("No theme forms: too few records are on what is left of the seed.")
 
     def _resized(self, docs: Array, related: Array, widen: int) -> Array:
         """A record that is released is a member again only if it is as closely related as one that is."""

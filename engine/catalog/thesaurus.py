@@ -2,13 +2,14 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from engine.labels import shipped, synonyms
 from engine.labels.forms import is_abbreviation, plural, singular
 from engine.labels.mesh import read_table
 
 _LONGEST_NAME = 6  # words
+_REMEMBERED = 4096  # names
 # Log-odds that a term names a paper's subject, fitted with those in `topics`: for any heading, and by focus.
 _AS_HEADING, _BY_FOCUS = 0.67, {"Diseases": 1.73, "Drugs": 0.42, "Places": -2.32}
 
@@ -31,11 +32,7 @@ class Mesh:
     def subjecthood(self, text: str) -> float:
         """The log-odds that MeSH adds to a term's being a subject. A phrase is of the kind of its ending."""
         words = text.replace("-", " ").split()
-        for first in range(len(words)):
-            if meaning := synonyms.meaning(" ".join(words[first:])):
-                foci = (odds for focus, odds in _BY_FOCUS.items() if meaning.foci & shipped.BITS[focus])
-                return _AS_HEADING + sum(foci)
-        return 0
+        return next(filter(None, (_odds(" ".join(words[first:])) for first in range(len(words)))), 0)
 
     def heading(self, text: str) -> str | None:
         meaning = synonyms.meaning(text)
@@ -49,6 +46,13 @@ class Mesh:
 
 
 MESH = Mesh()
+
+
+@lru_cache(_REMEMBERED)
+def _odds(name: str) -> float:
+    if not (meaning := synonyms.meaning(name)):
+        return 0
+    return _AS_HEADING + sum(odds for focus, odds in _BY_FOCUS.items() if meaning.foci & shipped.BITS[focus])
 
 
 @cache

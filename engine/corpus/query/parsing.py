@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from typing import TypeAlias
 
 from engine.corpus.query import fields
@@ -29,6 +29,7 @@ LONGEST, DEEPEST = 20_000, 15
 MOST_WAYS = 5000  # phrases or pairs that one wildcard or one NEAR may stand for
 _PMID = re.compile(r"(\d{5,9})[,;]?")  # a shorter number is far more often a year or an amount
 _LANGUAGE_CODES = {"japanese": "jpn", "romanian": "rum", "slovenian": "slv", "serbian": "srp"}
+_EBSCO_FIELDS = {"TI": "title", "AB": "abstract", "KW": "keyword", "AU": "author", "MH": "mesh", "SU": "mesh"}
 _Piece: TypeAlias = Token | Concept
 
 
@@ -115,11 +116,15 @@ def _with_concepts(tokens: list[Token], thesaurus: Thesaurus | None) -> Iterator
 
 
 def _notes(tokens: list[Token]) -> Iterator[str]:
+    for token, after in pairwise(tokens):
+        code = token.text if isinstance(token, Word) and not token.quoted else ""
+        if code in _EBSCO_FIELDS and (isinstance(after, Word) or after == "("):
+            yield f"'{code}' was searched for as a word. For the field, write {_EBSCO_FIELDS[code]}:word."
     for token in tokens[1:]:
         if isinstance(token, Word) and not token.quoted:
             if token.text.upper() in ("OR", "NOT"):
                 yield f"'{token.text}' was searched for as a word. The operator is {token.text.upper()}."
-            elif re.fullmatch(r"[NW]\d\d?|adj", token.text):
+            elif re.fullmatch(r"[NW]\d\d?|adj|SAME|AROUND\(\d+\)", token.text):
                 yield f"'{token.text}' was searched for as a word. For words near each other, write NEAR/3."
             elif re.fullmatch(r"-[^\W\d]{3,}", token.text):
                 yield f"'{token.text}' was searched for as a word. To leave a word out, write NOT before it."

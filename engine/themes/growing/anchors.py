@@ -22,6 +22,8 @@ _ALTERNATIVE = 0.2  # of the best topic's chance, that another needs to be offer
 _SUBJECT = 0.55  # the chance that the first theme must have of being the seed's subject
 # The chance of being on the subject that a document needs: with the anchor, without it, and as a neighbour.
 _WITH_ANCHOR, _WITHOUT_ANCHOR, _AS_NEIGHBOUR = 0.35, 0.8, 0.5
+# A small collection is mostly one search, where a close record is on the subject even without the anchor.
+_ONE_SEARCH = 2000, 8000  # records, between which the chance that it needs rises from a neighbour's
 _MOST_NEIGHBOURS = 5
 _AS_NEAREST = 0.35  # below it, even the likeliest document is more often off the subject than near it
 _SPREAD = 0.1  # of chance, below the third likeliest document, within which others join it
@@ -58,9 +60,12 @@ class Anchors:
         if self._typed:
             yield from filter(None, [self._of_typed(self._typed)])
             return
-        if not (first := self._first()):
-            return
-        yield first
+        if first := self._first():
+            yield first
+            yield from self.alternatives()
+
+    def alternatives(self) -> Iterator[Anchor]:
+        """Each topic of the seed that enough documents dwell on, with study designs last."""
         topics = self._topics
         others = topics.terms[(topics.chances >= _ALTERNATIVE * topics.chances[:1]) & ~topics.is_method]
         for term in (*others, *topics.terms[topics.is_method]):
@@ -94,7 +99,9 @@ class Anchors:
     def _first(self) -> Anchor | None:
         """The likeliest topic that enough documents are on. One that too few have gives way to a broader."""
         topics, (contenders, chances) = self._topics, self._contenders
-        sure = contenders[chances >= _WITHOUT_ANCHOR]
+        sure = contenders[
+            chances >= np.interp(len(self._index), _ONE_SEARCH, (_AS_NEIGHBOUR, _WITHOUT_ANCHOR))
+        ]
         places = np.flatnonzero((topics.chances >= _LIKELY) & ~topics.is_method).tolist()
         dwellers = ((place, self._dwellers(topics.terms[place, None])) for place in places)
         rated = [(topics.as_theme(place, docs), place) for place, docs in dwellers if len(docs) >= FEWEST]

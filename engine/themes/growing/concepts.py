@@ -20,8 +20,7 @@ _ENDING = 3  # letters at the end of a word that its other forms may lack
 
 def named_by(index: Index, names: Iterable[str]) -> Array:
     """The terms that are any of these names as a whole, in the text or as a heading."""
-    found = index.find_all(form for name in names for form in (name + CONCEPT, keyword_term(name)))
-    return np.unique(found[found >= 0])
+    return found_in(index, (form for name in names for form in (name + CONCEPT, keyword_term(name))))
 
 
 def with_forms(index: Index, terms: Array) -> Array:
@@ -71,7 +70,7 @@ def texts_of(index: Index, concepts: Sequence[Array]) -> list[list[str]]:
 
 
 def found_in(index: Index, texts: Iterable[str]) -> Array:
-    found = index.find_all(texts)
+    found = index.find_all(texts) if (texts := list(texts)) else np.zeros(0, np.int64)
     return np.unique(found[found >= 0])
 
 

@@ -15,6 +15,7 @@ from engine.settings import Settings
 from engine.themes import em
 from engine.themes.grower import Grower, Runs, Steering
 from engine.themes.growing.soft import soft_em
+from engine.themes.lexicon import barred_terms
 from engine.themes.model import Term, Theme
 
 _LOCKED_FIRST = 1000.0  # more than any relatedness
@@ -46,6 +47,7 @@ class NoThemeError(Exception):
 class Sprouter:
     def __init__(self, index: Index, settings: Settings, steering: Steering, soft: bool, job: Job) -> None:
         self.index, self.settings, self.steering = index, settings, steering
+        self.barred = barred_terms(index, settings)
         self._soft, self._job, self._rounds, self._detail = soft, job, 0, ""
 
     def among(self, docs: Array, anchors: Array) -> Sprout:
@@ -59,7 +61,10 @@ class Sprouter:
         outside = np.ones(len(self.index), bool)
         outside[start] = False
         pinned = np.union1d(self.steering.pinned, anchors).astype(np.int64)
-        steering = self.steering._replace(pinned=pinned, locked_out=np.flatnonzero(outside))
+        # In a small theme, any rare word of a single member would outweigh what they have in common.
+        held, counts = self.index.count(start)
+        shared = held[(counts > 1) & ~self.barred[held]]
+        steering = self.steering._replace(pinned=pinned, locked_out=np.flatnonzero(outside), allowed=shared)
         size = max(self.settings.terms, len(pinned))
         # A small theme inside a large subject holds only a small share of that subject's documents.
         grower, sprouts = Grower(self.index, replace(self.settings, least_share=0), steering), list[Sprout]()
