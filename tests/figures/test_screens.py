@@ -39,7 +39,9 @@ async def test_the_panes_follow_the_map_and_it_zooms_in_and_out(project, size):
         await press(pilot, "V")
         first, whole = explorer.state.theme, screen_text(pilot.app)
         assert "2 Map" in whole and first.kind == "theme"
-        await press(pilot, "right", "down")
+        for key in "right", "left", "up", "down":  # it may lie at an edge
+            if explorer.state.theme.id == first.id:
+                await press(pilot, key)
         assert explorer.state.theme.id != first.id
         assert explorer.documents.rows.theme is explorer.state.theme
         await press(pilot, "enter")
