@@ -23,6 +23,7 @@ from engine.themes.model import Kind, Theme
 from engine.themes.names import Namer, Reader
 from engine.themes.presenting import present
 
+_FIRST_THEMES = 3
 _AS_A_GROUP = 0.75  # of the mean group's records
 
 
@@ -79,13 +80,13 @@ class Arranger:
         groups: list[tuple[Array, Array]] = []  # records, and the rows of themes
         across = subjects
         if len(subjects):
-            cores, members = found.cores.take(subjects), found.members.take(np.flatnonzero(~found.is_method))
+            cores, tops = found.cores.take(subjects), found.members.take(subjects)
             unheld = sum(not found.subjects[row] for row in subjects)
+            # The sub-themes of those that lie apart only repeat them, and would leave the rest in one group.
+            members = tops if unheld else found.members.take(np.flatnonzero(~found.is_method))
             wanted = group_counts(len(self._index), len(subjects), unheld, max(self._settings.groups - 2, 1))
-            places = overview(
-                self._index, self._unusable(), members, cores, wanted, self._grower.threads, job
-            )
-            home, share = homes(cores, places)
+            places = overview(self._index, self._unusable(), members, tops, wanted, self._grower.threads, job)
+            home, share = homes(tops, places)
             home[share < AT_HOME], across = NOWHERE, subjects[share < AT_HOME]
             for place in np.unique(home[home != NOWHERE]).tolist():
                 own = np.flatnonzero(home == place)
@@ -94,7 +95,7 @@ class Arranger:
                 )
             # A subject as large as a group, such as COVID-19 in 2021, is a group by itself.
             is_vast = found.members.lengths[across] >= _AS_A_GROUP * len(self._index) / wanted[-1]
-            is_vast &= across < wanted[-1] // 2  # and is among the first themes
+            is_vast &= across < _FIRST_THEMES  # and is among the first themes
             groups += [
                 (np.sort(found.members.docs[found.members.span(row)]), row[None]) for row in across[is_vast]
             ]

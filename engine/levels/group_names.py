@@ -13,13 +13,13 @@ from engine.themes.spellings import stems_of
 Areas = Callable[[Sequence[str]], list[list[str]]]
 
 _MOST_PARTS, _THEMES_READ = 3, 12
-_MOST_AREAS = 2
+_MOST_AREAS = 3
 _KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the records to be of its field
-_TERMS_READ = 6  # of a theme, whose subject alone may be unknown or have several senses
+_TERMS_READ = 5  # of a theme, whose subject alone may be unknown or have several senses
 # Shares of a group's themes: that a name must cover, that need no further part, and that a part must add.
-_FITS, _FITS_WELL, _ADDS = 0.45, 0.58, 0.1
+_FITS, _FITS_WELL, _ADDS = 0.35, 0.58, 0.1
 _MOST_THEMES = 80  # of a group, that are looked up
-_FEWEST_THEMES = 8  # in a group. Fewer are best named by themselves
+_FEW_THEMES = 6  # a group of so few is best named by them
 _ROOT = 5
 
 
@@ -46,7 +46,14 @@ def first_subject(theme: Theme) -> str:
 
 
 def group_names(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[str]:
-    """The areas that each group's themes share, or "" where its terms must name it."""
+    """The areas that each group's themes share, or its few themes, or "" where its terms must name it."""
+    return [
+        listed(map(first_subject, group)) if len(group) <= _FEW_THEMES else name
+        for group, name in zip(groups, _by_areas(groups, areas), strict=True)
+    ]
+
+
+def _by_areas(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[str]:
     groups = [group[:_MOST_THEMES] for group in groups]
     themes = [theme for group in groups for theme in group]
     if areas is None or not themes:
@@ -72,7 +79,8 @@ def group_names(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[
 def _areas_of(of_terms: list[list[str]]) -> set[str]:
     """A theme's: those of its subject, which comes first, and those that most of its terms agree on."""
     votes = Counter(area for some in of_terms for area in some)
-    return {*of_terms[0], *(area for area, count in votes.items() if count == max(votes.values()))}
+    most = max([*votes.values(), 2 if of_terms[0] else 1])
+    return {*of_terms[0], *(area for area, count in votes.items() if count == most)}
 
 
 def _shared(themes: list[set[str]]) -> str:
@@ -84,6 +92,6 @@ def _shared(themes: list[set[str]]) -> str:
             break
         chosen.append(best)
         left = [areas for areas in left if best not in areas]
-    if len(themes) < _FEWEST_THEMES or known - len(left) < _FITS * len(themes):
+    if known - len(left) < _FITS * len(themes):
         return ""
     return "; ".join([chosen[0], *map(str.lower, chosen[1:])])

@@ -13,11 +13,11 @@ from engine.levels.joining import joined, joins
 from engine.levels.vectors import Vectors, homes
 from engine.themes.rows import Rows
 
-AT_HOME = 0.34  # of a theme's core, that a group must have to list it
+AT_HOME = 0.28  # of a theme's members, that a group must have to list it
 
 _WORTH_OF_KIND = {Kind.WORD: 1, Kind.PHRASE: 0.5, Kind.HEADING: 1}
 _MOST_THEMES = 1000
-_FEWEST_GROUPS, _THEMES_OF_A_GROUP, _RECORDS_OF_A_GROUP = 6, 36, 400
+_FEWEST_GROUPS, _THEMES_OF_A_GROUP, _RECORDS_OF_A_GROUP = 6, 28, 400
 _FEW_GROUPS = 8
 _SURPLUS, _LEAST_SURPLUS = 1.5, 6  # groups at the start
 _AXES, _POWERS = 48, 3
@@ -36,14 +36,14 @@ def group_counts(records: int, themes: int, unheld: int, most: int) -> range:
 
 
 def overview(
-    index: Index, barred: Array, members: Sets, cores: Sets, wanted: range, threads: int, job: Job
+    index: Index, barred: Array, members: Sets, tops: Sets, wanted: range, threads: int, job: Job
 ) -> Array:
-    """The group of each record. `members` are those of any themes, and `cores` those of the top themes."""
+    """The group of each record. `members` are those of any themes, and `tops` those of the top themes."""
     worth = np.array([_WORTH_OF_KIND.get(kind, 0) for kind in Kind], np.float32)[index.kinds]
     vectors = Vectors(index, worth * (index.stress.astype(np.float32) + 0.1) ** 0.3 * ~barred)
     size = vectors.sample.height
     members = members.take(np.arange(min(len(members), _MOST_THEMES)))
-    members, cores = (sets.where(sets.docs < size) for sets in (members, cores))
+    members, tops = (sets.where(sets.docs < size) for sets in (members, tops))
     count = min(len(members), max(int(_SURPLUS * wanted[-1]), wanted[-1] + _LEAST_SURPLUS))
 
     job.report("Grouping")
@@ -57,7 +57,7 @@ def overview(
     is_open = np.ones(fits.shape[1], bool)
     while True:
         groups = np.where(is_open, fits, -np.inf).argmax(axis=1)
-        home, share = homes(cores, groups)
+        home, share = homes(tops, groups)
         empty = np.setdiff1d(groups, home[share >= AT_HOME])
         if not len(empty) or is_open.sum() == 1:
             break

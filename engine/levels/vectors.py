@@ -65,10 +65,10 @@ def _weigh(
             out.values[at] *= scale
 
 
-def homes(cores: Sets, groups: Array) -> tuple[Array, Array]:
-    """For each theme, the group that holds most of its core, and the share that it holds."""
+def homes(themes: Sets, groups: Array) -> tuple[Array, Array]:
+    """For each theme, the group that holds most of its records, and the share that it holds."""
     width = int(groups.max(initial=0)) + 2
-    cells = cores.rows.astype(np.int64) * width + groups[cores.docs] + 1
-    votes = np.bincount(cells, minlength=len(cores) * width).reshape(-1, width)[:, 1:]
+    cells = themes.rows.astype(np.int64) * width + groups[themes.docs] + 1
+    votes = np.bincount(cells, minlength=len(themes) * width).reshape(-1, width)[:, 1:]
     home = np.where(votes.any(axis=1), votes.argmax(axis=1), NOWHERE)
-    return home, votes.max(axis=1) / cores.lengths.clip(1)
+    return home, votes.max(axis=1) / themes.lengths.clip(1)

@@ -75,6 +75,11 @@ class Uses(NamedTuple):
         needed = _needed(starts, marks, index.traits[positions])
         return cls(bounds, bounds[1:], docs, counts[order], marks[order], needed)
 
+    @property
+    def are_short(self) -> bool:
+        """Whether most of the records are a sentence or so with no title, as answers to a survey are."""
+        return 2 * np.count_nonzero(self.needed == 1) > len(self.needed)
+
 
 def _needed(starts: Array, marks: Array, traits: Array) -> Array:
     lengths = np.diff(starts)

@@ -44,6 +44,7 @@ def kin(index: Index, uses: Uses, names: Array, others: Array) -> Iterator[tuple
     met = company_of(uses, first, second)
     share = np.maximum(met.both / met.second.clip(1), met.under_second / met.second_titled.clip(3))
     is_kin = share >= np.maximum(_KIN_SHARE, np.minimum(_KIN_LIFT * met.first / met.records, 0.5))
+    is_kin |= uses.are_short  # they have no room for two forms
     is_kin &= (is_derived == 0) | (met.both >= _DERIVED_SHARE * met.second)
     is_kin |= index.kinds[first] == Kind.PHRASE  # its other words fix the sense
     return zip(

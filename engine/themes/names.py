@@ -26,7 +26,7 @@ _MOST_SUBJECTS = 4
 _AS_SECOND = 0.15  # of the first subject's alpha
 _COVERS = 2 / 3  # a phrase that this share of the records has can be a name alone, or stand for its word
 _NO_NOUN, _NO_SUBJECT = 0.3, 0.05  # what a term's salience is multiplied by
-_HEADING = 0.25  # beside a concept, which is in the authors' own words
+_HEADING = 0.6  # beside a concept, which is in the authors' own words
 _IN_TITLE = 4  # what a title term or a starred heading is worth beside a mention
 _ROOT = 5  # forms of one word, such as "diabetes" and "diabetic", begin with the same letters
 
