@@ -21,7 +21,7 @@ _FEWEST_GROUPS, _THEMES_OF_A_GROUP, _RECORDS_OF_A_GROUP = 6, 28, 400
 _FEW_GROUPS = 8
 _SURPLUS, _LEAST_SURPLUS = 1.5, 6  # groups at the start
 _AXES, _POWERS = 48, 3
-_ROUNDS = 3, 2, 4  # before groups are closed, between the counts to choose from, and after
+_ROUNDS = 2, 2, 3  # before groups are closed, between the counts to choose from, and after
 _SMOOTHING = 0.3  # what a group's words are mixed with an even spread by
 
 

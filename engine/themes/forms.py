@@ -54,23 +54,31 @@ def kin(index: Index, uses: Uses, names: Array, others: Array) -> Iterator[tuple
 
 def _alike(index: Index, names: Array, others: Array) -> Iterator[tuple[int, int, bool]]:
     """As `kin`, by their spelling alone. An abbreviation has no ending."""
-    is_word = index.kinds[others] == Kind.WORD
-    singles, phrases = others[is_word], others[~is_word]
-    spelt = zip(index.written(singles), index.words[singles, 0].tolist(), singles.tolist(), strict=True)
-    known = sorted((text.lower(), word, term) for text, word, term in spelt if not text.isupper())
-    texts, text_of = [text for text, _, _ in known], {word: text for text, word, _ in known}
-    phrase_of = dict(zip(map(tuple, index.words[phrases].tolist()), phrases.tolist(), strict=True))
-    rows = index.words[names].tolist()
-    found = {word: list(relatives(text_of[word], texts)) for word in set().union(*rows) & text_of.keys()}
-    forms = {
-        word: [known[at][1] for at, is_derived in some if not is_derived] for word, some in found.items()
+    singles = others[index.kinds[others] == Kind.WORD]
+    spelt = zip(index.texts(singles), singles.tolist(), strict=True)
+    known = {text[: -len(CONCEPT)].lower(): term for text, term in spelt if not text[1].isupper()}
+    texts = sorted(known)
+    terms = np.array([known[text] for text in texts], np.int64)
+    ids = index.words[terms, 0]
+    found = {
+        at: list(relatives(texts[at], texts))
+        for at in np.flatnonzero(np.isin(ids, index.words[names])).tolist()
     }
-    for name, words in zip(names.tolist(), rows, strict=True):
+    of_word = {int(terms[at]): some for at, some in found.items()}
+    forms = {
+        int(ids[at]): [int(ids[to]) for to, is_derived in some if not is_derived]
+        for at, some in found.items()
+    }
+    # A phrase's other forms are the phrases in which some of its words have other endings.
+    phrases = others[index.kinds[others] == Kind.PHRASE]
+    phrase_of = dict(zip(map(tuple, index.words[phrases].tolist()), phrases.tolist(), strict=True))
+    for name, words in zip(names.tolist(), index.words[names].tolist(), strict=True):
         if words[1]:
-            terms = [(phrase_of.get(each), False) for each in product(*(forms.get(w) or (w,) for w in words))]
+            runs = product(*[forms.get(word) or (word,) for word in words])
+            alike = [(phrase_of[run], False) for run in runs if run in phrase_of]
         else:
-            terms = [(known[at][2], is_derived) for at, is_derived in found.get(words[0], ())]
-        yield from ((name, term, is_derived) for term, is_derived in terms if term not in (None, name))
+            alike = [(terms[at], is_derived) for at, is_derived in of_word.get(name, ())]
+        yield from ((name, term, is_derived) for term, is_derived in alike if term != name)
 
 
 def short_forms(index: Index, names: Array, others: Array) -> Iterator[tuple[int, int]]:

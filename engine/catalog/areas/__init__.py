@@ -15,12 +15,14 @@ def areas_of(subjects: Sequence[str]) -> list[list[str]]:
     """None for a subject that MeSH lacks."""
     with np.load(PACKED) as packed:
         names, keys, bits = packed["names"].tolist(), packed["keys"], packed["bits"]
-    forms = [(text, singular(text), plural(text)) for text in map(plain, subjects)]
-    wanted = np.array([list(map(key_of, some)) for some in forms], np.uint32).reshape(-1, 3)
-    places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-    found = np.where(keys[places] == wanted, bits[places], 0).tolist()
-    firsts = (next(filter(None, some), 0) for some in found)
-    return [[name for place, name in enumerate(names) if mask >> place & 1] for mask in firsts]
+    texts, masks = list(map(plain, subjects)), np.zeros(len(subjects), np.int64)
+    for form in str, singular, plural:
+        unknown = np.flatnonzero(masks == 0)
+        wanted = np.array([key_of(form(texts[row])) for row in unknown.tolist()], np.uint32)
+        places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        masks[unknown] = np.where(keys[places] == wanted, bits[places], 0)
+    named = {mask: [name for at, name in enumerate(names) if mask >> at & 1] for mask in set(masks.tolist())}
+    return [named[mask] for mask in masks.tolist()]
 
 
 def plain(text: str) -> str:
