@@ -11,9 +11,9 @@ from engine.themes.pool import Pool
 from engine.themes.rows import Rows
 
 _READ = 100_000  # records, for overlaps. They lie in the order of a hash, so the first are a random sample
-_ALREADY_PLACED = 0.5  # the log of what a record loses in worth with each earlier theme that has it
+_ALREADY_PLACED = 0.54  # the log of what a record loses in worth with each earlier theme that has it
 _FOR_SIZE = 1.7  # the power of its members that a theme counts for. Broad subjects are never tight
-_LEADING, _FOR_SUPPORT = 10, 0.8  # terms, and the power of their alpha that a theme counts for
+_LEADING, _FOR_SUPPORT = 10, 0.83  # terms, and the power of their alpha that a theme counts for
 _LEAST_SUPPORT = 0.1  # short texts may share nothing but their subject
 _REPEATS = 0.42  # the Jaccard coefficient at which two themes are one
 _ALL, _PART_REPEATS = 0.9, 0.6  # a theme that lies all in another is a sub-theme, unless it is most of it

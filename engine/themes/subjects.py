@@ -20,6 +20,7 @@ from engine.themes.likeness import likeness
 
 _MOST_SUBJECTS = 3 * MOST_THEMES
 _WHOLE_COLLECTION = 0.6  # a subject of more of the records than this sets none apart
+_NEARLY_ALWAYS = 0.8  # so does one in this share of those that mention it, which then shorten it: "S. aureus"
 _TAIL = (
     0.05  # a term that starts so few of its runs of words is the end of others: "synthase", "chain disease"
 )
@@ -30,10 +31,10 @@ _LEAST_STRESS, _LEAST_TITLED = 0.5, 0.2  # of the median term's
 _LEAST_MERIT = 0.6  # below it, most terms have a sense in every field, as "onset" and "layer" do
 _SELF_SUFFICIENT = 0.4  # likeness by a term's own words, in records that hardly say anything else
 _BEYOND_CHANCE = 3.5  # standard errors, of the likeness of a subject's records
-_MOST_OWN = 0.2  # more says only that the records are short
+_IN_PASSING = 0.1  # such likeness, below which the records are long enough to use a word in another sense
 _METHOD_PART = 0.45  # of the likeness of a method's records
 _TIGHTEST = 4  # times the median term's likeness. Beyond it, the records are mostly one group's series
-_NO_NOUN, _PHRASE = 0.3, 2.3  # what such a name is worth beside a single noun
+_NO_NOUN, _PHRASE = 0.15, 2.15  # what such a name is worth beside a single noun
 _SURE_NOUN = (
     0.25  # of its uses, that end a run of words. With fewer it may only modify others, as "deep" does
 )
@@ -74,7 +75,7 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
 
     # A noun speaks for its other forms, and of two nouns the one with more records. An adjective that is no
     # subject may still be a form of one.
-    may_join = merit >= _LEAST_MERIT * np.where(candidates.is_adjective, _NO_NOUN / 2, 1)
+    may_join = merit >= _LEAST_MERIT * np.where(candidates.is_adjective, _NO_NOUN, 1)
     order = np.lexsort((-dwell, ~candidates.is_noun))
     forms_of = _gathered(index, uses, terms[order[may_join[order]]], candidates.forms)
     _join_synonyms(grower, uses, forms_of, terms[candidates.is_noun])
@@ -110,7 +111,7 @@ def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Arr
     if len(index) >= _MANY_FIELDS:
         is_doubtful = (index.opened[terms] < _TAIL) | lexicon.is_bare_symbol(terms)
         is_doubtful = lexicon.is_ambiguous(terms) | is_doubtful & ~(is_word & (size >= _MANY))
-        merit *= np.where(is_doubtful & (alike.own < _MOST_OWN / 2), _AMBIGUOUS, 1)
+        merit *= np.where(is_doubtful & (alike.own < _IN_PASSING), _AMBIGUOUS, 1)
     merit *= np.where(
         is_word & (alike.own < _SELF_SUFFICIENT),
         (index.closed[terms] / _SURE_NOUN).clip(0.3, 1) ** is_noun,
@@ -119,8 +120,7 @@ def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Arr
     merit *= max(1, _FEW_RECORDS / len(index)) ** 0.5
     merit[lexicon.is_method[terms]] = np.inf
 
-    worth = stress * tightness**0.6 * taken_up**1.5 * wholeness**1.3 * alike.own.clip(1e-4, _MOST_OWN) ** 0.2
-    worth *= np.where(is_word, 1, _PHRASE)
+    worth = stress**1.25 * tightness**0.6 * taken_up**2 * wholeness**1.55 * np.where(is_word, 1, _PHRASE)
     return merit, worth, tightness, is_method
 
 
@@ -160,12 +160,17 @@ def _is_whole(index: Index, terms: Array, dwell: Array) -> Array:
     counts = lexicon.word_counts[terms].tolist()
     runs = [tuple(words[:count]) for words, count in zip(index.words[terms].tolist(), counts, strict=True)]
     row_of, sizes = {run: row for row, run in enumerate(runs)}, dwell.tolist()
+    mentions = index.frequency[terms].tolist()
     is_whole, has_filler = np.ones(len(terms), bool), lexicon.has_filler(terms) & ~lexicon.is_method[terms]
     for row in np.flatnonzero(lexicon.word_counts[terms] > 1).tolist():
         run = runs[row]
         inner = (run[first:last] for last in range(len(run) + 1) for first in range(last))
         parts = [row_of[part] for part in inner if part in row_of and part != run]
-        stands_for = [part for part in parts if sizes[row] >= _MOSTLY * sizes[part]]
+        stands_for = [
+            part
+            for part in parts
+            if sizes[row] >= _MOSTLY * sizes[part] or mentions[row] >= _NEARLY_ALWAYS * mentions[part]
+        ]
         is_whole[stands_for] = False
         if has_filler[row] and parts and not stands_for:
             is_whole[row] = False
