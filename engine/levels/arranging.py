@@ -23,8 +23,8 @@ from engine.themes.model import Kind, Theme
 from engine.themes.names import Namer, Reader
 from engine.themes.presenting import present
 
-_FIRST_THEMES = 3
 _AS_A_GROUP = 0.75  # of the mean group's records
+_FIRST_THEMES = 3  # later ones of that size are such vague subjects as "gene"
 
 
 class Arranger:
@@ -95,7 +95,7 @@ class Arranger:
                 )
             # A subject as large as a group, such as COVID-19 in 2021, is a group by itself.
             is_vast = found.members.lengths[across] >= _AS_A_GROUP * len(self._index) / wanted[-1]
-            is_vast &= across < _FIRST_THEMES  # and is among the first themes
+            is_vast &= across < _FIRST_THEMES
             groups += [
                 (np.sort(found.members.docs[found.members.span(row)]), row[None]) for row in across[is_vast]
             ]

@@ -1,8 +1,8 @@
 """The ways in which records write one subject: "pregnancy" and "pregnant", "liver" and "hepatic"."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +40,7 @@ _OF_AN_ADJECTIVE, _OF_NOUNS = _Closeness(0.28, 5), _Closeness(0.43, 13)
 
 def kin(index: Index, uses: Uses, names: Array, others: Array) -> Iterator[tuple[int, int, bool]]:
     """A name, another of these terms that is a form of it, and whether that is only a derivative."""
-    first, second, is_derived = np.array(list(_alike(index, names, others)), np.int64).reshape(-1, 3).T
+    first, second, is_derived = np.array(list(_spelt_alike(index, names, others)), np.int64).reshape(-1, 3).T
     met = company_of(uses, first, second)
     share = np.maximum(met.both / met.second.clip(1), met.under_second / met.second_titled.clip(3))
     is_kin = share >= np.maximum(_KIN_SHARE, np.minimum(_KIN_LIFT * met.first / met.records, 0.5))
@@ -52,33 +52,29 @@ def kin(index: Index, uses: Uses, names: Array, others: Array) -> Iterator[tuple
     )
 
 
-def _alike(index: Index, names: Array, others: Array) -> Iterator[tuple[int, int, bool]]:
+def _spelt_alike(index: Index, names: Array, others: Array) -> Iterator[tuple[int, int, bool]]:
     """As `kin`, by their spelling alone. An abbreviation has no ending."""
     singles = others[index.kinds[others] == Kind.WORD]
     spelt = zip(index.texts(singles), singles.tolist(), strict=True)
-    known = {text[: -len(CONCEPT)].lower(): term for text, term in spelt if not text[1].isupper()}
+    known = {text.removesuffix(CONCEPT).lower(): term for text, term in spelt if not text[1].isupper()}
     texts = sorted(known)
-    terms = np.array([known[text] for text in texts], np.int64)
+    terms = [known[text] for text in texts]
     ids = index.words[terms, 0]
-    found = {
-        at: list(relatives(texts[at], texts))
-        for at in np.flatnonzero(np.isin(ids, index.words[names])).tolist()
-    }
-    of_word = {int(terms[at]): some for at, some in found.items()}
-    forms = {
-        int(ids[at]): [int(ids[to]) for to, is_derived in some if not is_derived]
-        for at, some in found.items()
-    }
-    # A phrase's other forms are the phrases in which some of its words have other endings.
-    phrases = others[index.kinds[others] == Kind.PHRASE]
-    phrase_of = dict(zip(map(tuple, index.words[phrases].tolist()), phrases.tolist(), strict=True))
-    for name, words in zip(names.tolist(), index.words[names].tolist(), strict=True):
-        if words[1]:
-            runs = product(*[forms.get(word) or (word,) for word in words])
-            alike = [(phrase_of[run], False) for run in runs if run in phrase_of]
-        else:
-            alike = [(terms[at], is_derived) for at, is_derived in of_word.get(name, ())]
-        yield from ((name, term, is_derived) for term, is_derived in alike if term != name)
+    in_names, word_ids = np.flatnonzero(np.isin(ids, index.words[names])).tolist(), ids.tolist()
+    alike: dict[int, list[tuple[int, bool]]] = {}
+    root_of: dict[int, int] = {}  # the first word that each is a form of
+    for at in in_names:
+        found = list(relatives(texts[at], texts))
+        alike[terms[at]] = [(terms[other], is_derived) for other, is_derived in found]
+        root = root_of.get(word_ids[at], word_ids[at])
+        root_of |= {word_ids[other]: root for other, is_derived in found if not is_derived}
+
+    phrases, by_roots = others[index.kinds[others] == Kind.PHRASE], defaultdict[tuple, list](list)
+    for phrase, words in zip(phrases.tolist(), index.words[phrases].tolist(), strict=True):
+        alike[phrase] = by_roots[tuple(map(root_of.get, words, words))]
+        alike[phrase].append((phrase, False))
+    for name in names.tolist():
+        yield from ((name, term, is_derived) for term, is_derived in alike.get(name, ()) if term != name)
 
 
 def short_forms(index: Index, names: Array, others: Array) -> Iterator[tuple[int, int]]:

@@ -37,16 +37,12 @@ def lie_apart(grower: Grower, uses: Uses, subjects: Wordings, fewest: int) -> bo
     """Whether most of the themes do that the EM reaches from a few of these subjects."""
     count = len(subjects.names)
     found = emphasis(uses, subjects.take(np.arange(0, count, count // _PROBES + 1)))
-    pool = (
-        grower.grow(found.where(found.scores >= REPEATED), grower.settings.terms, _STRINGENCIES[0])
-        .unique()
-        .pool
-    )
+    starts = found.where(found.scores >= REPEATED)
+    pool = grower.grow(starts, grower.settings.terms, _STRINGENCIES[0]).unique().pool
     pool = pool.take(np.flatnonzero(pool.sizes >= min(_TELLING, 2 * fewest)))
     near = _near(grower, pool)
-    is_apart = _have_gaps(grower, pool, near, _GAP) & (
-        (pool.sizes >= _TELLING) | (near <= _CLEAN_GAP * pool.sizes)
-    )
+    is_apart = _have_gaps(grower, pool, near, _GAP)
+    is_apart &= (pool.sizes >= _TELLING) | (near <= _CLEAN_GAP * pool.sizes)
     return bool(is_apart.sum() > _MOST * len(pool))
 
 
@@ -71,11 +67,8 @@ def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Poo
             grower, Sets(starts.starts, taken[starts.docs].astype(np.int32), starts.scores), fewest
         )
 
-        before, found, cores = (
-            len(found),
-            Pool.joined([found, pool]),
-            Sets.joined([cores, grower.cores(pool)]),
-        )
+        before = len(found)
+        found, cores = Pool.joined([found, pool]), Sets.joined([cores, grower.cores(pool)])
         rows = _distinct(cores, len(index), before)
         found, cores = found.take(rows), cores.take(rows)
         is_waiting[cores.docs] = False

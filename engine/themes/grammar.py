@@ -9,7 +9,8 @@ from engine.index.index import Index
 from engine.index.notation import Kind
 
 _ADJECTIVE = re.compile(r"(?:[^e]ar|[^v]al|ic|iac|ous|ary|ory)$")
-_MODIFIER = re.compile(r"(?:ive|ing|ible|able|ant|\w{4}ent|(?:[gh]|ow|ll|nn|ut|pp)er|less|like|free)$")
+# After another word, "-ing" makes a noun: "machine learning".
+_MODIFIER = re.compile(r"(?:^\S*ing|ive|ible|able|ant|\w{4}ent|(?:[gh]|ow|ll|nn|ut|pp)er|less|like|free)$")
 _NO_NOUN = re.compile(r"(?:\w\w[^e\W]ed|\w{3}[^ibapf\W]ly|\wally|\w{3}est)$")
 # Scripts whose function words the index does not know, so that what follows a word says nothing of it.
 _OTHER_SCRIPT = re.compile(r"[\u0530-\u1dff\u3040-\ud7ff]")

@@ -20,24 +20,21 @@ from engine.themes.likeness import likeness
 
 _MOST_SUBJECTS = 3 * MOST_THEMES
 _WHOLE_COLLECTION = 0.6  # a subject of more of the records than this sets none apart
-_NEARLY_ALWAYS = 0.8  # so does one in this share of those that mention it, which then shorten it: "S. aureus"
-_TAIL = (
-    0.05  # a term that starts so few of its runs of words is the end of others: "synthase", "chain disease"
-)
+# A phrase stands for a word with this share of the records that dwell on it, or of those that mention it.
+_MOSTLY, _NEARLY_ALWAYS = 0.6, 0.8
+_TAIL = 0.05  # a term that starts so few of its runs of words is only the end of others, as "synthase" is
 _MANY = 4  # times the fewest members. A word of so many records is a subject all the same, as "carcinoma" is
-_MOSTLY = 0.6  # a phrase that has this share of a word's records stands for the word
 _LEAST_ALONE = 0.12  # of the records that dwell on a term, that have it outside any longer phrase
+_OFTEN_ALONE = 0.4  # a phrase above this share gives way to no longer one
 _LEAST_STRESS, _LEAST_TITLED = 0.5, 0.2  # of the median term's
 _LEAST_MERIT = 0.6  # below it, most terms have a sense in every field, as "onset" and "layer" do
 _SELF_SUFFICIENT = 0.4  # likeness by a term's own words, in records that hardly say anything else
-_BEYOND_CHANCE = 3.5  # standard errors, of the likeness of a subject's records
 _IN_PASSING = 0.1  # such likeness, below which the records are long enough to use a word in another sense
+_BEYOND_CHANCE = 3.5  # standard errors, of the likeness of a subject's records
 _METHOD_PART = 0.45  # of the likeness of a method's records
 _TIGHTEST = 4  # times the median term's likeness. Beyond it, the records are mostly one group's series
 _NO_NOUN, _PHRASE = 0.15, 2.15  # what such a name is worth beside a single noun
-_SURE_NOUN = (
-    0.25  # of its uses, that end a run of words. With fewer it may only modify others, as "deep" does
-)
+_SURE_NOUN = 0.25  # a word that ends fewer of its runs may only modify others, as "deep" does
 _WORD = 0.8  # for the merit of a single word, and less if it is in casual use: it may have several senses
 _AMBIGUOUS = 0.2  # what the merit of such a word as "film" or "interface" is multiplied by
 _FEW_RECORDS = 100  # in fewer, the signs of a subject are too rough to ask as much of
@@ -112,11 +109,8 @@ def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Arr
         is_doubtful = (index.opened[terms] < _TAIL) | lexicon.is_bare_symbol(terms)
         is_doubtful = lexicon.is_ambiguous(terms) | is_doubtful & ~(is_word & (size >= _MANY))
         merit *= np.where(is_doubtful & (alike.own < _IN_PASSING), _AMBIGUOUS, 1)
-    merit *= np.where(
-        is_word & (alike.own < _SELF_SUFFICIENT),
-        (index.closed[terms] / _SURE_NOUN).clip(0.3, 1) ** is_noun,
-        1,
-    )
+    may_modify = is_word & is_noun & (alike.own < _SELF_SUFFICIENT)
+    merit *= np.where(may_modify, (index.closed[terms] / _SURE_NOUN).clip(0.3, 1), 1)
     merit *= max(1, _FEW_RECORDS / len(index)) ** 0.5
     merit[lexicon.is_method[terms]] = np.inf
 
@@ -139,7 +133,7 @@ def _candidates(grower: Grower, uses: Uses) -> _Candidates:
     kept = (
         (stress >= _LEAST_STRESS) & (titled >= _LEAST_TITLED) & (habits.alone >= _LEAST_ALONE * habits.dwell)
     )
-    rows = np.flatnonzero(kept & _is_whole(index, terms, habits.dwell))
+    rows = np.flatnonzero(kept & _is_whole(index, terms, habits))
     rows = np.sort(rows[best_first((habits.dwell * stress)[rows], _MOST_SUBJECTS)])
     is_noun, is_adjective, is_no_name = word_classes(index, terms[rows])
     rows = rows[~is_no_name]
@@ -154,12 +148,12 @@ def _relative(values: Array) -> Array:
     return values / median if median else np.ones(len(values))
 
 
-def _is_whole(index: Index, terms: Array, dwell: Array) -> Array:
+def _is_whole(index: Index, terms: Array, habits: Habits) -> Array:
     """Not "sclerosis", where most have multiple sclerosis, nor "cancer patients", where most do not."""
     lexicon = lexicon_of(index)
     counts = lexicon.word_counts[terms].tolist()
     runs = [tuple(words[:count]) for words, count in zip(index.words[terms].tolist(), counts, strict=True)]
-    row_of, sizes = {run: row for row, run in enumerate(runs)}, dwell.tolist()
+    row_of, sizes = {run: row for row, run in enumerate(runs)}, habits.dwell.tolist()
     mentions = index.frequency[terms].tolist()
     is_whole, has_filler = np.ones(len(terms), bool), lexicon.has_filler(terms) & ~lexicon.is_method[terms]
     for row in np.flatnonzero(lexicon.word_counts[terms] > 1).tolist():
@@ -174,7 +168,9 @@ def _is_whole(index: Index, terms: Array, dwell: Array) -> Array:
         is_whole[stands_for] = False
         if has_filler[row] and parts and not stands_for:
             is_whole[row] = False
-    return is_whole
+    # "Lung cancer" is a subject, though most of its records are on one kind.
+    stands_alone = (lexicon.word_counts[terms] > 1) & (habits.alone >= _OFTEN_ALONE * habits.dwell)
+    return is_whole | stands_alone & ~has_filler
 
 
 def _dwellers(uses: Uses, wordings: Wordings, threads: int) -> Sets:

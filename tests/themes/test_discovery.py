@@ -163,3 +163,18 @@ def test_the_settings_of_a_released_build_still_open_and_take_todays_defaults():
     assert stored_settings({"near_share": 0.75, "least_share": 0.02, "terms": 25}) == replace(
         DEFAULT, terms=25
     )
+
+
+def test_the_samples_subjects_are_not_fused_and_no_group_is_a_catch_all(sample, sample_records):
+    def theme_of(heading):
+        own = [n for n, r in enumerate(sample_records) if any(h.startswith(f"{heading}/*") for h in r.mesh)]
+        return max(entries(sample), key=lambda theme: best_f1([theme], own))
+
+    themes = [theme_of(heading) for heading in ("Pneumonia, Pneumocystis", "Zidovudine", "Tuberculosis")]
+    assert [theme.name.split(",")[0] for theme in themes] == [
+        "Pneumocystis carinii pneumonia",
+        "Zidovudine",
+        "Tuberculosis",
+    ]
+    assert len(themes[0].members) < 100
+    assert max(len(group.children) for group in entries(sample, "overview")) <= 7

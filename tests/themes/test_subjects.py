@@ -1,5 +1,6 @@
 """The default on records that dwell on named subjects."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from engine.levels.group_names import group_names
 from engine.levels.model import METHODS
 from engine.records import Record
 from engine.settings import DEFAULT
+from engine.themes.endings import relatives
 from engine.themes.model import Theme
 from tests.themes.made import analysis_of, entries, written_about
 
@@ -208,3 +210,71 @@ def test_hindi_names_are_whole_words():
     words = {word for name in names for word in name.replace(",", "").split()}
     assert words <= set(" ".join(fields).split())
     assert all(words & set(field.split()) for field in fields)
+
+
+@pytest.mark.parametrize(
+    ("word", "forms", "derivatives", "strangers"),
+    [
+        ("diabetes", "diabetic", "diabetogenic", "diabolic"),
+        ("children", "childhood", "", "chill"),
+        ("radiation", "radiated", "", "rad"),
+        ("protein", "", "proteinase", "pro protic"),
+        ("fetus", "fetal", "", "fete"),
+        ("care", "", "", "car caries"),
+        ("microbiota", "microbiome", "", "microscope"),
+        ("esophagus", "esophageal", "esophagectomy", ""),
+    ],
+)
+def test_words_are_related_by_their_endings(word, forms, derivatives, strangers):
+    words = sorted(f"{word} {forms} {derivatives} {strangers}".split())
+    found = {words[place]: is_derived for place, is_derived in relatives(word, words)}
+    assert found == dict.fromkeys([word, *forms.split()], False) | dict.fromkeys(derivatives.split(), True)
+
+
+@pytest.mark.parametrize("in_titles", [False, True])
+def test_two_names_give_one_theme_unless_titles_have_both(in_titles):
+    def reworded(record):
+        number = int(record.id.split()[-1])
+        own, other = ("malaria", "paludism") if number < 80 else ("paludism", "malaria")
+        title, abstract = (text.replace("first fever", own) for text in (record.title, record.abstract))
+        if number % 2:
+            abstract += f" Or {other}."
+            title += f", {other}" if in_titles and number % 4 == 1 else ""
+        return replace(record, title=title, abstract=abstract)
+
+    subjects = {"first fever": 140, "other fever": 80, "asthma": 150, "sepsis": 150, "glaucoma": 150}
+    records = [reworded(r) if "first" in r.id else r for r in written_about(subjects)]
+    themes = by_name(analysis_of(records))
+    assert ("paludism" in themes["Malaria"].subject[0]) != in_titles
+    assert in_titles or set(themes["Malaria"].members) >= set(range(140))
+
+
+def test_a_phrase_that_ends_in_ing_is_a_subject_though_it_mostly_modifies():
+    records = written_about(SUBJECTS | {"machine learning": 20})
+    records = [
+        replace(r, abstract=r.abstract.replace("learning,", f"learning kind{n}x,")) if n % 4 else r
+        for n, r in enumerate(records)
+    ]
+    assert "Machine learning" in by_name(analysis_of(records))
+
+
+def test_the_word_that_the_collection_was_searched_for_is_no_theme(records, monkeypatch):
+    found = [
+        replace(r, title=f"{r.title}, in Narnia", abstract=f"{r.abstract} In Narnia.")
+        if not r.id.startswith(("malaria", "pregnancy", "asthma", "sepsis"))
+        else r
+        for r in records
+    ]
+    assert "Narnia" not in by_name(analysis_of(found))
+    monkeypatch.setattr("engine.themes.discovery._LOOSE", 0)
+    assert "Narnia" in by_name(analysis_of(found))
+
+
+@pytest.mark.parametrize("fields", [5, 7])
+def test_a_few_broad_subjects_are_each_one_group(fields):
+    subjects = {f"kind{kind}x field{field}x": 25 for field in range(fields) for kind in range(3)}
+    records = written_about(subjects)
+    groups = entries(analysis_of(records), "overview")
+    assert len(groups) == fields
+    for group in groups:
+        assert Counter(records[n].id.split()[1] for n in group.members).most_common(1)[0][1] >= 70
