@@ -1,21 +1,31 @@
 """The default themes, against classes that they never saw."""
 
 import csv
+import gzip
+import json
 import random
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks import score_names
 from benchmarks.build import TOPICS, quality_beside, run_peer
 from benchmarks.harness import Bench, Row, at_least, at_most, thematic, times_as_high
-from benchmarks.score_themes import read_classes, read_corpus, score
+from benchmarks.score_themes import read_classes, read_corpus, score, texts
 
 TUNED_ON, HELD_OUT = ("modern-7k", "abstracts-15k", "newsgroups-19k"), ("aids-1545", "ohsumed-34k")
 STRANGERS, MANY = 100, 1000
 _F1 = {"modern-7k": (0.31, 0.39), "abstracts-15k": (0.28, 0.44)}  # of the first TOPICS themes, and of MANY
+_POSTS = 440  # of each subject
+_FIVE_SUBJECTS = {
+    "five newsgroups": ("comp.windows.x", "rec.sport.hockey", "sci.med", "misc.forsale", "soc.religion"),
+    "five families of newsgroups": ("comp", "rec.sport", "talk.politics", "sci.space", "rec.motorcycles"),
+}
 _FIGURES = {
     "precision": ("precision of names", at_least(0.85)),
     "misnamed": ("misnamed", at_most(0.03)),
@@ -29,6 +39,7 @@ _FIGURES = {
 def run(bench: Bench) -> Iterator[Row]:
     yield from targets(bench)
     yield from unspaced(bench)
+    yield from few_subjects(bench)
     yield from shape(bench)
     yield from strangers(bench)
     yield from _held_out(bench, "kmeans", "k-means")
@@ -61,16 +72,47 @@ def unspaced(bench: Bench) -> Iterator[Row]:
     corpus = bench.corpus("chinese-titles-10k")
     pairs = TfidfVectorizer(analyzer="char", ngram_range=(2, 2), min_df=2, sublinear_tf=True)
     rows = read_corpus(corpus)
-    places = KMeans(30, n_init=1, random_state=0).fit_predict(
-        pairs.fit_transform(row["title"] for row in rows)
-    )
-    clusters: list[dict] = [{"documents": [], "terms": []} for _ in range(30)]
-    for row, place in zip(rows, places, strict=True):
-        clusters[place]["documents"].append(row["id"])
+    clusters = _k_means(rows, pairs.fit_transform(row["title"] for row in rows), 30)
     ours, theirs = (
         score(corpus, each)["f1"] for each in (bench.themes("chinese-titles-10k", "overview"), clusters)
     )
     yield Row("chinese-titles-10k, Overview: F1", ours, theirs, "k-means", "", times_as_high(1.3))
+
+
+def few_subjects(bench: Bench) -> Iterator[Row]:
+    """Posts on five broad subjects, beside k-means that is told how many there are."""
+    newsgroups = bench.corpus("newsgroups-19k")
+    groups = read_classes(newsgroups)
+    for name, subjects in _FIVE_SUBJECTS.items():
+        rows, classes = [], dict[str, list[str]]()
+        for subject in subjects:
+            posts = [row for row in read_corpus(newsgroups) if groups[row["id"]][0].startswith(subject)]
+            rows += random.Random(0).sample(posts, _POSTS)
+            classes |= {row["id"]: [subject] for row in rows[-_POSTS:]}
+        corpus, project = _written(bench.new_path("five.csv.gz"), rows), bench.new_path()
+        corpus.with_name("five.classes.json.gz").write_bytes(gzip.compress(json.dumps(classes).encode()))
+        thematic("build", corpus, "-p", project)
+        overview = thematic("themes", "--level", "overview", "--json", "-p", project).json
+        words = TfidfVectorizer(stop_words="english", min_df=5, sublinear_tf=True)
+        clusters = _k_means(rows, words.fit_transform(texts(corpus)), len(subjects))
+        ours, theirs = (score(corpus, each)["f1"] for each in (overview, clusters))
+        yield Row(
+            f"{len(rows):,} posts of {name}, Overview: F1", ours, theirs, "k-means", "", times_as_high(1)
+        )
+
+
+def _k_means(rows: list[dict[str, str]], vectors: Any, count: int) -> list[dict[str, Any]]:
+    places = KMeans(count, n_init=1, random_state=0).fit_predict(vectors)
+    ids = np.array([row["id"] for row in rows])
+    return [{"documents": ids[places == place].tolist(), "terms": []} for place in range(count)]
+
+
+def _written(path: Path, rows: list[dict[str, str]]) -> Path:
+    with gzip.open(path, "wt", compresslevel=1, encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ("id", "title", "abstract"), extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
 
 
 def shape(bench: Bench) -> Iterator[Row]:
@@ -96,11 +138,8 @@ def strangers(bench: Bench) -> Iterator[Row]:
         row for row in read_corpus(newsgroups) if groups[row["id"]][0].startswith(("rec.sport", "rec.autos"))
     ]
     posts = [post | {"id": f"post-{post['id']}"} for post in random.Random(0).sample(posts, STRANGERS)]
-    mixed, project = bench.new_path("mixed.csv"), bench.new_path()
-    with mixed.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, ("id", "title", "abstract"), extrasaction="ignore")
-        writer.writeheader()
-        writer.writerows(read_corpus(bench.corpus("abstracts-15k")) + posts)
+    mixed = _written(bench.new_path("mixed.csv.gz"), read_corpus(bench.corpus("abstracts-15k")) + posts)
+    project = bench.new_path()
     thematic("build", mixed, "-p", project)
 
     ids, absorbed = {post["id"] for post in posts}, set()

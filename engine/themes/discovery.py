@@ -148,10 +148,8 @@ class Discovery:
         sizes, is_loose = self._held.members.lengths, self._subjects.tightness[:count] < _LOOSE
         is_searched_for = is_loose & (sizes > selection.VAST * len(self._index))
         worth = np.where((sizes >= self._fewest) & ~is_searched_for, self._subjects.worth[:count], 0)
-        if self._uses.are_short:  # the most alike are then only copies of one sentence
-            worth = np.sign(worth)
-        else:
-            worth = worth * selection.support(self._held.pool)
+        # Among short answers, the most alike are only copies of one sentence.
+        worth = np.sign(worth) if self._uses.are_short else worth * selection.support(self._held.pool)
         overlaps = Overlaps.of(held.members, len(self._index))
         if len(apart.pool):
             worth[selection.are_scattered(overlaps, len(apart.pool))] = 0

@@ -78,7 +78,7 @@ class Uses(NamedTuple):
     @property
     def are_short(self) -> bool:
         """Whether most of the records are a sentence or so with no title, as answers to a survey are."""
-        return 2 * np.count_nonzero(self.needed == 1) > len(self.needed)
+        return 2 * int(np.count_nonzero(self.needed == 1)) > len(self.needed)
 
 
 def _needed(starts: Array, marks: Array, traits: Array) -> Array:

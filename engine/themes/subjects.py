@@ -17,6 +17,7 @@ from engine.themes.grower import Grower
 from engine.themes.habits import Habits, habits_of
 from engine.themes.lexicon import lexicon_of
 from engine.themes.likeness import likeness
+from engine.themes.synonyms import TABLE, synonyms
 
 _MOST_SUBJECTS = 3 * MOST_THEMES
 _WHOLE_COLLECTION = 0.6  # a subject of more of the records than this sets none apart
@@ -207,7 +208,7 @@ def _join_synonyms(grower: Grower, uses: Uses, forms_of: dict[int, list[int]], n
     """Make "hepatic" a form of "liver", and "tumor" one of "cancer"."""
     wordings = Wordings.bare(list(forms_of.values()))
     dwellers = _dwellers(uses, wordings, grower.threads)
-    tables = grower.describe(dwellers, forms.TABLE, wordings.names[:, None])
-    for name, other in forms.synonyms(grower.index, uses, wordings, tables, np.isin(wordings.names, nouns)):
+    tables = grower.describe(dwellers, TABLE, wordings.names[:, None])
+    for name, other in synonyms(grower.index, uses, wordings, tables, np.isin(wordings.names, nouns)):
         if name in forms_of and other in forms_of:
             forms_of[name] += forms_of.pop(other)

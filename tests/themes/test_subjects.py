@@ -258,16 +258,11 @@ def test_a_phrase_that_ends_in_ing_is_a_subject_though_it_mostly_modifies():
     assert "Machine learning" in by_name(analysis_of(records))
 
 
-def test_the_word_that_the_collection_was_searched_for_is_no_theme(records, monkeypatch):
-    found = [
-        replace(r, title=f"{r.title}, in Narnia", abstract=f"{r.abstract} In Narnia.")
-        if not r.id.startswith(("malaria", "pregnancy", "asthma", "sepsis"))
-        else r
-        for r in records
-    ]
-    assert "Narnia" not in by_name(analysis_of(found))
-    monkeypatch.setattr("engine.themes.discovery._LOOSE", 0)
-    assert "Narnia" in by_name(analysis_of(found))
+def test_a_vast_subject_is_a_theme_only_if_its_records_are_alike(monkeypatch):
+    records = written_about(SUBJECTS | {"malaria": 250})
+    assert {"Malaria", "Asthma"} <= by_name(analysis_of(records)).keys()
+    monkeypatch.setattr("engine.themes.discovery._LOOSE", np.inf)
+    assert by_name(analysis_of(records)).keys() & {"Malaria", "Asthma"} == {"Asthma"}
 
 
 @pytest.mark.parametrize("fields", [5, 7])
