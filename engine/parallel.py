@@ -8,10 +8,12 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, redirect_stderr
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
+
+from engine.errors import ThematicError
 
 if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
@@ -86,6 +88,8 @@ def process_pool(count: int) -> Iterator[Executor]:
             pool.submit(int).result()  # which starts all of its processes and threads
     try:
         yield pool
+    except BrokenExecutor:
+        raise ThematicError("A helper process was killed, perhaps for lack of memory. Try again.") from None
     finally:
         pool.shutdown(**{"cancel_futures" if is_forked else "kill_workers": True})
 
@@ -107,9 +111,11 @@ def process_beside(work: Callable[[], object], niceness: int = 0) -> Iterator["B
 @contextmanager
 def _starting() -> Iterator[Any]:
     """The multiprocessing context to start processes with."""
-    if can_fork():
-        from multiprocessing import get_context
+    from multiprocessing import current_process, get_context
 
+    # The worker of a user's own pool may have no children, lest they outlive it. Ours do not.
+    current_process().daemon = False
+    if can_fork():
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of the bystanders
             yield get_context("fork")
     else:
@@ -142,5 +148,6 @@ def _follow(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a forked one has its parent's handler
     with bystanders():
         threading.Thread(target=watch, daemon=True).start()

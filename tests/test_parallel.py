@@ -2,10 +2,12 @@ import itertools
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from engine.parallel import in_processes, in_threads
+from engine.errors import ThematicError
+from engine.parallel import bystanders, can_fork, in_processes, in_threads
 
 
 def _divide_six(number):
@@ -36,3 +38,48 @@ assert list(in_processes(abs, [-1, -2], 2)) == [1, 2]
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_killed_worker_is_reported():
+    with pytest.raises(ThematicError, match="killed"):
+        list(in_processes(os._exit, [1], 1))
+
+
+FORKING = """
+import multiprocessing, sys
+from engine import Project
+from engine.index import segments
+from engine.parallel import can_fork
+from sample_data import SAMPLE
+
+def build(threads):
+    assert can_fork()
+    with Project.open(f"{sys.argv[1]}/{threads}.themes", create=True) as project:
+        project.add(SAMPLE, threads=threads)
+        project.build(threads=threads)
+        themes = [(theme.name, theme.members) for theme in project.themes()]
+        return themes, project.search("pneumonia"), project.labels("T1", "Diseases")
+
+segments._WORTH_FORKING = 1
+print("said once", end="")
+with multiprocessing.get_context("fork").Pool(1) as users_pool:
+    alone, forked = users_pool.map(build, [1, 2])
+assert alone == forked and all(alone)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_forked_helpers_change_nothing_even_in_a_users_own_pool(tmp_path):
+    done = subprocess.run([sys.executable, "-c", FORKING, tmp_path], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "said once", "")
+
+
+def test_only_bystanders_let_a_process_fork(monkeypatch):
+    threads = [threading.main_thread()]
+    monkeypatch.setattr(threading, "enumerate", lambda: threads)
+    monkeypatch.setattr(sys, "platform", "linux")
+    with bystanders():
+        threads.append(threading.Thread())
+    assert can_fork()
+    threads.append(threading.Thread())
+    assert not can_fork()
