@@ -201,7 +201,7 @@ def test_a_search_says_what_it_added_and_ranks_the_typed_words_first(small):
     assert notes == ("heart attacks also stands for: myocardial infarction. In quotes, it would not.",)
     assert "The operator is OR" in small.snapshot.ranked(match="hip or lasers").notes[-1]
     assert "write title:" in small.snapshot.ranked(match="TI hip").notes[-1]
-    assert "write NEAR/3" in small.snapshot.ranked(match="hip AROUND(3) lasers").notes[-1]
+    assert "write NEAR/3" in small.snapshot.ranked(match="hip SAME lasers").notes[-1]
 
 
 def test_a_repeated_term_is_looked_up_once(small, monkeypatch):

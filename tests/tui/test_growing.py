@@ -26,9 +26,8 @@ async def test_seeds_queue_while_the_cursor_moves_and_one_can_be_cancelled(proje
     async with exploring(project) as (pilot, screen):
         first, second, third = screen.state.theme.members[:3]
         await send(pilot, "4", "s", "down", "s", "down", "s")
-        await until(
-            pilot, lambda: all(text in screen_text(pilot.app) for text in ("already in", "+2 waiting"))
-        )
+        await until(pilot, lambda: "already in" in screen_text(pilot.app))
+        await until(pilot, lambda: len(pilot.app.jobs.shown) == 3)
         await until(pilot, started.is_set)
         await send(pilot, "ctrl+c")
         await until(pilot, lambda: any(task.job.cancelled for task in pilot.app.jobs.shown))
