@@ -25,6 +25,7 @@ class Job:
         self._cancelled = threading.Event()
 
     def cancel(self) -> None:
+        """Make the work raise `CancelledError` soon. Any thread may call it."""
         self._cancelled.set()
 
     @property
@@ -42,16 +43,17 @@ class Job:
         return job
 
     def check(self) -> None:
+        """Raise `CancelledError` if the job is cancelled."""
         if self.cancelled:
             raise CancelledError
 
     def pause(self, seconds: float) -> None:
-        """Wait, unless the job is cancelled first."""
+        """Wait these `seconds`, unless the job is cancelled first."""
         self._cancelled.wait(seconds)
         self.check()
 
     def report(self, stage: str, done: float = 0, total: float | None = None, detail: str = "") -> None:
-        """Tell the listener how far the work is. Raises `CancelledError` once the job is cancelled."""
+        """Tell the listener that a `stage` has `done` of its `total`, with any `detail`. It checks too."""
         self.check()
         if self._on_progress:
             self._on_progress(Progress(stage, done, total, detail))

@@ -590,10 +590,11 @@ class Project:
     def apply(
         self, *events: Event, author: str | None = None, places: Mapping[str, Any] | None = None
     ) -> Snapshot:
-        """All the events are on disk when this returns, or none."""
+        """Write all the `events`, as yours or an `author`'s, or none. `places` are remembered with them."""
         return self._writer.apply(events, author, places)
 
     def adopt(self, entries: Sequence[Entry[Any]]) -> Snapshot:
+        """Add another copy's `entries` to the log."""
         return self._followed(lambda: self._writer.adopt(entries))
 
     def save(self, theme: Theme) -> Theme:
@@ -610,9 +611,11 @@ class Project:
         return catalog.theme(catalog.edits.id_of_key[event.key])
 
     def remember(self, name: str, value: Any) -> None:
+        """Keep a `value` that is no work, such as the cursor's place, under a `name`."""
         self._writer.remember(name, value)
 
     def recall(self, name: str) -> Any:
+        """What was remembered under this `name`, or None."""
         return self.snapshot.log.places.get(name)
 
     # What follows what

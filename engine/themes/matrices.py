@@ -23,6 +23,10 @@ class ThemeArrays(NamedTuple):
     alphas: csr_array
     weights: csr_array
 
+    def __repr__(self) -> str:
+        themes, documents, terms = map(len, (self.ids, self.documents, self.terms))
+        return f"<ThemeArrays: {themes:,} themes, {documents:,} documents, {terms:,} terms>"
+
 
 def theme_arrays(themes: Sequence[Theme], numbers: Numbers, documents: list[str]) -> ThemeArrays:
     """`numbers` is sorted, holds every member, and has the ids in `documents`."""

@@ -16,6 +16,7 @@ _STRAY_SHARE = 0.005
 _HANDFUL, _SLIVER = 20, 0.02
 # Records of average age added to every set, so that three recent papers are not the fastest growth.
 _PRIOR_RECORDS = 5
+_FEWEST = 4  # dated members. The test is an approximation, which would give one recent record a growth
 _FALSE_DISCOVERIES = 0.05  # the share of the sets that show growth which may do so by chance
 _TILTS = np.sinh(np.linspace(-6, 6, 241))  # fine near zero, and wide enough for a set all of one year
 
@@ -91,7 +92,7 @@ class Timeline:
         if row.growth is None:
             return ""
         older, newer = (
-            f"{count:,} of {total:,} records in {first if first == last else f'{first}–{last}'}"
+            f"{count:,} of {total:,} in {first if first == last else f'{first}–{last}'}"
             for count, total, (first, last) in zip(row.periods, self.period_totals, self.periods, strict=True)
         )
         return f"×{exp(row.growth):.1f}: from {older} to {newer}"
@@ -116,7 +117,7 @@ class Timeline:
         leaning = np.abs(roots) * np.sqrt(2 * sizes / (1 - sizes / total).clip(1 / total))
         # The two periods are what is shown, so they must lean the same way.
         agrees = (periods[:, 1] * self.period_totals[0] - periods[:, 0] * self.period_totals[1]) * means > 0
-        return np.array([erfc(z / sqrt(2)) for z in (leaning * agrees).tolist()])
+        return np.array([erfc(z / sqrt(2)) for z in (leaning * agrees * (sizes >= _FEWEST)).tolist()])
 
 
 def chance_limit(chances: Array) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
@@ -73,8 +74,8 @@ class Explorer(BaseScreen[None]):
     is how many of the theme's records have it.
 
     # Core, near and past
-    A record whose score is above the theme's cutoff is core. One below it is near if no other theme explains
-    it much better. The list goes on past the cutoff with records that are not members.
+    A record whose score is above the theme's cutoff is core. One below it is near if it dwells on the
+    theme's subject all the same. The list goes on past the cutoff with records that are not members.
 
     # Levels
     The Overview has broad groups. Level 1 has every theme. Levels 2 to 6 join ever less similar themes into
@@ -261,7 +262,10 @@ class Explorer(BaseScreen[None]):
         self._present(self.terms, self.documents)
         if self.state.reading or "reader" in self._panes:
             self.reader.present(self.state, self.documents.notes()[1])
-        self.key_line.put_first("explorer.screen_all", self.state.shelf.waiting)
+        waiting = self.state.shelf.waiting
+        if len(waiting) > self.app.size.width // 2:  # only its first count leaves room for the other keys
+            waiting = re.split(" and |, ", waiting)[0]
+        self.key_line.put_first("explorer.screen_all", waiting)
         if self.state.place.pane == "levels" and self.levels.current:
             self.set_status(self.levels.current.meaning)
         else:
@@ -296,7 +300,8 @@ def _status(state: State, width: int) -> Text:
         return Text()
     catalog, row = state.shelf.catalog, state.shelf.summary(state.theme_id)
     facts = [styled(f"✎ {row.note}", "accent")] if row.note else []
-    facts.append(styled(catalog.timeline.describe(row) or counted(row.size, "record"), "quiet"))
+    growth = catalog.timeline.describe(row)
+    facts.append(styled(f"Growth {growth}" if growth else counted(row.size, "record"), "quiet"))
     if row.parent and catalog.has(row.parent):
         facts.append(styled(f"under {catalog.summary(row.parent).name}", "quiet"))
     if banned := state.theme.recipe.get("ban"):

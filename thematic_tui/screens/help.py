@@ -62,8 +62,9 @@ def help_box(screen: Screen[Any], explanation: str) -> Notice:
 
 def palette(screen: Screen[Any], others: list[tuple[str, Callable[[], object]]]) -> Choice:
     commands = live_commands(screen) + [Command("", name, "", "", run) for name, run in others]
+    names = max(len(command.id) for command in commands)
     rows = ListRows(
-        [ListColumn("", _KEYS_WIDTH - 2), ListColumn(""), ListColumn("", max(map(len, TABLE)), needs=90)],
+        [ListColumn("", _KEYS_WIDTH - 2), ListColumn(""), ListColumn("", names, needs=90)],
         commands,
         lambda command: [styled(command.keys, "key"), command.help, styled(command.id, "quiet")],
     )
