@@ -31,6 +31,7 @@ IN_TEXT = 32  # some use lies outside the places where publishers put their own 
 # The traits of a record.
 NOTICE = 1  # a letter, an erratum, an editorial or the like
 HAS_ABSTRACT = 2
+HAS_MESH = 4
 
 _BETWEEN_WORDS = r"(?:['’][sS])?[\s\-‐‑‒–′'’/()\[\]{}]+"
 

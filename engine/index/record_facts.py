@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.notation import HAS_ABSTRACT, NOTICE
+from engine.index.notation import HAS_ABSTRACT, HAS_MESH, NOTICE
 from engine.records import Record
 
 _NOTICE_TYPES = frozenset(
@@ -32,6 +32,8 @@ def _content_hash(record: Record) -> bytes:
 
 def _traits(record: Record) -> int:
     traits = HAS_ABSTRACT if record.abstract else 0
+    if record.mesh:
+        traits |= HAS_MESH
     if not _NOTICE_TYPES.isdisjoint(map(str.lower, record.publication_types)):
         traits |= NOTICE
     return traits

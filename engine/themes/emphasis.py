@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, gather_rows, offsets
-from engine.index.compiled import between, kernel, places
+from engine.index.compiled import between, kernel, kernel_part, places
 from engine.index.index import Index
-from engine.index.notation import ALONE, HAS_ABSTRACT, IN_TITLE, KEYWORD
+from engine.index.notation import ALONE, HAS_ABSTRACT, HAS_MESH, IN_TITLE, KEYWORD
 from engine.index.sets import Sets
 
 # A record's score in the sets that `emphasis` gives. One that mentions the subject only once is left out.
@@ -21,7 +21,6 @@ _AT_A_TIME = 20_000  # records
 _BY_ITSELF = (
     IN_TITLE | ALONE
 )  # "colon cancer with liver metastases" has the words of "liver cancer" in other terms
-_STATED = IN_TITLE | KEYWORD
 
 
 class Wordings(NamedTuple):
@@ -55,12 +54,13 @@ class Uses(NamedTuple):
     docs: Array
     counts: Array
     marks: Array
+    traits: Array  # per record
     needed: Array  # per record: the uses that make it dwell on a term
 
     @classmethod
     def of(cls, index: Index) -> "Uses":
         postings = (index.term_starts, index.term_ends, index.term_docs, index.term_counts, index.term_marks)
-        return cls(*postings, _needed(index.doc_starts, index.doc_marks, index.traits))
+        return cls(*postings, index.traits, _needed(index.doc_starts, index.doc_marks, index.traits))
 
     @classmethod
     def of_some(cls, index: Index, positions: Array) -> "Uses":
@@ -73,7 +73,7 @@ class Uses(NamedTuple):
         docs = np.repeat(np.arange(len(positions), dtype=np.uint32), np.diff(starts))[order]
         bounds = offsets(np.bincount(terms, minlength=len(index.keys)))
         needed = _needed(starts, marks, index.traits[positions])
-        return cls(bounds, bounds[1:], docs, counts[order], marks[order], needed)
+        return cls(bounds, bounds[1:], docs, counts[order], marks[order], index.traits[positions], needed)
 
     @property
     def are_short(self) -> bool:
@@ -103,6 +103,18 @@ def emphasis(uses: Uses, wordings: Wordings) -> Sets:
     return Sets(starts, docs[: starts[-1]].copy(), levels[: starts[-1]].astype(float))
 
 
+@kernel_part
+def _states(uses: Uses, at: int) -> bool:
+    """Whether this posting settles that its record is about the term.
+
+    An author's keyword that the abstract never uses is as often a side issue, and counts only as two uses.
+    """
+    is_in_passing = (
+        uses.counts[at] == 1 and uses.traits[uses.docs[at]] & (HAS_ABSTRACT | HAS_MESH) == HAS_ABSTRACT
+    )
+    return uses.marks[at] & IN_TITLE > 0 or (uses.marks[at] & KEYWORD > 0 and not is_in_passing)
+
+
 @kernel
 def _emphasis(uses: Uses, wordings: Wordings, scratch: Array, out: tuple[Array, Array, Array]) -> None:
     (starts, docs, levels), counts, title_words = out, scratch[0], scratch[1]
@@ -124,7 +136,9 @@ def _emphasis(uses: Uses, wordings: Wordings, scratch: Array, out: tuple[Array, 
             for at in between(uses.starts, uses.ends, wordings.forms[place]):
                 doc = docs[met] = uses.docs[at]
                 met += counts[doc] == 0
-                counts[doc] += stated if uses.marks[at] & _STATED else uses.counts[at]
+                counts[doc] += (
+                    stated if _states(uses, at) else uses.counts[at] + (uses.marks[at] & KEYWORD > 0)
+                )
         for doc in docs[first:met]:
             count, counts[doc] = counts[doc], 0
             docs[kept] = doc

@@ -65,7 +65,10 @@ def short_forms(index: Index, names: Array, others: Array) -> Iterator[tuple[int
     rows = [row for row, short in enumerate(shorts) if _SHORTEST <= len(short) < len(longs[row])]
     terms = index.find_all(shorts[row] + CONCEPT for row in rows)
     is_free = np.isin(terms, others) & ((index.alone[terms] >= _ALONE) | (index.opened[terms] >= _OPENS))
-    is_free &= terms != names[rows]
+    # "LED" is not free where most records mean "led".
+    is_free &= np.array(
+        [text == shorts[row] for text, row in zip(index.written(terms), rows, strict=True)], bool
+    )
     return zip(names[rows][is_free].tolist(), terms[is_free].tolist(), strict=True)
 
 

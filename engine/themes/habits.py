@@ -30,14 +30,14 @@ def habits_of(index: Index, uses: Uses, terms: Array, threads: int) -> Habits:
     counts, terms = np.zeros((len(terms), len(Habits._fields)), np.int64), terms.astype(np.int64)
 
     def count(rows: range) -> None:
-        _count(uses, index.traits, terms[rows.start : rows.stop], counts[rows.start : rows.stop])
+        _count(uses, terms[rows.start : rows.stop], counts[rows.start : rows.stop])
 
     in_parts(count, len(terms), threads)
     return Habits(*counts.T)
 
 
 @kernel
-def _count(uses: Uses, traits: Array, terms: Array, counts: Array) -> None:
+def _count(uses: Uses, terms: Array, counts: Array) -> None:
     for row in range(len(terms)):
         for at in between(uses.starts, uses.ends, terms[row]):
             doc, marks = uses.docs[at], uses.marks[at]
@@ -46,8 +46,8 @@ def _count(uses: Uses, traits: Array, terms: Array, counts: Array) -> None:
                 counts[row, 1] += marks & ALONE > 0
                 if marks & IN_TITLE:
                     counts[row, 2] += 1
-                    counts[row, 3] += traits[doc] & HAS_ABSTRACT > 0
-                    counts[row, 4] += traits[doc] & HAS_ABSTRACT > 0 and uses.counts[at] > 1
+                    counts[row, 3] += uses.traits[doc] & HAS_ABSTRACT > 0
+                    counts[row, 4] += uses.traits[doc] & HAS_ABSTRACT > 0 and uses.counts[at] > 1
 
 
 class Company(NamedTuple):

@@ -273,3 +273,15 @@ def test_a_few_broad_subjects_are_each_one_group(fields):
     assert len(groups) == fields
     for group in groups:
         assert Counter(records[n].id.split()[1] for n in group.members).most_common(1)[0][1] >= 70
+
+
+def test_a_keyword_alone_makes_a_member_only_if_indexers_chose_it_or_there_is_no_abstract(records):
+    extra = [
+        Record(id="author", title="On word1x", abstract="Of word2x.", keywords=("Malaria",)),
+        Record(id="taken up", title="On word2x", abstract="Of malaria.", keywords=("Malaria",)),
+        Record(id="indexer", title="On word3x", abstract="Of word2x.", mesh=("*Malaria",)),
+        Record(id="bare", title="On word4x", keywords=("Malaria",)),
+    ]
+    everything = records + extra
+    joined = {everything[number].id for number in by_name(analysis_of(everything))["Malaria"].members}
+    assert joined & {each.id for each in extra} == {"taken up", "indexer", "bare"}
