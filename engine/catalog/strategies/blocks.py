@@ -17,15 +17,15 @@ _AKIN, _AKIN_ACROSS_FACETS = 0.15, 0.7
 _LUCK = 0.03, 0.15
 _LEAST_GAIN = 0.004  # of recall, for which an entry is added
 _ENTRY_BURDEN = 0.01  # an entry is taken to retrieve this share of the records more than it does
-_ENTRY_PRICE = 0.02  # it must spare this share of the records to be worth the reading
+_ENTRY_PRICE = 0.05  # it must spare this share of the records to be worth the reading
 # A whole facet is the entries that this share of the wanted records have, so many times as often as others.
 _IN_FACET, _LIFTS = 0.08, (1, 1.15, 1.4, 2, 3)
 _WORTH_A_BLOCK = 0.75  # a further block may leave at most this share of the records
 # What recall is worth beside the logarithm of the size. A block that spends it all leaves none for the next.
 _PRICES = (3, 10, 30)
 # Padding may add this many times the records for each unit of recall in doubt, and each entry a tenth.
-_PADDING, _PADDING_STEP, _MOST_PADDED = 4, 1.1, 15
-_PADDING_PRECISION = 0.7  # of an entry, as a share of the strategy's
+_PADDING, _PADDING_STEP, _MOST_PADDED = 8, 1.1, 20
+_PADDING_WORTH = 0.6  # of the records that an entry adds, as a share of that of the others that are found
 _SUBJECT_IN_TITLES, _SUBJECT_LOSS = 0.3, 0.2  # of the wanted records; of the recall that may be lost
 
 Blocks = tuple[tuple[int, ...], ...]  # each is the places of some entries
@@ -87,7 +87,7 @@ class _Fitter:
         return self._narrower[fit.blocks]
 
     def padded(self, fit: _Fit, recall: float) -> _Fit:
-        """With akin entries that mostly find wanted records. They add none here, but may find the next."""
+        """With akin entries that add records like the wanted ones. They may find the next one."""
         held, facets, wanted = self._evidence.held, self._evidence.facets, self._evidence.wanted
         # Each entry may have been fitted to one record, so as many further ones may be missed.
         in_doubt = recall - fit.own_recall + (sum(map(len, fit.blocks)) + 1) / (wanted + 2)
@@ -100,18 +100,20 @@ class _Fitter:
             is_akin = self._kinship[list(block)].mean(axis=0) > least
             # One record is set aside, since that may be why the entry was offered.
             precisions = (held[:, :wanted].sum(axis=1) - 1) / ((held & within).sum(axis=1) + 2) * is_akin
-            is_precise = precisions > _PADDING_PRECISION * wanted / fit.left.sum()
-            for entry in best_first(precisions, int(is_precise.sum())).tolist():
+            for entry in best_first(precisions, int((precisions > 0).sum())).tolist():
                 left, size = fit.left | (held[entry] & within), fit.left.sum()
                 is_new = all(entry not in each for each in fit.blocks)
-                if (
-                    is_new
-                    and size < left.sum() <= min(most, size * _PADDING_STEP)
-                    and len(block) < _MOST_PADDED
-                ):
+                fits = size < left.sum() <= min(most, size * _PADDING_STEP) and len(block) < _MOST_PADDED
+                if is_new and fits and self._resembles(left & ~fit.left, fit.left):
                     block = (*block, entry)
                     fit = self.fit((*fit.blocks[:place], block, *fit.blocks[place + 1 :]), left, fit.luck)
         return fit
+
+    def _resembles(self, added: Array, found: Array) -> bool:
+        """Whether the `added` records are nearly as like the wanted ones as the others that are `found`."""
+        wanted = self._evidence.wanted
+        worth, others = self._worth[wanted:], found[wanted:]
+        return self._worth[added].sum() * others.sum() >= _PADDING_WORTH * worth[others].sum() * added.sum()
 
     def rescued(self, fit: _Fit, recall: float) -> _Fit:
         """A lone block that is short of the recall takes any entries that find the wanted records."""

@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Array, best_first
 
 _STAND_INS = 1.2  # what those that resemble the wanted records count for, in records
-_RANK_SPREAD = 0.3  # how far from a wanted record its stand-ins lie, in the logarithm of their rank
+_RANK_SPREAD = 0.15  # how far from a wanted record its stand-ins lie, in the logarithm of their rank
 
 
 class Evidence(NamedTuple):
