@@ -474,10 +474,10 @@ class Project:
             reason: In words, or its number in the team's list.
             stage: "abstract" or "full-text".
         """
-        from engine.review.deciding import decide
+        from engine.review.deciding import remark
 
         def decided(now: Snapshot) -> Event:
-            return decide(now.review, now.reviewer, self._numbers(documents), decision, reason, stage)
+            return remark(now.review, now.reviewer, self._numbers(documents), decision, reason, stage)
 
         self._writer.change(decided)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zipfile
 import zlib
 from functools import cache
 from pathlib import Path
@@ -22,6 +21,7 @@ MESH, SUPPLEMENT, GENES, OTHER_NAMES, DICTIONARY = (
 )
 BITS = {name: 1 << place for place, name in enumerate(SHIPPED)}
 OTHER_GENOME = 1 << 15  # beside those bits: a microbe or a plant, whose genes have names of their own
+_DIRECTORY_BYTES = 8192  # at the end of the zip, which lists each part's checksum there
 MESH_EDITION = "MeSH 2024"
 NLM_CREDIT = "courtesy of the U.S. National Library of Medicine"
 HGNC_CREDIT = "HUGO Gene Nomenclature Committee (HGNC), genenames.org"
@@ -29,8 +29,9 @@ HGNC_CREDIT = "HUGO Gene Nomenclature Committee (HGNC), genenames.org"
 
 @cache
 def digest() -> str:
-    with zipfile.ZipFile(PACKED) as packed:
-        return f"{zlib.crc32(str([part.CRC for part in packed.infolist()]).encode()):08x}"
+    with PACKED.open("rb") as packed:
+        packed.seek(-_DIRECTORY_BYTES, 2)
+        return f"{zlib.crc32(packed.read()):08x}"
 
 
 @cache

@@ -40,32 +40,23 @@ class Reversal(NamedTuple):
     number: int | None  # its record, if it had just one
 
 
-def decide(
-    review: Review,
-    reviewer: str,
-    numbers: Sequence[int] | Numbers,
-    decision: str,
-    reason: str = "",
-    stage: str = ABSTRACT,
-) -> Said:
-    """The decision "none" takes one away. A reason may be its number."""
-    return remark(review, reviewer, numbers, decision=decision, reason=reason, stage=stage)
-
-
 def remark(
     review: Review,
     reviewer: str,
     numbers: Sequence[int] | Numbers,
-    *,
     decision: str | None = None,
     reason: str = "",
     stage: str = ABSTRACT,
+    *,
     note: str | None = None,
     tags: Sequence[str] | None = None,
     queued: bool = False,
     picked: bool = False,
 ) -> Said:
-    """Set any of a decision, a note and tags, as one step."""
+    """Set any of a decision, a note and tags, as one step.
+
+    The decision "none" takes one away. A reason may be its number.
+    """
     said, verbs = [], []
     if decision is not None:
         stage = parse_stage(stage)

@@ -9,9 +9,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 _TYPES: dict[str, type["Event"]] = {}
 
 
-@dataclass(frozen=True)
 class Event:
-    """Something that was done. Its fields are plain values, stored as JSON under its `kind`.
+    """Something that was done: a frozen dataclass of plain values, stored as JSON under its `kind`.
 
     It names records by `Corpus.keys`, since numbers and ids differ between copies of a project.
     """

@@ -166,7 +166,7 @@ def test_a_backup_is_consistent_while_decisions_are_made(project, run):
 
     def screen():
         for number in range(len(project.snapshot.corpus)):
-            project.apply(deciding.decide(project.snapshot.review, "A", [number], "include"))
+            project.apply(deciding.remark(project.snapshot.review, "A", [number], "include"))
             if stop.wait(0.002):
                 break
 

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 from contextlib import suppress
+from importlib import import_module
 from itertools import chain, count
 from pathlib import Path
 
@@ -113,10 +114,21 @@ def _open(project: Project, greeting: list[str], near_matches: int = 0) -> None:
         greeting += _build(project)
 
     gc.disable()  # starting makes no garbage; `run` turns it on again
+    _import_asyncio()
     from thematic_tui.explorer.screen import Explorer
     from thematic_tui.terminal import run
 
     run(Explorer(project, greeting, near_matches))
+
+
+def _import_asyncio() -> None:
+    """Without TLS, which is optional there. The screen never uses it, and would wait for it to load."""
+    if "ssl" not in sys.modules:
+        sys.modules["ssl"] = None  # type: ignore[assignment]
+        try:
+            import_module("asyncio")
+        finally:
+            del sys.modules["ssl"]
 
 
 def _build(project: Project) -> list[str]:

@@ -1,23 +1,17 @@
-"""Every screen's keys, in one table that bindings, help, the palette and the settings file all read.
-
-Each module of this package adds its `KEYS`.
-"""
+"""Every screen's keys, in one table that bindings, help, the palette and the settings file all read."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from importlib import import_module
-from pkgutil import iter_modules
 
 from textual.binding import Binding, BindingType
 from textual.keys import format_key
 
+from thematic_tui.keys import common, explorer, matrix, pictures, review, sources
 from thematic_tui.keys.model import Key
 
 TABLE: dict[str, Key] = {
-    key.id: key
-    for module in iter_modules(__path__)
-    for key in getattr(import_module(f"{__name__}.{module.name}"), "KEYS", ())
+    key.id: key for module in (common, explorer, matrix, pictures, review, sources) for key in module.KEYS
 }
 # A screen's keys are live together with those of these scopes.
 _SHARED = (("app", "screen", "table"), ("app", "screen", "text"))

@@ -1,4 +1,4 @@
-"""The keys of the overview at a glance and the heat map."""
+"""The keys of the overview at a glance, the heat map and the comparison."""
 
 from functools import partial
 
@@ -15,4 +15,5 @@ KEYS = [
     _key("measure", "m", "shading", "Shade the heat map by share, records, lift or score", True),
     _key("rows", "r", "rows", "Set the heat map against a column or another focus", True),
     _key("export", "e", "CSV", "Save what is on show as CSV", True),
+    Key("compare", "export", "e", "CSV", "Save the differences as CSV", True, group="Compare"),
 ]

@@ -3,9 +3,9 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from engine.export.files import new_file
 from thematic_tui.keys import bindings, with_keys
 from thematic_tui.screens.base import BaseScreen
+from thematic_tui.screens.saving import save_file
 from thematic_tui.text import clean, shortened
 from thematic_tui.widgets.text_view import TextView
 
@@ -47,9 +47,4 @@ class CopyScreen(BaseScreen[None]):
             )
 
     def action_save(self) -> None:
-        def save(path: str) -> None:
-            with new_file(path) as file:
-                file.write(self.text + "\n")
-            self.say(f"Saved as {path}")
-
-        self.ask_for_text("Save as", save, value=self._file_name)
+        save_file(self, self._file_name, lambda file: file.write(self.text + "\n"))

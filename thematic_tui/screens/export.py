@@ -9,7 +9,6 @@ from typing import Any
 
 from engine.catalog.catalog import Catalog
 from engine.catalog.naming import ALL
-from engine.errors import AlreadyExistsError
 from engine.export.figures import brief_of, write_figure
 from engine.export.files import new_file
 from engine.export.formats import FORMATS, write
@@ -21,12 +20,12 @@ from engine.levels.model import THEMES
 from engine.project import Project
 from engine.themes.model import Theme
 from thematic_tui.screens.base import BaseScreen
+from thematic_tui.screens.saving import ask_file
 from thematic_tui.text import counted
 
 _OF_RECORDS = ("record", "PMID")
 _OF_THE_REVIEW = ("prisma", "recall")
 _LONGEST_STEM = 60
-Writer = Callable[[Path, bool, Job], str]  # it is told whether to replace the file, and says what it did
 
 
 def open_export(
@@ -79,7 +78,7 @@ def save_figure(screen: BaseScreen[Any], kind: str, brief: Brief) -> None:
         warning = write_figure(kind, replace(brief, job=job), path, overwrite=overwrite)
         return f"Wrote {path.resolve()}. {warning}" if warning else f"Wrote {path.resolve()}"
 
-    _ask_file(
+    ask_file(
         screen,
         f"{_stem(brief.name or brief.catalog.corpus.folder.name)}-{kind}.svg",
         writer,
@@ -143,36 +142,8 @@ def _save(screen: BaseScreen[Any], format: str, request: Request) -> None:
         return f"Wrote {counted(count, FORMATS[format].unit)} to {path.resolve()}"
 
     words = request.name or f"{request.snapshot.folder.name} {'report' if format == 'html' else format}"
-    _ask_file(screen, _stem(words) + FORMATS[format].suffix, writer)
+    ask_file(screen, _stem(words) + FORMATS[format].suffix, writer)
 
 
 def _stem(words: str) -> str:
     return "-".join(re.findall(r"\w+", words.lower()))[:_LONGEST_STEM] or "export"
-
-
-def _ask_file(screen: BaseScreen[Any], name: str, writer: Writer, hint: str = "") -> None:
-    def write_to(path: Path, overwrite: bool) -> None:
-        def work(job: Job) -> str | None:
-            try:
-                return writer(path, overwrite, job)
-            except AlreadyExistsError:
-                return None
-
-        def done(said: str | None) -> None:
-            if said:
-                screen.say(said)
-                return
-            options = [
-                ("Choose another name", partial(_ask_file, screen, name, writer, hint)),
-                ("Replace it", partial(write_to, path, True)),
-            ]
-            screen.choose(f"{path} exists", options, lambda chosen: chosen())
-
-        screen.run_job("Export", work, done, lane="export")
-
-    screen.ask_for_text(
-        "File to write",
-        lambda text: write_to(Path(text).expanduser(), False),
-        value=name,
-        hint=f"{hint}In {Path.cwd()}",
-    )

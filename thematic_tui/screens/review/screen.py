@@ -273,15 +273,8 @@ protocol's words are green if they speak for a record, and red and struck out if
     def _remark(
         self, number: int, decision: str | None = None, note: str | None = None, tags: list[str] | None = None
     ) -> None:
-        event = deciding.remark(
-            self.review,
-            self.seen.reviewer,
-            [number],
-            decision=decision,
-            stage=self.sitting.stage,
-            note=note,
-            tags=tags,
-        )
+        reviewer, stage = self.seen.reviewer, self.sitting.stage
+        event = deciding.remark(self.review, reviewer, [number], decision, stage=stage, note=note, tags=tags)
         self.apply(event, says=event.says)
 
     def _look_ahead(self) -> None:
