@@ -60,10 +60,11 @@ def analyse(
             raise
         stopped, job = True, job.renewed()
     job.report("Placing records")
-    found = discovery.themes()
+    found, counts = discovery.themes(), discovery.counts()
+    del discovery  # it has the members of every theme that was passed over
     analysis = Arranger(index, settings, read, threads, areas).arrange(found, job, watch)
     count = len(found.pool)
-    counts = discovery.counts() | {"distinct": count}
+    counts["distinct"] = count
     sizes = {"documents": len(index), "terms": len(index.keys), "seeds": counts["seeds"], "themes": count}
     analysis.report = sizes | {"counts": counts, "stages": watch.stages}
     if not count:
