@@ -46,7 +46,7 @@ def test_a_killed_worker_is_reported():
 
 
 FORKING = """
-import multiprocessing, sys
+import multiprocessing, psutil, sys
 from engine import Project
 from engine.index import segments
 from engine.parallel import can_fork
@@ -57,6 +57,8 @@ def build(threads):
     with Project.open(f"{sys.argv[1]}/{threads}.themes", create=True) as project:
         project.add(SAMPLE, threads=threads)
         project.build(threads=threads)
+        # A forked process would share the position in any file that is kept open for reading.
+        assert not [file for file in psutil.Process().open_files() if file.path.endswith(".npz")]
         themes = [(theme.name, theme.members) for theme in project.themes()]
         return themes, project.search("pneumonia"), project.labels("T1", "Diseases")
 

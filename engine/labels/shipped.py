@@ -7,8 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from engine.labels.model import SHIPPED
 
 if TYPE_CHECKING:
@@ -38,4 +36,4 @@ def digest() -> str:
 def vocabulary() -> Vocabulary:
     from engine.labels.vocabulary import Vocabulary
 
-    return Vocabulary(np.load(PACKED))
+    return Vocabulary(PACKED)

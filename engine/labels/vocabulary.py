@@ -1,9 +1,11 @@
 """Concepts and the terms that stand for them, and their packed form."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -119,12 +121,15 @@ def pack(concepts: Sequence[NamedConcept], headings: int, company: Array | None 
 class Vocabulary:
     """A packed vocabulary. Each array is unpacked when it is first wanted."""
 
-    def __init__(self, arrays: Mapping[str, Array]) -> None:
+    def __init__(self, arrays: Mapping[str, Array] | Path) -> None:
         self._packed, self._arrays = arrays, dict[str, Array]()
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._arrays:
-            self._arrays[name] = self._packed[name]
+            # The file is not kept open, since a forked process would share its position.
+            packed = self._packed
+            with np.load(packed) if isinstance(packed, Path) else nullcontext(packed) as arrays:
+                self._arrays[name] = arrays[name]
         return self._arrays[name]
 
     @cached_property
