@@ -1,4 +1,5 @@
 import numpy as np
+from rich._wrap import divide_line
 from textual import events
 
 from engine.errors import NotFoundError
@@ -9,6 +10,7 @@ from thematic_tui.screens.base import BaseScreen
 from thematic_tui.widgets.reader import RecordView
 from thematic_tui.widgets.rows import ListColumn, ListRows
 from thematic_tui.widgets.table import Table
+from thematic_tui.widgets.text_view import _breaks
 
 DRUGS = [("zidovudine", 30), ("benzo[a]pyrene [/b]", 5), ("pentamidine", 70), ("\x1b[31m赤い薬", 1)]
 
@@ -115,3 +117,10 @@ async def test_the_reader_scrolls_to_a_marked_passage():
         assert "pentamidine" in screen_text(pilot.app)
         await press(pilot, "g")
         assert "[Translated title]" in screen_text(pilot.app)
+
+
+def test_text_of_narrow_characters_breaks_where_rich_breaks_it():
+    text = "Frogs sang,  more after rain; élan Pneumocystis-carinii-pneumonia-like a b. " * 9
+    for width in (32, 33, 76, 110):
+        assert _breaks(text, width) == divide_line(text, width)
+    assert _breaks("abcdefghijkl mn", 5) == [5, 10]

@@ -47,6 +47,10 @@ class SideBySide(Widget, inherit_css=False):
 
     DEFAULT_CSS = "SideBySide { layout: horizontal; width: 1fr; height: 1fr; }"
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """They cover it, so there is nothing to style."""
+        return [Strip.blank(crop.width)] * crop.height
+
 
 class Canvas(Widget, inherit_css=False):
     """Textual's own styles are for scrollbars and links, and parsing them would delay the first frame."""
