@@ -71,7 +71,7 @@ def _entry(item: Element, named: Mapping[str, Element]) -> dict[str, Any]:
         elif name == "publisher":
             entry |= {name: part.findtext(".//{*}name"), "publisher_place": part.findtext(".//{*}locality")}
         elif name == "description":  # Zotero's "Extra", of lines such as "PMID: 123"
-            for line in text.split("\n"):
+            for line in map(str.strip, text.split("\n")):
                 label, _, value = line.partition(": ")
                 if label in ("PMID", "PMCID", "DOI"):
                     entry.setdefault(label.lower(), value)
