@@ -123,7 +123,7 @@ def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored:
     for anchor in _distinct(islice(anchors, _ANCHORS_TRIED)):
         try:
             sprout = sprouter.among(anchor.docs, anchor.terms)
-            if len(docs) and len(sprout.members) <= FEWEST:
+            if 0 < len(docs) < FEWEST and len(sprout.members) <= FEWEST:
                 raise NoThemeError(_TOO_FEW)
         except NoThemeError as failure:
             if themes:
@@ -161,8 +161,8 @@ def _as_in_paper(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored
 def _distinct(anchors: Iterable[Anchor]) -> Iterator[Anchor]:
     taken: list[Array] = []
     for anchor in anchors:
-        shares = (np.isin(anchor.docs, docs).sum() / min(len(docs), len(anchor.docs)) for docs in taken)
-        if all(share < _SAME_THEME for share in shares):
+        shared = ((np.isin(anchor.docs, docs).sum(), min(len(docs), len(anchor.docs))) for docs in taken)
+        if not any(both and both >= _SAME_THEME * fewer for both, fewer in shared):
             yield anchor
             taken.append(anchor.docs)
             if len(taken) == _MOST_THEMES:

@@ -14,7 +14,7 @@ from engine.catalog.theme_texts import ThemeTexts
 from engine.catalog.thesaurus import MESH
 from engine.corpus.query.finding import added_note
 from engine.corpus.query.parsing import parse
-from engine.corpus.query.tree import Concept, Text, leaves
+from engine.corpus.query.tree import Text, WithSynonyms, leaves
 from engine.errors import ThematicError
 from engine.index import current
 from engine.levels.model import THEMES
@@ -37,7 +37,7 @@ def themes(
 def notes(catalog: Catalog, query: str, level: str | None = None) -> list[str]:
     """Sentences on how a search of the themes reads a query."""
     reading, texts = parse(query, MESH), _texts(catalog, _rows(catalog, level, False))
-    concepts = dict.fromkeys(part for part, _ in leaves(reading.query) if isinstance(part, Concept))
+    concepts = dict.fromkeys(part for part, _ in leaves(reading.query) if isinstance(part, WithSynonyms))
     added = (added_note(each, lambda name: bool(texts.alphas(Text(name)).any())) for each in concepts)
     return [*filter(None, added), *reading.notes]
 

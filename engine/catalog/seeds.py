@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.catalog.thesaurus import MESH
 from engine.corpus.query.finding import added_note
-from engine.corpus.query.tree import Concept
+from engine.corpus.query.tree import WithSynonyms
 from engine.index.index import Index
 from engine.index.notation import split
 from engine.index.terms import forms_of
@@ -48,7 +48,7 @@ def notes(index: Index, texts: Sequence[str]) -> Iterator[str]:
         own = named_by(index, [typed])
         others = np.setdiff1d(named_by(index, names), own)
         written = dict.fromkeys(text for text in index.written(others) if "!" not in text)
-        yield from filter(None, [added_note(Concept(typed, tuple(written)), lambda _: True)])
+        yield from filter(None, [added_note(WithSynonyms(typed, tuple(written)), lambda _: True)])
 
 
 def _synonyms(text: str) -> dict[str, Sequence[str]]:

@@ -59,13 +59,13 @@ def ranked(catalog: Catalog, judged: Judged = dict, /, **selection: Unpack[Selec
 def having_words(corpus: Corpus, text: str) -> Numbers:
     """The records that have every word of a text that is being typed, whose last word may be unfinished."""
     from engine.corpus.query.finding import find
-    from engine.corpus.query.tree import Reading, Text, joined
+    from engine.corpus.query.tree import ParsedQuery, Text, joined
     from engine.corpus.query.words import words_of
 
     if not (words := [" ".join(parts) for parts in map(words_of, text.split()) if parts]):
         return corpus.numbers
     query = joined("AND", list(map(Text, [*words[:-1], f"{words[-1]}*"])))
-    return find(corpus, Reading(query, ()), ranked=False).numbers
+    return find(corpus, ParsedQuery(query, ()), ranked=False).numbers
 
 
 def name_of(catalog: Catalog, **selection: Unpack[Selection]) -> str:

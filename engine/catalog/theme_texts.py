@@ -9,7 +9,6 @@ import numpy as np
 from engine.arrays import Array, offsets, row_of_each
 from engine.corpus.query.expressions import wildcard_pattern
 from engine.corpus.query.tree import (
-    Concept,
     Filter,
     Identifier,
     Operation,
@@ -17,6 +16,7 @@ from engine.corpus.query.tree import (
     Query,
     QueryError,
     Text,
+    WithSynonyms,
 )
 from engine.corpus.query.words import WILDCARDS, folded, patterns_of
 from engine.index import stopwords
@@ -79,7 +79,7 @@ class ThemeTexts:
                 if doubt and not alphas.any():
                     raise QueryError(doubt)
                 return alphas
-            case Concept(typed, others):
+            case WithSynonyms(typed, others):
                 words = [word for word in typed.split() if word.lower() not in _STOP_WORDS] or [typed]
                 own = np.min(list(map(self._of_phrase, words)), axis=0)
                 return np.max([own, *map(self._of_phrase, others)], axis=0)

@@ -138,6 +138,11 @@ def test_too_few_for_a_theme_gives_only_the_neighbours_on_the_subject(clinic):
     assert sorted(ids(clinic, growth.themes[0])) == ["gout1", "gout2"]
 
 
+def test_seeds_that_are_all_of_their_subject_stay_on_it(clinic):
+    theme = grown(clinic, "gout0", "gout1", "gout2").themes[0]
+    assert (theme.name, kinds(clinic, theme)) == ("Gout", {"gout"})
+
+
 def test_a_disease_is_no_form_of_its_organ(clinic):
     assert kinds(clinic, grown(clinic, text="pancreatitis").themes[0]) == {"inflamed"}
 

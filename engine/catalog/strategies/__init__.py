@@ -8,14 +8,14 @@ import numpy as np
 
 from engine.arrays import Array, Numbers
 from engine.catalog.strategies.blocks import chosen_blocks
-from engine.catalog.strategies.entries import Entry, entries_of
+from engine.catalog.strategies.entries import SearchEntry, entries_of
 from engine.catalog.strategies.evidence import Evidence
 from engine.catalog.strategies.writing import SYNTAXES
 from engine.catalog.thesaurus import MESH
 from engine.corpus.corpus import Corpus
 from engine.corpus.query.finding import find
 from engine.corpus.query.parsing import parse
-from engine.corpus.query.tree import Filter, Indexed, Query, Reading, Text
+from engine.corpus.query.tree import Filter, Indexed, ParsedQuery, Query, Text
 from engine.errors import ThematicError
 from engine.index.current import index_of
 from engine.index.index import Index
@@ -65,7 +65,7 @@ def strategy(
         raise ThematicError("A search strategy needs some records to find.")
 
     def matching(query: Query) -> Numbers:
-        return find(corpus, Reading(query, ()), ranked=False, job=job).numbers
+        return find(corpus, ParsedQuery(query, ()), ranked=False, job=job).numbers
 
     index = index_of(corpus, job)
     wanted = (
@@ -126,7 +126,7 @@ def _with_relatives(index: Index, numbers: Numbers) -> Numbers:
     return np.append(numbers, index.numbers[relatives[: _FEWEST_WANTED - len(numbers)]])
 
 
-def _indexed(entry: Entry) -> Query:
+def _indexed(entry: SearchEntry) -> Query:
     return (
         Filter("type", entry.heading)
         if entry.is_type

@@ -35,7 +35,7 @@ _CHECK_TAGS = frozenset(
 )
 
 
-class Entry(NamedTuple):
+class SearchEntry(NamedTuple):
     """One concept, in every way that a record may have it."""
 
     texts: tuple[str, ...]  # phrases, and words that may be truncated
@@ -48,7 +48,7 @@ class Entry(NamedTuple):
         return any(tree[0] == "V" for tree in MESH.trees(self.heading))
 
 
-def entries_of(index: Index, docs: Array, types: Iterable[str]) -> list[Entry]:
+def entries_of(index: Index, docs: Array, types: Iterable[str]) -> list[SearchEntry]:
     """For these documents, which have these publication types."""
     texts, designs = defaultdict[tuple[str, str], list[str]](list), set[tuple[str, str]]()
     for name, other_name, is_heading, is_design in _concepts(index, docs):
@@ -65,7 +65,7 @@ def entries_of(index: Index, docs: Array, types: Iterable[str]) -> list[Entry]:
         if DESIGN in _facets(heading):
             texts[heading, ""] += []
     return [
-        Entry(
+        SearchEntry(
             fewest([*own, *(text for name in MESH.names(key[0]) for text in _spellings(name))]),
             key[0],
             frozenset([DESIGN]) if key in designs else _facets(key[0]),

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from engine.catalog.strategies.entries import Entry, fewest
+from engine.catalog.strategies.entries import SearchEntry, fewest
 
 
-def pubmed_block(entries: Sequence[Entry]) -> str:
+def pubmed_block(entries: Sequence[SearchEntry]) -> str:
     """PubMed drops a phrase that its phrase index lacks, unless it is asked for as words 0 apart."""
     headings = [
         f'"{_spelt(entry.heading)}"[{"pt" if entry.is_type else "mh"}]' for entry in entries if entry.heading
@@ -14,7 +14,7 @@ def pubmed_block(entries: Sequence[Entry]) -> str:
     return f"({' OR '.join(headings + texts)})"
 
 
-def ovid_block(entries: Sequence[Entry]) -> str:
+def ovid_block(entries: Sequence[SearchEntry]) -> str:
     """Quotes keep "and", and Ovid's other reserved words, from being read as syntax."""
     forms = (('"{}".pt.' if entry.is_type else 'exp "{}"/', entry.heading) for entry in entries)
     headings = [form.format(_spelt(heading)) for form, heading in forms if heading]
@@ -23,13 +23,13 @@ def ovid_block(entries: Sequence[Entry]) -> str:
 
 
 # For each syntax, what writes a block and what joins the blocks.
-SYNTAXES: dict[str, tuple[Callable[[Sequence[Entry]], str], str]] = {
+SYNTAXES: dict[str, tuple[Callable[[Sequence[SearchEntry]], str], str]] = {
     "pubmed": (pubmed_block, " AND "),
     "ovid": (ovid_block, " and "),
 }
 
 
-def _texts(entries: Sequence[Entry]) -> tuple[str, ...]:
+def _texts(entries: Sequence[SearchEntry]) -> tuple[str, ...]:
     return fewest([text for entry in entries for text in entry.texts])
 
 

@@ -12,16 +12,16 @@ from engine.corpus.query import filters
 from engine.corpus.query.expressions import Expressions
 from engine.corpus.query.fulltext import FullText, with_full_text
 from engine.corpus.query.tree import (
-    Concept,
     Filter,
     Identifier,
     Indexed,
     Operation,
+    ParsedQuery,
     Proximity,
     Query,
     QueryError,
-    Reading,
     Text,
+    WithSynonyms,
     leaves,
 )
 from engine.corpus.query.words import words_of
@@ -41,7 +41,7 @@ class Found(NamedTuple):
 
 def find(
     corpus: Corpus,
-    reading: Reading,
+    reading: ParsedQuery,
     judged: filters.Judged = dict,
     *,
     ranked: bool = True,
@@ -61,7 +61,7 @@ def find(
     return with_full_text(corpus, search, job)
 
 
-def added_note(concept: Concept, is_used: Callable[[str], bool]) -> str:
+def added_note(concept: WithSynonyms, is_used: Callable[[str], bool]) -> str:
     """Says which of a concept's other names were searched for. Those that find nothing are left out."""
     used = {tuple(words_of(name)): name for name in concept.others if is_used(name)}
     if not used:
@@ -92,7 +92,7 @@ class _Finder:
                 for operand in operands[1:]:
                     mask = combine(mask, self.holds(operand))
                 return mask
-            case Concept(typed, others):
+            case WithSynonyms(typed, others):
                 words = Operation("AND", tuple(map(Text, typed.split())))
                 return self.holds(Operation("OR", (words, *map(Text, others))))
             case Identifier(name, otherwise):
@@ -120,7 +120,7 @@ class _Finder:
 
         total = np.zeros(len(places))
         for part in dict.fromkeys(part for part, wanted in leaves(query) if wanted):
-            if isinstance(part, Concept):
+            if isinstance(part, WithSynonyms):
                 typed = np.sum([score(self._expression(Text(word))) for word in part.typed.split()], axis=0)
                 others = (_SYNONYM_WORTH * score(self._expression(Text(name))) for name in part.others)
                 total += np.max([typed, *others], axis=0)
@@ -131,7 +131,7 @@ class _Finder:
         return total
 
     def added(self, query: Query) -> Iterator[str]:
-        concepts = dict.fromkeys(part for part, _ in leaves(query) if isinstance(part, Concept))
+        concepts = dict.fromkeys(part for part, _ in leaves(query) if isinstance(part, WithSynonyms))
         return filter(
             None, (added_note(each, lambda name: bool(self.holds(Text(name)).any())) for each in concepts)
         )
@@ -139,7 +139,9 @@ class _Finder:
     def check_colons(self, query: Query) -> None:
         """A field's name, a colon and a space may begin a pasted title. If none matches, it was a slip."""
         for part, _ in leaves(query):
-            word = part.text if isinstance(part, Text) else part.typed if isinstance(part, Concept) else ""
+            word = (
+                part.text if isinstance(part, Text) else part.typed if isinstance(part, WithSynonyms) else ""
+            )
             if word.endswith(":") and word[:-1].lower() in self._field_names():
                 raise QueryError(f"has a space after {word} To search that field, leave the space out")
 

@@ -10,17 +10,17 @@ from engine.corpus.query import fields
 from engine.corpus.query.fields import Field
 from engine.corpus.query.scanning import OPERATORS, Nearness, Prefix, Suffix, Token, Word, nearness, scan
 from engine.corpus.query.tree import (
-    Concept,
     Filter,
     Identifier,
     Indexed,
     Operation,
+    ParsedQuery,
     Proximity,
     Query,
     QueryError,
-    Reading,
     Text,
     Thesaurus,
+    WithSynonyms,
     joined,
 )
 from engine.corpus.query.words import WILDCARDS, patterns_of, words_of
@@ -30,10 +30,10 @@ MOST_WAYS = 5000  # phrases or pairs that one wildcard or one NEAR may stand for
 _PMID = re.compile(r"(\d{5,9})[,;]?")  # a shorter number is far more often a year or an amount
 _LANGUAGE_CODES = {"japanese": "jpn", "romanian": "rum", "slovenian": "slv", "serbian": "srp"}
 _EBSCO_FIELDS = {"TI": "title", "AB": "abstract", "KW": "keyword", "AU": "author", "MH": "mesh", "SU": "mesh"}
-_Piece: TypeAlias = Token | Concept
+_Piece: TypeAlias = Token | WithSynonyms
 
 
-def parse(query: str, thesaurus: Thesaurus | None = None) -> Reading:
+def parse(query: str, thesaurus: Thesaurus | None = None) -> ParsedQuery:
     """Without a thesaurus, words stand for themselves alone."""
     if len(query) > LONGEST:
         raise QueryError(f"is longer than {LONGEST:,} characters")
@@ -44,7 +44,7 @@ def parse(query: str, thesaurus: Thesaurus | None = None) -> Reading:
     is_ovid = any(map(_is_ovid, tokens)) or bool(re.search(r"[*?$)\"] adj \S", query))
     tokens = _with_phrases(_with_small_operators(tokens, is_ovid), is_ovid)
     parser = _Parser(list(_with_concepts(tokens, None if is_ovid else thesaurus)), thesaurus)
-    return Reading(parser.whole(), tuple(dict.fromkeys(_notes(tokens))))
+    return ParsedQuery(parser.whole(), tuple(dict.fromkeys(_notes(tokens))))
 
 
 def _is_ovid(token: Token) -> bool:
@@ -110,7 +110,7 @@ def _with_concepts(tokens: list[Token], thesaurus: Thesaurus | None) -> Iterator
                 typed = " ".join(words[first:end])
                 others = tuple(name for name in names if words_of(name) != words_of(typed))
                 yield from run[done:first]
-                yield Concept(typed, others)
+                yield WithSynonyms(typed, others)
                 done = end
         yield from run[done:]
 
@@ -183,7 +183,7 @@ class _Parser:
 
     def _term(self, depth: int) -> Query:
         match piece := self._left.pop() if self._left else ")":
-            case Concept():
+            case WithSynonyms():
                 return piece
             case Word(text, quoted, doubt):
                 pmid = None if quoted else _PMID.fullmatch(text)
@@ -219,7 +219,7 @@ class _Parser:
         match query:
             case Operation(operator, operands):
                 return Operation(operator, tuple(self._within(each, field) for each in operands))
-            case Concept(typed):
+            case WithSynonyms(typed):
                 return self._within(joined("AND", list(map(Text, typed.split()))), field)
             case Identifier(otherwise=Text() as text):
                 return self._within(text, field)
@@ -281,7 +281,7 @@ def _choices(query: Query, operator: Nearness) -> list[Text]:
     match query:
         case Text():
             return [query]
-        case Concept(typed):
+        case WithSynonyms(typed):
             return [Text(typed)]
         case Identifier(otherwise=Text() as text):
             return [text]

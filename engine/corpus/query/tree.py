@@ -31,7 +31,7 @@ class Proximity:
 
 
 @dataclass(frozen=True)
-class Concept:
+class WithSynonyms:
     """Typed words that a vocabulary knows. A record may have the words, or any other name."""
 
     typed: str
@@ -66,10 +66,10 @@ class Operation:
     operands: tuple["Query", ...]
 
 
-Query: TypeAlias = Text | Proximity | Concept | Indexed | Filter | Identifier | Operation
+Query: TypeAlias = Text | Proximity | WithSynonyms | Indexed | Filter | Identifier | Operation
 
 
-class Reading(NamedTuple):
+class ParsedQuery(NamedTuple):
     query: Query
     notes: tuple[str, ...]  # sentences on what may not have been meant
 

@@ -60,7 +60,7 @@ class Anchors:
         if self._typed:
             yield from filter(None, [self._of_typed(self._typed)])
             return
-        if first := self._first():
+        if first := self._of_several() if len(self._seeds) >= FEWEST else self._first():
             yield first
             yield from self.alternatives()
 
@@ -111,9 +111,16 @@ class Anchors:
             docs = docs[topics.on_subject(docs) >= _WITH_ANCHOR]
             if len(docs) >= FEWEST:
                 return Anchor(terms, self._in_order(np.union1d(docs, sure)))
-        if len(self._seeds) >= FEWEST:  # a person has said that these belong together
-            return Anchor(topics.terms[:0], self._closest(nearest(self._related, 2 * _BROAD[1])))
         return self._of_neighbours()
+
+    def _of_several(self) -> Anchor:
+        """A person has said that the seeds belong together, so they are a theme even if no other joins."""
+        topics, (contenders, chances) = self._topics, self._contenders
+        terms = topics.terms[~topics.is_method & (topics.chances >= _AS_NAME)][:1]
+        if not len(terms):
+            return Anchor(terms, self._closest(nearest(self._related, 2 * _BROAD[1])))
+        docs = self._closest(self._dwellers(self._concept(terms[0])))
+        return Anchor(terms, self._in_order(np.union1d(docs, contenders[chances >= _WITHOUT_ANCHOR])))
 
     def _of_neighbours(self) -> Anchor | None:
         """Enough documents may be on a subject that no one term surely names."""
@@ -128,7 +135,7 @@ class Anchors:
     def _narrowed(self, term: int, dwellers: Array) -> Anchor:
         """A broad topic together with another, if enough documents are on both."""
         topics = self._topics
-        if len(dwellers) > _TOO_BROAD and len(self._seeds) < FEWEST:
+        if len(dwellers) > _TOO_BROAD:
             words, own = self._index.words[topics.terms], self._index.words[term]
             is_apart = ~np.isin(words, own[own != 0]).any(axis=1)
             for other in topics.terms[is_apart & (topics.chances >= _LIKELY) & ~topics.is_method]:

@@ -1,6 +1,6 @@
 """Which of a seed's terms name its subject, and which documents are on that subject.
 
-Each is a logistic regression, and gives a chance. Its weights are the numbers in the sum, and
+Each chance is a logistic regression. Its weights are the numbers in the sum, and
 docs/growing.md says what they were fitted to.
 """
 
@@ -89,7 +89,7 @@ class Topics:
         # Relatedness counts all that a record says. This closeness counts only what the seed stresses.
         weights = index.rarity[stated.terms] * (index.stress[stated.terms] + 0.05) * np.exp(0.6 * stated.uses)
         weights *= (stated.is_held + 1.5 * stated.is_prominent) * self._may_be_subject(stated.terms)
-        weights[chosen] *= 1 + chances
+        weights[chosen] *= (1 + chances) * ~is_method
         stressed = Vector(stated.terms, weights).top(_STRESSED_TERMS)
         self._closeness = space_of(index).closeness(stressed, WORTH_TO_WORDS)
 
@@ -111,9 +111,9 @@ class Topics:
         rows, in_title = row_of_each(starts), marks & IN_TITLE > 0
         places = _places_in(index, self.terms, terms)
         dwelling = np.where(marks & PROMINENT > 0, 1, counts / _USES_FOR_ALL).clip(max=_UNTITLED)
-        shares = self.chances[places[places >= 0]] * np.where(in_title, 1, dwelling)[places >= 0]
-        best_topic = np.zeros(len(docs))
-        np.maximum.at(best_topic, rows[places >= 0], shares)
+        is_topic, best_topic = places >= 0, np.zeros(len(docs))
+        of_topics = (self.chances * ~self.is_method)[places[is_topic]]
+        np.maximum.at(best_topic, rows[is_topic], of_topics * np.where(in_title, 1, dwelling)[is_topic])
 
         rows, terms = rows[in_title], terms[in_title]
         weights = index.rarity[terms] * index.titled[terms] * self._may_be_subject(terms)
