@@ -28,7 +28,8 @@ from engine.catalog.catalog import Catalog
 from engine.project import Project
 from engine.themes.growing.recipe import Recipe
 
-# Model-labelled. Each row has the ids that were read, and the wrong ones: off the subject or, where
+# Model-labelled, from titles and the first lines of abstracts.
+# Each row has the ids that were read, and the wrong ones: off the subject or, where
 # nothing was shown, on it.
 VERDICTS = Path(__file__).with_name("on_subject_judged.csv")
 _SEEDS, _READ, _ON_SUBJECT, _NEAREST = 40, 8, 0.75, 5

@@ -131,7 +131,7 @@ def _on_subject(catalog: Catalog, sprouter: Sprouter, pins: list[Array], stored:
             reason = str(failure)
             break
         named = {
-            "name": name_of(index, anchor.terms, sprout, "" if pins else stored["text"]),
+            "name": name_of(index, anchor.terms, sprout, docs, "" if pins else stored["text"]),
             "subject": tuple(index.texts(anchor.terms)),
         }
         themes.append(replace(sprouter.theme(sprout, related, stored), **named))  # type: ignore[arg-type]

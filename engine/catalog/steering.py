@@ -110,7 +110,7 @@ class Steerer:
         if widen and not has_moved and (len(sprout.members) - len(members)) * widen <= 0:
             raise NoThemeError(f"No {'wider' if widen > 0 else 'narrower'} theme forms on this subject.")
         steered = sprouter.theme(sprout, related, self._recipe | subject.written(index))
-        name = name_of(index, anchor.terms, sprout) if has_moved else theme.name
+        name = name_of(index, anchor.terms, sprout, steering.locked_in) if has_moved else theme.name
         return replace(steered, name=name, subject=tuple(index.texts(anchor.terms)))
 
     def _exemplars(self, members: Array, steering: Steering) -> Array:
