@@ -53,10 +53,10 @@ def judged(bench: Bench) -> Iterator[Row]:
     corpus = bench.corpus("reviews/Kitchenham")
     includes = {row["id"] for row in read_corpus(corpus) if row["label_included"] == "1"}
     tasks = _sharing({"": includes}, len(includes))
-    yield from _Rankers(bench, corpus).rows("Kitchenham, includes", tasks, 1, None)
+    yield from _Rankers(bench, corpus).rows("Kitchenham, includes", tasks, 1, 1)
 
     corpus = bench.corpus("modern-7k")
-    yield from _Rankers(bench, corpus).rows("modern-7k, typed keywords", _members(corpus), 1, None)
+    yield from _Rankers(bench, corpus).rows("modern-7k, typed keywords", _members(corpus), 1, 1)
 
 
 def classes(bench: Bench) -> Iterator[Row]:
