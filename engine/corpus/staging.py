@@ -23,7 +23,7 @@ from engine.corpus.staged_file import PARTS, Account, StagedFile, add_rows, remo
 from engine.errors import InputError
 from engine.jobs import Job
 from engine.parallel import Crew, can_fork, process_beside, process_pool
-from engine.sources.batches import Batch
+from engine.sources.batches import Batch, loads
 from engine.sources.findings import Findings, Row
 from engine.sources.reading import Reading
 from engine.sources.report import Report
@@ -178,9 +178,9 @@ class _Stager:
 
     def _parts(self, supply: Supply, stored: int) -> Iterator[Future[Account] | Account | None]:
         if isinstance(supply, Reading):
-            for batch in islice(supply.batches(), stored, None):
-                pool = None if batch.is_parsed else self._ready_pool()
-                yield self._submitted(pool, batch) if pool else _parsed(batch, self._path, 0)
+            for load in islice(loads(supply.batches()), stored, None):
+                pool = None if all(batch.is_parsed for batch in load) else self._ready_pool()
+                yield self._submitted(pool, load) if pool else _parsed(load, self._path, 0)
         else:
             rows = iter(supply)
             while some := list(islice(rows, _BATCH)):
@@ -198,8 +198,8 @@ class _Stager:
         is_ready = any(greeting.done() for greeting in self._greetings)
         return self._pool if is_ready and len(self._busy) < _AHEAD * others else None
 
-    def _submitted(self, pool: Executor, batch: Batch) -> Future[Account]:
-        self._busy.append(pool.submit(_parsed, batch, self._path, next(self._others_parts)))
+    def _submitted(self, pool: Executor, load: Sequence[Batch]) -> Future[Account]:
+        self._busy.append(pool.submit(_parsed, load, self._path, next(self._others_parts)))
         return self._busy[-1]
 
     def _seconds_to_go(self) -> float:
@@ -222,8 +222,11 @@ def _greet() -> None:
     """A process that has done this has made its imports."""
 
 
-def _parsed(batch: Batch, path: Path, part: int) -> Account:
-    return _stored(batch.rows(), batch.findings, path, part)
+def _parsed(load: Sequence[Batch], path: Path, part: int) -> Account:
+    rows, findings = [row for batch in load for row in batch.rows()], load[0].findings
+    for batch in load[1:]:
+        findings.take(batch.findings)
+    return _stored(rows, findings, path, part)
 
 
 def _stored(rows: Sequence[Row], findings: Findings | None, path: Path, part: int) -> Account:

@@ -42,24 +42,25 @@ class Parsing:
         return cls(_as_they_are, records, findings, lambda placed: len(placed[1].abstract))
 
     def __iter__(self) -> Placed:
-        for pieces in self.groups():
+        for pieces, _ in self.groups():
             yield from self.parser(pieces, self.findings)
 
-    def groups(self) -> Iterator[list[Any]]:
+    def groups(self) -> Iterator[tuple[list[Any], int]]:
+        """Each with its size."""
         group, size = [], 0
         try:
             for piece in self.pieces:
                 group.append(piece)
                 size += max(self.length(piece), _LEAST_WEIGHT)
                 if size >= _BATCH:
-                    yield group
+                    yield group, size
                     group, size = [], 0
         except InputError:
             if group:
-                yield group  # in a folder, the records before a fault are kept
+                yield group, size  # in a folder, the records before a fault are kept
             raise
         if group:
-            yield group
+            yield group, size
 
 
 def lack_of_text(record: Record) -> str:
@@ -71,6 +72,7 @@ class Batch(NamedTuple):
     member: str  # of a folder or an archive
     parser: Parser
     pieces: Sequence[Any]
+    size: int
     findings: Findings  # its own, for the file's to take when it has been parsed
 
     @property
@@ -87,6 +89,19 @@ class Batch(NamedTuple):
                     Row(f"{self.member}, {place}".rstrip(", ") if self.member else place, self.format, record)
                 )
         return rows
+
+
+def loads(batches: Iterable[Batch]) -> Iterator[list[Batch]]:
+    """A folder's small files are gathered, since storing each alone would cost more than reading it."""
+    load, size = [], 0
+    for batch in batches:
+        load.append(batch)
+        size += batch.size
+        if size >= _BATCH:
+            yield load
+            load, size = [], 0
+    if load:
+        yield load
 
 
 def _as_they_are(records: Sequence[tuple[str, Record]], findings: Findings) -> Placed:

@@ -159,8 +159,8 @@ class Reading:
                         yield from self._batches(unpacker, inner(), name, content.depth + 1)
             if content.members is None:
                 for kind, parsing in self._parsings(content, member):
-                    for pieces in parsing.groups():
-                        yield Batch(kind, member, parsing.parser, pieces, self.findings.for_part())
+                    for pieces, size in parsing.groups():
+                        yield Batch(kind, member, parsing.parser, pieces, size, self.findings.for_part())
 
     def _parsings(self, content: Content, member: str) -> Iterator[tuple[str, Parsing]]:
         if content.workbook:
