@@ -92,7 +92,8 @@ def grow(
         listed = {"ranking": catalog.corpus.ids(best[0]), "alternatives": alternatives}
         print_json(printing.theme_json(opened.snapshot.catalog, theme) | more | listed)
         return
-    printing.print_theme(opened.snapshot.catalog, theme)
+    if len(theme.members):
+        printing.print_theme(opened.snapshot.catalog, theme)
     if rank:
         print("\nThe best records in the collection:")
         printing.print_documents(catalog.corpus, *best, theme)

@@ -102,12 +102,14 @@ class Space:
         """Of each of these documents with each other one. Their lightest terms are left out, for speed."""
         index = self._index
         rows = index.doc_starts, index.doc_terms, index.doc_counts, index.doc_marks
-        room = 1 + int((index.doc_starts[docs + 1] - index.doc_starts[docs]).sum())
-        lists = np.zeros(len(index.keys), np.int32), np.empty((room, 2), np.int32), np.empty(room, np.float32)
+        room = int((index.doc_starts[docs + 1] - index.doc_starts[docs]).sum())
+        found = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32)
+        weights = index.rarity, self._leaders, self._as_stem
+        count = _heavy_stems(rows, docs.astype(np.int64), weights, WORTH, found)
+        stems, holders, values = (each[:count] for each in found)
+        order = np.argsort(stems.astype(np.int64) * len(docs) + holders)
         cosines = np.zeros((len(docs), len(docs)), np.float32)
-        _cosines(
-            rows, docs.astype(np.int64), (index.rarity, self._leaders, self._as_stem), WORTH, lists, cosines
-        )
+        _add_products(stems[order], holders[order].view(np.uint32), values[order], cosines)
         return cosines + cosines.T
 
     def _is_pooled(self, stems: Array) -> Array:
@@ -146,29 +148,40 @@ def _add_up(
 
 
 @kernel
-def _cosines(
+def _heavy_stems(
     rows: tuple[Array, Array, Array, Array],
     docs: Array,
     weights: tuple[Array, Array, Array],
     worth: Array,
-    lists: tuple[Array, Array, Array],
-    cosines: Array,
-) -> None:
-    """Each document's cosines with those before it. It then joins a linked list for each of its stems."""
-    (starts, terms, counts, marks), (rarity, leaders, as_stem), (heads, links, values) = rows, weights, lists
-    listed = 0
+    found: tuple[Array, Array, Array],
+) -> int:
+    """List the stem, the document's place and the weight of each term that is heavy enough to link it."""
+    (starts, terms, counts, marks), (rarity, leaders, as_stem), (stems, holders, values) = (
+        rows,
+        weights,
+        found,
+    )
+    count = 0
     for row in range(len(docs)):
         squared = 0.0
         for at in places(starts, docs[row]):
             squared += (worth[counts[at] + (marks[at] & PROMINENT > 0)] * rarity[terms[at]]) ** 2
+        scale = 1 / np.sqrt(squared + 1e-18)
         for at in places(starts, docs[row]):
-            term, share = terms[at], worth[counts[at] + (marks[at] & PROMINENT > 0)] / np.sqrt(squared)
-            if share * rarity[term] > _LEAST_LINK:
-                value, link = share * as_stem[term], heads[leaders[term]]
-                listed += 1
-                links[listed, 0], links[listed, 1], values[listed] = link, row, value
-                heads[leaders[term]] = listed
-                while link:
-                    cosines[row, links[link, 1]] += value * values[link]
-                    link = links[link, 0]
-        cosines[row, row] = 0
+            term, share = terms[at], worth[counts[at] + (marks[at] & PROMINENT > 0)] * scale
+            stems[count], holders[count], values[count] = leaders[term], row, share * as_stem[term]
+            count += share * rarity[term] > _LEAST_LINK
+    return count
+
+
+@kernel
+def _add_products(stems: Array, holders: Array, values: Array, cosines: Array) -> None:
+    """To each document's cosines with those before it. The lists ascend by stem, and then by document."""
+    first = 0
+    for at in range(len(stems)):
+        if stems[at] != stems[first]:
+            first = at
+        row, value = cosines[holders[at]], values[at]
+        for other in range(np.uint64(first), np.uint64(at)):
+            row[holders[other]] += value * values[other]
+        row[holders[at]] = 0
