@@ -44,6 +44,10 @@ class _Cache(FunctionCache):
         """Numba would first load its whole compiler, which takes longer than loading every kernel."""
         return self._load_overload(sig, target_context)
 
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk only costs the next run time
+            super().save_overload(sig, data)
+
 
 def _files_of(function: Callable[..., Any]) -> set[str]:
     called = (function.__globals__.get(name) for name in function.__code__.co_names)
