@@ -52,6 +52,7 @@ GROUPS = {
         "quality",
         "subjects",
         "growing.judged",
+        "on_subject",
         "growing.classes",
         "growing.strategies",
         "maps.trust",

@@ -10,7 +10,7 @@ import numpy as np
 from engine.arrays import Array, Numbers
 from engine.corpus import keys
 from engine.corpus.schema import FAMILY, FIELDS, FIRST_NEW, decode
-from engine.corpus.sources import Rows, read_rows, read_sources
+from engine.corpus.sources import SourceRows, read_rows, read_sources
 from engine.corpus.standing import standing, stored_revision
 from engine.errors import NotFoundError
 from engine.records import Headline, Record
@@ -165,7 +165,7 @@ class Corpus:
         )
         return [Origin._make((*row[:5], decode(row[5:]))) for row in rows]
 
-    def rows(self) -> Rows:
+    def rows(self) -> SourceRows:
         return self.cache.value("rows", self.revision, lambda: read_rows(self.db, self.sources, self.roots))
 
     def _checked(self, numbers: Numbers | Sequence[int]) -> Array:

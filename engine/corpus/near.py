@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.corpus.corpus import Corpus
 from engine.corpus.joins import Pair, kept_apart
-from engine.corpus.matching.pairs import Difference, differences, resemblance
+from engine.corpus.matching.pairs import Mismatch, differences, resemblance
 from engine.jobs import Job
 from engine.records import Record
 from engine.store.log import Log
@@ -22,7 +22,7 @@ class NearMatch(NamedTuple):
     reason: str
 
     @property
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list[Mismatch]:
         return differences(self.one, self.other)
 
     @property

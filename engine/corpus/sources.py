@@ -32,7 +32,7 @@ class Source(NamedTuple):
         return range(self.first_row, self.first_row + self.row_count)
 
 
-class Rows(NamedTuple):
+class SourceRows(NamedTuple):
     """One entry for each row of the standing sources."""
 
     sources: Array
@@ -50,7 +50,7 @@ def read_sources(db: Database) -> tuple[Source, ...]:
     )
 
 
-def read_rows(db: Database, sources: Sequence[Source], roots: Numbers) -> Rows:
+def read_rows(db: Database, sources: Sequence[Source], roots: Numbers) -> SourceRows:
     records, repeated = [np.zeros(0, np.int32)], [np.zeros(0, bool)]
     for place, source in enumerate(sources):
         sql = "SELECT group_concat(record) FROM rows WHERE number >= ? AND number < ?"
@@ -66,4 +66,4 @@ def read_rows(db: Database, sources: Sequence[Source], roots: Numbers) -> Rows:
         records.append(own)
         repeated.append(again)
     numbers = np.repeat([source.number for source in sources], [source.row_count for source in sources])
-    return Rows(numbers.astype(np.int32), np.concatenate(records), np.concatenate(repeated))
+    return SourceRows(numbers.astype(np.int32), np.concatenate(records), np.concatenate(repeated))

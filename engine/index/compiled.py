@@ -35,11 +35,11 @@ def kernel(function: Function) -> Function:
     # Numba raises this where no folder is writable. Each process then compiles for itself.
     with suppress(RuntimeError):
         if isinstance(compiled, Dispatcher):  # it is not under NUMBA_DISABLE_JIT
-            compiled._cache = _Cache(function)  # type: ignore[attr-defined]
+            compiled._cache = _KernelCache(function)  # type: ignore[attr-defined]
     return compiled
 
 
-class _Cache(FunctionCache):
+class _KernelCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba would first load its whole compiler, which takes longer than loading every kernel."""
         return self._load_overload(sig, target_context)

@@ -19,7 +19,7 @@ from engine.store.folder import Folder
 from engine.store.scratch import scratch
 
 
-class _Held(NamedTuple):
+class _KeptIndex(NamedTuple):
     found: Index
     is_merged: bool
 
@@ -82,15 +82,17 @@ def _mapped(folder: Folder, paper: bool, revision: bytes) -> Index:
     return Index.from_arrays(arrays).trimmed()
 
 
-def _held(corpus: Corpus, job: Job, paper: bool, threads: int, crew: Crew | None, may_patch: bool) -> _Held:
-    def make() -> _Held:
+def _held(
+    corpus: Corpus, job: Job, paper: bool, threads: int, crew: Crew | None, may_patch: bool
+) -> _KeptIndex:
+    def make() -> _KeptIndex:
         stored = _stored(corpus, job, paper, threads, may_patch)
-        return stored or _Held(_merged(corpus, job, paper, threads, crew).trimmed(), True)
+        return stored or _KeptIndex(_merged(corpus, job, paper, threads, crew).trimmed(), True)
 
     return corpus.cache.value(_name(paper), index_key(corpus), make)
 
 
-def _stored(corpus: Corpus, job: Job, paper: bool, threads: int, may_patch: bool) -> _Held | None:
+def _stored(corpus: Corpus, job: Job, paper: bool, threads: int, may_patch: bool) -> _KeptIndex | None:
     """The index that was last merged, if it is of these records or can be patched to be."""
     arrays = corpus.cache.load(_name(paper), str(VERSION))
     if arrays is None or not corpus.descends_from(arrays["revision"].tobytes().decode()):
@@ -101,13 +103,13 @@ def _stored(corpus: Corpus, job: Job, paper: bool, threads: int, may_patch: bool
     is_new[base.numbers[stays]] = False
     gone, came = np.flatnonzero(~stays), np.flatnonzero(is_new)
     if not len(gone) and not len(came):
-        return _Held(base.trimmed(), True)
+        return _KeptIndex(base.trimmed(), True)
     if not may_patch:
         return None
     from engine.index.updating import patch
 
     index = patch(corpus, base, gone, came, job, threads)
-    return None if index is None else _Held(index.trimmed(), False)
+    return None if index is None else _KeptIndex(index.trimmed(), False)
 
 
 def _merged(corpus: Corpus, job: Job, paper: bool, threads: int, crew: Crew | None) -> Index:

@@ -28,7 +28,7 @@ _WORTH_FORKING, WORTH_PROCESSES = 20_000, 60_000  # texts
 _CONTENTS = ".texts"  # ends the name of the list of a segment's texts, which is stored last
 
 
-class Recipe(NamedTuple):
+class SegmentKind(NamedTuple):
     name: str  # of a folder in the cache
     version: str  # segments of another version are made again
     make: Callable[[Sequence[Record]], Arrays]  # other processes must be able to import it
@@ -71,7 +71,7 @@ class Piece(NamedTuple):
 
 def pieces_of(
     corpus: Corpus,
-    recipe: Recipe,
+    recipe: SegmentKind,
     job: Job | None = None,
     numbers: Numbers | None = None,
     threads: int | None = None,
@@ -115,7 +115,7 @@ def ensure_all(stored: Sequence[Stored], crew: Crew) -> Iterator[Stored]:
         yield replace(each, held=arrays)
 
 
-def _stored_contents(corpus: Corpus, recipe: Recipe, first: int, last: int) -> dict[str, Array]:
+def _stored_contents(corpus: Corpus, recipe: SegmentKind, first: int, last: int) -> dict[str, Array]:
     """The texts of each segment that may have some from `first` to `last`, by its name."""
     contents = {}
     for path in sorted((corpus.cache.path / recipe.name).glob(f"*-*-*-*{_CONTENTS}")):
@@ -141,7 +141,7 @@ def _rows_of(texts: Array, wanted: Array) -> tuple[Array, Array]:
 
 
 def _make(
-    corpus: Corpus, recipe: Recipe, missing: Array, most: int, job: Job, threads: int, crew: Crew | None
+    corpus: Corpus, recipe: SegmentKind, missing: Array, most: int, job: Job, threads: int, crew: Crew | None
 ) -> Iterator[tuple[Stored, Array]]:
     """Each is stored as soon as it is made, so work that is killed goes on from there."""
     needed = -(-len(missing) // most)
@@ -165,7 +165,7 @@ def _make(
         yield stored, texts
 
 
-def _segment(corpus: Corpus, recipe: Recipe, name: str, texts: Array) -> Stored:
+def _segment(corpus: Corpus, recipe: SegmentKind, name: str, texts: Array) -> Stored:
     return Stored(corpus.folder, name, recipe.version, partial(_work_out, recipe.make, corpus.folder, texts))
 
 

@@ -17,7 +17,7 @@ from engine.index.index import AnyGlossary, Index, glossary_from
 from engine.index.matching import Matches
 from engine.index.packing import packed, unpacked
 from engine.index.patching import patched
-from engine.index.segments import Piece, Recipe, Stored, ensure_all, pieces_of
+from engine.index.segments import Piece, SegmentKind, Stored, ensure_all, pieces_of
 from engine.index.version import VERSION
 from engine.jobs import Job
 from engine.parallel import Crew, in_threads
@@ -53,8 +53,8 @@ def merged(
     return index
 
 
-def _recipe(paper: bool) -> Recipe:
-    return Recipe("segments-paper" if paper else "segments", str(VERSION), maker(paper).segment_of)
+def _recipe(paper: bool) -> SegmentKind:
+    return SegmentKind("segments-paper" if paper else "segments", str(VERSION), maker(paper).segment_of)
 
 
 def _stored_matches(

@@ -24,7 +24,7 @@ from engine.store.cache import Arrays
 from engine.store.folder import Folder
 
 if TYPE_CHECKING:
-    from engine.index.segments import Recipe
+    from engine.index.segments import SegmentKind
     from engine.labels.matching import LabelMatcher
     from engine.labels.vocabulary import Vocabulary
 
@@ -49,10 +49,10 @@ class FocusMatches(NamedTuple):
         return self.stored.vocabulary(self.own)
 
     @property
-    def recipe(self) -> Recipe:
-        from engine.index.segments import Recipe
+    def recipe(self) -> SegmentKind:
+        from engine.index.segments import SegmentKind
 
-        return Recipe(self._name, self._version, partial(_match, self.stored, self.own), "Matching foci")
+        return SegmentKind(self._name, self._version, partial(_match, self.stored, self.own), "Matching foci")
 
     @property
     def matcher(self) -> LabelMatcher:
@@ -184,7 +184,7 @@ class FocusMatches(NamedTuple):
             yield piece.numbers, starts, *parts
 
 
-def recipe(corpus: Corpus) -> Recipe:
+def recipe(corpus: Corpus) -> SegmentKind:
     """Of the segments that `prepare` reads."""
     return FocusMatches(corpus, stored_foci(corpus.folder)).recipe
 

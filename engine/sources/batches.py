@@ -15,7 +15,7 @@ _BATCH = 500_000  # characters
 _LEAST_WEIGHT = 250  # a short record costs as much as one of this many
 
 
-class Piece(NamedTuple):
+class RecordText(NamedTuple):
     """The text of one record, as a rule."""
 
     line: int
@@ -23,7 +23,7 @@ class Piece(NamedTuple):
     context: Any = None  # what its parser must know of the rest of the file
 
 
-def _text_length(piece: Piece) -> int:
+def _text_length(piece: RecordText) -> int:
     return len(piece.text)
 
 

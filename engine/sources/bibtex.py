@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from engine.records import DETAILS, ORIGINAL_PREFIX, Record
 from engine.sources import limits
-from engine.sources.batches import Parsing, Piece
+from engine.sources.batches import Parsing, RecordText
 from engine.sources.details import type_code
 from engine.sources.fields import make_record, one_line, split_list
 from engine.sources.findings import Findings, Placed
@@ -42,7 +42,7 @@ def read_bibtex(blocks: Iterable[str], findings: Findings) -> Parsing:
     return Parsing(_parse, _pieces(blocks, findings), findings)
 
 
-def _pieces(blocks: Iterable[str], findings: Findings) -> Iterator[Piece]:
+def _pieces(blocks: Iterable[str], findings: Findings) -> Iterator[RecordText]:
     macros: dict[str, str] = {}
     is_shared = False  # with a piece, which must not see later definitions
     for line, kind, body, is_last in _entries(blocks, findings.file):
@@ -54,10 +54,10 @@ def _pieces(blocks: Iterable[str], findings: Findings) -> Iterator[Piece]:
                 findings.reject(f"line {line}", str(error))
         elif kind not in ("comment", "preamble"):
             is_shared = True
-            yield Piece(line, body, (kind, macros, is_last))
+            yield RecordText(line, body, (kind, macros, is_last))
 
 
-def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:
+def _parse(pieces: Sequence[RecordText], findings: Findings) -> Placed:
     seen: dict[str, object] = {}
     for line, body, (kind, macros, is_last) in pieces:
         key = _KEY.match(body)

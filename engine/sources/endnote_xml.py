@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.sources.batches import Piece
+from engine.sources.batches import RecordText
 from engine.sources.details import type_code
 from engine.sources.dialects import RIS
 from engine.sources.fields import unwrapped
@@ -16,7 +16,7 @@ _READ = frozenset(("ref-type", *(path.partition("/")[0] for path, _ in _PATHS)))
 _IN_LINES = ("N1", "AD", "SN", "KW")  # in which a line is an item
 
 
-def parse_endnote_xml(pieces: Sequence[Piece], findings: Findings) -> Placed:
+def parse_endnote_xml(pieces: Sequence[RecordText], findings: Findings) -> Placed:
     for place, element in elements(pieces, findings):
         code = type_code(kind.get("name", "") for kind in element.iterfind("ref-type"))
         pairs = [("TY", code)] if code else []

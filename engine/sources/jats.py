@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from engine.sources.batches import Piece
+from engine.sources.batches import RecordText
 from engine.sources.columns import Entries
 from engine.sources.fields import one_line
 from engine.sources.findings import Findings, Placed
@@ -28,7 +28,7 @@ _BLOCKS = ("p", "title", "label", "list-item", "break", "td", "th")
 _PUBLISHED = ("ppub", "collection", "epub")  # the date comes first, as in PubMed
 
 
-def parse_jats(prefixes: Sequence[str], pieces: Sequence[Piece], findings: Findings) -> Placed:
+def parse_jats(prefixes: Sequence[str], pieces: Sequence[RecordText], findings: Findings) -> Placed:
     entries = Entries({}, findings)
     for place, article in elements([_front(piece, findings) for piece in pieces], findings, prefixes):
         if (front := article.find("front")) is None:
@@ -37,12 +37,12 @@ def parse_jats(prefixes: Sequence[str], pieces: Sequence[Piece], findings: Findi
             yield place, entries.record(_entry(front) | {"publication_types": article.get("article-type")})
 
 
-def _front(piece: Piece, findings: Findings) -> Piece:
+def _front(piece: RecordText, findings: Findings) -> RecordText:
     front, end, rest = piece.text.partition("</front>")
     for part in ("body", "back"):
         if f"<{part}" in rest:
             findings.saw(part)
-    return Piece(piece.line, f"{front}{end}</article>") if end else piece
+    return RecordText(piece.line, f"{front}{end}</article>") if end else piece
 
 
 def _entry(front: Element) -> dict[str, Any]:

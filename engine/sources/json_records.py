@@ -9,7 +9,7 @@ from typing import Any
 
 from engine.errors import InputError
 from engine.sources import limits
-from engine.sources.batches import Parsing, Piece
+from engine.sources.batches import Parsing, RecordText
 from engine.sources.columns import TEXTS, Columns, Entries
 from engine.sources.findings import Findings, Placed
 from engine.sources.headers import no_text_column
@@ -32,7 +32,7 @@ def read_json(head: str, blocks: Iterable[str], findings: Findings, chosen: Mapp
     if head.lstrip().startswith("["):
         values, are_listed = _array(blocks, findings), True
     elif re.match(r"\s*\{.*(\}[ \t,]*\s*\Z|\n\s*\{)", head):
-        pieces = (Piece(*pair) for pair in enumerate(lines(blocks, findings.file), 1))
+        pieces = (RecordText(*pair) for pair in enumerate(lines(blocks, findings.file), 1))
         first = list(islice(pieces, _FIRST_LINES))
         parser = partial(_parse_lines, chosen, sum(bool(piece.text.strip()) for piece in first) > 1)
         trial = Findings(findings.file)
@@ -75,12 +75,12 @@ def _records(values: Values, findings: Findings, chosen: Mapping[str, str], *, a
 
 
 def _parse_lines(
-    chosen: Mapping[str, str], are_listed: bool, pieces: Sequence[Piece], findings: Findings
+    chosen: Mapping[str, str], are_listed: bool, pieces: Sequence[RecordText], findings: Findings
 ) -> Placed:
     return _records(_decoded(pieces, findings), findings, chosen, are_listed=are_listed)
 
 
-def _decoded(pieces: Sequence[Piece], findings: Findings) -> Values:
+def _decoded(pieces: Sequence[RecordText], findings: Findings) -> Values:
     for number, line, _ in pieces:
         try:
             if line.strip():

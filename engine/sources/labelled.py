@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from engine.records import Record
-from engine.sources.batches import Parsing, Piece
+from engine.sources.batches import Parsing, RecordText
 from engine.sources.columns import Entries, field_of, is_known
 from engine.sources.fields import pmid_in, real_abstract, unwrapped
 from engine.sources.findings import Findings, Placed
@@ -120,7 +120,7 @@ def read_labelled(
 
 
 def _parse(
-    layout: TextLayout, chosen: Mapping[str, str], pieces: Sequence[Piece], findings: Findings
+    layout: TextLayout, chosen: Mapping[str, str], pieces: Sequence[RecordText], findings: Findings
 ) -> Placed:
     entries, label, start = Entries(chosen, findings), re.compile(layout.label), re.compile(layout.start)
     for line, text, is_last in pieces:

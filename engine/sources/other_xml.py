@@ -6,7 +6,7 @@ from typing import Any
 from lxml import etree
 
 from engine.sources import limits
-from engine.sources.batches import Piece
+from engine.sources.batches import RecordText
 from engine.sources.columns import Entries
 from engine.sources.findings import Findings, Placed
 from engine.sources.xml_records import Element, elements, local_name, safe_parser, without_prolog
@@ -47,7 +47,7 @@ def record_elements(head: str, chosen: Mapping[str, str]) -> list[str]:
 
 
 def parse_xml(
-    prefixes: Sequence[str], chosen: Mapping[str, str], pieces: Sequence[Piece], findings: Findings
+    prefixes: Sequence[str], chosen: Mapping[str, str], pieces: Sequence[RecordText], findings: Findings
 ) -> Placed:
     entries = Entries(chosen, findings)
     for place, element in elements(pieces, findings, prefixes):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from engine.records import Record
-from engine.sources.batches import Parsing, Piece
+from engine.sources.batches import Parsing, RecordText
 from engine.sources.fields import RETRACTED, make_record, unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import pieces_between
@@ -48,18 +48,18 @@ def read_pubmed_text(blocks: Iterable[str], findings: Findings) -> Parsing:
     return Parsing(_parse, _whole_records(pieces_between(_BOUNDARY, blocks, findings.file)), findings)
 
 
-def _whole_records(pieces: Iterable[Piece]) -> Iterable[Piece]:
+def _whole_records(pieces: Iterable[RecordText]) -> Iterable[RecordText]:
     """An abstract may have numbered paragraphs, so a record runs on until it has its PMID."""
-    held: list[Piece] = []
+    held: list[RecordText] = []
     for piece in pieces:
         if piece.text.strip():
             held.append(piece)
         if held and (piece.context or _PMID.search(piece.text)):
-            yield Piece(held[0].line + 1, "".join(part.text for part in held), piece.context)
+            yield RecordText(held[0].line + 1, "".join(part.text for part in held), piece.context)
             held = []
 
 
-def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:
+def _parse(pieces: Sequence[RecordText], findings: Findings) -> Placed:
     for line, text, _ in pieces:
         if _PMID.search(text):
             yield f"line {line}", _record(re.split(r"\n\s*\n", text.strip()))

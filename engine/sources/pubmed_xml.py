@@ -6,7 +6,7 @@ from functools import lru_cache
 from html import unescape
 
 from engine.records import Record
-from engine.sources.batches import Parsing, Piece
+from engine.sources.batches import Parsing, RecordText
 from engine.sources.dates import year_and_date
 from engine.sources.fields import (
     NO_TITLE,
@@ -54,7 +54,7 @@ def read_pubmed_xml(blocks: Iterable[str], findings: Findings) -> Parsing:
     return Parsing(_parse, xml_pieces(blocks, findings, _RECORDS), findings)
 
 
-def _parse(pieces: Sequence[Piece], findings: Findings) -> Placed:
+def _parse(pieces: Sequence[RecordText], findings: Findings) -> Placed:
     seen: dict[str, object] = {}
     parse = element_parser(findings)
     for line, whole, _ in pieces:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import chain
 
 from engine.records import ORIGINAL_PREFIX, Record
-from engine.sources.batches import Parsing, Piece
+from engine.sources.batches import Parsing, RecordText
 from engine.sources.fields import unwrapped
 from engine.sources.findings import Findings, Placed
 from engine.sources.text import check_length, whole_lines
@@ -198,7 +198,7 @@ def _boundary(dialect: Dialect, head: str, first_tag: str, is_closed: bool) -> r
     return re.compile(f"\n(?P<closing>(?!{line(first_tag)}).*)(?=\n{line(first_tag)})", re.M)
 
 
-def _pieces(boundary: re.Pattern[str], blocks: Iterable[str], file: str) -> Iterator[Piece]:
+def _pieces(boundary: re.Pattern[str], blocks: Iterable[str], file: str) -> Iterator[RecordText]:
     """The text between boundaries, from the line feed before it. The last one's context is the one before."""
     text, line, earlier = "", 1, ""
     for block in whole_lines(chain("\n", blocks), file):
@@ -209,18 +209,18 @@ def _pieces(boundary: re.Pattern[str], blocks: Iterable[str], file: str) -> Iter
                 break  # what closes the record may go on in the next block
             if end > done:
                 earlier = text[done:end]
-                yield Piece(line, earlier)
+                yield RecordText(line, earlier)
                 line, done = line + earlier.count("\n"), end
         text = text[done:]
         check_length(text, file, f"line {line}")
     if (last := boundary.search(text)) and last.lastgroup == "closing":
-        yield Piece(line, text[: last.end()])
+        yield RecordText(line, text[: last.end()])
     else:
-        yield Piece(line, text, earlier)
+        yield RecordText(line, text, earlier)
 
 
 def _parse(
-    dialect: Dialect, first_tag: str, expects_end: bool, pieces: Sequence[Piece], findings: Findings
+    dialect: Dialect, first_tag: str, expects_end: bool, pieces: Sequence[RecordText], findings: Findings
 ) -> Placed:
     seen: dict[str, object] = {}
     pmid_tag, has_ids = "", False

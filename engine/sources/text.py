@@ -7,7 +7,7 @@ from itertools import chain
 
 from engine.errors import InputError
 from engine.sources import limits
-from engine.sources.batches import Piece
+from engine.sources.batches import RecordText
 from engine.sources.findings import Findings
 
 _ENOUGH_ASCII = 10_000  # bytes, by which it is told from UTF-16 and from a binary file
@@ -100,15 +100,15 @@ def whole_text(blocks: Iterable[str], file: str) -> str:
     return "".join(parts)
 
 
-def pieces_between(boundary: re.Pattern[str], blocks: Iterable[str], file: str) -> Iterator[Piece]:
+def pieces_between(boundary: re.Pattern[str], blocks: Iterable[str], file: str) -> Iterator[RecordText]:
     """The text from each boundary to the next. A piece's context is whether it is the last."""
     text, line = "\n", 0
     for block in whole_lines(blocks, file):
         text, done = text + block, 0
         for found in boundary.finditer(text):
             if found.start() > done:
-                yield Piece(line, text[done : found.start()], False)
+                yield RecordText(line, text[done : found.start()], False)
                 line, done = line + text.count("\n", done, found.start()), found.start()
         text = text[done:]
         check_length(text, file, f"line {line}")
-    yield Piece(line, text, True)
+    yield RecordText(line, text, True)

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from engine.sources import limits
-from engine.sources.batches import Piece
+from engine.sources.batches import RecordText
 from engine.sources.findings import Findings
 from engine.sources.text import check_length
 
@@ -51,7 +51,7 @@ def prefixes_in(head: str) -> tuple[str, ...]:
 
 
 def elements(
-    pieces: Iterable[Piece], findings: Findings, prefixes: Sequence[str] = ()
+    pieces: Iterable[RecordText], findings: Findings, prefixes: Sequence[str] = ()
 ) -> Iterator[tuple[str, Element]]:
     """Each piece parsed, with its place. `prefixes` are those that the file declared outside its records."""
     parse = element_parser(findings, prefixes)
@@ -91,7 +91,7 @@ def cause_of(message: str) -> str:
     return "its XML is damaged: " + " ".join(re.sub(r",? line \d+(, column \d+)?", "", message).split())
 
 
-def xml_pieces(blocks: Iterable[str], findings: Findings, names: Sequence[str]) -> Iterator[Piece]:
+def xml_pieces(blocks: Iterable[str], findings: Findings, names: Sequence[str]) -> Iterator[RecordText]:
     opening = re.compile(rf"<({'|'.join(map(re.escape, names))})[\s>]")
     text, line, has_root = "", 1, False
     for block in blocks:
@@ -106,7 +106,7 @@ def xml_pieces(blocks: Iterable[str], findings: Findings, names: Sequence[str]) 
             end = twin if twin > 0 else end + len(name) + 3
             has_root = has_root or bool(re.search(r"<\w", text[done:start]))
             line += text.count("\n", done, start)
-            yield Piece(line, text[start:end])
+            yield RecordText(line, text[start:end])
             line, done = line + text.count("\n", start, end), end
         text = text[done:]
         check_length(text, findings.file, f"line {line}")

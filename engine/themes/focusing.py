@@ -14,7 +14,7 @@ from engine.themes.grower import Grower, Runs
 from engine.themes.workspace import N_U, Rules, Workspace
 
 
-class _Plan(NamedTuple):
+class _FocusPlan(NamedTuple):
     size: int
     step: int
     least_dice: float
@@ -31,7 +31,9 @@ class _Scratch(NamedTuple):
 def focus(grower: Grower, sets: Sets, stringency: int, memo: Array | None = None) -> Runs:
     """A focused theme from each set of documents. The memo must be one that only focusing uses."""
     given = grower.settings
-    plan = _Plan(given.terms, given.focus_step, float(given.focus_dice), given.focal_size, given.most_terms)
+    plan = _FocusPlan(
+        given.terms, given.focus_step, float(given.focus_dice), given.focal_size, given.most_terms
+    )
     scratch = _Scratch(np.zeros(len(grower.index.keys)), np.zeros(MOST_TERMS + 1, np.int64), new_memo(0))
     found, memo = Endings.empty(len(sets), given.most_terms), new_memo(0) if memo is None else memo
     with grower.workspace() as work:
@@ -64,7 +66,7 @@ def _focus_each(
     relation: Relation,
     rules: Rules,
     work: Workspace,
-    plan: _Plan,
+    plan: _FocusPlan,
     scratch: _Scratch,
     starts: Array,
     docs: Array,

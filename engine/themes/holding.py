@@ -103,7 +103,7 @@ def held_e_step(uses: Uses, pool: Pool, is_name: Array, emphases: Sets) -> Held:
     levelled = emphases.starts, keys >> 2 & 0xFFFFFFFF, (keys & 3) << _LEVEL
     members = np.zeros(len(pool) + 1, np.int64), np.empty(room, np.int32), np.empty(room)
     stringencies, longest = np.zeros(len(pool), np.int64), pool.lengths.max(initial=0)
-    found = _Found(
+    found = _Summed(
         np.empty(records + 1, np.int32),
         np.empty(records, np.int64),
         np.zeros(_BLOCK, np.int64),
@@ -123,7 +123,7 @@ _SCORE = (1 << _NAMED) - 1
 _BLOCK = 4096  # records, whose sums stay in the processor's nearest cache
 
 
-class _Found(NamedTuple):
+class _Summed(NamedTuple):
     docs: Array
     sums: Array
     block: Array  # zeros
@@ -135,7 +135,7 @@ def _place(
     uses: Uses,
     table: _Table,
     emphases: _Rows,
-    found: _Found,
+    found: _Summed,
     steps: Array,
     members: _Rows,
     stringencies: Array,
@@ -171,7 +171,7 @@ def _place(
 
 
 @kernel_part
-def _find_above(uses: Uses, table: _Table, emphases: _Rows, row: int, least: int, found: _Found) -> int:
+def _find_above(uses: Uses, table: _Table, emphases: _Rows, row: int, least: int, found: _Summed) -> int:
     """List the records whose sums pass `least` under a theme's table, and return how many."""
     (starts, terms, weights, is_name), (docs, sums, block, cursors) = table, found
     first, count, next_level = starts[row], 0, emphases[0][row]

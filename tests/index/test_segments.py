@@ -8,7 +8,7 @@ from engine.errors import CancelledError
 from engine.index import concepts, segments, updating
 from engine.index.builder import build_index
 from engine.index.current import index_of, merged_index, records_with, scores
-from engine.index.segments import Recipe, pieces_of
+from engine.index.segments import SegmentKind, pieces_of
 from engine.jobs import Job
 from engine.project import Project
 from engine.records import Record
@@ -138,7 +138,7 @@ def test_a_change_too_large_for_the_room_is_merged(project, records, monkeypatch
 
 def test_only_missing_segments_are_made_and_small_ones_are_merged(project, records):
     read = []
-    recipe = Recipe("titles", "1", lambda some: read.append(len(some)) or titles(some))
+    recipe = SegmentKind("titles", "1", lambda some: read.append(len(some)) or titles(some))
 
     def lengths():
         corpus = project.snapshot.corpus
@@ -165,14 +165,14 @@ def test_long_texts_make_smaller_segments(project, records, monkeypatch):
     project.add(
         [replace(record, abstract=f"{n} " + "liver " * 5000) for n, record in enumerate(records[:12])]
     )
-    pieces = pieces_of(project.snapshot.corpus, Recipe("titles", "1", titles))
+    pieces = pieces_of(project.snapshot.corpus, SegmentKind("titles", "1", titles))
     assert [len(piece.rows) for piece in pieces] == [3] * 4
 
 
 def test_work_that_is_stopped_goes_on_from_its_segments(project, records):
     project.add(records)
     read, corpus = [], project.snapshot.corpus
-    recipe = Recipe("titles", "1", lambda some: read.append(len(some)) or titles(some))
+    recipe = SegmentKind("titles", "1", lambda some: read.append(len(some)) or titles(some))
     job = Job(lambda progress: progress.done and job.cancel())
     with pytest.raises(CancelledError):
         pieces_of(corpus, recipe, job, threads=1)

@@ -24,7 +24,7 @@ class FileRow(NamedTuple):
     changed: float
 
 
-class _Entries(ListRows[FileRow]):
+class _FileRows(ListRows[FileRow]):
     def identify(self, position: int) -> Path:
         """By path, so that marks last from one folder to the next."""
         return self.values[position].path
@@ -89,7 +89,7 @@ too: each text file in it is one document."""
         at = paths.index(self._folder) if self._folder in paths[1:] else min(1, len(paths) - 1)
         self._folder = folder
         self.table.title = shortened(folder)
-        self.table.show(_Entries(_COLUMNS, entries, _cells), at=at)
+        self.table.show(_FileRows(_COLUMNS, entries, _cells), at=at)
 
 
 def _listing(folder: Path) -> list[FileRow]:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from engine.sources.report import Report
 
 
-class Offer(NamedTuple):
+class StartChoice(NamedTuple):
     label: str | Text
     detail: str
     act: Callable[[], object]
@@ -53,9 +53,11 @@ and all of your work."""
         super().__init__()
         here = sorted(path.resolve() for path in Path().glob(f"*{SUFFIX}") if is_project(path))
         self._offers = [self._project_offer(path) for path in dict.fromkeys([*recent_projects(), *here])] + [
-            Offer("Choose files…", "RIS, PubMed, CSV, BibTeX, Excel, a folder of texts", self.action_files),
-            Offer("Search PubMed…", "fetch all the records that a query finds", self.action_pubmed),
-            Offer("Try the demo", "about 2,000 fictional HIV/AIDS records", self.action_demo),
+            StartChoice(
+                "Choose files…", "RIS, PubMed, CSV, BibTeX, Excel, a folder of texts", self.action_files
+            ),
+            StartChoice("Search PubMed…", "fetch all the records that a query finds", self.action_pubmed),
+            StartChoice("Try the demo", "about 2,000 fictional HIV/AIDS records", self.action_demo),
         ]
         self.table = Table("Start", on_choose=lambda offer: offer.act())
         self._offer(self._offers)
@@ -85,14 +87,16 @@ and all of your work."""
             self.details.display = False
             self._offer(self._offers)
 
-    def _offer(self, offers: list[Offer]) -> None:
+    def _offer(self, offers: list[StartChoice]) -> None:
         columns = ListColumn("", 26), ListColumn("")
         self.table.show(ListRows(columns, offers, lambda offer: [offer.label, styled(offer.detail, "quiet")]))
 
-    def _project_offer(self, path: Path) -> Offer:
+    def _project_offer(self, path: Path) -> StartChoice:
         changed = max(part.stat().st_mtime for part in (path, *path.glob("*.sqlite")))
         detail = f"{time.strftime('%Y-%m-%d', time.localtime(changed))}  {shortened(path.parent)}"
-        return Offer(styled(path.name.removesuffix(SUFFIX), "accent"), detail, partial(self.dismiss, [path]))
+        return StartChoice(
+            styled(path.name.removesuffix(SUFFIX), "accent"), detail, partial(self.dismiss, [path])
+        )
 
     def _search(self, query: str) -> None:
         from engine.corpus.fetching import preview
@@ -105,10 +109,10 @@ and all of your work."""
         lines += ["", f"Records found: {found.total:,}."]
         self.details.show(Text(clean("\n".join(lines))))
         self.details.display = True
-        fetch = Offer(
+        fetch = StartChoice(
             f"Fetch all {found.total:,}", f"into {shortened(Path.cwd())}", partial(self._fetch, query)
         )
-        change = Offer("Change the query…", query, partial(self.action_pubmed, query))
+        change = StartChoice("Change the query…", query, partial(self.action_pubmed, query))
         self._offer([fetch, change] if found.total else [change])
 
     def _fetch(self, query: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from engine.corpus.matching.citation import Citation
-from engine.corpus.matching.pairs import CITATION, CONTENT, OWN_ID, WEIGHED, Judgement, judge
+from engine.corpus.matching.pairs import CITATION, CONTENT, OWN_ID, WEIGHED, PairRuling, judge
 from engine.corpus.merging import is_from_pubmed
 from engine.records import Record
 from engine.sources.findings import Row
@@ -128,11 +128,11 @@ def _content(record: Record) -> Hashable:
     return (*texts, record.mesh, record.keywords, record.publication_types, frozenset(record.extra.items()))
 
 
-def _is_by_identifier(judgement: Judgement) -> bool:
+def _is_by_identifier(judgement: PairRuling) -> bool:
     return judgement.rule in ("PMID", "DOI")
 
 
-def _rank(judgement: Judgement) -> int:
+def _rank(judgement: PairRuling) -> int:
     if _is_by_identifier(judgement):
         return _SURE
     return 1 if judgement.rule else 0
@@ -142,7 +142,7 @@ def _is_foreign(identifier: str, known: set[str]) -> bool:
     return bool(identifier and known and identifier not in known)
 
 
-def _contradicted(judged: list[Judgement]) -> bool:
+def _contradicted(judged: list[PairRuling]) -> bool:
     """Whether a field conflicts with some row, and no row that is surely the same paper bears it out."""
     borne_out = {name for judgement in judged if judgement.rule for name in judgement.agreed}
     return any(not borne_out.issuperset(judgement.conflicts) for judgement in judged)

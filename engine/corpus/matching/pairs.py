@@ -33,7 +33,7 @@ _QUEUE = 6
 _GENERIC_TITLE = 1  # points, in place of the title's
 
 
-class Judgement(NamedTuple):
+class PairRuling(NamedTuple):
     rule: str  # by which the two are one paper, or ""
     doubt: str  # why a person should look at them, or ""
     points: int
@@ -41,7 +41,7 @@ class Judgement(NamedTuple):
     conflicts: frozenset[str]  # fields that forbid a join
 
 
-class Difference(NamedTuple):
+class Mismatch(NamedTuple):
     field: str
     one: str
     other: str
@@ -57,11 +57,11 @@ def identifiers_differ(one: Record, other: Record) -> bool:
     return _differ(one.pmid, other.pmid) or _differ(one.doi, other.doi)
 
 
-def judge(one: Citation, other: Citation) -> Judgement:
+def judge(one: Citation, other: Citation) -> PairRuling:
     a, b = one.record, other.record
     if identifiers_differ(a, b):
         doubt = "same PMID, but the DOIs differ" if a.pmid and a.pmid == b.pmid else ""
-        return Judgement("", doubt, 0, frozenset(), frozenset(["identifier"]))
+        return PairRuling("", doubt, 0, frozenset(), frozenset(["identifier"]))
     found = {name: compare(one, other) for name, (compare, _) in _FIELDS.items()}
     generic = one.is_generic or other.is_generic
     points = sum(_FIELDS[name][1][agreement] for name, agreement in found.items())
@@ -89,7 +89,7 @@ def judge(one: Citation, other: Citation) -> Judgement:
         if not rule:
             doubt = _doubt(found, points, generic)
     agreed = frozenset(name for name, agreement in found.items() if agreement >= CLOSE)
-    return Judgement(rule, doubt, points, agreed, conflicts)
+    return PairRuling(rule, doubt, points, agreed, conflicts)
 
 
 def resemblance(one: Record, other: Record) -> str:
@@ -100,10 +100,10 @@ def resemblance(one: Record, other: Record) -> str:
     return f"same {judgement.rule}" if judgement.rule else judgement.doubt
 
 
-def differences(one: Record, other: Record) -> list[Difference]:
+def differences(one: Record, other: Record) -> list[Mismatch]:
     """The fields that both records have and that differ, beyond case, accents and punctuation."""
     return [
-        Difference(name, value, rival)
+        Mismatch(name, value, rival)
         for (name, value), rival in zip(_shown(one).items(), _shown(other).values(), strict=True)
         if _differ(letters(value), letters(rival))
     ]

@@ -33,7 +33,7 @@ _FIELDS = ("title", "abstract", "keyword", "mesh", "author", "pmid", "doi")
 _FEW = 0.1  # of the collection. Only so few hits are worth listing to SQLite, so that it scores no others
 
 
-class Found(NamedTuple):
+class Hits(NamedTuple):
     numbers: Numbers
     scores: Array  # BM25, or 0 if they are not ranked
     notes: tuple[str, ...]  # sentences: which synonyms were added, and what may not have been meant
@@ -46,17 +46,17 @@ def find(
     *,
     ranked: bool = True,
     job: Job | None = None,
-) -> Found:
+) -> Hits:
     """Best first. Ranking is most of the work when a query matches most records."""
 
-    def search(index: FullText) -> Found:
-        finder = _Finder(corpus, index, judged)
+    def search(index: FullText) -> Hits:
+        finder = _Searcher(corpus, index, judged)
         numbers = corpus.numbers[finder.holds(reading.query)]
         if not len(numbers):
             finder.check_colons(reading.query)
         scores = finder.scores(reading.query, numbers) if ranked else np.zeros(len(numbers))
         order = best_first(scores)
-        return Found(numbers[order], scores[order], (*finder.added(reading.query), *reading.notes))
+        return Hits(numbers[order], scores[order], (*finder.added(reading.query), *reading.notes))
 
     return with_full_text(corpus, search, job)
 
@@ -69,7 +69,7 @@ def added_note(concept: WithSynonyms, is_used: Callable[[str], bool]) -> str:
     return f"{concept.typed} also stands for: {', '.join(used.values())}. In quotes, it would not."
 
 
-class _Finder:
+class _Searcher:
     """Its masks run over the live records."""
 
     def __init__(self, corpus: Corpus, index: FullText, judged: filters.Judged) -> None:

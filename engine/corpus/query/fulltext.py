@@ -68,7 +68,7 @@ _SETTINGS = {"hashsize": 1 << 24, "automerge": 0, "crisismerge": 32}
 _Result = TypeVar("_Result")
 
 
-class _Place(Enum):
+class _Storage(Enum):
     """Each is tried when the one before fails: the cache may be damaged, read-only, or on a full disk."""
 
     CACHED = 1
@@ -77,11 +77,11 @@ class _Place(Enum):
 
 
 class FullText:
-    def __init__(self, corpus: Corpus, place: _Place) -> None:
+    def __init__(self, corpus: Corpus, place: _Storage) -> None:
         self.place, address = place, ""
-        if place != _Place.TEMPORARY:
+        if place != _Storage.TEMPORARY:
             corpus.cache.path.mkdir(exist_ok=True)
-            if place == _Place.ANEW:
+            if place == _Storage.ANEW:
                 (corpus.cache.path / _FILE).unlink(missing_ok=True)
             address = str(corpus.cache.path / _FILE)
             with suppress(OSError):  # SQLite would not let a group write to a file that it made itself
@@ -152,7 +152,7 @@ def prepare(corpus: Corpus, job: Job | None = None) -> None:
 
 
 def with_full_text(corpus: Corpus, work: Callable[[FullText], _Result], job: Job | None = None) -> _Result:
-    for place in _Place:
+    for place in _Storage:
         try:
             return work(
                 corpus.cache.value(_NAME, (corpus.revision, place), partial(_updated, corpus, place, job))
@@ -162,9 +162,9 @@ def with_full_text(corpus: Corpus, work: Callable[[FullText], _Result], job: Job
     raise ProjectError(f"{corpus.cache.path / _FILE}: {failure}.")
 
 
-def _updated(corpus: Corpus, place: _Place, job: Job | None) -> FullText:
+def _updated(corpus: Corpus, place: _Storage, job: Job | None) -> FullText:
     latest = corpus.cache.latest(_NAME)
-    index = latest if latest and place == latest.place == _Place.TEMPORARY else FullText(corpus, place)
+    index = latest if latest and place == latest.place == _Storage.TEMPORARY else FullText(corpus, place)
     index.update(corpus, job or Job())
     return index
 

@@ -14,7 +14,7 @@ from engine.index.notation import KIND_SHIFT, Kind
 from engine.index.numbering import Numbering, firsts
 from engine.index.packing import packed, unpacked
 from engine.index.paper.glossary import TITLED, WORD_BITS, WORD_MASK, PaperGlossary, term_key
-from engine.index.paper.terms import Lexicon
+from engine.index.paper.terms import TermNumbering
 from engine.index.record_facts import facts_of
 from engine.index.segments import Piece
 from engine.index.stress import heading_stress
@@ -40,7 +40,7 @@ class PaperSegment(NamedTuple):
 
 
 def segment_of(records: Sequence[Record]) -> Arrays:
-    lexicon, terms, columns = Lexicon(), Numbering(), []
+    lexicon, terms, columns = TermNumbering(), Numbering(), []
     for first in range(0, max(len(records), 1), _RECORDS_AT_ONCE):
         some = records[first : first + _RECORDS_AT_ONCE]
         found = lexicon.occurrences(some)

@@ -27,7 +27,7 @@ class Occurrences(NamedTuple):
     flagged: Array  # it lies in an aside or, if it is a heading, it is a keyword
 
 
-class Lexicon:
+class TermNumbering:
     """Numbers the words and headings that it meets, and turns records into term keys."""
 
     def __init__(self) -> None:
@@ -107,6 +107,6 @@ class Lexicon:
 
 def terms_of_record(record: Record) -> Counter[str]:
     """The words and phrases of a record that need not be in any index, in the paper's notation."""
-    lexicon = Lexicon()
+    lexicon = TermNumbering()
     keys = lexicon.occurrences([replace(record, mesh=(), keywords=())]).keys.tolist()
     return Counter(term_text(key, lexicon.words.__getitem__) for key in keys)

@@ -33,7 +33,7 @@ def space_of(index: Index) -> "Space":
     return _spaces[index]
 
 
-class _Postings(NamedTuple):
+class _WeightedPostings(NamedTuple):
     starts: Array
     ends: Array
     docs: Array
@@ -90,7 +90,7 @@ class Space:
         values = np.append(own_values, pooling * _STEM_SHARE * pooled_values)
         starts = np.append(np.arange(len(vector.terms)), len(vector.terms) + starts)
         terms = np.append(vector.terms, words).astype(np.int64)
-        postings = _Postings(
+        postings = _WeightedPostings(
             index.term_starts, index.term_ends, index.term_docs, index.term_counts, index.term_marks
         )
         sums, uses = np.zeros(len(index)), np.zeros(len(index), np.uint16)
@@ -127,7 +127,7 @@ def rows_of(index: Index, docs: Array) -> tuple[Array, Array, Array, Array]:
 
 @kernel
 def _add_up(
-    postings: _Postings, groups: tuple[Array, Array, Array], worth: Array, uses: Array, sums: Array
+    postings: _WeightedPostings, groups: tuple[Array, Array, Array], worth: Array, uses: Array, sums: Array
 ) -> None:
     """Add to each document's sum, for each group of terms, its value times the worth of their uses there."""
     starts, terms, values = groups

@@ -43,7 +43,7 @@ class Scope(NamedTuple):
         return sorted(tops if len(tops) >= _LEAST_THEMES else order, key=lambda at: at not in leaders)
 
 
-class _Piece(NamedTuple):
+class _Inscription(NamedTuple):
     column: int
     text: str
     style: Style
@@ -75,16 +75,16 @@ class MapView:
             (column, line), name = self.plot.cell_of(cursor), self.plot.name_of(cursor)
             glyph = self._pieces(cursor, marked, None)[0].text
             if name is None:
-                shown = _Piece(column, glyph, cursor_style)
+                shown = _Inscription(column, glyph, cursor_style)
             elif name.column > column:
-                shown = _Piece(column, f"{glyph} {name.text}", cursor_style)
+                shown = _Inscription(column, f"{glyph} {name.text}", cursor_style)
             else:
-                shown = _Piece(name.column, f"{name.text} {glyph}", cursor_style)
+                shown = _Inscription(name.column, f"{name.text} {glyph}", cursor_style)
             lines[line] = self._line(line, marked, lit, shown)
         return lines
 
     def _line(
-        self, line: int, marked: Collection[str], lit: int | None, cursor: _Piece | None = None
+        self, line: int, marked: Collection[str], lit: int | None, cursor: _Inscription | None = None
     ) -> Line:
         pieces = [piece for theme in self._on_line[line] for piece in self._pieces(theme, marked, lit)]
         if cursor:
@@ -100,13 +100,13 @@ class MapView:
             reached = column + cell_len(text)
         return [*segments, Segment(" " * (self._width - reached))]
 
-    def _pieces(self, theme: int, marked: Collection[str], lit: int | None) -> list[_Piece]:
+    def _pieces(self, theme: int, marked: Collection[str], lit: int | None) -> list[_Inscription]:
         """Its mark, and its name if it has one."""
         at = self._themes[theme]
         glyph, colour = (_MARKED, "marked") if self._atlas.rows[at].id in marked else self.looks.marks[at]
         if lit is not None and glyph != _MARKED:
             colour = "heading" if self._atlas.homes[at] == lit else "quiet"
-        pieces = [_Piece(self.plot.cell_of(theme)[0], glyph, style(colour))]
+        pieces = [_Inscription(self.plot.cell_of(theme)[0], glyph, style(colour))]
         if name := self.plot.names.get(theme):
-            pieces.append(_Piece(name.column, name.text, style(colour)))
+            pieces.append(_Inscription(name.column, name.text, style(colour)))
         return pieces
