@@ -13,7 +13,7 @@ from engine.arrays import Array, Numbers, offsets
 from engine.errors import NotBuiltError
 from engine.levels.model import Analysis, Level
 from engine.store.scratch import write_synced
-from engine.themes.model import Term, TermTable, Theme
+from engine.themes.model import Term, TermColumns, Theme
 
 _DESCRIPTION = "build.json"
 _SPACES = str.maketrans("\t\n", "  ")
@@ -27,7 +27,7 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     from engine.parallel import in_threads
 
     themes = list(analysis.themes.values())
-    tables = [TermTable.of(theme.terms) for theme in themes]
+    tables = [TermColumns.of(theme.terms) for theme in themes]
     texts = list(map(term_lines, tables))
     lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
     starts = np.array([offsets(column) for column in np.array(lengths, np.int64).reshape(-1, 3).T])
@@ -66,7 +66,7 @@ def _write_array(path: Path, array: Array) -> None:
 
 def term_lines(terms: Sequence[Term]) -> bytes:
     """A line for each term: its notation and, after a tab, how it is written."""
-    table = TermTable.of(terms)
+    table = TermColumns.of(terms)
     pairs = list(zip(table.notations, table.written, strict=True))
     lines = "\n".join([*map("\t".join, pairs), ""])
     if lines.count("\t") != len(terms) or lines.count("\n") != len(terms):
@@ -125,7 +125,7 @@ class StoredBuild:
         if values.shape[1] == 2:  # format 1
             return tuple(map(Term, text.decode().split("\n"), *values.T.tolist()))
         cells = text.decode().replace("\t", "\n").split("\n")[:-1]
-        return TermTable(cells[::2], np.array(values), cells[1::2])
+        return TermColumns(cells[::2], np.array(values), cells[1::2])
 
     def first_terms(self) -> Iterator[str]:
         """That of each row. They are enough to tell the kind of index that the build was made from."""

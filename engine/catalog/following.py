@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Numbers, best_first, offsets
 from engine.index.notation import is_paper
-from engine.themes.model import Term, TermTable, Theme
+from engine.themes.model import Term, TermColumns, Theme
 from engine.themes.spellings import spelling_of
 
 # Likeness is the mean of two Dice coefficients, over members and over terms.
@@ -21,29 +21,29 @@ _Side = TypeVar("_Side")
 
 def fingerprint(theme: Theme) -> str:
     """The same for the same terms, in any copy of a project."""
-    text = "\n".join([theme.kind, *TermTable.of(theme.terms).notations])
+    text = "\n".join([theme.kind, *TermColumns.of(theme.terms).notations])
     return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
 
 
 def term_dice(first: Sequence[Term], second: Sequence[Term]) -> float:
-    return _Shares.of(first).dice(_Shares.of(second))
+    return _AlphaShares.of(first).dice(_AlphaShares.of(second))
 
 
-class _Shares(NamedTuple):
+class _AlphaShares(NamedTuple):
     """A table's alphas as shares, since they grow with the collection."""
 
     by_words: dict[frozenset[str], float]
     is_paper: bool
 
     @classmethod
-    def of(cls, terms: Sequence[Term]) -> "_Shares":
-        table, shares = TermTable.of(terms), defaultdict[frozenset[str], float](float)
+    def of(cls, terms: Sequence[Term]) -> "_AlphaShares":
+        table, shares = TermColumns.of(terms), defaultdict[frozenset[str], float](float)
         alphas = table.figures[:, 0]
         for notation, share in zip(table.notations, (alphas / (alphas.sum() or 1)).tolist(), strict=True):
             shares[spelling_of(notation).stems] += share
         return cls(shares, is_paper(table.notations))
 
-    def dice(self, other: "_Shares") -> float:
+    def dice(self, other: "_AlphaShares") -> float:
         """Equation 5.1. Between concepts and the paper's terms, which are cut otherwise, a word is enough."""
         ours, theirs = self.by_words, other.by_words
         if self.is_paper == other.is_paper:
@@ -67,9 +67,9 @@ def alike(old: Sequence[Theme], new: Sequence[Theme], common: Numbers) -> list[t
     if not (old and new):
         return []
     twins = {fingerprint(theme): position for position, theme in enumerate(old)}
-    pairs, old_shares = [], [_Shares.of(theme.terms) for theme in old]
+    pairs, old_shares = [], [_AlphaShares.of(theme.terms) for theme in old]
     for position, (candidates, member_dice) in enumerate(_overlaps(old, new, common)):
-        shares = _Shares.of(new[position].terms)
+        shares = _AlphaShares.of(new[position].terms)
         dice = dict(zip(candidates.tolist(), member_dice.tolist(), strict=True))
         close = candidates[best_first(member_dice, _CANDIDATES)].tolist()
         for other in {*close, twins.get(fingerprint(new[position]), -1)} - {-1}:

@@ -89,7 +89,9 @@ class Labelling(RecordLabels):
         focus, label = self.find(label, focus)
         scorer = self._scorer(self.focus(focus))
         value = scorer.concepts.find(label)
-        themes = matrices.associated(scorer, value, label, rows, matrices.Sets(sets, self.corpus.capacity))
+        themes = matrices.associated(
+            scorer, value, label, rows, matrices.ClusterMembers(sets, self.corpus.capacity)
+        )
         return matrices.Association(focus, label, int(scorer.frequency[value]), themes)
 
     def overview(
@@ -141,7 +143,7 @@ class Labelling(RecordLabels):
             )
             labels = matrices.in_turn(firsts)[:columns]
         heat = matrices.heat_map(
-            chosen.name, scorer, summaries, matrices.Sets(sets, self.corpus.capacity), labels
+            chosen.name, scorer, summaries, matrices.ClusterMembers(sets, self.corpus.capacity), labels
         )
         return replace(heat, supported=heat.documents > 0) if is_column else heat.along_diagonal()
 

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.catalog.labelling import Labelling
 from engine.figures.brief import Brief, NothingToDrawError
-from engine.labels.matrices import Sets
+from engine.labels.matrices import ClusterMembers
 from engine.labels.model import GENERAL, NAMES
 
 # The foci that say most about a set of records, for when none is named.
@@ -57,7 +57,7 @@ def gap_grid(brief: Brief, most_rows: int, most_columns: int) -> Grid:
             raise NothingToDrawError(f"None of these records has a label of {focus}.")
         sides.append({name: labelling.records_with(focus, name, brief.records) for name in names})
     rows, columns = sides
-    sets = Sets(list(rows.values()), brief.catalog.corpus.capacity)
+    sets = ClusterMembers(list(rows.values()), brief.catalog.corpus.capacity)
     counts = np.column_stack([sets.count(holders) for holders in columns.values()])
     return Grid(down, across, list(rows), list(columns), sets.sizes, counts)
 

@@ -29,14 +29,14 @@ COMMON = 63
 _LANES = 512
 
 
-class _Space(NamedTuple):
+class _Weighting(NamedTuple):
     squared_idf: Array
     inverse_lengths: Array  # per document, padded to whole lanes
     common_lengths: Array  # the length of its vector in the common terms alone
     common_bits: Array
 
 
-class _Scratch(NamedTuple):
+class _NeighbourScratch(NamedTuple):
     products: Array
     lane_best: Array
     candidates: Array
@@ -55,12 +55,12 @@ class Neighbours:
         bits = np.zeros(len(index), np.int64)
         for term in range(min(COMMON, len(index.keys))):
             bits[index.documents_with(term)] |= 1 << term
-        self._space = _Space(squared, padded(inverse, _LANES), padded(common, _LANES), bits)
+        self._space = _Weighting(squared, padded(inverse, _LANES), padded(common, _LANES), bits)
 
     def of(self, seeds: Array, count: int) -> Sets:
         """For each seed, up to `count` documents in no order. A seed is its own neighbour."""
         size = len(self._space.inverse_lengths)
-        scratch = _Scratch(
+        scratch = _NeighbourScratch(
             padded(np.zeros(size), _LANES),
             np.zeros(_LANES + SPARE, np.float32),
             np.empty(size + SPARE, np.uint32),
@@ -74,7 +74,9 @@ class Neighbours:
 
 
 @kernel
-def _nearest(relation: Relation, space: _Space, scratch: _Scratch, seeds: Array, found: Array) -> None:
+def _nearest(
+    relation: Relation, space: _Weighting, scratch: _NeighbourScratch, seeds: Array, found: Array
+) -> None:
     """Rare terms are summed from their postings. That gives each document a least and a most closeness,
     and only those whose most can reach the best are finished with the common terms."""
     count, products = found.shape[1], scratch.products
@@ -93,7 +95,7 @@ def _nearest(relation: Relation, space: _Space, scratch: _Scratch, seeds: Array,
 
 
 @kernel_part
-def _add_rare_terms(relation: Relation, space: _Space, products: Array, seed: int) -> None:
+def _add_rare_terms(relation: Relation, space: _Weighting, products: Array, seed: int) -> None:
     starts, term_docs = relation.term_starts, relation.term_docs
     terms = relation.doc_terms[relation.doc_starts[seed] : relation.doc_starts[seed + 1]]
     for term in terms:
@@ -107,7 +109,7 @@ def _add_rare_terms(relation: Relation, space: _Space, products: Array, seed: in
 
 
 @kernel_part
-def _floor(space: _Space, scratch: _Scratch, count: int) -> float:
+def _floor(space: _Weighting, scratch: _NeighbourScratch, count: int) -> float:
     """A closeness that `count` documents pass. The best of each lane are enough to find one."""
     stretch = len(scratch.products) // _LANES * WIDTH
     for part in range(_LANES // WIDTH):
@@ -119,7 +121,7 @@ def _floor(space: _Space, scratch: _Scratch, count: int) -> float:
 
 
 @kernel_part
-def _list_in_reach(space: _Space, scratch: _Scratch, common_length: float, floor: float) -> int:
+def _list_in_reach(space: _Weighting, scratch: _NeighbourScratch, common_length: float, floor: float) -> int:
     listed = np.int64(0)
     for start in range(0, len(scratch.products), WIDTH):
         most = times(repeated(common_length), load(space.common_lengths, start))
@@ -136,7 +138,7 @@ def _list_in_reach(space: _Space, scratch: _Scratch, common_length: float, floor
 
 
 @kernel_part
-def _add_common_terms(space: _Space, scratch: _Scratch, seed_bits: int, listed: int) -> None:
+def _add_common_terms(space: _Weighting, scratch: _NeighbourScratch, seed_bits: int, listed: int) -> None:
     candidates, closeness, shared = scratch.candidates, scratch.closeness, scratch.shared
     for place in range(listed):
         closeness[place], shared[place] = (

@@ -29,7 +29,7 @@ class Phrases(NamedTuple):
 
 
 @dataclass
-class _Runs:
+class _WordRuns:
     """The runs of one length that enough records have."""
 
     begins: Array  # of every use
@@ -68,14 +68,14 @@ def learn_phrases(stream: Stream, defined: Array) -> Phrases:
     return Phrases(Lines.joined(lines), *map(np.concatenate, columns))
 
 
-def _frequent_runs(stream: Stream) -> list[_Runs]:
+def _frequent_runs(stream: Stream) -> list[_WordRuns]:
     """A run can be frequent only if both of its shorter runs are, so each length starts from the last."""
     fewest = 2 if len(stream.starts) <= _FEW_RECORDS else 3
     record_of, is_joined = row_of_each(stream.starts), stream.flags & JOINT > 0
     distinct = Numbering()
     rows = distinct.number(stream.spellings.keys)[stream.words]
     begins, hashes = np.arange(len(rows), dtype=np.int32), distinct.keys.view(np.uint64)
-    levels: list[_Runs] = []
+    levels: list[_WordRuns] = []
     heads = tails = rows
     for length in range(1, MOST_WORDS + 1):
         uses, records, examples, last = np.zeros((4, len(hashes)), np.int64)
@@ -85,7 +85,7 @@ def _frequent_runs(stream: Stream) -> list[_Runs]:
         example = examples[kept]
         per_run = (hashes[kept], uses[kept], records[kept], begins[example], heads[example], tails[example])
         begins, rows = begins[at], (np.cumsum(is_frequent, dtype=np.int32) - 1)[rows[at]]
-        levels.append(_Runs(begins, rows, *per_run))
+        levels.append(_WordRuns(begins, rows, *per_run))
         if length < MOST_WORDS:
             at = np.flatnonzero((np.diff(begins) == 1) & is_joined[begins[1:]])
             begins, heads, tails = begins[at], rows[at], rows[at + 1]
@@ -106,7 +106,7 @@ def _count(
         last[row], examples[row] = record, at
 
 
-def _holds_together(stream: Stream, levels: list[_Runs], length: int, has_link: Array) -> Array:
+def _holds_together(stream: Stream, levels: list[_WordRuns], length: int, has_link: Array) -> Array:
     runs, shorter, words = levels[length - 1], levels[length - 2], levels[0]
     holds = np.ones(len(runs.uses), bool)
     for part, place in (runs.heads, length - 1), (runs.tails, 0):
@@ -118,7 +118,7 @@ def _holds_together(stream: Stream, levels: list[_Runs], length: int, has_link: 
     return holds
 
 
-def _written(stream: Stream, runs: _Runs, length: int, is_kept: Array, openings: Array) -> Phrases:
+def _written(stream: Stream, runs: _WordRuns, length: int, is_kept: Array, openings: Array) -> Phrases:
     """The kept runs, each as it is most often written."""
     at = np.flatnonzero(is_kept[runs.rows])
     begins, spelt = runs.begins[at], np.zeros(len(at), np.uint64)

@@ -18,17 +18,17 @@ WIDTH = 64
 _IN_LLVM = ir.VectorType(ir.FloatType(), WIDTH)
 
 
-class _Vector(types.Type):
+class _Lanes(types.Type):
     pass
 
 
-@register_model(_Vector)
+@register_model(_Lanes)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _IN_LLVM)
 
 
-_vector = _Vector("vector")
+_vector = _Lanes("vector")
 
 
 def padded(values: Array, multiple: int) -> Array:

@@ -28,7 +28,7 @@ _MOST_HEADINGS = 200_000  # that are remembered: with their qualifiers, PubMed h
 _WORD = re.compile(r"\w+")
 
 
-class _Findings(NamedTuple):
+class _Mentions(NamedTuple):
     text: Folded
     found: Spans
     matched: Matched
@@ -84,7 +84,7 @@ class LabelMatcher:
         terms = found.terms[np.isin(found.firsts, starts) & np.isin(found.lasts + 1, starts)]
         return terms[self.vocabulary["origins"][terms] != Provenance.BORROWED]  # Paxlovid is not ritonavir
 
-    def _read(self, records: Sequence[Record]) -> _Findings:
+    def _read(self, records: Sequence[Record]) -> _Mentions:
         text, facts = fold([*chain.from_iterable(map(_texts, records))]), self.vocabulary.facts
         found = lexicon.find(self._table, text)
         lists = [
@@ -101,7 +101,7 @@ class LabelMatcher:
             headings & 3,
             np.diff(text.tokens.starts[:: cues.TEXTS]),
         )
-        return _Findings(text, found, *weighed)
+        return _Mentions(text, found, *weighed)
 
     @cached_property
     def _headings(self) -> dict[str, list[int]]:

@@ -69,7 +69,7 @@ class HeatMap:
         ]
 
 
-class Sets:
+class ClusterMembers:
     """The members of some clusters, end to end."""
 
     def __init__(self, members: Sequence[Numbers], capacity: int) -> None:
@@ -85,7 +85,7 @@ class Sets:
 
 
 def associated(
-    scorer: Scorer, concept: int, name: str, rows: Sequence[Summary], sets: Sets
+    scorer: Scorer, concept: int, name: str, rows: Sequence[Summary], sets: ClusterMembers
 ) -> list[tuple[Summary, Label]]:
     inside, *uses = (sets.count(scorer.concepts.holders(concept, use)) for use in (0, *map(int, Use)))
     overall = scorer.frequency[concept]
@@ -103,7 +103,9 @@ def in_turn(labels: Sequence[Sequence[str]]) -> list[str]:
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*labels)))))
 
 
-def heat_map(focus: str, scorer: Scorer, rows: list[Summary], sets: Sets, labels: list[str]) -> HeatMap:
+def heat_map(
+    focus: str, scorer: Scorer, rows: list[Summary], sets: ClusterMembers, labels: list[str]
+) -> HeatMap:
     values = np.array(list(map(scorer.concepts.find, labels)), np.int64)
     counts = [sets.count(scorer.concepts.holders(value)) for value in values.tolist()]
     inside = np.array(counts, np.int64).reshape(len(labels), len(rows)).T

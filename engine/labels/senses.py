@@ -42,7 +42,7 @@ class Matched(NamedTuple):
     uses: Array  # the `Use` of each, and `DOUBTED`
 
 
-class _Topics(NamedTuple):
+class _ClearTerms(NamedTuple):
     """The terms with one sense that a record has."""
 
     medical: int
@@ -120,7 +120,7 @@ def _weigh(
 
 
 @kernel_part
-def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, work: _Work) -> _Topics:
+def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, work: _Work) -> _ClearTerms:
     """Whether the record is medical, or technical at all, and whether it is on another species' genes."""
     medical, technical, chemical, has_other_genome = 0, 0, 0, False
     for at in range(start, end):
@@ -144,11 +144,11 @@ def _by_subject(facts: Facts, terms: Array, start: int, end: int, length: int, w
         if has_other_genome and foci == _GENE and facts.origins[term] == Provenance.VARIANT:
             evidence += _OF_ANOTHER_GENOME
         work.evidence[at], work.beliefs[at] = evidence, 1 / (1 + np.exp(np.float32(-(odds + evidence) / 10)))
-    return _Topics(medical, chemical)
+    return _ClearTerms(medical, chemical)
 
 
 @kernel_part
-def _is_out_of_place(facts: Facts, term: int, evidence: float, subject: _Topics) -> bool:
+def _is_out_of_place(facts: Facts, term: int, evidence: float, subject: _ClearTerms) -> bool:
     """Outside medicine, a word's own odds are not enough: a computer has a mouse, and a battery dendrites."""
     odds, foci, trait = facts.odds[term], facts.foci[facts.concepts[term]], facts.traits[term]
     is_alone = subject.medical <= (odds >= PLAIN)

@@ -17,7 +17,7 @@ from engine.themes.crossing import crossed
 from engine.themes.emphasis import Uses, emphasis
 from engine.themes.forms import wordings_of
 from engine.themes.holding import belongs
-from engine.themes.model import EITHER, TermTable, Theme
+from engine.themes.model import EITHER, TermColumns, Theme
 from engine.themes.rows import Rows
 
 _AT_A_TIME = 2000  # records: their scores under every theme are held at once
@@ -27,7 +27,7 @@ _ABOVE_ANY_SCORE = 1e9
 def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analysis:
     """`fresh` are the records that are new or whose text has changed. `index` has all the records."""
     themes, positions = list(analysis.themes.values()), np.sort(index.positions(fresh))
-    rules = _Rules(analysis, index)
+    rules = _Admission(analysis, index)
     nothing = np.zeros(0, np.int32)
     parts: list[tuple[Array, Array, Array]] = [(nothing, nothing, nothing)]
     for first in range(0, len(positions), _AT_A_TIME):
@@ -50,7 +50,7 @@ def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analys
     return replace(analysis, records=records, themes={theme.id: theme for theme in joined})
 
 
-class _Rules:
+class _Admission:
     """What makes a record a member of each theme, cluster and group: a row each, in the analysis's order."""
 
     def __init__(self, analysis: Analysis, index: Index) -> None:
@@ -132,7 +132,7 @@ def _direction(figures: Array) -> Array:
 
 def _table(index: Index, themes: Sequence[Theme], values_of: Callable[[Array], Array]) -> Rows:
     """Themes × the index's terms, holding a value for each of a theme's terms that the index has."""
-    tables = [TermTable.of(theme.terms) for theme in themes]
+    tables = [TermColumns.of(theme.terms) for theme in themes]
     texts = [text for table in tables for text in table.notations]
     distinct = list(dict.fromkeys(texts))
     number_of = dict(zip(distinct, index.find_all(distinct).tolist(), strict=True))

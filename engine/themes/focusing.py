@@ -22,7 +22,7 @@ class _FocusPlan(NamedTuple):
     most_terms: int
 
 
-class _Scratch(NamedTuple):
+class _FocusScratch(NamedTuple):
     alpha_before: Array  # per term, and zero outside the last U
     path: Array  # the fingerprint of the theme at each step
     no_memo: Array
@@ -34,7 +34,7 @@ def focus(grower: Grower, sets: Sets, stringency: int, memo: Array | None = None
     plan = _FocusPlan(
         given.terms, given.focus_step, float(given.focus_dice), given.focal_size, given.most_terms
     )
-    scratch = _Scratch(np.zeros(len(grower.index.keys)), np.zeros(MOST_TERMS + 1, np.int64), new_memo(0))
+    scratch = _FocusScratch(np.zeros(len(grower.index.keys)), np.zeros(MOST_TERMS + 1, np.int64), new_memo(0))
     found, memo = Endings.empty(len(sets), given.most_terms), new_memo(0) if memo is None else memo
     with grower.workspace() as work:
         rules = grower.rules(stringency)
@@ -67,7 +67,7 @@ def _focus_each(
     rules: Rules,
     work: Workspace,
     plan: _FocusPlan,
-    scratch: _Scratch,
+    scratch: _FocusScratch,
     starts: Array,
     docs: Array,
     memo: Array,

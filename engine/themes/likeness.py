@@ -25,7 +25,7 @@ class Likeness(NamedTuple):
     error: Array  # the standard deviation of the first two, in a random set of its size
 
 
-class _Vectors(NamedTuple):
+class _WeightedRows(NamedTuple):
     starts: Array
     terms: Array
     counts: Array
@@ -46,7 +46,7 @@ def likeness(
         worth.astype(np.float32),
     )
     mean = _mean(index, worth)
-    vectors = _Vectors(*rows, DAMPED, worth, mean, index.words, is_method)
+    vectors = _WeightedRows(*rows, DAMPED, worth, mean, index.words, is_method)
     count, pairs = len(sets), min(len(index) // 2, _RANDOM_PAIRS)
     sets = Sets.joined(
         [sets, Sets(2 * np.arange(pairs + 1), np.arange(2 * pairs, dtype=np.int32), np.zeros(2 * pairs))]
@@ -77,14 +77,19 @@ def _mean(index: Index, worth: Array) -> Array:
 
 
 @kernel_part
-def _value(vectors: _Vectors, at: int) -> np.float32:
+def _value(vectors: _WeightedRows, at: int) -> np.float32:
     count = vectors.damped[vectors.counts[at]] + _TITLE * np.float32(vectors.marks[at] & IN_TITLE)
     return np.float32(count * vectors.worth[vectors.terms[at]])
 
 
 @kernel
 def _likeness(
-    vectors: _Vectors, starts: Array, docs: Array, own_words: Array, scratch: tuple[Array, Array], out: Array
+    vectors: _WeightedRows,
+    starts: Array,
+    docs: Array,
+    own_words: Array,
+    scratch: tuple[Array, Array],
+    out: Array,
 ) -> None:
     """`sums` holds, for each term, its values so far and the products of their pairs."""
     sums, met = scratch

@@ -32,7 +32,7 @@ class Term(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class TermTable(Sequence[Term]):
+class TermColumns(Sequence[Term]):
     """Terms in columns. A build has up to millions, and most are stored without being looked at."""
 
     notations: list[str]
@@ -40,8 +40,8 @@ class TermTable(Sequence[Term]):
     written: list[str]
 
     @classmethod
-    def of(cls, terms: Sequence[Term]) -> "TermTable":
-        if isinstance(terms, TermTable):
+    def of(cls, terms: Sequence[Term]) -> "TermColumns":
+        if isinstance(terms, TermColumns):
             return terms
         figures = np.array([term[1:4] for term in terms], np.float64).reshape(-1, 3)
         return cls([term.term for term in terms], figures, [term.written for term in terms])
@@ -54,7 +54,7 @@ class TermTable(Sequence[Term]):
 
     def __getitem__(self, at: Any) -> Any:
         if isinstance(at, slice):
-            return tuple(TermTable(self.notations[at], self.figures[at], self.written[at]))
+            return tuple(TermColumns(self.notations[at], self.figures[at], self.written[at]))
         return Term._make((self.notations[at], *self.figures[at].tolist(), self.written[at]))
 
     def __eq__(self, other: object) -> bool:

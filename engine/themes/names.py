@@ -63,15 +63,15 @@ def capitalised(name: str) -> str:
     return name[0].upper() + name[1:] if is_word and len(first[0]) > 1 else name  # type: ignore[index]
 
 
-class _Spelling(NamedTuple):
+class _NamePart(NamedTuple):
     text: str
     roots: frozenset[str]
     is_written: bool  # as records write it, and not in the lower case of a heading or of the paper's terms
     is_heading: bool
 
 
-class _Subject(NamedTuple):
-    spelling: _Spelling
+class _RatedPart(NamedTuple):
+    spelling: _NamePart
     alpha: float
     share: float
 
@@ -122,7 +122,7 @@ class Namer:
     def _is_free(self, parts: list[str]) -> bool:
         return bool(parts) and ", ".join(parts).casefold() not in self._taken
 
-    def _as_written(self, spelling: _Spelling, example: int | None) -> str:
+    def _as_written(self, spelling: _NamePart, example: int | None) -> str:
         if spelling.is_written or example is None:
             return spelling.text
         if spelling.text not in self._written:
@@ -132,7 +132,7 @@ class Namer:
         return self._written[spelling.text]
 
 
-def _written_in(record: Record, spelling: _Spelling) -> str:
+def _written_in(record: Record, spelling: _NamePart) -> str:
     """A title and a heading may have capitals of their own, so the abstract comes first."""
     written = f". {record.abstract[:_CHARACTERS_READ]}. {record.title}. "
     words = spelling.text.replace("-", " ").split()
@@ -162,7 +162,7 @@ def _find(words: str, written: str) -> str:
     return ""
 
 
-def _subjects(terms: Sequence[Term]) -> Iterator[_Subject]:
+def _subjects(terms: Sequence[Term]) -> Iterator[_RatedPart]:
     """Each brings only new words."""
     spellings, said = [_spelling(term.term) for term in terms], set[str]()
     for spelling, term in zip(spellings, terms, strict=True):
@@ -175,10 +175,10 @@ def _subjects(terms: Sequence[Term]) -> Iterator[_Subject]:
             ]
             whole = _completed(spelling, phrases)
             said |= whole.roots
-            yield _Subject(whole, term.alpha, term.share)
+            yield _RatedPart(whole, term.alpha, term.share)
 
 
-def _completed(spelling: _Spelling, phrases: list[_Spelling]) -> _Spelling:
+def _completed(spelling: _NamePart, phrases: list[_NamePart]) -> _NamePart:
     """A word gives way to one of these phrases, and the paper's pairs of words are joined."""
     spelling = next((each for each in phrases if spelling.roots < each.roots), spelling)
     if spelling.is_written or spelling.is_heading or " " not in spelling.text:
@@ -191,14 +191,14 @@ def _completed(spelling: _Spelling, phrases: list[_Spelling]) -> _Spelling:
                 text, roots = f"{text} {second}", roots | pair.roots
             elif text.startswith(f"{second} "):
                 text, roots = f"{first} {text}", roots | pair.roots
-    return _Spelling(text, roots, False, False)
+    return _NamePart(text, roots, False, False)
 
 
 @lru_cache(maxsize=1 << 16)
-def _spelling(term: str) -> _Spelling:
+def _spelling(term: str) -> _NamePart:
     text, kind, stems = spelling_of(term)
     if kind == Kind.HEADING and " and " not in text:
         text = " ".join(reversed(text.split(", ")))  # MeSH's "sarcoma, kaposi"
-    return _Spelling(
+    return _NamePart(
         text, frozenset(stem[:_ROOT] for stem in stems), term.endswith(CONCEPT), kind == Kind.HEADING
     )

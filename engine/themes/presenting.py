@@ -9,7 +9,7 @@ from engine.arrays import Array, Numbers, row_of_each
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT, Found
-from engine.themes.model import Kind, Term, TermTable, Theme
+from engine.themes.model import Kind, Term, TermColumns, Theme
 from engine.themes.names import TERMS_READ, Namer, salience
 from engine.themes.tallying import tally
 
@@ -23,7 +23,9 @@ def present(
     used, places = np.unique(pool.terms, return_inverse=True)
     texts = np.array(index.texts(used), object)[places].tolist()
     figures = np.column_stack([pool.alphas, pool.weights, shares])
-    tables = [TermTable(texts[a:b], figures[a:b], [""] * (b - a)) for a, b in pairwise(pool.starts.tolist())]
+    tables = [
+        TermColumns(texts[a:b], figures[a:b], [""] * (b - a)) for a, b in pairwise(pool.starts.tolist())
+    ]
     ranked = [_best_first(index, members, row) for row in range(len(members))]
     cores = (found.cores if has_cutoff else members).lengths.tolist()
     del members
