@@ -12,7 +12,7 @@ from benchmarks.harness import Bench, Row, Skipped, check, thematic, times_faste
 from benchmarks.million import size_of, warm_up
 from sample_data import SAMPLE
 
-RECORDS, FILES = 400_000, 8
+RECORDS, FILES = 1_000_000, 8
 
 
 def run(bench: Bench) -> Iterator[Row]:
