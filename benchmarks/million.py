@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -98,16 +99,16 @@ def warm_up(bench: Bench) -> None:
 
 
 def _changes(bench: Bench, records: int, build_seconds: float) -> Iterator[Row]:
-    """Each change, then a theme grown from a record that it touched, and that theme's labels."""
+    """Each change, then a grow from a record that it touched (in Python, until a theme forms), and labels."""
     path = bench.copy(project_of(bench, records))
     files = [bench.new_path(f"more-{turn}.csv.gz") for turn in range(2)]
     for turn, file in enumerate(files):
         planted.write_more(file, ADDED, records + turn * ADDED)
 
-    def in_python(change: Callable[[], object], record: str) -> float:
+    def in_python(change: Callable[[], object], first: int) -> float:
         started = time.perf_counter()
         change()
-        theme = project.grow([record]).themes[0]
+        theme = next(grown for n in count(first) if (grown := project.grow([f"p{n}"])).formed).themes[0]
         assert project.labels(theme, "General")
         project.labels(theme, "Diseases")
         return time.perf_counter() - started
@@ -117,9 +118,9 @@ def _changes(bench: Bench, records: int, build_seconds: float) -> Iterator[Row]:
         return sum(thematic(*command, "-p", path).seconds for command in commands)
 
     with Project.open(path) as project:
-        in_python(lambda: None, "p0")
-        added = in_python(lambda: project.add(files[0]), f"p{records}")
-        joined = in_python(lambda: project.join("p1", "p2"), "p1")
+        in_python(lambda: None, 0)
+        added = in_python(lambda: project.add(files[0]), records)
+        joined = in_python(lambda: project.join("p1", "p2"), 1)
     times = {
         (f"Add {ADDED:,}", 0.03): (added, by_commands(["import", files[1]], f"p{records + ADDED}")),
         ("Join two", 0.02): (joined, by_commands(["duplicates", "--join", "p3", "p4"], "p3")),

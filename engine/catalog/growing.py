@@ -33,7 +33,7 @@ _NAMED_FROM = 60  # the closest members, of a theme that is grown as the paper d
 _NO_TERM = "No theme forms: the seed shares no term with the records."
 _TOO_FEW = "No theme forms: too few records are on the seed's subject. These are its nearest neighbours."
 _DOUBTFUL = "No theme forms: no other record is clearly on the seed's subject. This is its nearest neighbour."
-_NONE = "No theme forms: no other record seems to be on the seed's subject."
+_NONE = "No theme forms: no other record has any of the seed's terms."
 
 
 def warm(catalog: Catalog) -> None:

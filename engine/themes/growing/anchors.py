@@ -25,7 +25,6 @@ _WITH_ANCHOR, _WITHOUT_ANCHOR, _AS_NEIGHBOUR = 0.35, 0.8, 0.5
 # A small collection is mostly one search, where a close record is on the subject even without the anchor.
 _ONE_SEARCH = 2000, 8000  # records, between which the chance that it needs rises from a neighbour's
 _MOST_NEIGHBOURS = 5
-_AS_NEAREST = 0.35  # below it, even the likeliest document is more often off the subject than near it
 _SPREAD = 0.1  # of chance, below the third likeliest document, within which others join it
 # A broad anchor has subjects of its own. Between these many documents, the share of the closest ones'
 # relatedness that a member needs rises from the first figure to the second.
@@ -78,13 +77,13 @@ class Anchors:
         return Anchor(typed.names_in(docs), self._in_order(docs)) if len(docs) >= FEWEST else None
 
     def neighbours(self) -> tuple[Array, bool]:
-        """Those that are on the seed's subject, or else one that may be; and whether they are."""
+        """Those that are on the seed's subject, or else the likeliest; and whether they are."""
         if self._typed:
             docs = self._in_order(self._typed.documents(FEWEST))[:_MOST_NEIGHBOURS]
             return (docs, True) if len(docs) else (nearest(self._related, 1), False)
         docs, chances = self._contenders
         count = min(int((chances >= _AS_NEIGHBOUR).sum()), _MOST_NEIGHBOURS)
-        return docs[: count or int((chances >= _AS_NEAREST).any())], count > 0
+        return docs[: count or 1], count > 0
 
     @cached_property
     def _topics(self) -> Topics:
