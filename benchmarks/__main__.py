@@ -50,6 +50,7 @@ GROUPS = {
     # These hold on a busy machine too.
     "scores": (
         "quality",
+        "quality.shape",
         "subjects",
         "growing.judged",
         "on_subject",

@@ -40,7 +40,6 @@ def run(bench: Bench) -> Iterator[Row]:
     yield from targets(bench)
     yield from unspaced(bench)
     yield from few_subjects(bench)
-    yield from shape(bench)
     yield from strangers(bench)
     yield from _held_out(bench, "kmeans", "k-means")
 
@@ -116,6 +115,7 @@ def _written(path: Path, rows: list[dict[str, str]]) -> Path:
 
 
 def shape(bench: Bench) -> Iterator[Row]:
+    """No theme or group takes over, and each level is a real step."""
     for name in (*TUNED_ON, *HELD_OUT):
         rows = bench.themes(name) + bench.themes(name, "overview")
         share = max(len(row["documents"]) for row in rows) / len(read_corpus(bench.corpus(name)))

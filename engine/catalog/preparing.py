@@ -14,7 +14,7 @@ from engine.jobs import Job
 from engine.labels import matches
 from engine.parallel import Crew, can_fork, process_beside
 
-_WHEN_IDLE = 19  # a niceness
+_WHEN_IDLE = 6  # a niceness. At a higher one, a busy server would keep the build waiting for this work
 _POLL_SECONDS = 0.1
 
 
