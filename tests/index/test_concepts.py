@@ -5,7 +5,7 @@ import pytest
 
 from engine.index.builder import build_index
 from engine.index.index import Index
-from engine.index.notation import ALONE, HAS_ABSTRACT, IN_TITLE, KEYWORD, NOTICE, mark_terms
+from engine.index.notation import ALONE, HAS_ABSTRACT, HAS_MESH, IN_TITLE, KEYWORD, NOTICE, mark_terms
 from engine.index.terms import forms_of, terms_in, terms_in_each
 from engine.records import Record
 from tests.themes.made import planted
@@ -143,7 +143,7 @@ def test_keywords_stars_and_traits():
     ]
     index = index_of(*records)
     assert row_of(index, 0)["liver"][1] & KEYWORD and row_of(index, 1)["liver"][1] & KEYWORD
-    assert index.traits[index.positions([0, 1])].tolist() == [NOTICE, HAS_ABSTRACT]
+    assert index.traits[index.positions([0, 1])].tolist() == [NOTICE, HAS_ABSTRACT | HAS_MESH]
     concept, heading = index.words[index.find_all(["liver!!c", "livers!"])]
     assert concept.tolist() == heading.tolist()
 
