@@ -35,7 +35,7 @@ from engine.project import Project
 from engine.records import Record
 from engine.themes.model import Theme
 
-VERDICTS, SEED = Path(__file__).with_name("subjects_judged.csv"), 1
+VERDICTS, SEED = Path(__file__).with_name("subjects_judged.csv"), 2027
 _THEMES, _MEMBERS, _NAMELESS = 60, 8, 40
 _TARGETS = {"theme": 0.9, "group": 0.9, "nameless": 0.75}
 _LEADING, _SENTENCES = 2, 2  # terms of a table, and sentences that have them

@@ -51,6 +51,7 @@ _RULES = (
     (r"e (?:(?<=\w{3}[soa]e )|(?<=\w{2}[cs]he )|(?<=\wxe ))", " "),
     # British spellings
     (r"our(?<=\w{3}our)(?= |al )", "or"),
+    (r"re (?:(?<=centre )|(?<=(?:fib|met|lit|tit)re ))", "er "),
     (r"ae(?<=\wae)(?=[dmns]\w)", "e"),
     (r"oe(?=dem|soph|str|tal |tus |liac|a )", "e"),
     (r"is(?<=\w{4}is)(?=ation |ed |ing )", "iz"),

@@ -18,6 +18,7 @@ _KNOWN = 0.35  # of the themes' subjects that a vocabulary must know, for the re
 _TERMS_READ = 5  # of a theme, whose subject alone may be unknown or have several senses
 # Shares of a group's themes: that a name must cover, that need no further part, and that a part must add.
 _FITS, _FITS_WELL, _ADDS = 0.35, 0.58, 0.1
+_FEWEST_IN_AREA = 2  # themes. One alone may lie there by another sense of its name
 _MOST_THEMES = 80  # of a group, that are looked up
 _FEW_THEMES = 6  # a group of so few is best named by them
 _ROOT = 5
@@ -66,9 +67,12 @@ def _by_areas(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[st
     known = dict(zip(distinct, areas(distinct), strict=True))
     if sum(bool(known[some[0]]) for some in texts.values()) < _KNOWN * len(themes):
         return [""] * len(groups)
-    names = [
-        _shared([_areas_of([known[text] for text in texts[theme.id]]) for theme in group]) for group in groups
-    ]
+    # A large theme has more say, but not in proportion: it would speak for dozens.
+    votes = {
+        theme.id: (_areas_of([known[text] for text in texts[theme.id]]), len(theme.members) ** 0.5)
+        for theme in themes
+    }
+    names = [_shared([votes[theme.id] for theme in group]) for group in groups]
     # Where two groups lie in the same areas, their first themes tell them apart.
     return [
         f"{name}: {', '.join(map(first_subject, group[:2]))}" if name and names.count(name) > 1 else name
@@ -83,15 +87,17 @@ def _areas_of(of_terms: list[list[str]]) -> set[str]:
     return {*of_terms[0], *(area for area, count in votes.items() if count == most)}
 
 
-def _shared(themes: list[set[str]]) -> str:
-    left, chosen = [areas for areas in themes if areas], list[str]()
+def _shared(themes: list[tuple[set[str], float]]) -> str:
+    """Each theme is given as its areas and its say."""
+    left, chosen = [theme for theme in themes if theme[0]], list[str]()
     known = len(left)
     while len(chosen) < _MOST_AREAS and len(left) > (1 - _FITS_WELL) * known:
-        best, count = Counter(area for areas in left for area in sorted(areas)).most_common(1)[0]
-        if count < _ADDS * known:
+        counts = Counter(area for areas, _ in left for area in sorted(areas))
+        common = [area for area, count in counts.items() if count >= max(_ADDS * known, _FEWEST_IN_AREA)]
+        if not common:
             break
-        chosen.append(best)
-        left = [areas for areas in left if best not in areas]
+        chosen.append(max(common, key=lambda area: sum(say for areas, say in left if area in areas)))
+        left = [theme for theme in left if chosen[-1] not in theme[0]]
     if known - len(left) < _FITS * len(themes):
         return ""
     return "; ".join([chosen[0], *map(str.lower, chosen[1:])])

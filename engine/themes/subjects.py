@@ -38,6 +38,8 @@ _NO_NOUN, _PHRASE = 0.15, 2.15  # what such a name is worth beside a single noun
 _SURE_NOUN = 0.25  # a word that ends fewer of its runs may only modify others, as "deep" does
 _WORD = 0.8  # for the merit of a single word, and less if it is in casual use: it may have several senses
 _AMBIGUOUS = 0.2  # what the merit of such a word as "film" or "interface" is multiplied by
+_DEFINITE, _FOR_DEFINITE = 3.2, 1.6  # the product of a word's signs that costs it no merit, and their power
+_LONG_WORD = 10  # letters
 _FEW_RECORDS = 100  # in fewer, the signs of a subject are too rough to ask as much of
 _MANY_FIELDS = 1000  # records. A smaller collection seldom uses a word in several senses
 
@@ -110,6 +112,8 @@ def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Arr
         is_doubtful = (index.opened[terms] < _TAIL) | lexicon.is_bare_symbol(terms)
         is_doubtful = lexicon.is_ambiguous(terms) | is_doubtful & ~(is_word & (size >= _MANY))
         merit *= np.where(is_doubtful & (alike.own < _IN_PASSING), _AMBIGUOUS, 1)
+        may_be_vague = is_word & (size < _MANY) & (alike.own < _IN_PASSING)
+        merit *= np.where(may_be_vague, definiteness(index, terms), 1)
     may_modify = is_word & is_noun & (alike.own < _SELF_SUFFICIENT)
     merit *= np.where(may_modify, (index.closed[terms] / _SURE_NOUN).clip(0.3, 1), 1)
     merit *= max(1, _FEW_RECORDS / len(index)) ** 0.5
@@ -117,6 +121,14 @@ def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Arr
 
     worth = stress**1.25 * tightness**0.6 * taken_up**2 * wholeness**1.55 * np.where(is_word, 1, _PHRASE)
     return merit, worth, tightness, is_method
+
+
+def definiteness(index: Index, terms: Array) -> Array:
+    """Up to 1. A short word that seldom reaches a title or starts a run, as "duct" or "fed", names little."""
+    written = zip(index.written(terms), index.abbreviations(terms), strict=True)
+    letters = np.array([max(map(len, both)) if both[0].isascii() else _LONG_WORD for both in written])
+    signs = _relative(index.titled[terms].astype(float)).clip(0.1, 1.5) * (index.opened[terms] + 0.1)
+    return (signs * letters.clip(3, _LONG_WORD) / _DEFINITE).clip(max=1) ** _FOR_DEFINITE
 
 
 def _candidates(grower: Grower, uses: Uses) -> _Candidates:

@@ -72,6 +72,8 @@ def test_a_phrase_that_also_stands_alone_is_kept_inside_a_longer_one():
         "abscess,abscesses",
         "RCT,RCTs",
         "tumor,tumours",
+        "multicenter,multicentre",
+        "fiber,fibres",
         "IL6,IL-6",
         "PM2.5,PM₂.₅",
         f"naïve,{unicodedata.normalize('NFD', 'naïve')}",

@@ -14,7 +14,8 @@ from engine.records import Record
 from engine.settings import DEFAULT
 from engine.themes.endings import relatives
 from engine.themes.model import Theme
-from tests.themes.made import analysis_of, entries, written_about
+from engine.themes.subjects import definiteness
+from tests.themes.made import analysis_of, entries, index_of, written_about
 
 SUBJECTS = {
     "lung cancer": 30,
@@ -197,6 +198,18 @@ def test_mesh_names_a_group_only_if_it_knows_the_subjects():
     assert group_names([group("Modems;Fonts;Playoffs;Clutch;Widgets;Orbit;Tax;Printers")], areas_of) == [""]
 
 
+def test_a_large_theme_has_more_say_in_a_groups_name_and_one_stray_theme_has_none():
+    def name(sizes):
+        members = {subject: np.arange(size) for subject, size in sizes.items()}
+        return group_names([[Theme(n, "theme", n, (), m, m, 0) for n, m in members.items()]], areas_of)[0]
+
+    eyes = dict.fromkeys(["Glaucoma", "Cataract", "Myopia", "Keratitis"], 10)
+    heart = dict.fromkeys(["Heart failure", "Tachycardia", "Aorta"], 10)
+    assert name(eyes | heart) == "Eyes; heart and blood vessels"
+    assert name(eyes | heart | {"Heart failure": 900}) == "Heart and blood vessels; eyes"
+    assert name(eyes | dict.fromkeys(["Aorta", "Asthma", "Psoriasis"], 10)) == "Eyes"
+
+
 def test_the_packed_areas_are_up_to_date():
     with np.load(PACKED) as stored:
         assert all(np.array_equal(stored[name], made) for name, made in packed().items())
@@ -256,6 +269,16 @@ def test_a_phrase_that_ends_in_ing_is_a_subject_though_it_mostly_modifies():
         for n, r in enumerate(records)
     ]
     assert "Machine learning" in by_name(analysis_of(records))
+
+
+def test_a_short_word_that_others_lead_and_few_titles_have_is_least_definite():
+    titles = ["Cholangitis", "Gout"] * 3 + ["Bile duct"]
+    records = [
+        Record(title=title, abstract=f"Cholangitis. Gout. Kind{n}x duct.") for n, title in enumerate(titles)
+    ]
+    index = index_of(records, paper=False)
+    cholangitis, gout, duct = definiteness(index, index.find_all(["cholangitis!!c", "gout!!c", "duct!!c"]))
+    assert cholangitis == gout == 1 and duct < 0.1
 
 
 def test_a_vast_subject_is_a_theme_only_if_its_records_are_alike(monkeypatch):
