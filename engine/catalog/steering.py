@@ -107,7 +107,9 @@ class Steerer:
             anchor = self._moved(sprouter, seed, exemplars, related, anchor.terms)
         docs = self._resized(np.setdiff1d(anchor.docs, placed), related, widen)
         sprout = sprouter.among(docs, anchor.terms)
-        if widen and not has_moved and (len(sprout.members) - len(members)) * widen <= 0:
+        if widen > 0 and not has_moved:  # a wider theme loses no member, though one may leave its core
+            sprout = sprout._replace(near=np.setdiff1d(np.intersect1d(members, docs), sprout.members))
+        if widen and not has_moved and (len(sprout.members) + len(sprout.near) - len(members)) * widen <= 0:
             raise NoThemeError(f"No {'wider' if widen > 0 else 'narrower'} theme forms on this subject.")
         steered = sprouter.theme(sprout, related, self._recipe | subject.written(index))
         name = name_of(index, anchor.terms, sprout, steering.locked_in) if has_moved else theme.name

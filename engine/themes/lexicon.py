@@ -83,6 +83,12 @@ class Lexicon:
         )
         return is_label
 
+    @cached_property
+    def notice_terms(self) -> Array:
+        """Those that say what kind of notice a record is, and not what it is about."""
+        named = _holding(self.words, self.words[self._find(wording.NOTICES.split())]) & self.is_plain
+        return np.flatnonzero(named | self.is_label)
+
     def single_words(self, terms: Array) -> Array:
         """A row for each term: the term that each of its words is alone, or -1."""
         singles = np.flatnonzero(self._index.kinds == Kind.WORD)

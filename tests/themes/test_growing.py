@@ -266,6 +266,29 @@ def test_a_built_theme_keeps_its_records_under_a_small_ban_and_loses_its_name_wi
     assert theme.terms[0].text.lower() not in [moved.name.lower(), *texts(moved)]
 
 
+def test_widening_loses_no_member(project):
+    catalog, below = project.snapshot.catalog, 0
+    for number in range(10, 40):
+        theme = growing.grow(catalog, Recipe(documents=(f"sample-{number:04}",))).themes[0]
+        if theme.cutoff is not None and (growth := growing.steer(catalog, theme, widen=1)).formed:
+            wider = growth.themes[0]
+            assert np.isin(theme.members, wider.members).all()
+            below += len(wider.members) - wider.core
+    assert below
+
+
+def test_a_correction_is_most_like_the_papers_on_its_subject(tmp_path):
+    notices = [
+        Record(f"notice{n}", f"Correction and erratum: {subject}", publication_types=("Published Erratum",))
+        for n, subject in enumerate(["glaucoma", *(f"other{n}x" for n in range(4))])
+    ]
+    papers = [paper(f"eye{n}", "glaucoma") for n in range(30)]
+    catalog = project_of(tmp_path, [*notices, *papers, *planted(4, 30)]).snapshot.catalog
+    theme = growing.grow(catalog, Recipe(documents=("notice0",))).themes[0]
+    assert not any(term.lower().startswith(("correction", "erratum")) for term in theme.recipe["subject"])
+    assert all(each.startswith("eye") for each in catalog.corpus.ids(ranking(catalog.corpus, theme)[0][1:9]))
+
+
 def test_themes_of_format_1_can_be_steered(tmp_path):
     project = Project.open(shutil.copytree(Path(__file__).parents[1] / "formats" / "1", tmp_path / "old"))
     catalog = project.snapshot.catalog
@@ -275,7 +298,7 @@ def test_themes_of_format_1_can_be_steered(tmp_path):
     for theme in themes:
         wider = steered(project, theme, widen=1)
         assert len(wider.members) > len(theme.members)
-        assert np.isin(theme.members, wider.members).mean() > 0.8
+        assert np.isin(theme.members, wider.members).all()
         assert set(wider.locked) == set(theme.locked)
         assert not {text.partition("!")[0] for text in theme.recipe.get("ban", ())}.intersection(texts(wider))
         assert len(ranking(catalog.corpus, theme)[0]) == len(catalog.corpus)

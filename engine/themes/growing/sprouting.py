@@ -38,6 +38,7 @@ class Sprout(NamedTuple):
     stringency: int
     members: Array  # V, ascending
     probabilities: Array | None = None  # of every document, under the soft EM
+    near: Array = np.zeros(0, np.int64)  # members that are not in V
 
 
 class NoThemeError(Exception):
@@ -119,7 +120,7 @@ class Sprouter:
         """As yet with no name. The locked members come first, and then the most closely related."""
         index, locked = self.index, self.steering.locked_in
         order = related[sprout.members] + _LOCKED_FIRST * np.isin(sprout.members, locked)
-        docs = sprout.members[best_first(order)]
+        docs = np.append(sprout.members[best_first(order)], sprout.near[best_first(related[sprout.near])])
         scores, shares = _tally(index, docs, sprout.terms, sprout.weights)
         figures = sprout.alphas.tolist(), sprout.weights.tolist(), shares.tolist()
         return Theme(
@@ -129,7 +130,7 @@ class Sprouter:
             terms=tuple(map(Term, index.texts(sprout.terms), *figures)),
             members=index.numbers[docs],
             scores=scores,
-            core=len(docs),
+            core=len(sprout.members),
             cutoff=sprout.cutoff,
             locked=np.sort(index.numbers[locked]),
             probabilities=None if sprout.probabilities is None else sprout.probabilities[docs],

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.arrays import Array, best_first
 from engine.index.index import Index
-from engine.index.notation import Kind
+from engine.index.notation import NOTICE, Kind
 from engine.index.terms import forms_of, terms_in
 from engine.records import Record
 from engine.themes.growing.concepts import found_in, holders, named_by, texts_of, with_forms
@@ -64,6 +64,8 @@ class Subject(NamedTuple):
 
 
 def of_documents(index: Index, docs: Array, banned: Array) -> Subject:
+    if (index.traits[docs] & NOTICE).any():  # or a correction would be most like other corrections
+        banned = np.union1d(banned, lexicon_of(index).notice_terms)
     return Subject(space_of(index).of_documents(docs).without(banned).top(_SEED_TERMS))
 
 
