@@ -1,5 +1,6 @@
 """What the first search and the first labels would wait for, made beside a build."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -14,7 +15,8 @@ from engine.jobs import Job
 from engine.labels import matches
 from engine.parallel import Crew, can_fork, process_beside
 
-_WHEN_IDLE = 6  # a niceness. At a higher one, a busy server would keep the build waiting for this work
+_WHEN_IDLE = 19  # a niceness
+_PATIENCE = 0.5  # seconds. A busy server has no idle cores, so after this the build takes such work over
 _POLL_SECONDS = 0.1
 
 
@@ -23,23 +25,26 @@ def prepared_beside(corpus: Corpus, job: Job, threads: int, crew: Crew | None) -
     """While the block runs, or after it if there is only one thread and no cluster."""
     is_large = len(corpus) >= WORTH_PROCESSES
     with ExitStack() as stack:
-        running: list[Any] = []
+        helpers: list[tuple[Callable[..., None], Any, bool]] = []
         # A large full-text index has one writer, so it must keep up. The rest can wait for idle cores.
-        for work, niceness in (_index_for_search, 0 if is_large else _WHEN_IDLE), (_match, _WHEN_IDLE):
+        for work, may_wait in (_match, True), (_index_for_search, not is_large):
             task = partial(work, corpus, threads, crew)
             if not crew and threads > 1 and (is_large or can_fork()):
-                running.append(stack.enter_context(process_beside(task, niceness)))
-            elif crew or threads > 1:
-                running.append(stack.enter_context(_thread_beside(task)))
+                process = stack.enter_context(process_beside(task, _WHEN_IDLE if may_wait else 0))
+                helpers.append((work, process, may_wait))
+            else:
+                thread = stack.enter_context(_thread_beside(task)) if crew or threads > 1 else None
+                helpers.append((work, thread, False))
         yield
+        deadline = time.monotonic() + _PATIENCE
         with suppress(CancelledError):  # the build stands, and what is missing is made on first use
-            for each in running:
-                while each.is_alive():
+            for work, helper, is_idler in helpers:
+                while helper and helper.is_alive():
                     job.report("Preparing search and labels")
-                    each.join(_POLL_SECONDS)
-            # This finds nothing to do, unless the work beside failed or never ran.
-            _index_for_search(corpus, threads, None, job)
-            _match(corpus, threads, None, job)
+                    if is_idler and time.monotonic() > deadline:
+                        helper.kill()
+                    helper.join(_POLL_SECONDS)
+                work(corpus, threads, None, job)  # it goes on from what the helper stored
 
 
 @contextmanager

@@ -122,7 +122,7 @@ def _count(relation: Relation, work: Workspace, least: int) -> None:
     for doc in members:
         prefetch(starts, doc)
         stayed += counted_in[doc] == last
-    highest_zero = np.iinfo(counts.dtype).max - len(members)
+    highest_zero = (1 << 8 * counts.itemsize) - 1 - len(members)  # with `np.iinfo`, numba would load SciPy
     afresh = state[COUNTED] >= 2 * stayed or least < state[OFFERED_FROM] or state[COUNT_ZERO] > highest_zero
     if afresh:
         state[COUNT_ZERO] += state[HIGHEST]
