@@ -1,7 +1,7 @@
 """The default build of abstracts-15k, from the file until search and every focus are usable."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from subprocess import run as run_process
 
@@ -85,9 +85,13 @@ def kmeans(bench: Bench) -> Iterator[Row]:
 
 def paper(bench: Bench) -> Iterator[Row]:
     """The paper's preset on pubmed-30k, beside the last release."""
-    seconds = []
-    for environment in (None, bench.released()):
-        for file in (SAMPLE, bench.corpus("pubmed-30k")):  # the first compiles the kernels
-            usage = thematic("build", file, "--preset", "paper", "-p", bench.new_path(), env=environment)
-        seconds.append(usage.seconds)
-    yield Row("Whole process", seconds[0], seconds[1], f"commit {RELEASE}", target=times_faster(2))
+
+    def build(file: Path, environment: dict[str, str] | None) -> float:
+        return thematic("build", file, "--preset", "paper", "-p", bench.new_path(), env=environment).seconds
+
+    environments = None, bench.released()
+    for environment in environments:
+        build(SAMPLE, environment)  # which compiles the kernels
+    builds = (partial(build, bench.corpus("pubmed-30k"), environment) for environment in environments)
+    ours, theirs = medians(*builds, repeat=3)
+    yield Row("Whole process", ours, theirs, f"commit {RELEASE}", target=times_faster(2))
