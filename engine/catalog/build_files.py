@@ -18,6 +18,7 @@ from engine.themes.model import Term, TermColumns, Theme
 _DESCRIPTION = "build.json"
 _SPACES = str.maketrans("\t\n", "  ")
 _ARRAYS = ("records", "starts", "members", "scores", "values", "text")
+_ROWS_FOR_KIND = 100
 _COLUMNS = ("id", "kind", "name", "core", "cutoff", "children")
 _LATER_COLUMNS = {"parent": None, "subject": ()}  # with their values in builds of format 1, which lack them
 
@@ -128,8 +129,8 @@ class StoredBuild:
         return TermColumns(cells[::2], np.array(values), cells[1::2])
 
     def first_terms(self) -> Iterator[str]:
-        """That of each row. They are enough to tell the kind of index that the build was made from."""
-        for row in range(len(self.ids)):
+        """That of the first few rows: enough to tell the kind of index that the build was made from."""
+        for row in range(min(len(self.ids), _ROWS_FOR_KIND)):
             yield self.term_table(row)[0].partition(b"\n")[0].partition(b"\t")[0].decode()
 
     def theme(self, row: int) -> Theme:

@@ -148,11 +148,12 @@ def _joining_mine(catalog: Catalog, fresh: Numbers) -> Iterator[Absorbed]:
         theme = catalog.edits.theme(version)
         if theme.cutoff is None:
             continue
-        sums, barred = scores(corpus, theme.terms), corpus.resolve(theme.recipe.get("lock_out", []))
+        barred = corpus.resolve(theme.recipe.get("lock_out", []))
         joining = np.setdiff1d(fresh, np.concatenate([theme.members[: theme.core], barred]))
-        joining = joining[sums[joining] > theme.cutoff]
-        if len(joining):
-            yield Absorbed(version.uid, list(zip(corpus.keys(joining), sums[joining].tolist(), strict=True)))
+        sums = scores(corpus, theme.terms, joining)
+        if (passes := sums > theme.cutoff).any():
+            keys = corpus.keys(joining[passes])
+            yield Absorbed(version.uid, list(zip(keys, sums[passes].tolist(), strict=True)))
 
 
 def publish(catalog: Catalog, analysis: Analysis, *, keep_ids: bool = False, current: bool = True) -> None:

@@ -49,12 +49,14 @@ def index_for(corpus: Corpus, terms: Iterable[str], job: Job | None = None) -> I
     return index_of(corpus, job, is_paper(terms))
 
 
-def scores(corpus: Corpus, terms: Iterable[tuple]) -> Array:
-    """Equation 3.13 for every record, by its number, under a theme's `Term`s."""
+def scores(corpus: Corpus, terms: Iterable[tuple], numbers: Numbers | None = None) -> Array:
+    """Equation 3.13 under a theme's `Term`s: of these live records, or of every record by its number."""
     weights = {term[0]: term[2] for term in terms}
     index = index_for(corpus, weights)
     found = index.find_all(weights)
     by_position = index.sums_over(found[found >= 0], np.array([*weights.values()])[found >= 0])
+    if numbers is not None:
+        return by_position[index.positions(numbers)]
     sums = np.zeros(corpus.capacity)
     sums[index.numbers[index.live]] = by_position[index.live]
     return sums

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from engine.arrays import Array, best_first
 from engine.index.index import Index
@@ -31,6 +30,8 @@ def soft_em(
     on_round: Callable[[int, int], None],
 ) -> SoftTheme | None:
     """From these documents. Priors are the paper's 0.5, or with `keep_size` what keeps as many members."""
+    from scipy import sparse
+
     offered = np.append(np.asarray(steering.allowed), steering.pinned).astype(np.int64)
     starts, docs = index.postings(offered)[:2]
     holds = sparse.csr_array((np.ones(len(docs)), docs, starts), shape=(len(offered), len(index)))
