@@ -106,6 +106,7 @@ class Usage(NamedTuple):
 def process(argv: Sequence[object], **options: Any) -> Usage:
     """Time a whole process. `options` are `subprocess.run`'s."""
     command = [str(argument) for argument in argv]
+    os.sync()  # or the kernel would spend this process's time writing out the last one's files
     with tempfile.NamedTemporaryFile("r") as report:
         stopwatch = [sys.executable, "-S", str(Path(__file__).with_name("stopwatch.py")), report.name]
         done = subprocess.run([*stopwatch, *command], capture_output=True, text=True, **options)

@@ -15,17 +15,17 @@ _IN_A_BAND = 1_000_000  # coefficients
 def dice_rows(pool: Pool, least: float = 0, threads: int = 1) -> Iterator[Rows]:
     """The themes × themes table of Dice coefficients, in bands of rows."""
     # A term has two columns, so that a pair of themes gets the alpha that each gives it.
-    terms = np.unique(pool.terms, return_inverse=True)[1]
+    distinct, terms = np.unique(pool.terms, return_inverse=True)
     columns, ones = (2 * terms[:, None] + (0, 1)).ravel(), np.ones(len(terms))
     left, right = (
         Rows.of(2 * pool.starts, columns, np.column_stack(pair).ravel(), np.float64)
         for pair in ((pool.alphas, ones), (ones, pool.alphas))
     )
-    right, totals = right.transposed(2 * len(terms)), pool.sums(pool.alphas)
+    right, totals = right.transposed(2 * len(distinct)), pool.sums(pool.alphas)
     band = max(1, _IN_A_BAND // max(len(pool), 1))
 
     def rows_from(first: int) -> Rows:
-        some = left._replace(starts=left.starts[first : first + band + 1])
+        some = left.take(np.arange(first, min(first + band, len(pool))))
         starts, others, shared = some.times_sparse(right, len(pool))
         found = Rows(starts, others, shared / (totals[first + row_of_each(starts)] + totals[others]))
         return found.where(found.values >= least) if least else found

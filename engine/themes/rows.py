@@ -33,8 +33,8 @@ class Rows(NamedTuple):
         return np.diff(self.starts)
 
     def take(self, rows: Array) -> "Rows":
-        starts, chosen = gather_rows(self.starts, np.arange(len(self.columns)), rows)
-        return Rows(starts, self.columns[chosen], self.values[chosen])
+        starts, columns = gather_rows(self.starts, self.columns, rows)
+        return Rows(starts, columns, gather_rows(self.starts, self.values, rows)[1])
 
     def where(self, kept: Array) -> "Rows":
         return Rows(offsets(kept)[self.starts], self.columns[kept], self.values[kept])
@@ -59,7 +59,7 @@ class Rows(NamedTuple):
 
     def times_sparse(self, other: "Rows", width: int) -> "Rows":
         """The product with a matrix of this width. No value is negative, and a row's are in no order."""
-        meetings = np.diff(offsets(other.lengths[self.columns])[self.starts])
+        meetings = np.diff(offsets(other.starts[1:][self.columns] - other.starts[self.columns])[self.starts])
         room = int(meetings.clip(max=width).sum()) + 1
         out = Rows(np.zeros_like(self.starts), np.empty(room, np.uint32), np.empty(room, self.values.dtype))
         _times_sparse(self, other, np.zeros(width, self.values.dtype), out)
