@@ -16,6 +16,7 @@ STEP = "a step to the next theme"
 MODERN = "modern-10k"
 RELEASE = "01fec39"
 _HELD_SECONDS = 5
+_FOCI = 10
 # From the list of all themes: the keys that lead to a use, those that are timed, and those that lead back.
 _USES = {
     "Moving through the themes": (["down"], ["down"] * 14, ["g"]),
@@ -60,9 +61,10 @@ def run(bench: Bench) -> Iterator[Row]:
         yield Row(
             "Step to the next theme", step, refill, "a 70-row DataTable refill", target=times_as_long(0.5)
         )
-        yield Row(
-            "Focus switch", probe.median_answer("]" * 10 + "[" * 10), step, STEP, target=times_as_long(2)
-        )
+        first = statistics.median(probe.finish("]") for _ in range(_FOCI))
+        yield Row("Focus switch, to one that the project has never shown", first, step, STEP)
+        again = probe.median_answer("[" * _FOCI + "]" * _FOCI)
+        yield Row("Focus switch", again, step, STEP, target=times_as_long(2))
         yield _key_during_a_grow(probe)
 
 
