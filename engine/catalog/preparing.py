@@ -16,14 +16,15 @@ from engine.labels import matches
 from engine.parallel import Crew, can_fork, process_beside
 
 _WHEN_IDLE = 19  # a niceness
-_PATIENCE = 0.5  # seconds. A busy server has no idle cores, so after this the build takes such work over
+# A busy server has no idle cores, so a build takes over after these seconds and this share of its time.
+_PATIENCE, _PATIENCE_SHARE = 0.5, 0.1
 _POLL_SECONDS = 0.1
 
 
 @contextmanager
 def prepared_beside(corpus: Corpus, job: Job, threads: int, crew: Crew | None) -> Iterator[None]:
     """While the block runs, or after it if there is only one thread and no cluster."""
-    is_large = len(corpus) >= WORTH_PROCESSES
+    is_large, started = len(corpus) >= WORTH_PROCESSES, time.monotonic()
     with ExitStack() as stack:
         helpers: list[tuple[Callable[..., None], Any, bool]] = []
         # A large full-text index has one writer, so it must keep up. The rest can wait for idle cores.
@@ -36,7 +37,7 @@ def prepared_beside(corpus: Corpus, job: Job, threads: int, crew: Crew | None) -
                 thread = stack.enter_context(_thread_beside(task)) if crew or threads > 1 else None
                 helpers.append((work, thread, False))
         yield
-        deadline = time.monotonic() + _PATIENCE
+        deadline = (now := time.monotonic()) + _PATIENCE + _PATIENCE_SHARE * (now - started)
         with suppress(CancelledError):  # the build stands, and what is missing is made on first use
             for work, helper, is_idler in helpers:
                 while helper and helper.is_alive():

@@ -34,7 +34,7 @@ _SHORT_BYTES = range(1_000_000, 6_000_000)  # of files that take one core about 
 _POLL_SECONDS = 0.1
 _TRIAL_SECONDS = 0.1  # of reading alone, which show how long the rest will take
 _WORTH_FORKING, _WORTH_PROCESSES = 0.2, 2.0  # seconds still to go
-_AHEAD = 3  # batches for each process
+_AHEAD = 8  # batches for each process, which must last while this one parses or cuts
 
 
 class Supply(Protocol):

@@ -1,6 +1,8 @@
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 
@@ -83,6 +85,26 @@ def test_a_file_that_has_changed_is_read_afresh(tmp_path, parsed):
         with pytest.raises(InputError):
             project.add(*files)
         assert not list(project.folder.cache.path.glob("import-*"))
+
+
+def test_a_build_takes_over_work_that_finds_no_idle_core(tmp_path, sample_records, monkeypatch):
+    @contextmanager
+    def starved(_work, _niceness):
+        helper = Mock()
+        helper.is_alive = lambda: not helper.kill.called
+        yield helper
+
+    monkeypatch.setattr(preparing, "process_beside", starved)
+    monkeypatch.setattr(preparing, "can_fork", lambda: True)
+    with Project.open(tmp_path / "p.themes", create=True) as project:
+        project.add(sample_records[:300])
+        with preparing.prepared_beside(project.snapshot.corpus, Job(), 2, None):
+            pass
+    monkeypatch.setattr(segments, "read_texts", None)
+    monkeypatch.setattr("engine.corpus.query.fulltext._ADD", None)
+    with Project.open(tmp_path / "p.themes") as project:
+        assert project.search("pneumonia")
+        assert project.labels("all", "Diseases")
 
 
 @pytest.mark.parametrize("threads, in_processes", [(1, False), (2, False), (2, True)])
