@@ -21,6 +21,7 @@ Allocate = Callable[[str, int, Any], Array]
 
 # A term is boilerplate when this many records have it only in asides, and they are this share of its records.
 _ASIDE_RECORDS, _ASIDE_SHARE = 5, 0.7
+_BROKEN_UP = 0.3  # of the uses of terms, that end a run of words. In English prose, over half do
 _COUNTED_MARKS = np.array([IN_TITLE, KEYWORD, ALONE, CLOSED, OPENED, IN_TEXT], np.uint8)
 _POSTINGS_SORTED_AT_ONCE = 1 << 18
 _ROWS_SORTED_AT_ONCE = 1 << 16  # a row's number must fit beside a term, a count and marks in 64 bits
@@ -90,7 +91,7 @@ def merge(
         *by_term,
         keys,
         np.argsort(keys),
-        *shares_of(by_term, keys, glossary, threads),
+        *_where_runs_tell(shares_of(by_term, keys, glossary, threads), frequency),
         glossary,
     )
     squares = index.rarity**2
@@ -150,6 +151,13 @@ def shares_of(by_term: Postings, keys: Array, glossary: AnyGlossary, threads: in
     boilerplate = frequency - in_text >= np.maximum(_ASIDE_RECORDS, _ASIDE_SHARE * frequency)
     shares = (stress, in_titles, closed / frequency, opened / frequency, alone / frequency)
     return Shares(boilerplate, *(share.astype(np.float16) for share in shares))
+
+
+def _where_runs_tell(shares: Shares, frequency: Array) -> Shares:
+    """In text with no stop words or punctuation that we know, hardly a word ends a run. Each then may."""
+    if shares.closed.astype(float) @ frequency >= _BROKEN_UP * frequency.sum():
+        return shares
+    return shares._replace(closed=np.ones_like(shares.closed), opened=np.ones_like(shares.opened))
 
 
 def measure_lengths(index: Index, squared_rarity: Array, docs: range) -> None:

@@ -281,6 +281,14 @@ def test_a_short_word_that_others_lead_and_few_titles_have_is_least_definite():
     assert cholangitis == gout == 1 and duct < 0.1
 
 
+def test_text_that_was_stripped_of_stop_words_and_punctuation_gives_themes(records):
+    def stripped(text):
+        return " ".join(word for word in text.replace(",", "").split() if word not in ("On", "in", "or"))
+
+    bare = [replace(r, title=stripped(f"{r.title} end"), abstract=stripped(r.abstract)) for r in records]
+    assert {"Malaria", "Pregnancy", "Asthma", "Sepsis", "Glaucoma"} <= by_name(analysis_of(bare)).keys()
+
+
 def test_a_vast_subject_is_a_theme_only_if_its_records_are_alike(monkeypatch):
     records = written_about(SUBJECTS | {"malaria": 250})
     assert {"Malaria", "Asthma"} <= by_name(analysis_of(records)).keys()
