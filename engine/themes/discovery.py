@@ -90,7 +90,7 @@ class Discovery:
         job.report("Finding subjects")
         count, sample = len(self._subjects.worth), self._settings.sample
         waves = min(-(-len(self._index) // sample), _MOST_WAVES) if sample else 1
-        if count and not self.started:
+        if not self.started:
             with self._watch("seeds"):
                 if lie_apart(self._grower, self._uses, self._subjects.wordings, self._fewest):
                     self._apart = themes_apart(self._grower, self._workers, self._fewest, job)

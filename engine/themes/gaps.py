@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Array, gather_rows, row_of_each
+from engine.index.neighbours import Neighbours
 from engine.index.scoring import scores_above
 from engine.index.sets import Sets
 from engine.jobs import Job
@@ -28,6 +29,7 @@ _TELLING = 20  # records. The terms of a smaller theme are fitted so closely tha
 _READ = 100  # records of a theme, to see whether it is two
 _MAIN_AXIS, _LESSER_SIDE = 0.22, 0.15  # of the spread of their terms, and of that axis
 _PROBES, _MOST = 48, 0.6
+_HARDLY_ANY = 0.15  # of the records
 _MOST_LEFT = 0.4  # of the records. If more are in none, the themes were only threads and copies among others
 _SAMPLE = 40_000  # records that a wave searches, so that no step compares every record with every other
 _WORTH_ANOTHER_WAVE = 1.02  # times as many themes as before
@@ -38,12 +40,25 @@ def lie_apart(grower: Grower, uses: Uses, subjects: Wordings, fewest: int) -> bo
     count = len(subjects.names)
     found = emphasis(uses, subjects.take(np.arange(0, count, count // _PROBES + 1)))
     starts = found.where(found.scores >= REPEATED)
+    if count < _PROBES and len(np.unique(starts.docs)) < _HARDLY_ANY * len(grower.index):
+        return _records_lie_apart(grower)
     pool = grower.grow(starts, grower.settings.terms, _STRINGENCIES[0]).unique().pool
     pool = pool.take(np.flatnonzero(pool.sizes >= min(_TELLING, 2 * fewest)))
     near = _near(grower, pool)
     is_apart = _have_gaps(grower, pool, near, _GAP)
     is_apart &= (pool.sizes >= _TELLING) | (near <= _CLEAN_GAP * pool.sizes)
     return bool(is_apart.sum() > _MOST * len(pool))
+
+
+def _records_lie_apart(grower: Grower) -> bool:
+    """Where hardly a record dwells on a subject: whether the neighbours of most lead to such a theme."""
+    index, settings = grower.index, grower.settings
+    if len(index) < 2 * _TELLING:
+        return False
+    starts = Neighbours(index).of(np.arange(min(_PROBES, len(index))), settings.neighbours)
+    pool = grower.grow(starts, settings.terms, _STRINGENCIES[0]).pool
+    pool = pool.take(np.flatnonzero((pool.sizes >= _TELLING) & (pool.lengths > 0)))
+    return bool(_have_gaps(grower, pool, _near(grower, pool), _GAP).sum() > _MOST * len(starts))
 
 
 def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Pool:

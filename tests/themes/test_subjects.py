@@ -281,12 +281,27 @@ def test_a_short_word_that_others_lead_and_few_titles_have_is_least_definite():
     assert cholangitis == gout == 1 and duct < 0.1
 
 
-def test_text_that_was_stripped_of_stop_words_and_punctuation_gives_themes(records):
-    def stripped(text):
-        return " ".join(word for word in text.replace(",", "").split() if word not in ("On", "in", "or"))
+@pytest.mark.parametrize("in_title", [3, 0])
+def test_bare_words_give_their_themes_with_or_without_a_subject_in_the_title(in_title):
+    """As text is after cleaning for another tool: it has no stop words and no punctuation."""
+    chance = np.random.default_rng(0)
 
-    bare = [replace(r, title=stripped(f"{r.title} end"), abstract=stripped(r.abstract)) for r in records]
-    assert {"Malaria", "Pregnancy", "Asthma", "Sepsis", "Glaucoma"} <= by_name(analysis_of(bare)).keys()
+    def words(field, own, general):
+        some = [f"field{field}word{each}x" for each in chance.integers(30, size=own)]
+        return " ".join(some + [f"general{each}x" for each in chance.integers(3000, size=general)])
+
+    records = [Record(str(n), words(n % 10, in_title, 5), words(n % 10, 20, 40)) for n in range(300)]
+    themes = entries(analysis_of(records))
+    assert {frozenset(theme.members.tolist()) for theme in themes[:10]} == {
+        frozenset(range(field, 300, 10)) for field in range(10)
+    }
+    assert (len(themes) > 20) == bool(in_title)
+
+
+def test_random_words_give_no_theme():
+    chance = np.random.default_rng(0)
+    texts = (" ".join(f"general{each}x" for each in chance.integers(3000, size=80)) for _ in range(300))
+    assert not entries(analysis_of([Record(str(n), f"Note {n}", text) for n, text in enumerate(texts)]))
 
 
 def test_a_vast_subject_is_a_theme_only_if_its_records_are_alike(monkeypatch):
