@@ -75,9 +75,13 @@ def _by_areas(groups: Sequence[Sequence[Theme]], areas: Areas | None) -> list[st
     names = [_shared([votes[theme.id] for theme in group]) for group in groups]
     # Where two groups lie in the same areas, their first themes tell them apart.
     return [
-        f"{name}: {', '.join(map(first_subject, group[:2]))}" if name and names.count(name) > 1 else name
+        f"{name}: {_first_two(group)}" if name and names.count(name) > 1 else name
         for name, group in zip(names, groups, strict=True)
     ]
+
+
+def _first_two(group: Sequence[Theme]) -> str:
+    return ", ".join(islice(dict.fromkeys(map(first_subject, group)), 2))
 
 
 def _areas_of(of_terms: list[list[str]]) -> set[str]:

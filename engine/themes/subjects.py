@@ -1,5 +1,6 @@
 """The concepts that a collection's records are about. The default starts a theme from each."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,7 @@ _WORD = 0.8  # for the merit of a single word, and less if it is in casual use: 
 _AMBIGUOUS = 0.2  # what the merit of such a word as "film" or "interface" is multiplied by
 _DEFINITE, _FOR_DEFINITE = 3.2, 1.6  # the product of a word's signs that costs it no merit, and their power
 _LONG_WORD = 10  # letters
+_SYMBOL = re.compile(r".+[A-Z\d]")  # "CA1" and "IgG" are short, and yet name one thing
 _FEW_RECORDS = 100  # in fewer, the signs of a subject are too rough to ask as much of
 _MANY_FIELDS = 1000  # records. A smaller collection seldom uses a word in several senses
 
@@ -125,10 +127,12 @@ def _rated(grower: Grower, candidates: _Candidates, dwellers: Sets) -> tuple[Arr
 
 def definiteness(index: Index, terms: Array) -> Array:
     """Up to 1. A short word that seldom reaches a title or starts a run, as "duct" or "fed", names little."""
-    written = zip(index.written(terms), index.abbreviations(terms), strict=True)
-    letters = np.array([max(map(len, both)) if both[0].isascii() else _LONG_WORD for both in written])
+    texts = index.written(terms)
+    letters = np.array([len(text) if text.isascii() else _LONG_WORD for text in texts])
+    is_symbol = np.array([len(text) > 2 and bool(_SYMBOL.match(text)) for text in texts], bool)
     signs = _relative(index.titled[terms].astype(float)).clip(0.1, 1.5) * (index.opened[terms] + 0.1)
-    return (signs * letters.clip(3, _LONG_WORD) / _DEFINITE).clip(max=1) ** _FOR_DEFINITE
+    shares = (signs * letters.clip(3, _LONG_WORD) / _DEFINITE).clip(max=1)
+    return np.where(is_symbol, 1, shares**_FOR_DEFINITE)
 
 
 def _candidates(grower: Grower, uses: Uses) -> _Candidates:

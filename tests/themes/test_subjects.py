@@ -281,6 +281,21 @@ def test_a_short_word_that_others_lead_and_few_titles_have_is_least_definite():
     assert cholangitis == gout == 1 and duct < 0.1
 
 
+def test_a_symbol_is_definite_however_short():
+    records = [Record(title=f"Gout {n}", abstract=f"Gout. Kind{n}x CA1.") for n in range(6)]
+    index = index_of(records, paper=False)
+    assert definiteness(index, index.find_all(["CA1!!c"])).tolist() == [1]
+
+
+def test_groups_in_one_area_are_told_apart_by_two_different_subjects():
+    def group(*names):
+        return [Theme(name, "theme", name, (), np.arange(9), np.arange(9), 0) for name in names]
+
+    rest = "Myopia", "Keratitis", "Uveitis", "Strabismus", "Amblyopia"
+    groups = group("Glaucoma, surgery", "Glaucoma, drops", *rest), group("Cataract", "Retina", *rest)
+    assert group_names(groups, areas_of) == ["Eyes: glaucoma, myopia", "Eyes: cataract, retina"]
+
+
 @pytest.mark.parametrize("in_title", [3, 0])
 def test_bare_words_give_their_themes_with_or_without_a_subject_in_the_title(in_title):
     """As text is after cleaning for another tool: it has no stop words and no punctuation."""
