@@ -31,6 +31,7 @@ _MAIN_AXIS, _LESSER_SIDE = 0.22, 0.15  # of the spread of their terms, and of th
 _PROBES, _MOST = 48, 0.6
 _HARDLY_ANY = 0.15  # of the records
 _MOST_LEFT = 0.4  # of the records. If more are in none, the themes were only threads and copies among others
+_TANGLED = 2  # themes for each record that is in any
 _SAMPLE = 40_000  # records that a wave searches, so that no step compares every record with every other
 _WORTH_ANOTHER_WAVE = 1.02  # times as many themes as before
 
@@ -89,7 +90,17 @@ def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Poo
         is_waiting[cores.docs] = False
         if len(found) <= _WORTH_ANOTHER_WAVE * before or sample is index:
             break
-    return found if is_waiting.mean() <= _MOST_LEFT else Pool.joined([])
+    return found if part_the_records(cores, len(index)) else Pool.joined([])
+
+
+def part_the_records(cores: Sets, records: int) -> bool:
+    """Whether these themes hold most records. Small ones count only if they seldom share a record."""
+    held, by_large = (
+        np.count_nonzero(np.bincount(sets.docs))
+        for sets in (cores, cores.take(np.flatnonzero(cores.lengths >= _TELLING)))
+    )
+    is_tangled = len(cores.docs) > _TANGLED * held
+    return bool((by_large if is_tangled else held) >= (1 - _MOST_LEFT) * records)
 
 
 def _widened(grower: Grower, starts: Sets, fewest: int) -> Pool:

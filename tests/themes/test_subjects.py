@@ -8,11 +8,13 @@ import pytest
 
 from engine.catalog.areas import PACKED, areas_of
 from engine.catalog.areas.__main__ import packed
+from engine.index.sets import Sets
 from engine.levels.group_names import group_names
 from engine.levels.model import METHODS
 from engine.records import Record
 from engine.settings import DEFAULT
 from engine.themes.endings import relatives
+from engine.themes.gaps import part_the_records
 from engine.themes.model import Theme
 from engine.themes.subjects import definiteness
 from tests.themes.made import analysis_of, entries, index_of, written_about
@@ -311,6 +313,12 @@ def test_bare_words_give_their_themes_with_or_without_a_subject_in_the_title(in_
         frozenset(range(field, 300, 10)) for field in range(10)
     }
     assert (len(themes) > 20) == bool(in_title)
+
+
+@pytest.mark.parametrize(("size", "step", "parts"), [(10, 10, True), (10, 3, False), (30, 10, True)])
+def test_small_themes_that_overlap_much_do_not_part_a_collection(size, step, parts):
+    cores = Sets.of([np.arange(first, first + size) for first in range(0, 300 - size + 1, step)])
+    assert part_the_records(cores, 300) == parts
 
 
 def test_random_words_give_no_theme():
