@@ -34,6 +34,13 @@ def row_of_each(starts: Array) -> Array:
     return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
 
 
+def renumbered(values: Array) -> tuple[Array, Array]:
+    """The distinct values, ascending, and the place of each value among them. None is negative or vast."""
+    is_met = np.zeros(int(values.max(initial=0)) + 1, bool)
+    is_met[values] = True
+    return np.flatnonzero(is_met), (np.cumsum(is_met) - 1)[values]
+
+
 def best_first(scores: Array, count: int | None = None) -> Array:
     """Positions of the `count` highest scores, highest first. Ties go to the lower position."""
     if count is None or count >= len(scores):

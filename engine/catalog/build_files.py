@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -32,14 +32,13 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     texts = list(map(term_lines, tables))
     lengths = [(len(t.members), len(t.terms), len(text)) for t, text in zip(themes, texts, strict=True)]
     starts = np.array([offsets(column) for column in np.array(lengths, np.int64).reshape(-1, 3).T])
-    members = _joined((theme.members for theme in themes), np.int32)
-    arrays: tuple[Array, ...] = (
-        np.asarray(analysis.records, np.int32),
-        starts,
-        members,
-        _joined((theme.scores for theme in themes), np.float32),
-        np.concatenate([np.zeros((0, 3)), *(table.figures for table in tables)]),
-        np.frombuffer(b"".join(texts), np.uint8),
+    arrays: tuple[list[Array], ...] = (
+        [np.asarray(analysis.records, np.int32)],
+        [starts],
+        [np.zeros(0, np.int32), *(theme.members for theme in themes)],
+        [np.zeros(0, np.float32), *(theme.scores for theme in themes)],
+        [np.zeros((0, 3)), *(table.figures for table in tables)],
+        [np.frombuffer(b"".join(texts), np.uint8)],
     )
     description = {
         **facts,
@@ -57,20 +56,20 @@ def write_build(path: Path, analysis: Analysis, facts: dict[str, Any]) -> None:
     write_synced(path / _DESCRIPTION, json.dumps(description, default=_plain_value).encode())
 
 
-def _write_array(path: Path, array: Array) -> None:
-    """Given a file itself, NumPy reports a full disk without its errno."""
-    np.lib.format.write_array_header_1_0(
-        header := io.BytesIO(), np.lib.format.header_data_from_array_1_0(array)
-    )
-    write_synced(path, header.getvalue(), array.reshape(-1).data)
+def _write_array(path: Path, parts: list[Array]) -> None:
+    """End to end, with the type of the first. Given a file, NumPy reports a full disk without its errno."""
+    kind, shape = parts[0].dtype, (sum(map(len, parts)), *parts[0].shape[1:])
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": kind.str, "fortran_order": False, "shape": shape})
+    write_synced(path, header.getvalue(), *(np.ascontiguousarray(part, kind).ravel().data for part in parts))
 
 
 def term_lines(terms: Sequence[Term]) -> bytes:
     """A line for each term: its notation and, after a tab, how it is written."""
     table = TermColumns.of(terms)
-    pairs = list(zip(table.notations, table.written, strict=True))
-    lines = "\n".join([*map("\t".join, pairs), ""])
-    if lines.count("\t") != len(terms) or lines.count("\n") != len(terms):
+    lines = "\t\n".join([*table.notations, ""])  # enough for nearly all
+    if any(table.written) or lines.count("\t") != len(terms) or lines.count("\n") != len(terms):
+        pairs = zip(table.notations, table.written, strict=True)
         lines = "".join("\t".join(text.translate(_SPACES) for text in pair) + "\n" for pair in pairs)
     return lines.encode()
 
@@ -78,10 +77,6 @@ def term_lines(terms: Sequence[Term]) -> bytes:
 def _plain_value(value: np.generic | Array) -> Any:
     """What JSON stores for a NumPy value."""
     return value.tolist()
-
-
-def _joined(parts: Iterable[Array], dtype: type) -> Array:
-    return np.concatenate([np.zeros(0, dtype), *parts], dtype=dtype, casting="unsafe")
 
 
 class StoredBuild:
@@ -133,15 +128,16 @@ class StoredBuild:
         for row in range(min(len(self.ids), _ROWS_FOR_KIND)):
             yield self.term_table(row)[0].partition(b"\n")[0].partition(b"\t")[0].decode()
 
-    def theme(self, row: int) -> Theme:
+    def theme(self, row: int, *, copy: bool = True) -> Theme:
+        """Without `copy`, its members and scores are read-only."""
         span = slice(self.member_starts[row], self.member_starts[row + 1])
         return Theme(
             self.ids[row],
             self.kinds[row],
             self.names[row],
             self.terms(row),
-            np.array(self.members[span]),
-            np.array(self.scores[span]),
+            np.array(self.members[span], copy=copy),
+            np.array(self.scores[span], copy=copy),
             self.cores[row],
             self.cutoffs[row],
             tuple(self.children[row]),
@@ -156,7 +152,7 @@ class StoredBuild:
         return rows, places - self.member_starts[rows]
 
     def analysis(self) -> Analysis:
-        themes = {theme_id: self.theme(row) for row, theme_id in enumerate(self.ids)}
+        themes = {theme_id: self.theme(row, copy=False) for row, theme_id in enumerate(self.ids)}
         settings, report, partial = (self.facts[name] for name in ("settings", "report", "partial"))
         return Analysis(
             np.array(self.records), themes, list(self.levels), dict(settings), dict(report), partial

@@ -13,14 +13,14 @@ import numpy as np
 from engine.arrays import Numbers
 from engine.catalog.build_files import StoredBuild
 from engine.catalog.builds import BuildStore
-from engine.catalog.edits import STEPS, Absorbed, Edits, Merged, keep_members
+from engine.catalog.edits import STEPS, Absorbed, Edits, Merged
 from engine.catalog.naming import ALL, MINE, canonical, level_name
 from engine.corpus.corpus import Corpus
 from engine.errors import NotBuiltError, NotFoundError
 from engine.levels.model import REST, THEMES
 from engine.store.cache import Arrays
 from engine.store.log import Log
-from engine.themes.model import Summary, Theme
+from engine.themes.model import Summary, Theme, keep_members
 from engine.themes.trends import Timeline, chance_limit
 
 
@@ -349,7 +349,8 @@ class Catalog:
             dead = np.flatnonzero(~live)
             core_ends = build.member_starts[:-1] + np.array(build.cores, np.int64)
             starts, core_ends = (at - np.searchsorted(dead, at) for at in (build.member_starts, core_ends))
-            measures = self.timeline.measure(self.corpus.years, starts, build.members[live])
+            members = build.members[live] if len(dead) else build.members
+            measures = self.timeline.measure(self.corpus.years, starts, members)
             return {"sizes": np.diff(starts), "cores": core_ends - starts[:-1], **measures._asdict()}
 
         return self._cached("sizes", measure)

@@ -7,8 +7,7 @@ import numpy as np
 
 from engine.arrays import Numbers, offsets
 from engine.catalog.catalog import Catalog
-from engine.catalog.edits import keep_members
-from engine.themes.model import Summary, Theme
+from engine.themes.model import Summary, Theme, keep_members
 from engine.themes.trends import Timeline, chance_limit
 
 

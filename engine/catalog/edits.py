@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Array
 from engine.corpus.corpus import Corpus
 from engine.store.log import Entry, Event, Log
-from engine.themes.model import Term, Theme
+from engine.themes.model import Term, Theme, keep_members
 
 _PRIVATE = '"private": true}'  # how such an event ends
 _IDENTITY = re.compile(r'{"key": "(\w+)", "id": "(\w+)"')
@@ -207,17 +207,3 @@ def stored_form(corpus: Corpus, theme: Theme) -> dict[str, Any]:
         "recipe": theme.recipe,
         "subject": theme.subject,
     }
-
-
-def keep_members(theme: Theme, kept: Array) -> Theme:
-    """The theme with only the members that the mask marks."""
-    if kept.all():
-        return theme
-    return replace(
-        theme,
-        members=theme.members[kept],
-        scores=theme.scores[kept],
-        core=int(kept[: theme.core].sum()),
-        locked=np.intersect1d(theme.locked, theme.members[kept]),
-        probabilities=None if theme.probabilities is None else theme.probabilities[kept],
-    )

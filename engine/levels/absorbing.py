@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Array, Numbers, best_first, gather_rows, offsets
+from engine.arrays import Array, Numbers, best_first, gather_rows, offsets, row_of_each
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.jobs import Job
@@ -17,10 +17,10 @@ from engine.themes.crossing import crossed
 from engine.themes.emphasis import Uses, emphasis
 from engine.themes.forms import wordings_of
 from engine.themes.holding import belongs
-from engine.themes.model import EITHER, TermColumns, Theme
+from engine.themes.model import EITHER, TermColumns, Theme, keep_members
 from engine.themes.rows import Rows
 
-_AT_A_TIME = 2000  # records: their scores under every theme are held at once
+_AT_A_TIME = 1000  # records: their scores under every theme are held at once
 _ABOVE_ANY_SCORE = 1e9
 
 
@@ -34,7 +34,7 @@ def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analys
         job.report("Adding records to themes", first, len(positions))
         some = positions[first : first + _AT_A_TIME]
         scores, is_member = rules.place(some)
-        rows, docs = np.nonzero(is_member)
+        rows, docs = np.divmod(np.flatnonzero(is_member), len(some))
         parts.append((rows, index.numbers[some[docs]], scores[rows, docs]))
     rows, numbers, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
     order, starts = np.argsort(rows, kind="stable"), offsets(np.bincount(rows, minlength=len(themes)))
@@ -43,9 +43,10 @@ def absorb(analysis: Analysis, index: Index, fresh: Numbers, job: Job) -> Analys
     stays = np.zeros(max(records.max(initial=0), analysis.records.max(initial=0)) + 1, bool)
     stays[records] = True
     stays[index.numbers[positions]] = False
+    staying = None if stays[analysis.records].all() else stays
     spans = (order[starts[row] : starts[row + 1]] for row in range(len(themes)))
     joined = (
-        _with(theme, stays, numbers[span], scores[span]) for theme, span in zip(themes, spans, strict=True)
+        _with(theme, staying, numbers[span], scores[span]) for theme, span in zip(themes, spans, strict=True)
     )
     return replace(analysis, records=records, themes={theme.id: theme for theme in joined})
 
@@ -101,7 +102,7 @@ class _Admission:
         index = self._index
         starts, terms = gather_rows(index.doc_starts, index.doc_terms, positions)
         has = Rows.of(starts, terms, np.ones(len(terms)), np.float64).transposed(len(index.keys))
-        scores = self._weights.times_sparse(has, len(positions)).dense(len(positions))
+        scores = self._weights.times_as_table(has, len(positions))
         in_core = scores > self._cutoffs[:, None]
         is_member = in_core.copy()
 
@@ -113,9 +114,11 @@ class _Admission:
         is_member[rows, both.docs] = belongs(scores[rows, both.docs], self._cutoffs[rows], both.scores)
 
         is_member[self._rest] = ~is_member[self._themes].any(axis=0)
-        is_member |= self._holding_members.times(is_member) + self._holding_cores.times(in_core) > 0
+        for holding, is_held in (self._holding_members, is_member), (self._holding_cores, in_core):
+            held = holding.times_sparse(_marked(is_held), len(positions))
+            is_member[row_of_each(held.starts), held.columns] = True
         for rows, directions in self._partitions:
-            fits = directions.times_sparse(has, len(positions)).dense(len(positions))
+            fits = directions.times_as_table(has, len(positions))
             placed = np.flatnonzero(np.diff(starts))
             is_member[rows[fits.argmax(axis=0)[placed]], placed] = True
         return scores, is_member
@@ -123,6 +126,11 @@ class _Admission:
 
 def _lengths(rows: Sequence[Sequence[object]]) -> Array:
     return np.array([len(row) for row in rows], np.int64)
+
+
+def _marked(table: Array) -> Rows:
+    rows, columns = np.divmod(np.flatnonzero(table), table.shape[1])
+    return Rows.of(np.searchsorted(rows, np.arange(len(table) + 1)), columns, np.ones(len(rows)))
 
 
 def _direction(figures: Array) -> Array:
@@ -141,17 +149,20 @@ def _table(index: Index, themes: Sequence[Theme], values_of: Callable[[Array], A
     return Rows.of(offsets(_lengths(tables)), found, held, np.float64).where(found >= 0)
 
 
-def _with(theme: Theme, stays: Array, numbers: Numbers, scores: Array) -> Theme:
-    """The theme with these records, and without those that are gone or fresh."""
-    kept = stays[theme.members]
-    if kept.all() and not len(numbers):
+def _with(theme: Theme, stays: Array | None, numbers: Numbers, scores: Array) -> Theme:
+    """The theme with these records, and without those that are gone or fresh, if any are."""
+    theme = theme if stays is None else keep_members(theme, stays[theme.members])
+    if not len(numbers):
         return theme
     is_core = scores > (-1 if theme.cutoff is None else theme.cutoff)
-    order, core = best_first(scores + _ABOVE_ANY_SCORE * is_core), int(kept[: theme.core].sum())
-    members, old = theme.members[kept], theme.scores[kept]
+    order, core = best_first(scores + _ABOVE_ANY_SCORE * is_core), theme.core
     # Those that stay are in order already, the core first.
-    falling, new = -old, -scores[order].astype(old.dtype)
-    in_core, near = (np.searchsorted(part, new, "right") for part in (falling[:core], falling[core:]))
-    places = np.where(is_core[order], in_core, core + near)
-    members, scores = np.insert(members, places, numbers[order]), np.insert(old, places, -new)
-    return replace(theme, members=members, scores=scores, core=core + int(is_core.sum()))
+    falling, new = -theme.scores, scores[order].astype(theme.scores.dtype)
+    in_core, near = (part.searchsorted(-new, "right") for part in (falling[:core], falling[core:]))
+    places = np.where(is_core[order], in_core, core + near) + np.arange(len(order))
+    is_old = np.ones(len(falling) + len(new), bool)
+    is_old[places] = False
+    members, merged = np.empty(len(is_old), theme.members.dtype), np.empty(len(is_old), new.dtype)
+    members[is_old], members[places] = theme.members, numbers[order]
+    merged[is_old], merged[places] = theme.scores, new
+    return replace(theme, members=members, scores=merged, core=core + np.count_nonzero(is_core))

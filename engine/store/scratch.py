@@ -40,7 +40,7 @@ def replace_file(draft: Path, path: Path) -> None:
 
 
 def write_synced(path: Path, *parts: bytes | memoryview) -> None:
-    with path.open("wb") as file:
+    with path.open("wb", buffering=1 << 20) as file:
         file.writelines(parts)
         file.flush()
         os.fsync(file.fileno())

@@ -72,7 +72,7 @@ def load_kernels(index: Index, job: Job, threads: int) -> None:
         if helper.process:
             helper.process.wait()
     if index.is_paper:
-        Neighbours(index.subset(np.arange(min(2, len(index))))).of(np.zeros(0, np.int64), 1)
+        Neighbours(index.first(min(2, len(index)))).of(np.zeros(0, np.int64), 1)
 
 
 def load_compiled(also: Callable[[], object]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.arrays import Array, row_of_each
+from engine.arrays import Array, renumbered, row_of_each
 from engine.parallel import in_threads
 from engine.themes.pool import Pool
 from engine.themes.rows import Rows
@@ -15,7 +15,7 @@ _IN_A_BAND = 1_000_000  # coefficients
 def dice_rows(pool: Pool, least: float = 0, threads: int = 1) -> Iterator[Rows]:
     """The themes × themes table of Dice coefficients, in bands of rows."""
     # A term has two columns, so that a pair of themes gets the alpha that each gives it.
-    distinct, terms = np.unique(pool.terms, return_inverse=True)
+    distinct, terms = renumbered(pool.terms)
     columns, ones = (2 * terms[:, None] + (0, 1)).ravel(), np.ones(len(terms))
     left, right = (
         Rows.of(2 * pool.starts, columns, np.column_stack(pair).ravel(), np.float64)
@@ -39,14 +39,25 @@ def dice_table(pool: Pool) -> Array:
 
 def single_link(pool: Pool, thresholds: tuple[float, ...], threads: int = 1) -> list[Array]:
     """Equation 6.2: for each threshold, the class of each theme."""
-    from scipy import sparse
-    from scipy.sparse.csgraph import connected_components
+    links, first = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))], 0
+    for band in dice_rows(pool, min(thresholds), threads):
+        links.append((first + row_of_each(band.starts), band.columns, band.values))
+        first += band.height
+    ones, others, values = map(np.concatenate, zip(*links, strict=True))
+    are_linked = (values >= max(each, 1e-12) for each in thresholds)
+    return [_components(len(pool), ones[kept], others[kept]) for kept in are_linked]
 
-    bands = [sparse.csr_array((0, len(pool)))]
-    for starts, others, values in dice_rows(pool, min(thresholds), threads):
-        bands.append(sparse.csr_array((values, others, starts), shape=(len(starts) - 1, len(pool))))
-    links = sparse.vstack(bands, "csr")
-    return [connected_components(links >= max(each, 1e-12), directed=False)[1] for each in thresholds]
+
+def _components(count: int, ones: Array, others: Array) -> Array:
+    """Numbered in the order of their first items. Importing SciPy's would take longer than this does."""
+    roots = np.arange(count)
+    while (apart := ones != others).any():
+        ones, others = ones[apart], others[apart]
+        np.minimum.at(roots, np.maximum(ones, others), np.minimum(ones, others))
+        while (roots[roots] != roots).any():
+            roots = roots[roots]
+        ones, others = roots[ones], roots[others]
+    return np.unique(roots, return_inverse=True)[1]
 
 
 def largest_of_each_class(pool: Pool, threshold: float, threads: int = 1) -> Array:

@@ -1,7 +1,7 @@
 """A theme as it is stored and shown: term text and record numbers, with no tie to any index."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -105,3 +105,17 @@ class Theme:
     parent: str | None = None  # the id of the theme that it lies under
     # The one or two subjects that it is named for, each as its terms. A record that dwells on them belongs.
     subject: tuple[str, ...] = ()
+
+
+def keep_members(theme: Theme, kept: Array) -> Theme:
+    """The theme with only the members that the mask marks."""
+    if kept.all():
+        return theme
+    return replace(
+        theme,
+        members=theme.members[kept],
+        scores=theme.scores[kept],
+        core=int(kept[: theme.core].sum()),
+        locked=np.intersect1d(theme.locked, theme.members[kept]),
+        probabilities=None if theme.probabilities is None else theme.probabilities[kept],
+    )

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from engine.arrays import Array, Numbers, row_of_each
+from engine.arrays import Array, Numbers, renumbered, row_of_each
 from engine.index.index import Index
 from engine.index.sets import Sets
 from engine.themes.found import NO_PARENT, Found
@@ -20,7 +20,7 @@ def present(
     """Only a theme that the EM made has a cutoff, and so near members."""
     pool, has_cutoff = found.pool, kind == "theme"
     members, shares = tally(index, pool, found.members, threads)
-    used, places = np.unique(pool.terms, return_inverse=True)
+    used, places = renumbered(pool.terms)
     texts = np.array(index.texts(used), object)[places].tolist()
     figures = np.column_stack([pool.alphas, pool.weights, shares])
     tables = [

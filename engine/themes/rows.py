@@ -57,6 +57,12 @@ class Rows(NamedTuple):
         in_parts(lambda some: _times(self, table, out, some.start, some.stop), len(out), threads)
         return out
 
+    def times_as_table(self, other: "Rows", width: int) -> Array:
+        """As `times_sparse`, where most of the product is filled."""
+        out = np.zeros((self.height, width), self.values.dtype)
+        _times_as_table(self, other, out)
+        return out
+
     def times_sparse(self, other: "Rows", width: int) -> "Rows":
         """The product with a matrix of this width. No value is negative, and a row's are in no order."""
         meetings = np.diff(offsets(other.starts[1:][self.columns] - other.starts[self.columns])[self.starts])
@@ -82,6 +88,14 @@ def _times(rows: Rows, table: Array, out: Array, first: int, last: int) -> None:
             value, added = rows.values[at], table[rows.columns[at]]
             for column in range(len(sums)):
                 sums[column] += value * added[column]
+
+
+@kernel
+def _times_as_table(left: Rows, right: Rows, out: Array) -> None:
+    for row in range(len(out)):
+        for at in places(left.starts, row):
+            for other in places(right.starts, left.columns[at]):
+                out[row, right.columns[other]] += left.values[at] * right.values[other]
 
 
 @kernel

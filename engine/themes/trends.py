@@ -65,7 +65,8 @@ class Timeline:
         width = len(self._years) + 1  # the last column is for records with no year
         column_of = np.searchsorted(self._years[:-1], np.arange(years.max() + 1))
         column_of[0] = width - 1
-        each = [np.bincount(column_of[years[members[a:b]]], minlength=width) for a, b in pairwise(starts)]
+        spans = (members[a:b] for a, b in pairwise(starts.tolist()))
+        each = [np.bincount(column_of.take(years.take(some)), minlength=width) for some in spans]
         by_year = np.array(each, np.int64).reshape(sets, width)[:, :-1]
         trends = by_year @ np.eye(steps, dtype=np.int64)[self._span_of(self._years)]
         is_newer = self._years >= self._middle

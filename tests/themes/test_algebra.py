@@ -19,6 +19,7 @@ def test_products_are_those_of_the_dense_tables(seed):
     )
     assert np.array_equal(ours.times(right.T), left @ right.T)
     assert np.array_equal(ours.times_sparse(theirs.transposed(30), 9).dense(9), left @ right.T)
+    assert np.array_equal(ours.times_as_table(theirs.transposed(30), 9), left @ right.T)
 
 
 @pytest.mark.parametrize(("method", "power"), [("average", 1), ("ward", 2)])

@@ -77,8 +77,6 @@ def main(arguments: list[str] | None = None) -> None:
         # Imports make many objects and no garbage. Searching them is a fifth of a short command.
         gc.set_threshold(100_000, 100)
         atexit.register(gc.freeze)
-        # Typer checks options with pydantic, which would first read every installed package's metadata.
-        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
         # Our own threads share out the work. BLAS would start one for each core, only to spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments[:1] == ["help"]:

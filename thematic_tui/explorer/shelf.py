@@ -10,14 +10,13 @@ import numpy as np
 
 from engine.arrays import Array, Numbers
 from engine.catalog.catalog import Catalog, LevelInfo
-from engine.catalog.edits import keep_members
 from engine.catalog.labelling import Labelling
 from engine.catalog.naming import ALL, MINE
 from engine.corpus.corpus import Corpus
 from engine.levels.model import KMEANS, THEMES
 from engine.project import Project
 from engine.snapshot import Snapshot
-from engine.themes.model import Summary, Theme
+from engine.themes.model import Summary, Theme, keep_members
 
 SELECTIONS, FOUND = "selections", "found"  # levels that exist only on screen
 _LOOSE = "#"  # starts the id of a theme that is not stored

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from engine.catalog.edits import keep_members
 from engine.catalog.naming import MINE
 from engine.errors import ThematicError
 from engine.labels.model import GENERAL, Passage
 from engine.levels.model import THEMES
 from engine.project import Project
-from engine.themes.model import Theme
+from engine.themes.model import Theme, keep_members
 from thematic_tui.explorer.entries import TermEntry
 from thematic_tui.explorer.shelf import SELECTIONS, Shelf, is_stored, selection
 

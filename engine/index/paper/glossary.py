@@ -51,7 +51,7 @@ class PaperGlossary(NamedTuple):
         return self.term_keys[rows]
 
     def texts(self, keys: Array) -> list[str]:
-        word = self._reader()
+        word = cache(self._reader())
         return [term_text(key, word) for key in keys.tolist()]
 
     def keys_of(self, terms: Sequence[str]) -> Array:

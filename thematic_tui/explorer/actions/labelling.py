@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Numbers
-from engine.catalog.edits import keep_members
 from engine.errors import ThematicError
 from engine.index.notation import mark_terms
 from engine.jobs import Job
 from engine.labels.model import Passage, Use
+from engine.themes.model import keep_members
 from thematic_tui.explorer.effects import Action, Choose, Open, Outcome, Run, named
 from thematic_tui.explorer.entries import TermEntry
 from thematic_tui.explorer.shelf import selection
