@@ -29,6 +29,7 @@ from engine.store.scratch import clear_abandoned, scratch
 
 _SCHEMAS = {RECORDS: schema.SCHEMA, WORK: work.SCHEMA}
 _EARLIER_AUTHOR = "format 1"  # of the joins that it kept outside the log
+_PAGE_BYTES = {RECORDS: 16_384, WORK: 4096}  # abstracts fill large pages better; a step should write little
 
 
 def create(path: Path) -> None:
@@ -65,7 +66,9 @@ def upgraded(path: Path, *, read_only: bool) -> Folder:
 def _create_databases(path: Path) -> None:
     for name, tables in _SCHEMAS.items():
         if not (path / name).exists() or not (path / name).stat().st_size:
-            Database.create(path / name, f"{tables}; PRAGMA user_version = {FORMAT}").close()
+            Database.create(
+                path / name, f"{tables}; PRAGMA user_version = {FORMAT}", _PAGE_BYTES[name]
+            ).close()
 
 
 def _upgrade(path: Path) -> None:

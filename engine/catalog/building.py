@@ -54,7 +54,9 @@ def build(
 
             cluster = stack.enter_context(closing(Cluster(scheduler, job)))
         crew = cluster.crew(corpus) if cluster else None
-        stack.enter_context(prepared_beside(corpus, job, threads, crew))
+        stack.enter_context(
+            prepared_beside(corpus, job, threads, cluster.when_idle if cluster and crew else None)
+        )
         with watch("index"):
             index = merged_index(corpus, job, settings.is_paper, threads, crew)
         if cluster:

@@ -14,6 +14,7 @@ from engine.index.segments import WORTH_PROCESSES, pieces_of
 from engine.jobs import Job
 from engine.labels import matches
 from engine.parallel import Crew, can_fork, process_beside
+from engine.store.folder import Folder
 
 _WHEN_IDLE = 19  # a niceness
 # A busy server has no idle cores, so a build takes over after these seconds and this share of its time.
@@ -65,9 +66,13 @@ def _thread_beside(work: Callable[[Job], None]) -> Iterator[Thread]:
 
 def _index_for_search(corpus: Corpus, _threads: int, crew: Crew | None, job: Job | None = None) -> None:
     if crew:
-        list(crew(fulltext.prepare, [corpus]))
+        list(crew(_index_folder, [corpus.folder]))
     else:
         fulltext.prepare(corpus, job)
+
+
+def _index_folder(folder: Folder) -> None:
+    fulltext.prepare(Corpus(folder))
 
 
 def _match(corpus: Corpus, threads: int, crew: Crew | None, job: Job | None = None) -> None:

@@ -165,4 +165,4 @@ def _with(theme: Theme, stays: Array | None, numbers: Numbers, scores: Array) ->
     members, merged = np.empty(len(is_old), theme.members.dtype), np.empty(len(is_old), new.dtype)
     members[is_old], members[places] = theme.members, numbers[order]
     merged[is_old], merged[places] = theme.scores, new
-    return replace(theme, members=members, scores=merged, core=core + np.count_nonzero(is_core))
+    return replace(theme, members=members, scores=merged, core=core + int(is_core.sum()))

@@ -26,12 +26,13 @@ class Database:
             )
 
     @classmethod
-    def create(cls, path: Path, schema: str) -> "Database":
+    def create(cls, path: Path, schema: str, page_bytes: int) -> "Database":
         path.touch()  # SQLite would ignore a umask that lets the group write
         db = cls(path)
         with db._explained():
             # With no free pages in the file, deleted text is gone from it and from its copies.
-            db.connection.executescript(f"PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE; {schema}; COMMIT")
+            layout = f"PRAGMA page_size = {page_bytes}; PRAGMA auto_vacuum = FULL"
+            db.connection.executescript(f"{layout}; BEGIN IMMEDIATE; {schema}; COMMIT")
         return db
 
     def close(self) -> None:

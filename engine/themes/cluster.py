@@ -63,6 +63,10 @@ class Cluster:
         answers = self._client.run(_can_write, corpus.folder, corpus.revision, on_error="return")
         return self._each if all(answer is True for answer in answers.values()) else None
 
+    def when_idle(self, work: Callable[..., Any], tasks: Iterable[Any]) -> Iterator[Any]:
+        """As the crew, but after any other task. That fills the steps which no worker shares."""
+        return self._each(work, tasks, priority=-1)
+
     def send(self, index: Index, corpus: Corpus | None = None) -> None:
         """Name the build's index. Workers map the files of its `corpus`, or without one are sent it."""
         self._index, self._key, self._source = index, os.urandom(8).hex(), None
@@ -97,9 +101,12 @@ class Cluster:
             self._source = self._client.scatter([self._index.arrays()], hash=False)[0]
         return self._stored or self._source
 
-    def _each(self, work: Callable[..., Any], tasks: Iterable[Any], *shared: Any) -> Iterator[Any]:
+    def _each(
+        self, work: Callable[..., Any], tasks: Iterable[Any], *shared: Any, priority: int = 0
+    ) -> Iterator[Any]:
         with self._explained():
-            started = deque(self._client.submit(work, task, *shared, pure=False) for task in tasks)
+            submit = partial(self._client.submit, work, pure=False, priority=priority)
+            started = deque(submit(task, *shared) for task in tasks)
             while started:
                 while not started[0].done():
                     self._job.pause(0.01)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from functools import cached_property, partial
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from engine.jobs import Job, Stopwatch
 from engine.settings import MOST_THEMES, Settings
 from engine.themes import crossing, selection
 from engine.themes.causes import why_no_theme
-from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
+from engine.themes.emphasis import REPEATED, Wordings, emphasis
 from engine.themes.extending import extended, searched
 from engine.themes.found import Found
 from engine.themes.gaps import lie_apart, themes_apart
@@ -27,10 +26,10 @@ from engine.themes.names import name_of
 from engine.themes.pool import Pool
 from engine.themes.seeding import Workers
 from engine.themes.selection import Overlaps
+from engine.themes.sharing import Sharing, in_first_order, uses_of
 from engine.themes.subjects import Subjects, fewest_members, find_subjects
 
 _MOST_WAVES = 5  # each checkpoint holds all the members so far
-_TASKS_OF_A_THREAD, _RECORDS_FOR_A_TASK = 2, 20_000
 _NO_SUBJECT = -1
 _CROSSING_SIZE = 1.5  # times the fewest members of any theme
 _CROSSING_WORTH = 0.25  # beside the lesser of its two subjects
@@ -61,8 +60,9 @@ class Discovery:
         self, index: Index, settings: Settings, workers: Workers, threads: int, watch: Stopwatch
     ) -> None:
         self._whole, index = index, searched(index)
-        self._index, self._settings, self._workers, self._watch = index, settings, workers, watch
-        self._uses, self._fewest = _holder(index).uses, fewest_members(len(index))
+        self._index, self._settings, self._watch = index, settings, watch
+        self._sharing = Sharing(workers, self._whole, settings, threads)
+        self._uses, self._fewest = uses_of(index), fewest_members(len(index))
         self._grower = Grower(index, settings, threads=threads)
         self._apart = Pool.joined([])
         self._held = Held.joined([])  # a row for each subject so far
@@ -93,7 +93,7 @@ class Discovery:
         if not self.started:
             with self._watch("seeds"):
                 if lie_apart(self._grower, self._uses, self._subjects.wordings, self._fewest):
-                    self._apart = themes_apart(self._grower, self._workers, self._fewest, job)
+                    self._apart = themes_apart(self._grower, self._sharing, self._fewest, job)
         while (first := len(self._held.pool)) < count:
             if self.started:
                 yield
@@ -121,23 +121,18 @@ class Discovery:
     @cached_property
     def _subjects(self) -> Subjects:
         with self._watch("subjects"):
-            return find_subjects(self._grower, self._uses)
-
-    def _tasks(self, rows: Array) -> list[Array]:
-        """The largest subjects come first, so each task takes some from all along."""
-        step = _TASKS_OF_A_THREAD * self._grower.threads + len(self._index) // _RECORDS_FOR_A_TASK
-        return [rows[first::step] for first in range(min(step, len(rows)))]
+            return find_subjects(self._grower, self._uses, self._sharing)
 
     def _grown(self, rows: Array, job: Job) -> Held:
         subjects, is_method = self._subjects, self._subjects.is_method[rows]
-        tasks = [*self._tasks(rows[~is_method]), *([rows[is_method]] if is_method.any() else [])]
+        tasks = [*self._sharing.tasks(rows[~is_method]), *([rows[is_method]] if is_method.any() else [])]
         given = [(subjects.wordings.take(task), bool(subjects.is_method[task[0]])) for task in tasks]
         parts, done = [], len(self._held.pool)
-        for part in self._workers.map(partial(_grow, self._settings), self._whole, given):
+        for part in self._sharing.map(_grow, given):
             parts.append(part)
             done += len(part.pool)
             job.report("Finding themes", done, len(subjects.worth))
-        return Held.joined(parts).take(np.argsort(np.concatenate(tasks)))
+        return Held.joined(parts).take(in_first_order(tasks))
 
     def _with_one_subject(self) -> _Offer:
         """The themes that lie apart come first, and have no subject."""
@@ -167,13 +162,11 @@ class Discovery:
         is_clear &= ~crossing.go_together(offer.held.pool, wordings.names[subjects], broad, other)
         broad, other = broad[is_clear], other[is_clear]
 
-        tasks = np.array_split(
-            np.arange(len(broad)), self._grower.threads + len(self._index) // _RECORDS_FOR_A_TASK
-        )
+        tasks = self._sharing.stretches(len(broad))
         given = [
             self._paired(np.column_stack([subjects[broad[task]], subjects[other[task]]])) for task in tasks
         ]
-        parts = list(self._workers.map(partial(_cross, self._settings, fewest), self._whole, given))
+        parts = list(self._sharing.map(partial(_cross, fewest), given))
         rows = np.concatenate([task[kept] for task, (kept, _) in zip(tasks, parts, strict=True)])
         if not len(rows):
             return offer
@@ -191,11 +184,13 @@ class Discovery:
             np.flatnonzero(first == _NO_SUBJECT),
             np.where(offer.subjects < 0, first, offer.subjects),
         )
-        tasks = self._tasks(np.flatnonzero(first != _NO_SUBJECT))
+        tasks = self._sharing.tasks(np.flatnonzero(first != _NO_SUBJECT))
         given = [(pool.take(task), *self._paired(pairs[task])) for task in tasks]
         cores = Grower(self._whole, self._settings, threads=self._grower.threads).cores(pool.take(apart))
-        held = Held.joined([Held(pool.take(apart), cores), *self._workers.map(_extend, self._whole, given)])
-        return held.take(np.argsort(np.concatenate([apart, *tasks])))
+        held = Held.joined(
+            [Held(pool.take(apart), cores), *self._sharing.workers.map(_extend, self._whole, given)]
+        )
+        return held.take(in_first_order([apart, *tasks]))
 
     def _paired(self, pairs: Array) -> tuple[Wordings, Array]:
         """The wordings of these subjects, and the pairs as rows of those."""
@@ -228,42 +223,26 @@ class Discovery:
         return Found(held.pool, held.members, parents, is_method, names, forms, why_none)
 
 
-class _Holder(NamedTuple):
-    """What the tasks on one index share."""
-
-    uses: Uses
-    of_subjects: Steering  # study designs and statistics hold no subject together
+def _of_subjects(index: Index, settings: Settings) -> Grower:
+    """Study designs and statistics hold no subject together."""
+    return Grower(index, settings, Steering(banned=np.flatnonzero(lexicon_of(index).is_method)))
 
 
-_holders: WeakKeyDictionary[Index, _Holder] = WeakKeyDictionary()
+def _grow(index: Index, settings: Settings, task: tuple[Wordings, bool]) -> Held:
+    (wordings, is_method), uses = task, uses_of(index)
+    grower = Grower(index, settings) if is_method else _of_subjects(index, settings)
+    return hold(grower, uses, emphasis(uses, wordings), wordings.names[:, None])
 
 
-def _holder(index: Index) -> _Holder:
-    if index not in _holders:
-        _holders[index] = _Holder(
-            Uses.of(index), Steering(banned=np.flatnonzero(lexicon_of(index).is_method))
-        )
-    return _holders[index]
-
-
-def _grow(settings: Settings, index: Index, task: tuple[Wordings, bool]) -> Held:
-    index = searched(index)
-    (wordings, is_method), holder = task, _holder(index)
-    grower = Grower(index, settings, None if is_method else holder.of_subjects)
-    return hold(grower, holder.uses, emphasis(holder.uses, wordings), wordings.names[:, None])
-
-
-def _cross(settings: Settings, fewest: int, index: Index, task: tuple[Wordings, Array]) -> tuple[Array, Held]:
+def _cross(fewest: int, index: Index, settings: Settings, task: tuple[Wordings, Array]) -> tuple[Array, Held]:
     """Which of these pairs of subjects give a theme, and those themes."""
-    index = searched(index)
-    (wordings, pairs), holder = task, _holder(index)
-    each = emphasis(holder.uses, wordings)
+    (wordings, pairs), uses = task, uses_of(index)
+    each = emphasis(uses, wordings)
     both = crossing.crossed(each.take(pairs[:, 0]), each.take(pairs[:, 1]))
     sizes = np.bincount(both.rows, both.scores >= REPEATED, len(both))
     kept = np.flatnonzero((sizes >= fewest) & crossing.is_a_subject(both, sizes))
-    grower = Grower(index, settings, holder.of_subjects)
-    return kept, hold(grower, holder.uses, both.take(kept), wordings.names[pairs[kept]])
+    return kept, hold(_of_subjects(index, settings), uses, both.take(kept), wordings.names[pairs[kept]])
 
 
 def _extend(index: Index, task: tuple[Pool, Wordings, Array]) -> Held:
-    return extended(_holder(index).uses, *task)
+    return extended(uses_of(index), *task)

@@ -9,16 +9,18 @@ from dataclasses import replace
 import numpy as np
 
 from engine.arrays import Array, gather_rows, row_of_each
+from engine.index.index import Index
 from engine.index.neighbours import Neighbours
 from engine.index.scoring import scores_above
 from engine.index.sets import Sets
 from engine.jobs import Job
-from engine.settings import MOST_THEMES
+from engine.settings import MOST_THEMES, Settings
 from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
 from engine.themes.grower import Grower, Runs
 from engine.themes.pool import Pool
-from engine.themes.seeding import Workers, seed_count
+from engine.themes.seeding import seed_count
 from engine.themes.selection import Overlaps, select
+from engine.themes.sharing import Sharing
 
 _STRINGENCIES = 6, 4  # the first finds a theme, and the second takes in its fainter members
 _BELOW = 0.65  # of the cutoff
@@ -62,7 +64,7 @@ def _records_lie_apart(grower: Grower) -> bool:
     return bool(_have_gaps(grower, pool, _near(grower, pool), _GAP).sum() > _MOST * len(starts))
 
 
-def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Pool:
+def themes_apart(grower: Grower, sharing: Sharing, fewest: int, job: Job) -> Pool:
     """Each wave seeds from the neighbours of some records that are in no theme yet."""
     index, settings = grower.index, replace(grower.settings, stringencies=_STRINGENCIES[:1])
     found, cores, is_waiting = Pool.joined([]), Sets.of([]), np.ones(len(index), bool)
@@ -71,7 +73,7 @@ def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Poo
         taken = np.flatnonzero(is_waiting)[:_SAMPLE]
         sample = index if len(taken) == len(index) else index.subset(taken)
         parts = []
-        for part in workers.run(sample, np.arange(seed_count(len(sample), settings)), settings):
+        for part in sharing.workers.run(sample, np.arange(seed_count(len(sample), settings)), settings):
             job.check()
             parts.append(part)
         pool = Runs.joined(parts).unique().pool
@@ -79,9 +81,8 @@ def themes_apart(grower: Grower, workers: Workers, fewest: int, job: Job) -> Poo
             pool.take(np.flatnonzero(pool.sizes >= fewest // 2))
         )
         starts = starts.take(_distinct(starts, len(sample), 0))
-        pool = _widened(
-            grower, Sets(starts.starts, taken[starts.docs].astype(np.int32), starts.scores), fewest
-        )
+        starts = Sets(starts.starts, taken[starts.docs].astype(np.int32), starts.scores)
+        pool = _widened(grower, sharing.by_rows(_grown, starts, len(starts), Runs).unique().pool, fewest)
 
         before = len(found)
         found, cores = Pool.joined([found, pool]), Sets.joined([cores, grower.cores(pool)])
@@ -103,9 +104,12 @@ def part_the_records(cores: Sets, records: int) -> bool:
     return bool((by_large if is_tangled else held) >= (1 - _MOST_LEFT) * records)
 
 
-def _widened(grower: Grower, starts: Sets, fewest: int) -> Pool:
-    """The themes from these records that lie apart, with their fainter members."""
-    pool = grower.grow(starts, grower.settings.terms, _STRINGENCIES[0]).unique().pool
+def _grown(index: Index, settings: Settings, starts: Sets) -> Runs:
+    return Grower(index, settings).grow(starts, settings.terms, _STRINGENCIES[0])
+
+
+def _widened(grower: Grower, pool: Pool, fewest: int) -> Pool:
+    """Those of these themes that lie apart, with their fainter members."""
     pool = _parted(grower, pool.take(np.flatnonzero(pool.sizes >= fewest)))
     pool = pool.take(np.flatnonzero(_have_gaps(grower, pool, _near(grower, pool), _NARROW_GAP)))
     # This takes one E step. Run to its end at so low a stringency, a theme would run into another.

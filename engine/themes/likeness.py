@@ -11,7 +11,7 @@ from engine.index.notation import IN_TITLE
 from engine.index.sets import Sets
 
 # Records lie in the order of a hash, so the first are a random sample.
-_READ_OF_A_SET, _READ_FOR_THE_MEAN = 100, 3000
+READ_OF_A_SET, _READ_FOR_THE_MEAN = 100, 3000
 _RANDOM_PAIRS, _FEWEST_PAIRS = 500, 30  # with fewer, nothing can be said of chance
 _TITLE = np.float32(0.7)  # what a term's being in the title adds to its damped count
 
@@ -62,7 +62,7 @@ def likeness(
     in_parts(measure, len(sets), threads)
     # A few pairs on one subject would swell a plain standard deviation.
     spread = np.quantile(np.abs(out[count:, :2].sum(axis=1)), 0.9) / 1.645 if pairs >= _FEWEST_PAIRS else 0
-    read = sets.lengths[:count].clip(2, _READ_OF_A_SET)
+    read = sets.lengths[:count].clip(2, READ_OF_A_SET)
     return Likeness(*out[:count].T, error=spread * np.sqrt(2 / (read * (read - 1))))  # type: ignore[misc]
 
 
@@ -94,7 +94,7 @@ def _likeness(
     """`sums` holds, for each term, its values so far and the products of their pairs."""
     sums, met = scratch
     for row in range(len(out)):
-        read, listed = docs[starts[row] : min(starts[row + 1], starts[row] + _READ_OF_A_SET)], 0
+        read, listed = docs[starts[row] : min(starts[row + 1], starts[row] + READ_OF_A_SET)], 0
         for doc in read:
             squares = np.float32(1e-9)
             for at in places(vectors.starts, doc):

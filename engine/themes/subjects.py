@@ -6,18 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, best_first
-from engine.index.compiled import in_parts
 from engine.index.index import Index
 from engine.index.notation import Kind
 from engine.index.sets import Sets
-from engine.settings import MOST_THEMES
+from engine.settings import MOST_THEMES, Settings
 from engine.themes import forms
 from engine.themes.emphasis import REPEATED, Uses, Wordings, emphasis
 from engine.themes.grammar import word_classes
 from engine.themes.grower import Grower
 from engine.themes.habits import Habits, habits_of
 from engine.themes.lexicon import lexicon_of
-from engine.themes.likeness import likeness
+from engine.themes.likeness import READ_OF_A_SET, likeness
+from engine.themes.pool import Pool
+from engine.themes.sharing import Sharing, uses_of
 from engine.themes.synonyms import TABLE, synonyms
 
 _MOST_SUBJECTS = 3 * MOST_THEMES
@@ -66,13 +67,13 @@ def fewest_members(records: int) -> int:
     return int(np.clip(round(records**0.5 / 9), np.clip(2 + records // 150, 3, 5), 15))
 
 
-def find_subjects(grower: Grower, uses: Uses) -> Subjects:
+def find_subjects(grower: Grower, uses: Uses, sharing: Sharing) -> Subjects:
     """The largest and worthiest first."""
     index, candidates = grower.index, _candidates(grower, uses)
     terms, dwell = candidates.terms, candidates.habits.dwell
     if not len(terms):
         return Subjects(forms.wordings_of(index, []), np.zeros(0), np.zeros(0), np.zeros(0, bool))
-    dwellers = _dwellers(uses, Wordings.bare(terms[:, None].tolist()), grower.threads)
+    dwellers = sharing.by_rows(_first_dwellers, Wordings.bare(terms[:, None].tolist()), len(terms), Sets)
     merit, worth, tightness, is_method = _rated(grower, candidates, dwellers)
 
     # A noun speaks for its other forms, and of two nouns the one with more records. An adjective that is no
@@ -80,7 +81,7 @@ def find_subjects(grower: Grower, uses: Uses) -> Subjects:
     may_join = merit >= _LEAST_MERIT * np.where(candidates.is_adjective, _NO_NOUN, 1)
     order = np.lexsort((-dwell, ~candidates.is_noun))
     forms_of = _gathered(index, uses, terms[order[may_join[order]]], candidates.forms)
-    _join_synonyms(grower, uses, forms_of, terms[candidates.is_noun])
+    _join_synonyms(index, sharing, forms_of, terms[candidates.is_noun])
 
     order, is_subject = best_first(worth * dwell), np.isin(terms, list(forms_of)) & (merit >= _LEAST_MERIT)
     order = order[is_subject[order]]
@@ -190,12 +191,18 @@ def _is_whole(index: Index, terms: Array, habits: Habits) -> Array:
     return is_whole | stands_alone & ~has_filler
 
 
-def _dwellers(uses: Uses, wordings: Wordings, threads: int) -> Sets:
-    def of_some(rows: range) -> Sets:
-        found = emphasis(uses, wordings.take(np.arange(rows.start, rows.stop)))
-        return found.where(found.scores >= REPEATED)
+def _dwellers(index: Index, wordings: Wordings) -> Sets:
+    found = emphasis(uses_of(index), wordings)
+    return found.where(found.scores >= REPEATED)
 
-    return Sets.joined(in_parts(of_some, len(wordings.names), threads))
+
+def _first_dwellers(index: Index, _settings: Settings, wordings: Wordings) -> Sets:
+    found = _dwellers(index, wordings)
+    return found.where(np.arange(len(found.docs)) - found.starts[found.rows] < READ_OF_A_SET)
+
+
+def _tables(index: Index, settings: Settings, wordings: Wordings) -> Pool:
+    return Grower(index, settings).describe(_dwellers(index, wordings), TABLE, wordings.names[:, None])
 
 
 def _gathered(index: Index, uses: Uses, names: Array, others: Array) -> dict[int, list[int]]:
@@ -220,11 +227,10 @@ def _gathered(index: Index, uses: Uses, names: Array, others: Array) -> dict[int
     return forms_of
 
 
-def _join_synonyms(grower: Grower, uses: Uses, forms_of: dict[int, list[int]], nouns: Array) -> None:
+def _join_synonyms(index: Index, sharing: Sharing, forms_of: dict[int, list[int]], nouns: Array) -> None:
     """Make "hepatic" a form of "liver", and "tumor" one of "cancer"."""
     wordings = Wordings.bare(list(forms_of.values()))
-    dwellers = _dwellers(uses, wordings, grower.threads)
-    tables = grower.describe(dwellers, TABLE, wordings.names[:, None])
-    for name, other in synonyms(grower.index, uses, wordings, tables, np.isin(wordings.names, nouns)):
+    tables = sharing.by_rows(_tables, wordings, len(forms_of), Pool)
+    for name, other in synonyms(index, uses_of(index), wordings, tables, np.isin(wordings.names, nouns)):
         if name in forms_of and other in forms_of:
             forms_of[name] += forms_of.pop(other)
