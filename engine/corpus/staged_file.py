@@ -59,7 +59,7 @@ def add_rows(path: Path, part: int, texts: Sequence[tuple[Any, ...]], rows: Sequ
         first = _next_row(db)
         db.each(INSERT_TEXT, [(at, *text) for at, text in enumerate(texts, first)])
         db.each(
-            "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO rows VALUES (?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))",  # None is slow to bind
             [(at, *row) for at, row in enumerate(rows, first)],
         )
     return first

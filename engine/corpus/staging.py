@@ -234,9 +234,7 @@ def _stored(rows: Sequence[Row], findings: Findings | None, path: Path, part: in
     counts.count(rows)
     for place, row in enumerate(rows):
         blocks.add(place, row.record)
-    keyed = [
-        (place, kind, *keys(record), record.pmid or None, record.doi or None) for place, kind, record in rows
-    ]
+    keyed = [(place, kind, *keys(record), record.pmid, record.doi) for place, kind, record in rows]
     is_bare = not any(cites(row.record) for row in rows)
     return Account(
         part, add_rows(path, part, texts, keyed), digests(texts), blocks, is_bare, counts, findings

@@ -7,7 +7,7 @@ from engine.records import Record
 from engine.store.folder import Folder
 
 _STEP, _SAMPLE = 2000, 500
-_COLUMNS = "t.title, t.abstract, t.mesh, t.keywords, t.types"
+_COLUMNS = "t.title", "t.abstract", "t.mesh", "t.keywords", "t.types"
 _TEXTS = "FROM json_each(?) AS chosen CROSS JOIN texts t ON t.number = chosen.value"
 
 
@@ -16,7 +16,7 @@ def read_texts(folder: Folder, texts: Array) -> list[Record]:
     return [
         Record("", title, abstract, None, (), "", _items(mesh), _items(keywords), _items(types))
         for start in range(0, len(texts), _STEP)
-        for title, abstract, mesh, keywords, types in folder.reader.many(
+        for title, abstract, mesh, keywords, types in folder.reader.many_texts(
             _COLUMNS, _TEXTS, json.dumps(texts[start : start + _STEP].tolist())
         )
     ]

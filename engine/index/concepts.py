@@ -30,8 +30,9 @@ def learn(pieces: Sequence[Piece], positions: Sequence[Array], threads: int) -> 
     sampled = np.searchsorted(np.cumsum(lengths), SAMPLE_WORDS) + 1
 
     def sample_of(number: int) -> Segment:
-        piece = pieces[number]
-        return unpacked(Segment, piece.arrays()).take(piece.rows[positions[number] < sampled])
+        segment = unpacked(Segment, pieces[number].arrays())
+        rows = pieces[number].rows[positions[number] < sampled]
+        return segment if np.array_equal(rows, np.arange(len(segment.hashes))) else segment.take(rows)
 
     sample = Segment.joined(list(in_threads(sample_of, range(len(pieces)), threads)))
     order = np.argsort(np.concatenate([places[places < sampled] for places in positions]))

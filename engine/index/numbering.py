@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array
-from engine.index.compiled import inlined, kernel
+from engine.index.compiled import inlined, kernel, prefetch
+
+_AHEAD = 12  # keys, whose slots are fetched early
 
 
 class Numbering:
     """An open-addressing hash table. Sorting would need every occurrence of every key in memory at once."""
 
-    def __init__(self) -> None:
-        self._slots = np.zeros(1 << 16, np.int32)  # one more than a key's number; 0 is empty
-        self._keys = np.zeros(1 << 15, np.int64)
+    def __init__(self, expected: int = 1 << 14) -> None:
+        self._keys = np.zeros(1 << expected.bit_length(), np.int64)
+        self._slots = np.zeros(2 * len(self._keys), np.int32)  # one more than a key's number; 0 is empty
         self._count = 0
 
     @property
@@ -48,11 +50,15 @@ class Numbering:
 
 
 @inlined
+def _home(slots: Array, key: int) -> int:
+    return ((key ^ key >> 29) * 0x2545F4914F6CDD1D) >> 31 & len(slots) - 1
+
+
+@inlined
 def _slot_of(slots: Array, known: Array, key: int) -> int:
-    mask = len(slots) - 1
-    slot = ((key ^ key >> 29) * 0x2545F4914F6CDD1D) >> 31 & mask
+    slot = _home(slots, key)
     while slots[slot] and known[slots[slot] - 1] != key:
-        slot = (slot + 1) & mask
+        slot = (slot + 1) & len(slots) - 1
     return slot
 
 
@@ -75,6 +81,7 @@ def _number(
     """Number the keys from `done` on, until they end or the table is half full."""
     while done < len(keys) and count < len(known):
         key = keys[done]
+        prefetch(slots, _home(slots, keys[min(done + _AHEAD, len(keys) - 1)]))
         slot = _slot_of(slots, known, key)
         if not slots[slot]:
             known[count] = key

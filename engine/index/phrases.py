@@ -71,28 +71,60 @@ def learn_phrases(stream: Stream, defined: Array) -> Phrases:
 def _frequent_runs(stream: Stream) -> list[_WordRuns]:
     """A run can be frequent only if both of its shorter runs are, so each length starts from the last."""
     fewest = 2 if len(stream.starts) <= _FEW_RECORDS else 3
-    record_of, is_joined = row_of_each(stream.starts), stream.flags & JOINT > 0
-    distinct = Numbering()
-    rows = distinct.number(stream.spellings.keys)[stream.words]
+    record_of, distinct = row_of_each(stream.starts), Numbering()
+    rows = distinct.number(stream.spellings.keys).take(stream.words)
     begins, hashes = np.arange(len(rows), dtype=np.int32), distinct.keys.view(np.uint64)
     levels: list[_WordRuns] = []
     heads = tails = rows
     for length in range(1, MOST_WORDS + 1):
-        uses, records, examples, last = np.zeros((4, len(hashes)), np.int64)
+        uses, records, examples, last = np.zeros((4, len(hashes)), np.int32)
         _count(rows, begins, record_of, uses, records, examples, last)
         is_frequent = records >= fewest
-        at, kept = np.flatnonzero(is_frequent[rows]), np.flatnonzero(is_frequent)
+        kept = np.flatnonzero(is_frequent)
         example = examples[kept]
-        per_run = (hashes[kept], uses[kept], records[kept], begins[example], heads[example], tails[example])
-        begins, rows = begins[at], (np.cumsum(is_frequent, dtype=np.int32) - 1)[rows[at]]
-        levels.append(_WordRuns(begins, rows, *per_run))
+        per_run = (
+            hashes[kept],
+            uses[kept].astype(np.int64),
+            records[kept],
+            begins[example],
+            heads[example],
+            tails[example],
+        )
+        count = _keep(np.cumsum(is_frequent, dtype=np.int32) * is_frequent - 1, begins, rows)
+        levels.append(runs := _WordRuns(begins[:count], rows[:count], *per_run))
         if length < MOST_WORDS:
-            at = np.flatnonzero((np.diff(begins) == 1) & is_joined[begins[1:]])
-            begins, heads, tails = begins[at], rows[at], rows[at + 1]
-            distinct = Numbering()
-            rows = distinct.number(stream.extended(hashes[kept][heads], begins + length))
-            hashes = distinct.keys.view(np.uint64)
+            longer: list[Array] = [*np.empty((3, count), np.int32), np.empty(count, np.uint64)]
+            words = stream.words, stream.flags, stream.spellings.keys, stream.spellings.scales
+            count = _lengthen((runs.begins, runs.rows, runs.hashes), words, length, tuple(longer))
+            begins, heads, tails, keys = (column[:count] for column in longer)
+            distinct = Numbering(count // 2)
+            rows, hashes = distinct.number(keys), distinct.keys.view(np.uint64)
     return levels
+
+
+@kernel
+def _keep(new_rows: Array, begins: Array, rows: Array) -> int:
+    """Move the uses of the runs that have a new row to the front, and count them."""
+    count = 0
+    for at in range(len(rows)):
+        row = new_rows[rows[at]]
+        begins[count], rows[count] = begins[at], row
+        count += row >= 0
+    return count
+
+
+@kernel
+def _lengthen(
+    runs: tuple[Array, ...], stream: tuple[Array, ...], length: int, longer: tuple[Array, ...]
+) -> int:
+    """Two uses that overlap in all but a word make a longer one: its begin, head, tail and key."""
+    (begins, rows, hashes), (words, flags, keys, scales), count = runs, stream, 0
+    for at in range(len(rows) - 1):
+        word = words[begins[at + 1] + length - 1]
+        longer[0][count], longer[1][count], longer[2][count] = begins[at], rows[at], rows[at + 1]
+        longer[3][count] = hashes[rows[at]] * scales[word] + keys[word]
+        count += (begins[at + 1] - begins[at] == 1) & (flags[begins[at + 1]] & JOINT > 0)
+    return count
 
 
 @kernel

@@ -23,7 +23,7 @@ from engine.index.characters import (
     SYMBOL,
     UPPER,
 )
-from engine.index.compiled import kernel
+from engine.index.compiled import kernel, kernel_part
 
 # Character classes: the gaps, and then these.
 APOSTROPHE, DIGIT, SMALL, CAPITAL = range(STOP + 1, STOP + 5)
@@ -36,6 +36,8 @@ _GAPS = {
     STOP: ".;:!?—…。",
     APOSTROPHE: "'’",
 }
+_A, _Z = b"az"
+NO_LETTERS, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # of the hash, FNV-1a
 LAST = 0xFFFF  # characters past the basic plane are symbols
 
 
@@ -98,6 +100,19 @@ def character_tables() -> tuple[Array, Array]:
     return classes, lower
 
 
+@kernel_part
+def hashed(word: np.uint64, character: int) -> np.uint64:
+    return (word ^ np.uint64(character)) * _PRIME
+
+
+@kernel_part
+def past_plain_letters(characters: Array, at: int, last: int, word: np.uint64) -> tuple[np.uint64, int]:
+    """The hash and the place after the letters from a to z that come next. They are most of most words."""
+    while at < last and _A <= characters[np.uint64(at)] <= _Z:
+        word, at = hashed(word, characters[np.uint64(at)]), at + 1
+    return word, at
+
+
 @kernel
 def _scan(characters: Array, bounds: Array, classes: Array, lower: Array, tokens: Tokens) -> None:
     starts, hashes, begins, ends, gaps, shapes = tokens
@@ -114,8 +129,12 @@ def _scan(characters: Array, bounds: Array, classes: Array, lower: Array, tokens
                 continue
 
             begin, starts_capital, capitals, smalls, possessive = at, kind == CAPITAL, 0, 0, 0
-            word = np.uint64(0xCBF29CE484222325)  # FNV-1a
-            while at < last and characters[at] <= LAST:
+            word = NO_LETTERS
+            while True:
+                word, end = past_plain_letters(characters, at, last, word)
+                smalls, at = smalls + end - at, end
+                if at == last or characters[at] > LAST:
+                    break
                 kind = classes[characters[at]]
                 if kind < DIGIT:
                     # An apostrophe before a letter is part of the word ("don't"), unless it is a final 's.
@@ -127,7 +146,7 @@ def _scan(characters: Array, bounds: Array, classes: Array, lower: Array, tokens
                         break
                 capitals += kind == CAPITAL
                 smalls += kind == SMALL
-                word = (word ^ np.uint64(lower[characters[at]])) * np.uint64(0x100000001B3)
+                word = hashed(word, lower[characters[at]])
                 at += 1
 
             if capitals == 0:

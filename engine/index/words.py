@@ -22,7 +22,18 @@ from engine.index.characters import (
     UPPER,
 )
 from engine.index.compiled import inlined, kernel
-from engine.index.tokens import APOSTROPHE, CAPITAL, DIGIT, LAST, SMALL, Tokens, character_tables
+from engine.index.tokens import (
+    APOSTROPHE,
+    CAPITAL,
+    DIGIT,
+    LAST,
+    NO_LETTERS,
+    SMALL,
+    Tokens,
+    character_tables,
+    hashed,
+    past_plain_letters,
+)
 
 # More classes of character: one that is a word, one that marks such a character, and one of a foreign word.
 _CHARACTER, _MARK, _KATAKANA = range(CAPITAL + 1, CAPITAL + 4)
@@ -99,12 +110,14 @@ def _scan(characters: Array, bounds: Array, classes: Array, tokens: Tokens) -> N
                 continue
 
             begin, capitals, smalls, kind = at, 0, 0, opening
-            word = np.uint64(0xCBF29CE484222325)  # FNV-1a
+            word = NO_LETTERS
             while True:
                 capitals += kind == CAPITAL
                 smalls += kind == SMALL
-                word = (word ^ np.uint64(characters[np.uint64(at)])) * np.uint64(0x100000001B3)
-                at += 1
+                word, at = hashed(word, characters[np.uint64(at)]), at + 1
+                if opening <= CAPITAL:
+                    word, end = past_plain_letters(characters, at, last, word)
+                    smalls, at = smalls + end - at, end
                 kind = _class_at(characters, classes, at, last)
                 if opening > CAPITAL:
                     if kind != (_KATAKANA if opening == _KATAKANA else _MARK):

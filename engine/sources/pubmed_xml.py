@@ -51,7 +51,8 @@ _PARTS = tuple(_FIELDS)
 
 
 def read_pubmed_xml(blocks: Iterable[str], findings: Findings) -> Parsing:
-    return Parsing(_parse, xml_pieces(blocks, findings, _RECORDS), findings)
+    pieces = xml_pieces(blocks, findings, _RECORDS)
+    return Parsing(_parse, pieces, findings, lambda piece: len(piece.text) // 3)  # most of it is markup
 
 
 def _parse(pieces: Sequence[RecordText], findings: Findings) -> Placed:

@@ -11,7 +11,7 @@ from engine.sources.batches import RecordText
 from engine.sources.findings import Findings
 
 _ENOUGH_ASCII = 10_000  # bytes, by which it is told from UTF-16 and from a binary file
-_LINE_END = re.compile("\r+\n|\r")  # Citavi writes CR CR LF
+_LINE_END = re.compile("\r(?:\r*\n)?")  # Citavi writes CR CR LF
 # A terminal's colour, cursor and link codes, as a program printed them, and the NULs that pad fixed widths.
 _ESCAPE = r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\(B\x1b\[[0-?]{0,40}m|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
 _CODE, _ESCAPE_BYTES = re.compile(_ESCAPE + r"|\x00"), re.compile(_ESCAPE.encode())
@@ -38,10 +38,7 @@ def text_blocks(chunks: Iterable[bytes], findings: Findings) -> Iterator[str]:
         opened = _OPEN_CODE.search(block) if "\x1b" in block else None
         cut = len(block[: opened.start() if opened else None].removesuffix("\r"))
         block, held = block[:cut], block[cut:]
-        if "\r" in block:
-            block = block.replace("\r\n", "\n") if "\r\r" not in block else block
-            block = _LINE_END.sub("\n", block) if "\r" in block else block
-        yield block
+        yield _LINE_END.sub("\n", block) if "\r" in block else block
     if held:
         yield held.replace("\r", "\n")
 

@@ -59,6 +59,12 @@ class Database:
         """Rows as one value: sqlite3 gives up the GIL for each row, and a busy thread then keeps it."""
         return json.loads(self.one(f"SELECT json_group_array(json_array({columns})) {clauses}", *values))
 
+    def many_texts(self, columns: Sequence[str], clauses: str, *values: Any) -> Iterator[tuple[str, ...]]:
+        """As `many`, and twice as quick, for columns that always hold text. UTF-8 never has the byte FF."""
+        row = " || x'FF' || ".join(columns)
+        joined = self.one(f"SELECT CAST(group_concat({row}, x'FF') AS BLOB) {clauses}", *values)
+        return zip(*[map(bytes.decode, joined.split(b"\xff") if joined else ())] * len(columns), strict=True)
+
     def each(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         with self._explained():
             self.connection.executemany(sql, rows)

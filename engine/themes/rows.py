@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, gather_rows, offsets, row_of_each
+from engine.index import simd
 from engine.index.compiled import in_parts, kernel, places
 from engine.index.sets import Sets
 
@@ -52,9 +53,14 @@ class Rows(NamedTuple):
 
     def times(self, table: Array, threads: int = 1) -> Array:
         """The product with a dense table, in single precision."""
-        table = np.ascontiguousarray(table, np.float32)
-        out = np.zeros((self.height, table.shape[1]), np.float32)
-        in_parts(lambda some: _times(self, table, out, some.start, some.stop), len(out), threads)
+        flat = np.empty(table.size + simd.WIDTH, np.float32)  # the last row is read past its end
+        flat[: table.size], flat[table.size :] = table.ravel(), 0
+        out = np.empty((self.height, table.shape[1]), np.float32)
+
+        def multiply(some: range) -> None:
+            _times(self, flat, np.empty(simd.WIDTH, np.float32), out, some.start, some.stop)
+
+        in_parts(multiply, len(out), threads)
         return out
 
     def times_as_table(self, other: "Rows", width: int) -> Array:
@@ -81,13 +87,17 @@ def _transpose(rows: Rows, free: Array, out: Rows) -> None:
 
 
 @kernel
-def _times(rows: Rows, table: Array, out: Array, first: int, last: int) -> None:
+def _times(rows: Rows, table: Array, lanes: Array, out: Array, first: int, last: int) -> None:
+    width = out.shape[1]
     for row in range(first, last):
-        sums = out[row]
-        for at in places(rows.starts, row):
-            value, added = rows.values[at], table[rows.columns[at]]
-            for column in range(len(sums)):
-                sums[column] += value * added[column]
+        for low in range(0, width, simd.WIDTH):
+            sums = simd.repeated(np.float32(0))
+            for at in places(rows.starts, row):
+                added = simd.load(table, np.int64(rows.columns[at]) * width + low)
+                sums = simd.plus(sums, simd.times(simd.repeated(np.float32(rows.values[at])), added))
+            simd.store(lanes, 0, sums)
+            for lane in range(min(simd.WIDTH, width - low)):
+                out[row, low + lane] = lanes[lane]
 
 
 @kernel

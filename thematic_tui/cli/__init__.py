@@ -74,8 +74,8 @@ def create_app(command: str | None = None) -> "typer.Typer":
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:
         arguments = sys.argv[1:]
-        # Imports make many objects and no garbage. Searching them is a fifth of a short command.
-        gc.set_threshold(100_000, 100)
+        # Imports and builds make many objects and no garbage. Searching them is a fifth of a short command.
+        gc.set_threshold(2_000_000 if arguments[:1] == ["build"] else 100_000, 100)
         atexit.register(gc.freeze)
         # Our own threads share out the work. BLAS would start one for each core, only to spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

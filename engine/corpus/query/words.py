@@ -64,12 +64,14 @@ def is_heading_word(word: str) -> bool:
 def heading_words(line: str) -> str:
     """All the words by which one of a record's headings can be asked for."""
     name, starred, qualifiers = Heading.parse(line)
-    forms = [(name, "", starred or any(star for _, star in qualifiers))]
+    bare = heading_word(name)
+    plain, major = [bare], []
     for qualifier, star in qualifiers:
-        forms += [(name, qualifier, starred or star), ("", qualifier, False)]
-    plain = [heading_word(heading, qualifier) for heading, qualifier, _ in forms]
-    major = [heading_word(heading, qualifier, major=True) for heading, qualifier, star in forms if star]
-    return " ".join(plain + major)
+        ending = _run_together(qualifier)
+        plain += bare + ending, f"{_HEADING}{_QUALIFIER}{ending}"
+        if starred or star:
+            major.append(_HEADING + bare + ending)
+    return " ".join([*plain, _HEADING + bare, *major] if starred or major else plain)
 
 
 def _fold_match(match: re.Match[str]) -> str:
