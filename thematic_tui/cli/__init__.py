@@ -79,6 +79,8 @@ def main(arguments: list[str] | None = None) -> None:
         atexit.register(gc.freeze)
         # Our own threads share out the work. BLAS would start one for each core, only to spin.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Huge pages gain us nothing, and a virtual machine can take five times as long to supply them.
+        os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:], "--help"]
     elif arguments[:1] in (["-p"], ["--project"]):
