@@ -1,5 +1,6 @@
 """The default build of abstracts-15k, from the file until search and every focus are usable."""
 
+import sys
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -23,6 +24,14 @@ from sample_data import SAMPLE
 
 TOPICS = 200
 _PEERS = {"kmeans": "sklearn", "minibatch": "sklearn", "lda": "tomotopy", "bertopic": "bertopic"}
+_IN_PYTHON = """
+import sys
+from engine import Project
+with Project.open(sys.argv[2], create=True) as project:
+    project.add(sys.argv[1])
+    project.build()
+    assert project.search("renal failure") and project.labels("T1", "Diseases")
+"""
 
 
 def run_peer(bench: Bench, peer: str, corpus: str, topics: int) -> Usage:
@@ -67,15 +76,19 @@ def run(bench: Bench) -> Iterator[Row]:
         commands = (["documents", "--match", "renal failure"], ["labels", "T1", "--focus", "Diseases"])
         return sum(thematic(*command, "-p", paths[-1]).seconds for command in commands)
 
+    def in_python() -> float:
+        return process([sys.executable, "-c", _IN_PYTHON, corpus, bench.new_path()]).seconds
+
     def peer() -> float:
         return process([bench.peer_python, script, "minibatch", corpus, TOPICS]).seconds
 
-    built, used, theirs = medians(build, search_and_label, peer, repeat=3)
+    built, used, scripted, theirs = medians(build, search_and_label, in_python, peer)
     beside = f"mini-batch k-means, {TOPICS} topics"
     yield Row("Whole process", built, theirs, beside, target=times_faster(2.5))
     yield Row(
         "With two more commands, a search and labels", built + used, theirs, beside, target=times_faster(2.5)
     )
+    yield Row("All three in one Python script", scripted, theirs, beside, target=times_faster(2.5))
 
 
 def kmeans(bench: Bench) -> Iterator[Row]:

@@ -26,6 +26,7 @@ from engine.levels.model import Analysis
 from engine.parallel import can_fork
 from engine.settings import Settings
 from engine.store.folder import Folder
+from engine.store.resident import handing_back
 from engine.themes.compiling import load_compiled
 
 _CHECKPOINT = "checkpoint"
@@ -61,6 +62,8 @@ def build(
             index = merged_index(corpus, job, settings.is_paper, threads, crew)
         if cluster:
             cluster.send(index, corpus if crew else None)
+        if not settings.is_paper:  # its seeds read anywhere
+            stack.enter_context(handing_back(threads))
         analysis = analysing.analyse(
             *(index, settings, corpus.batches, job, threads),
             workers=cluster,

@@ -16,6 +16,7 @@ from engine.index.version import VERSION, index_key
 from engine.jobs import Job, usable_cores
 from engine.parallel import Crew
 from engine.store.folder import Folder
+from engine.store.resident import offer
 from engine.store.scratch import scratch
 
 
@@ -81,6 +82,7 @@ def _mapped(folder: Folder, paper: bool, revision: bytes) -> Index:
     arrays = folder.cache.load(_name(paper), str(VERSION))
     if arrays is None or arrays["revision"].tobytes() != revision:
         raise ProjectError(f"{folder.path}: its index was changed during the build. Try again.")
+    offer(arrays.values())
     return Index.from_arrays(arrays).trimmed()
 
 
@@ -105,6 +107,7 @@ def _stored(corpus: Corpus, job: Job, paper: bool, threads: int, may_patch: bool
     is_new[base.numbers[stays]] = False
     gone, came = np.flatnonzero(~stays), np.flatnonzero(is_new)
     if not len(gone) and not len(came):
+        offer(arrays.values())
         return _KeptIndex(base.trimmed(), True)
     if not may_patch:
         return None

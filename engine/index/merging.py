@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.index.paper.glossary import PaperGlossary
 from engine.index.stress import heading_stress
 from engine.jobs import Job
 from engine.parallel import in_threads
+from engine.store.resident import stretches
 
 # Makes a named array of zeros, of this length and type.
 Allocate = Callable[[str, int, Any], Array]
@@ -33,6 +35,10 @@ class Part(NamedTuple):
     matches: Callable[[], Matches]
     rows: Array  # those of its records that are indexed
     positions: Array  # where they go
+
+    def within(self, positions: range) -> "Part":
+        kept = (self.positions >= positions.start) & (self.positions < positions.stop)
+        return Part(self.matches, self.rows[kept], self.positions[kept])
 
 
 class Postings(NamedTuple):
@@ -70,15 +76,15 @@ def merge(
     _each(partial(measure_rows, term_of=term_of, lengths=lengths), parts, job, threads)
     starts = offsets(lengths)
     by_doc = _allocated(allocate, "doc", "terms", starts, starts[1:], int(starts[-1] * (1 + room)))
-    _each(partial(write_rows, term_of=term_of, by_doc=by_doc), parts, job, threads)
+    for docs in stretches(starts):
+        within = (part.within(docs) for part in parts)
+        _each(partial(write_rows, term_of=term_of, by_doc=by_doc), within, job, threads)
 
     starts = offsets(frequency + np.ceil(frequency * room).astype(np.int64))
     by_term = _allocated(allocate, "term", "docs", starts, starts[:-1].copy(), int(starts[-1] * (1 + room)))
-    # Each thread has the terms of one range to itself. Rare terms cost more for each posting.
-    cost = np.cumsum(frequency * np.log2(np.arange(len(kept)) + 64.0))
-    bounds = np.searchsorted(cost, np.linspace(0, cost[-1:].sum(), threads + 1)[1:-1]).tolist()
-    ranges = list(zip([0, *bounds], [*bounds, len(kept)], strict=True))
-    _each(lambda terms: transpose(by_doc, by_term, 0, *terms), ranges, job, threads)
+    for terms in stretches(starts):
+        shares = _shared_out(terms, frequency, threads)
+        _each(lambda some: transpose(by_doc, by_term, 0, *some), shares, job, threads)
 
     keys = glossary.keys(kept)
     index = Index(
@@ -120,10 +126,8 @@ def write_rows(part: Part, term_of: Array, by_doc: Postings) -> None:
     """Each of the part's records, with its terms ascending."""
     matches = part.matches()
     terms, lengths = term_of[matches.rows], by_doc.ends[part.positions] - by_doc.starts[part.positions]
-    stretches = (
-        np.cumsum(lengths + _POSTINGS_SORTED_AT_ONCE // _ROWS_SORTED_AT_ONCE) // _POSTINGS_SORTED_AT_ONCE
-    )
-    for some in np.split(np.arange(len(lengths)), np.flatnonzero(np.diff(stretches)) + 1):
+    sorts = np.cumsum(lengths + _POSTINGS_SORTED_AT_ONCE // _ROWS_SORTED_AT_ONCE) // _POSTINGS_SORTED_AT_ONCE
+    for some in np.split(np.arange(len(lengths)), np.flatnonzero(np.diff(sorts)) + 1):
         packed = np.empty(lengths[some].sum() + 1, np.uint64)
         _pack(matches, part.rows[some], terms, packed)
         packed[:-1].sort()
@@ -163,6 +167,13 @@ def _where_runs_tell(shares: Shares, frequency: Array) -> Shares:
 def measure_lengths(index: Index, squared_rarity: Array, docs: range) -> None:
     rows = index.doc_starts, index.doc_terms, index.doc_counts
     _measure_lengths(rows, squared_rarity, DAMPED**2, index.lengths, docs.start, docs.stop)
+
+
+def _shared_out(terms: range, frequency: Array, threads: int) -> Iterable[tuple[int, int]]:
+    """The bounds of the terms that each thread has to itself. Rare terms cost more for each posting."""
+    cost = np.cumsum(frequency[terms.start : terms.stop] * np.log2(np.arange(terms.start, terms.stop) + 64.0))
+    bounds = terms.start + np.searchsorted(cost, np.linspace(0, cost[-1:].sum(), threads + 1)[1:-1])
+    return pairwise([terms.start, *bounds.tolist(), terms.stop])
 
 
 def _allocated(

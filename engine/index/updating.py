@@ -22,6 +22,7 @@ from engine.index.version import VERSION
 from engine.jobs import Job
 from engine.parallel import Crew, in_threads
 from engine.store.cache import Arrays
+from engine.store.resident import handing_back, offer
 
 PATCHED_FROM = 10_000  # records. A smaller index is as quick to merge again
 MOST_PATCHED = 0.03  # of an index's records may come or go before it is merged again
@@ -48,7 +49,8 @@ def merged(
         return index_of_pieces(pieces, paper, job, threads, room=room)
     work = f"{_recipe(paper).name}-matches"
     match_all = partial(_stored_matches, corpus, work, crew or partial(in_threads, count=threads))
-    index = index_of_pieces(pieces, paper, job, threads, match_all, partial(_in_file, drafts), room)
+    with handing_back(threads):
+        index = index_of_pieces(pieces, paper, job, threads, match_all, partial(_in_file, drafts), room)
     corpus.cache.drop(work)
     return index
 
@@ -99,6 +101,7 @@ def _in_file(drafts: Path, name: str, length: int, kind: Any) -> Array:
         if hasattr(os, "posix_fallocate"):
             with path.open("r+b") as file:
                 os.posix_fallocate(file.fileno(), 0, path.stat().st_size)
+        offer([array])
         return np.asarray(array)
     path.unlink(missing_ok=True)
     return np.zeros(length, kind)

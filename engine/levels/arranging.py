@@ -16,6 +16,7 @@ from engine.levels.model import ACROSS, METHODS, OVERVIEW, REST, THEMES, Analysi
 from engine.levels.overview import AT_HOME, group_counts, overview
 from engine.levels.vectors import NOWHERE, homes
 from engine.settings import SUMMARY_TERMS, Settings
+from engine.themes.extending import searched
 from engine.themes.found import NO_PARENT, Found
 from engine.themes.grower import Grower
 from engine.themes.lexicon import lexicon_of
@@ -32,7 +33,8 @@ class Arranger:
         self, index: Index, settings: Settings, read: Reader, threads: int, areas: Areas | None = None
     ) -> None:
         self._index, self._settings, self._read, self._areas = index, settings, read, areas
-        self._grower = Grower(index, replace(settings, least_share=0, boilerplate=False), threads=threads)
+        sample = index if settings.is_paper else searched(index)
+        self._grower = Grower(sample, replace(settings, least_share=0, boilerplate=False), threads=threads)
 
     def arrange(self, found: Found, job: Job, watch: Stopwatch) -> Analysis:
         index, ids = self._index, [f"theme {row}" for row in range(len(found.pool))]
@@ -125,18 +127,23 @@ class Arranger:
     def _described(
         self, ids: Sequence[str], kind: Kind, sets: Sets, children: Sequence[Sequence[str]], names: list[str]
     ) -> dict[str, Theme]:
-        found = replace(Found.unrelated(self._grower.describe(sets, SUMMARY_TERMS), sets), names=names)
+        pool = self._grower.describe(self._sampled(sets), SUMMARY_TERMS)
+        found = replace(Found.unrelated(pool, sets), names=names)
         themes = present(self._index, ids, kind, found, Namer(self._read), self._grower.threads)
         return {
             theme.id: replace(theme, children=tuple(held))
             for theme, held in zip(themes, children, strict=True)
         }
 
+    def _sampled(self, sets: Sets) -> Sets:
+        sample = self._grower.index
+        return sets if sample is self._index else sets.where(sets.docs < len(sample))
+
     def _dice_levels(self, top: Found, themes: list[Theme]) -> tuple[list[Level], dict[str, Theme]]:
         """The six levels and their clusters. One that a level leaves as it was is the same cluster."""
         entries: dict[tuple[int, ...], str] = {(row,): theme.id for row, theme in enumerate(themes)}
-        levels = []
-        for number, (threshold, classes) in enumerate(link(self._grower, top.pool, top.members), 1):
+        levels, linked = [], link(self._grower, top.pool, self._sampled(top.members))
+        for number, (threshold, classes) in enumerate(linked, 1):
             parts: dict[int, list[int]] = {}
             for row, cluster in enumerate(classes.tolist()):
                 parts.setdefault(cluster, []).append(row)

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError as TaskCancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from engine.parallel import Crew
 from engine.settings import Settings
 from engine.store.cache import Arrays, Cache
 from engine.store.folder import Folder
+from engine.store.resident import handing_back
 from engine.themes.em import new_memo
 from engine.themes.grower import Runs
 from engine.themes.seeding import Seeder
@@ -147,11 +148,11 @@ def _on_index(
         return Index.from_arrays({name: np.require(part, requirements="W") for name, part in source.items()})
 
     index = _held.value("index", key, whole)
-    if sample is None:
+    if sample is not None:
+        subset = _held.value("sample", (key, sample.tobytes()), lambda: index.subset(index.positions(sample)))
+        return work(subset, task)
+    with nullcontext() if index.is_paper else handing_back(1):
         return work(index, task)
-    return work(
-        _held.value("sample", (key, sample.tobytes()), lambda: index.subset(index.positions(sample))), task
-    )
 
 
 def _run_seeds(settings: Settings, index: Index, seeds: Array) -> Runs:

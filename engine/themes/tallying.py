@@ -1,11 +1,14 @@
 """Which terms of its table each member of a set has."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.arrays import Array, row_of_each
 from engine.index.compiled import in_parts, kernel, places
 from engine.index.index import Index
 from engine.index.sets import Sets
+from engine.store.resident import stretches
 from engine.themes.pool import Pool
 
 
@@ -14,12 +17,13 @@ def tally(index: Index, pool: Pool, sets: Sets, threads: int) -> tuple[Sets, Arr
     scores, holders = np.zeros(len(sets.docs)), np.zeros(len(pool.terms), np.int64)
     table = pool.starts, pool.terms.astype(np.int64), pool.weights
 
-    def tally_some(rows: range) -> None:
+    def tally_some(docs: range, rows: range) -> None:
         place_of = np.full(len(index.keys), -1, np.int32)
-        members = sets.starts, sets.docs, scores
-        _tally((index.doc_starts, index.doc_terms), table, members, place_of, holders, rows.start, rows.stop)
+        documents = index.doc_starts, index.doc_terms, docs.start, docs.stop
+        _tally(documents, table, (sets.starts, sets.docs, scores), place_of, holders, rows.start, rows.stop)
 
-    in_parts(tally_some, len(sets), threads)
+    for docs in stretches(index.doc_starts):
+        in_parts(partial(tally_some, docs), len(sets), threads)
     return Sets(sets.starts, sets.docs, scores), holders / sets.lengths[row_of_each(pool.starts)]
 
 
@@ -28,7 +32,7 @@ _Rows = tuple[Array, Array, Array]
 
 @kernel
 def _tally(
-    documents: tuple[Array, Array],
+    documents: tuple[Array, Array, int, int],
     table: _Rows,
     sets: _Rows,
     place_of: Array,
@@ -36,11 +40,14 @@ def _tally(
     first: int,
     last: int,
 ) -> None:
-    (doc_starts, doc_terms), (table_starts, terms, weights), (starts, docs, scores) = documents, table, sets
+    doc_starts, doc_terms, first_doc, last_doc = documents
+    (table_starts, terms, weights), (starts, docs, scores) = table, sets
     for row in range(first, last):
         for place in places(table_starts, row):
             place_of[terms[place]] = place
         for member in places(starts, row):
+            if not first_doc <= docs[member] < last_doc:
+                continue
             for at in places(doc_starts, docs[member]):
                 held = place_of[doc_terms[at]]
                 if held >= 0:
