@@ -80,6 +80,7 @@ def build(
         if analysis.partial:
             raise CancelledError
         cache.drop(_CHECKPOINT)
+        del analysis  # helpers may yet be forked
     return report
 
 

@@ -55,7 +55,7 @@ class Sets:
         places = np.flatnonzero(kept)
         return Sets(np.searchsorted(places, self.starts), self.docs[places], self.scores[places])
 
-    def unions(self, groups: Sequence[Sequence[int]]) -> Sets:
+    def unions(self, groups: Sequence[Array]) -> Sets:
         """For each group of rows, one set that ascends and has no scores."""
         unions = []
         for rows in groups:

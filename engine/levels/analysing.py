@@ -15,6 +15,7 @@ from engine.levels.model import KMEANS, OVERVIEW, Analysis, Level
 from engine.settings import Settings, stored_settings
 from engine.themes.compiling import load_kernels
 from engine.themes.discovery import Discovery
+from engine.themes.extending import searched
 from engine.themes.model import Theme
 from engine.themes.names import Reader
 from engine.themes.paper import PaperDiscovery
@@ -45,7 +46,7 @@ def analyse(
     checkpoint resumes the work. Before that, it raises `CancelledError`.
     """
     watch = watch or Stopwatch()
-    load_kernels(index, job, threads)
+    load_kernels(searched(index), job, threads)
     kind = PaperDiscovery if settings.is_paper else Discovery
     discovery = kind(index, settings, workers or Threads(threads), threads, watch)
     if resume_from:

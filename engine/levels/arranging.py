@@ -33,21 +33,20 @@ class Arranger:
         self, index: Index, settings: Settings, read: Reader, threads: int, areas: Areas | None = None
     ) -> None:
         self._index, self._settings, self._read, self._areas = index, settings, read, areas
-        sample = index if settings.is_paper else searched(index)
-        self._grower = Grower(sample, replace(settings, least_share=0, boilerplate=False), threads=threads)
+        describing = replace(settings, least_share=0, boilerplate=False)
+        self._grower = Grower(searched(index), describing, threads=threads)
 
     def arrange(self, found: Found, job: Job, watch: Stopwatch) -> Analysis:
         index, ids = self._index, [f"theme {row}" for row in range(len(found.pool))]
         with watch("names"):
             job.report("Naming themes")
             named = list(present(index, ids, "theme", found, Namer(self._read), self._grower.threads))
-        rows = np.flatnonzero(found.parents == NO_PARENT)
-        top, top_themes = found.take(rows), [named[row] for row in rows.tolist()]
+        sampled = self._sampled(found.members)
         job.report("Linking themes")
 
         def linked() -> tuple[list[Level], dict[str, Theme]]:
             with watch("levels"):
-                return self._dice_levels(top, top_themes)
+                return self._dice_levels(found, sampled, named)
 
         # Each has steps that use one core, so they run side by side.
         with ThreadPoolExecutor(1) as beside:
@@ -55,7 +54,7 @@ class Arranger:
             if self._grower.threads == 1:
                 linking.result()
             with watch("overview"):
-                groups, rest = self._overview(found, named, job), self._rest(found.members.docs)
+                groups, rest = self._overview(found, sampled, named, job), self._rest(found.members.docs)
             levels, clusters = linking.result()
         levels[0] = replace(levels[0], name=THEMES, entries=tuple(ids))
         themes = {theme.id: theme for theme in named} | clusters | groups | {REST: rest}
@@ -72,7 +71,7 @@ class Arranger:
             [f"group {place}" for place in order], "group", sets, children, [""] * len(order)
         )
 
-    def _overview(self, found: Found, themes: list[Theme], job: Job) -> dict[str, Theme]:
+    def _overview(self, found: Found, sampled: Sets, themes: list[Theme], job: Job) -> dict[str, Theme]:
         """Broad groups, largest first, and then the themes of no group. Each holds its themes' cores."""
         is_top = found.parents == NO_PARENT
         subjects, methods = (
@@ -82,19 +81,16 @@ class Arranger:
         groups: list[tuple[Array, Array]] = []  # records, and the rows of themes
         across = subjects
         if len(subjects):
-            cores, tops = found.cores.take(subjects), found.members.take(subjects)
-            unheld = sum(not found.subjects[row] for row in subjects)
+            tops, unheld = sampled.take(subjects), sum(not found.subjects[row] for row in subjects)
             # The sub-themes of those that lie apart only repeat them, and would leave the rest in one group.
-            members = tops if unheld else found.members.take(np.flatnonzero(~found.is_method))
+            members = tops if unheld else sampled.take(np.flatnonzero(~found.is_method))
             wanted = group_counts(len(self._index), len(subjects), unheld, max(self._settings.groups - 2, 1))
             places = overview(self._index, self._unusable(), members, tops, wanted, self._grower.threads, job)
             home, share = homes(tops, places)
             home[share < AT_HOME], across = NOWHERE, subjects[share < AT_HOME]
             for place in np.unique(home[home != NOWHERE]).tolist():
-                own = np.flatnonzero(home == place)
-                groups.append(
-                    (np.union1d(np.flatnonzero(places == place), cores.take(own).docs), subjects[own])
-                )
+                own = subjects[home == place]
+                groups.append((np.union1d(np.flatnonzero(places == place), found.cores(own)), own))
             # A subject as large as a group, such as COVID-19 in 2021, is a group by itself.
             is_vast = found.members.lengths[across] >= _AS_A_GROUP * len(self._index) / wanted[-1]
             is_vast &= across < _FIRST_THEMES
@@ -104,10 +100,12 @@ class Arranger:
             across = across[~is_vast]
         groups.sort(key=lambda group: -len(group[0]))
         names = group_names([[themes[row] for row in rows.tolist()] for _, rows in groups], self._areas)
-        for name, rows, sets in (ACROSS, across, found.cores), (METHODS, methods, found.members):
-            if len(rows):
-                groups.append((np.unique(sets.take(rows).docs), rows))
-                names.append(name)
+        if len(across):
+            groups.append((found.cores(across), across))
+            names.append(ACROSS)
+        if len(methods):
+            groups.append((np.unique(found.members.take(methods).docs), methods))
+            names.append(METHODS)
         ids = [f"group {place}" for place in range(len(groups))]
         children = [[themes[row].id for row in rows.tolist()] for _, rows in groups]
         return self._described(ids, "group", Sets.of([docs for docs, _ in groups]), children, names)
@@ -139,10 +137,14 @@ class Arranger:
         sample = self._grower.index
         return sets if sample is self._index else sets.where(sets.docs < len(sample))
 
-    def _dice_levels(self, top: Found, themes: list[Theme]) -> tuple[list[Level], dict[str, Theme]]:
+    def _dice_levels(
+        self, found: Found, sampled: Sets, named: list[Theme]
+    ) -> tuple[list[Level], dict[str, Theme]]:
         """The six levels and their clusters. One that a level leaves as it was is the same cluster."""
+        tops = np.flatnonzero(found.parents == NO_PARENT)
+        themes = [named[row] for row in tops.tolist()]
         entries: dict[tuple[int, ...], str] = {(row,): theme.id for row, theme in enumerate(themes)}
-        levels, linked = [], link(self._grower, top.pool, self._sampled(top.members))
+        levels, linked = [], link(self._grower, found.pool.take(tops), sampled.take(tops))
         for number, (threshold, classes) in enumerate(linked, 1):
             parts: dict[int, list[int]] = {}
             for row, cluster in enumerate(classes.tolist()):
@@ -150,7 +152,7 @@ class Arranger:
             held = [entries.setdefault(tuple(rows), f"cluster {len(entries)}") for rows in parts.values()]
             levels.append(Level(str(number), threshold, tuple(held)))
         clusters = {entry: rows for rows, entry in entries.items() if len(rows) > 1}
-        sets = top.members.unions(list(clusters.values()))
+        sets = found.members.unions([tops[list(rows)] for rows in clusters.values()])
         children = [[themes[row].id for row in rows] for rows in clusters.values()]
         names, subjects = {theme.id: theme.name for theme in themes}, list(map(first_subject, themes))
         for level in levels:  # a name need only differ from those that are listed beside it

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.index.index import Index
+from engine.index.scoring import scores_above
 from engine.index.sets import Sets
 from engine.jobs import Job, Stopwatch
 from engine.settings import MOST_THEMES, Settings
@@ -186,10 +187,9 @@ class Discovery:
         )
         tasks = self._sharing.tasks(np.flatnonzero(first != _NO_SUBJECT))
         given = [(pool.take(task), *self._paired(pairs[task])) for task in tasks]
-        cores = Grower(self._whole, self._settings, threads=self._grower.threads).cores(pool.take(apart))
-        held = Held.joined(
-            [Held(pool.take(apart), cores), *self._sharing.workers.map(_extend, self._whole, given)]
-        )
+        unheld = pool.take(apart)
+        cores = scores_above(self._whole, unheld.queries, unheld.cutoffs, self._grower.threads)
+        held = Held.joined([Held(unheld, cores), *self._sharing.workers.map(_extend, self._whole, given)])
         return held.take(in_first_order([apart, *tasks]))
 
     def _paired(self, pairs: Array) -> tuple[Wordings, Array]:

@@ -19,8 +19,8 @@ _samples: WeakKeyDictionary[Index, Index] = WeakKeyDictionary()
 
 
 def searched(index: Index) -> Index:
-    """Its terms have the same numbers as in the whole index."""
-    if len(index) > MOST_SEARCHED and index not in _samples:
+    """Its terms have the same numbers as in the whole index. The paper's method reads every record."""
+    if len(index) > MOST_SEARCHED and not index.is_paper and index not in _samples:
         _samples[index] = index.first(MOST_SEARCHED)
     return _samples.get(index, index)
 

@@ -1,7 +1,6 @@
 """The themes that a discovery found, still in terms of its index."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -30,18 +29,11 @@ class Found:
         parents, is_method = np.full(count, NO_PARENT), np.zeros(count, bool)
         return cls(pool, members, parents, is_method, [""] * count, [()] * count)
 
-    def take(self, rows: Array) -> "Found":
-        """These themes, which must have no parent."""
-        names, subjects = [self.names[row] for row in rows], [self.subjects[row] for row in rows]
-        return Found(
-            self.pool.take(rows),
-            self.members.take(rows),
-            self.parents[rows],
-            self.is_method[rows],
-            names,
-            subjects,
-        )
+    def core(self, row: int) -> Array:
+        """The members above a theme's cutoff."""
+        span = self.members.span(row)
+        return self.members.docs[span][self.members.scores[span] > self.pool.cutoffs[row]]
 
-    @cached_property
-    def cores(self) -> Sets:
-        return self.members.where(self.members.scores > self.pool.cutoffs[self.members.rows])
+    def cores(self, rows: Array) -> Array:
+        """Those of several themes, ascending."""
+        return np.unique(np.concatenate([self.core(row) for row in rows.tolist()]))

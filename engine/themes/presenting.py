@@ -27,7 +27,7 @@ def present(
         TermColumns(texts[a:b], figures[a:b], [""] * (b - a)) for a, b in pairwise(pool.starts.tolist())
     ]
     ranked = [_best_first(index, members, row) for row in range(len(members))]
-    cores = (found.cores if has_cutoff else members).lengths.tolist()
+    cores = [len(found.core(row)) for row in range(len(pool))] if has_cutoff else members.lengths.tolist()
     del members
     names = [name and (name if kind == "cluster" else namer.claim(name)) for name in found.names]
     if unnamed := [row for row, name in enumerate(names) if not name]:
