@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 Crew = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 _WATCH_SECONDS = 0.05  # a forked worker shares its parent's file locks, so it must not outlive it for long
+_QUIET_TRACKER = "ignore:resource_tracker"  # it would warn of each lock that it clears after a killed helper
 _bystanders: WeakSet[threading.Thread] = WeakSet()
 
 
@@ -36,9 +37,11 @@ def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task], count: int
         pool.shutdown(cancel_futures=True)
 
 
-def in_processes(work: Callable[[Task], Result], tasks: Iterable[Task], count: int) -> Iterator[Result]:
+def in_processes(
+    work: Callable[[Task], Result], tasks: Iterable[Task], count: int, may_fork: bool = True
+) -> Iterator[Result]:
     """For work that holds the GIL."""
-    with process_pool(count) as pool:
+    with process_pool(count, may_fork) as pool:
         yield from in_order(pool, work, tasks, 2 * count)
 
 
@@ -73,15 +76,15 @@ def bystanders() -> Iterator[None]:
 
 
 @contextmanager
-def process_pool(count: int) -> Iterator[Executor]:
+def process_pool(count: int, may_fork: bool = True) -> Iterator[Executor]:
     """For short tasks: those that have begun when the block ends may be waited for."""
-    is_forked = can_fork()
+    is_forked = may_fork and can_fork()
     if is_forked:
         from concurrent.futures import ProcessPoolExecutor
     else:
         from joblib.externals.loky import ProcessPoolExecutor  # type: ignore[no-redef]
 
-    with _starting() as context, bystanders():
+    with _starting(is_forked) as context, bystanders():
         options: dict[str, Any] = {"mp_context" if is_forked else "context": context}
         pool = ProcessPoolExecutor(count, initializer=_follow, initargs=(os.getpid(),), **options)
         if is_forked:
@@ -97,7 +100,7 @@ def process_pool(count: int) -> Iterator[Executor]:
 @contextmanager
 def process_beside(work: Callable[[], object], niceness: int = 0) -> Iterator["BaseProcess"]:
     """It is killed when the block ends. Work that fails says nothing, but leaves an exit code."""
-    with _starting() as context:
+    with _starting(can_fork()) as context:
         process = context.Process(target=_do_quietly, args=(work, os.getpid(), niceness))
         process.start()
     try:
@@ -109,13 +112,13 @@ def process_beside(work: Callable[[], object], niceness: int = 0) -> Iterator["B
 
 
 @contextmanager
-def _starting() -> Iterator[Any]:
+def _starting(is_forked: bool) -> Iterator[Any]:
     """The multiprocessing context to start processes with."""
     from multiprocessing import current_process, get_context
 
     # The worker of a user's own pool may have no children, lest they outlive it. Ours do not.
     current_process().daemon = False
-    if can_fork():
+    if is_forked:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of the bystanders
             yield get_context("fork")
     else:
@@ -124,6 +127,8 @@ def _starting() -> Iterator[Any]:
 
         from joblib.externals import loky
 
+        if _QUIET_TRACKER not in sys.warnoptions:
+            sys.warnoptions.append(_QUIET_TRACKER)
         with redirect_stderr(sys.__stderr__):  # helper processes inherit stderr, which a screen has replaced
             resource_tracker.ensure_running()
             yield loky.backend.get_context("loky")

@@ -40,6 +40,23 @@ assert list(in_processes(abs, [-1, -2], 2)) == [1, 2]
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a fork")
+def test_a_helper_that_is_killed_with_new_processes_of_its_own_says_nothing():
+    script = """
+import os, time
+from engine.parallel import in_processes, process_beside
+def work():
+    results = in_processes(abs, [1, 2], 1, may_fork=False)
+    os.write(writer, bytes([next(results)]))
+    time.sleep(60)
+reader, writer = os.pipe()
+with process_beside(work):
+    assert os.read(reader, 1) == bytes([1])
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_a_killed_worker_is_reported():
     with pytest.raises(ThematicError, match="killed"):
         list(in_processes(os._exit, [1], 1))

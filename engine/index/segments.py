@@ -25,6 +25,7 @@ MOST_TEXTS, _MOST_CHARACTERS = 16_000, 30_000_000  # in a segment
 _SMALL = 1000  # texts. Fewer of a usual length are not worth a segment of their own
 _MOST_SMALL = 8  # segments, before they are made again as one
 _WORTH_FORKING, WORTH_PROCESSES = 20_000, 60_000  # texts
+_MOST_FORKED = 2_000_000  # texts. Batch systems count each copy of this process at its full size
 _CONTENTS = ".texts"  # ends the name of the list of a segment's texts, which is stored last
 
 
@@ -153,7 +154,8 @@ def _make(
     ]
     if crew is None:
         is_large = threads > 1 and len(missing) >= (_WORTH_FORKING if can_fork() else WORTH_PROCESSES)
-        crew = partial(in_processes if is_large else in_threads, count=threads)
+        processes = partial(in_processes, may_fork=len(missing) <= _MOST_FORKED)
+        crew = partial(processes if is_large else in_threads, count=threads)
     segments = [_segment(corpus, recipe, name, texts) for name, texts in zip(names, shares, strict=True)]
     done = 0
     job.report(recipe.stage, done, len(missing))
