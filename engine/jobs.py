@@ -1,5 +1,6 @@
 """How long work reports its progress and is told to stop."""
 
+import gc
 import os
 import threading
 import time
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from engine.errors import CancelledError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 class Progress(NamedTuple):
@@ -79,3 +82,17 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Imports and builds make many objects and no garbage, so Python's search for it is time lost."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _OBJECTS_BETWEEN_COLLECTIONS:  # it is off, or another thread has seen to it
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

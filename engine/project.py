@@ -19,7 +19,7 @@ from engine.catalog.catalog import Catalog
 from engine.catalog.naming import MINE, level_name
 from engine.corpus import joins
 from engine.errors import BusyError, CancelledError, NotFoundError
-from engine.jobs import Job
+from engine.jobs import Job, seldom_collecting
 from engine.levels.model import KMEANS
 from engine.records import Headline, Record
 from engine.snapshot import Snapshot
@@ -620,6 +620,7 @@ class Project:
 
     # What follows what
 
+    @seldom_collecting()
     def _take(self, supplies: Sequence[Supply], job: Job, **options: Any) -> Report:
         from engine.corpus.importing import take
 
@@ -675,7 +676,7 @@ class Project:
     def _building(self, within: str = "") -> Iterator[Catalog]:
         """Be the one builder, and publish whatever was stored."""
         try:
-            with self._catalog(within).store.lock():
+            with self._catalog(within).store.lock(), seldom_collecting():
                 self._writer.catch_up()
                 yield self._catalog(within)
         finally:

@@ -1,5 +1,6 @@
 """The public API, as a notebook uses it."""
 
+import gc
 import inspect
 import pickle
 import sqlite3
@@ -134,3 +135,13 @@ def test_a_model_clones_pickles_and_leaves_no_folder(model, texts, tmp_path, mon
 def test_a_model_says_what_it_cannot_take():
     with pytest.raises(ThematicError, match="list of texts"):
         ThemeModel().fit("One text")
+
+
+def test_a_build_leaves_the_garbage_collector_as_it_was(tmp_path, sample_records):
+    usual = gc.get_threshold()
+    with Project.open(tmp_path / "p.themes", create=True) as project:
+        with pytest.raises(ThematicError):
+            project.build()
+        project.add(sample_records[:50])
+        project.build()
+    assert gc.get_threshold() == usual
