@@ -34,7 +34,7 @@ async def settle(pilot, timeout=120):
     while calm < 2 and pilot.app.is_running and not pilot.app._exit:
         assert time.monotonic() < deadline, f"still running: {pilot.app.jobs.status()}"
         await pilot.pause(0)
-        busy = not pilot.app.jobs.idle or pilot.app.pacing.held_for(time.monotonic())
+        busy = not pilot.app.jobs.idle or pilot.app.pacing.held_for(time.monotonic()) or pilot.app._put_off
         # On a loaded machine, pacing can hold a drawing back after all else is done.
         busy = busy or (pilot.app.is_running and any(each._due for each in _canvases(pilot.app)))
         calm = 0 if busy else calm + 1
