@@ -106,5 +106,5 @@ def paper(bench: Bench) -> Iterator[Row]:
     for environment in environments:
         build(SAMPLE, environment)  # which compiles the kernels
     builds = (partial(build, bench.corpus("pubmed-30k"), environment) for environment in environments)
-    ours, theirs = medians(*builds, repeat=3)
+    ours, theirs = medians(*builds, repeat=5)
     yield Row("Whole process", ours, theirs, f"commit {RELEASE}", target=times_faster(2))
