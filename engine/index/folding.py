@@ -50,12 +50,37 @@ _RULES = (
     (r"is(?<=\w{3}sis)(?= )", ""),
     (r"e (?:(?<=\w{3}[soa]e )|(?<=\w{2}[cs]he )|(?<=\wxe ))", " "),
     # British spellings
-    (r"our(?<=\w{3}our)(?= |al )", "or"),
-    (r"re (?:(?<=centre )|(?<=(?:fib|met|lit|tit)re ))", "er "),
-    (r"ae(?<=\wae)(?=[dmns]\w)", "e"),
-    (r"oe(?=dem|soph|str|tal |tus |liac|a )", "e"),
-    (r"is(?<=\w{4}is)(?=ation |ed |ing )", "iz"),
+    (r"our(?<=\w{3}our)(?= |al|abl|ed |er |ing |ite |hood|igen|ous|ful|less)", "or"),
+    (r"re (?:(?<=centre )|(?<=(?:met|lit|tit|oit|eat|lib|opt)re ))", "er "),
+    (r"oe(?=dem|tal |tus |liac|al? |ic |b[ai]|o)", "e"),
+    (r"oe(?<!(?:tr|yt|he|en)oe)(?=soph|str)", "e"),  # "gastroesophageal" keeps its o
+    (r"ae(?:(?=mi)|(?<!trae)(?=[cdmnstv]\w|ochrom))", "e"),  # and "extraembryonic" its a
+    (r"is(?<=\w{3}is)(?=ation|ed |er |ing |able )", "iz"),
+    (r"ys(?<=[ao]lys)(?=ed |er |ing |able )", "yz"),
+    (r"ll(?<=(?:abe|ode|gna|nse|ave|nce|nne|eve|fue|qua|ota)ll)(?=ed |ing |[eo]r )", "l"),
+    (r"ce (?<=(?:def|off|lic)ence )", "s "),
 )
+# Parts of words that follow no rule; the last six are in drugs' names. A space is a word's edge.
+_RESPELT = {
+    "sulph": "sulf",
+    "leuco": "leuko",
+    "caryo": "karyo",
+    "fibre": "fiber",
+    "grey": "gray",
+    "odour": "odor",
+    "sceptic": "skeptic",
+    "dgement": "dgment",
+    "ageing ": "aging ",
+    "gramme ": "gram ",
+    "logue ": "log ",
+    " disc ": " disk ",
+    "meticillin": "methicillin",
+    "metacin": "methacin",
+    "metasone": "methasone",
+    "amfetamin": "amphetamin",
+    "ciclo": "cyclo",
+    "cefal": "cephal",
+}
 _IRREGULAR_WORD = re.compile(f" ({'|'.join(_IRREGULAR)})(?= )")
 _CASED_PATTERNS = [(re.compile(pattern), by) for pattern, by in _CASED_RULES]
 _PATTERNS = [(re.compile(pattern), by) for pattern, by in _RULES]
@@ -81,6 +106,8 @@ def keys_of(texts: Sequence[str]) -> tuple[Array, Array]:
     joined = _IRREGULAR_WORD.sub(lambda plural: " " + _IRREGULAR[plural[1]], joined)
     for pattern, by in _PATTERNS:
         joined = pattern.sub(by, joined)
+    for british, american in _RESPELT.items():
+        joined = joined.replace(british, american)
     return _hashed(joined.replace(" ", "").replace(_KEPT_S, "s"), len(texts))
 
 

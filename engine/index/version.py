@@ -2,7 +2,7 @@
 
 from engine.corpus.corpus import Corpus
 
-VERSION = 8  # raise it when the same records would give another index
+VERSION = 9  # raise it when the same records would give another index
 
 
 def index_key(corpus: Corpus) -> str:

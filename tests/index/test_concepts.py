@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from engine.index.builder import build_index
+from engine.index.folding import keys_of
 from engine.index.index import Index
 from engine.index.notation import ALONE, HAS_ABSTRACT, HAS_MESH, IN_TITLE, KEYWORD, NOTICE, mark_terms
 from engine.index.terms import forms_of, terms_in, terms_in_each
@@ -74,6 +75,25 @@ def test_a_phrase_that_also_stands_alone_is_kept_inside_a_longer_one():
         "tumor,tumours",
         "multicenter,multicentre",
         "fiber,fibres",
+        "etiology,aetiology",
+        "feces,faeces",
+        "hyponatremia,hyponatraemia",
+        "leukocyte,leucocytes",
+        "sulfate,sulphate",
+        "aging,ageing",
+        "signaling,signalling",
+        "counselor,counsellors",
+        "program,programmes",
+        "defenses,defence",
+        "analog,analogues",
+        "neighborhood,neighbourhood",
+        "analyzer,analyser",
+        "ionizing,ionising",
+        "diarrheal,diarrhoeal",
+        "estrogen,oestrogens",
+        "gastroesophageal,gastrooesophageal",
+        "methicillin,meticillin",
+        "acyclovir,aciclovir",
         "IL6,IL-6",
         "PM2.5,PM₂.₅",
         f"naïve,{unicodedata.normalize('NFD', 'naïve')}",
@@ -83,7 +103,19 @@ def test_forms_of_one_word_are_one_term(forms):
     assert list(frequencies(*forms.split(",")).values()) == [2]
 
 
-@pytest.mark.parametrize("words", ["AIDS,aid", "news,new", "basis,base", "Cas,case"])
+@pytest.mark.parametrize(
+    "forms",
+    ["gastroesophageal,gastro-oesophageal", "extraembryonic,extra-embryonic", "gray matter,grey matter"],
+)
+def test_a_spelling_has_the_same_key_in_one_word_as_in_two(forms):
+    first, second = keys_of(forms.split(","))[0]
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["AIDS,aid", "news,new", "basis,base", "Cas,case", "filling,filing", "scoured,scored", "leucine,leukine"],
+)
 def test_words_that_only_look_alike_stay_apart(words):
     assert not frequencies(*words.split(","))
 
