@@ -106,9 +106,14 @@ def process_beside(work: Callable[[], object], niceness: int = 0) -> Iterator["B
     try:
         yield process
     finally:
-        if process.is_alive():
-            os.kill(process.pid, signal.SIGKILL)
-        process.join()
+        stop(process)
+
+
+def stop(process: Any) -> None:
+    """By a signal, since `kill()` fails on loky's processes."""
+    if process.is_alive():
+        os.kill(process.pid, signal.SIGKILL)
+    process.join()
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from engine.errors import CancelledError
 from engine.index.segments import WORTH_PROCESSES, pieces_of
 from engine.jobs import Job
 from engine.labels import matches
-from engine.parallel import Crew, can_fork, process_beside
+from engine.parallel import Crew, can_fork, process_beside, stop
 from engine.store.folder import Folder
 
 _WHEN_IDLE = 19  # a niceness
@@ -44,7 +44,7 @@ def prepared_beside(corpus: Corpus, job: Job, threads: int, crew: Crew | None) -
                 while helper and helper.is_alive():
                     job.report("Preparing search and labels")
                     if is_idler and time.monotonic() > deadline:
-                        helper.kill()
+                        stop(helper)
                     helper.join(_POLL_SECONDS)
                 work(corpus, threads, None, job)  # it goes on from what the helper stored
 

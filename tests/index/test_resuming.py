@@ -1,11 +1,12 @@
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
-from unittest.mock import Mock
+import time
+from functools import partial
 
 import pytest
 
+from engine import parallel
 from engine.catalog import preparing
 from engine.corpus import importing, staging
 from engine.errors import CancelledError, InputError
@@ -87,15 +88,14 @@ def test_a_file_that_has_changed_is_read_afresh(tmp_path, parsed):
         assert not list(project.folder.cache.path.glob("import-*"))
 
 
-def test_a_build_takes_over_work_that_finds_no_idle_core(tmp_path, sample_records, monkeypatch):
-    @contextmanager
-    def starved(_work, _niceness):
-        helper = Mock()
-        helper.is_alive = lambda: not helper.kill.called
-        yield helper
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_build_takes_over_work_that_finds_no_idle_core(tmp_path, sample_records, monkeypatch, forks):
+    def starved(work, niceness):
+        return parallel.process_beside(partial(time.sleep, 600) if niceness else work)
 
     monkeypatch.setattr(preparing, "process_beside", starved)
-    monkeypatch.setattr(preparing, "can_fork", lambda: True)
+    monkeypatch.setattr(preparing, "WORTH_PROCESSES", 1)
+    monkeypatch.setattr(parallel, "can_fork", lambda: forks)
     with Project.open(tmp_path / "p.themes", create=True) as project:
         project.add(sample_records[:300])
         with preparing.prepared_beside(project.snapshot.corpus, Job(), 2, None):
