@@ -53,7 +53,7 @@ _RULES = (
     (r"our(?<=\w{3}our)(?= |al|abl|ed |er |ing |ite |hood|igen|ous|ful|less)", "or"),
     (r"re (?:(?<=centre )|(?<=(?:met|lit|tit|oit|eat|lib|opt)re ))", "er "),
     (r"oe(?=dem|tal |tus |liac|al? |ic |b[ai]|o)", "e"),
-    (r"oe(?<!(?:tr|yt|he|en)oe)(?=soph|str)", "e"),  # "gastroesophageal" keeps its o
+    (r"oe(?<!(?:tr|yt|he)oe)(?<!xenoe)(?=soph|str)", "e"),  # "gastroesophageal" keeps its o
     (r"ae(?:(?=mi)|(?<!trae)(?=[cdmnstv]\w|ochrom))", "e"),  # and "extraembryonic" its a
     (r"is(?<=\w{3}is)(?=ation|ed |er |ing |able )", "iz"),
     (r"ys(?<=[ao]lys)(?=ed |er |ing |able )", "yz"),

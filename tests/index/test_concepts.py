@@ -91,6 +91,7 @@ def test_a_phrase_that_also_stands_alone_is_kept_inside_a_longer_one():
         "ionizing,ionising",
         "diarrheal,diarrhoeal",
         "estrogen,oestrogens",
+        "dienestrol,dienoestrol",
         "gastroesophageal,gastrooesophageal",
         "methicillin,meticillin",
         "acyclovir,aciclovir",
